@@ -1,0 +1,148 @@
+#include "timing.h"
+
+#include <mpi.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "ga.h"
+#include "macdecls.h"
+
+enum { BATCHES = 5, SLOW_BATCHES = 3, MAX_PREPARED_CALLS = 101, NAME_SIZE = 128 };
+enum { MA_DOUBLES = 40000000 }; /* other implementations take their workspace from MA */
+static const double BATCH_SECONDS = 0.02;
+static const double SLOW_SECONDS = 0.2;
+
+static char **prefixes;
+static int prefix_count;
+static bool any_wrong;
+
+void bench_start_mpi(void) {
+    int started, provided;
+    MPI_Initialized(&started);
+    if (started) return;
+    int level = getenv("BENCH_THREAD_MULTIPLE") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    MPI_Init_thread(NULL, NULL, level, &provided);
+}
+
+void bench_start(int argc, char **argv) {
+    prefixes = argv + 1;
+    prefix_count = argc - 1;
+    bench_start_mpi();
+    GA_Initialize();
+    MA_init(C_DBL, MA_DOUBLES, MA_DOUBLES);
+}
+
+int bench_finish(void) {
+    GA_Terminate();
+    MPI_Finalize();
+    return any_wrong;
+}
+
+bool bench_wanted(const char *name_format, ...) {
+    char name[NAME_SIZE];
+    va_list args;
+    va_start(args, name_format);
+    vsnprintf(name, sizeof name, name_format, args);
+    va_end(args);
+    for (int i = 0; i < prefix_count; i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) return true;
+    return prefix_count == 0;
+}
+
+double bench_now(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
+}
+
+void bench_compute_for(double seconds) {
+    double until = bench_now() + seconds;
+    while (bench_now() < until) continue;
+}
+
+static int ascending(const void *left, const void *right) {
+    double x = *(const double *)left, y = *(const double *)right;
+    return (x > y) - (x < y);
+}
+
+double bench_median(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
+void *bench_alloc(size_t count, size_t size) {
+    void *memory = calloc(count ? count : 1, size);
+    if (memory) return memory;
+    fprintf(stderr, "bench: no memory for %zu items of %zu bytes\n", count, size);
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    abort();
+}
+
+/* Every rank gets the same answer, so that all take the same number of batches. */
+static double time_batch(bench_op *op, void *context, bench_who who, long calls) {
+    bool calling = who == BENCH_ALL || GA_Nodeid() == 0;
+    GA_Sync();
+    double start = bench_now();
+    for (long i = 0; calling && i < calls; i++) op(context);
+    GA_Sync();
+    double seconds = bench_now() - start;
+    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return seconds;
+}
+
+bench_result bench_measure(bench_op *op, void *context, bench_who who) {
+    double times[BATCHES];
+    long per_batch = 1, calls = 2;
+    time_batch(op, context, who, 1);
+    times[0] = time_batch(op, context, who, 1);
+    while (times[0] < BATCH_SECONDS) {
+        per_batch *= 2;
+        times[0] = time_batch(op, context, who, per_batch);
+        calls += per_batch;
+    }
+    int batches = times[0] > SLOW_SECONDS ? SLOW_BATCHES : BATCHES;
+    for (int i = 1; i < batches; i++) {
+        times[i] = time_batch(op, context, who, per_batch);
+        calls += per_batch;
+    }
+    return (bench_result){bench_median(times, batches) / (double)per_batch, calls};
+}
+
+bench_result bench_measure_prepared(bench_op *prepare, bench_op *op, void *context) {
+    double times[MAX_PREPARED_CALLS], spent = 0;
+    int calls = 0;
+    while (calls < SLOW_BATCHES || (calls < MAX_PREPARED_CALLS && spent < SLOW_SECONDS)) {
+        prepare(context);
+        times[calls] = time_batch(op, context, BENCH_ALL, 1);
+        spent += times[calls++];
+    }
+    return (bench_result){bench_median(times, calls), calls};
+}
+
+static void print_row(double value, bool ok, const char *name_format, va_list args) {
+    int all_ok = ok;
+    GA_Sync();
+    MPI_Allreduce(MPI_IN_PLACE, &all_ok, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    any_wrong |= !all_ok;
+    if (GA_Nodeid() != 0) return;
+    vprintf(name_format, args);
+    printf("\t%.6g\t%s\n", value, all_ok ? "ok" : "WRONG");
+    fflush(stdout);
+}
+
+void bench_report(double seconds, bool ok, const char *name_format, ...) {
+    va_list args;
+    va_start(args, name_format);
+    print_row(seconds * 1e6, ok, name_format, args);
+    va_end(args);
+}
+
+void bench_report_value(double value, bool ok, const char *name_format, ...) {
+    va_list args;
+    va_start(args, name_format);
+    print_row(value, ok, name_format, args);
+    va_end(args);
+}
