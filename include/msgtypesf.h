@@ -1,4 +1,3 @@
-! Bits that a Fortran program may add to a TCGMSG message type (1 to
-! 32767) to say what the message holds.
-      integer, parameter :: msgdbl = 65536, msgint = 131072
-      integer, parameter :: msgchr = 262144
+!Bits that a Fortran program may add to a TCGMSG message
+     type(1 to !32767) to say what the message holds.integer,
+    parameter ::msgdbl = 65536, msgint = 131072 integer, parameter ::msgchr = 262144
