@@ -1,0 +1,44 @@
+# libarmci and libga. Each is made of every C file under the folder of its name.
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/ga-build.h.in include/ga-build.h @ONLY)
+
+function(garray_add_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.c)
+  if(NOT sources)
+    set(sources ${PROJECT_BINARY_DIR}/empty.c)
+    file(CONFIGURE OUTPUT ${sources} CONTENT "")
+  endif()
+  add_library(${name} SHARED ${sources})
+  add_library(GlobalArrays::${name} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES
+    C_VISIBILITY_PRESET hidden
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    INSTALL_RPATH $ORIGIN
+    INSTALL_RPATH_USE_LINK_PATH ON)
+
+  # These come before the system's folders, where another Global Arrays may have its headers.
+  target_include_directories(${name}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+           $<INSTALL_INTERFACE:include>
+    PRIVATE ${PROJECT_SOURCE_DIR})
+
+  # Calls within a library are direct, and calls between libraries skip the PLT's stub.
+  target_compile_options(${name} PRIVATE -fno-semantic-interposition -fno-plt)
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
+  if(NOT GA_SANITIZE) # Clang leaves a sanitizer's runtime to the program
+    target_link_options(${name} PRIVATE LINKER:--no-undefined)
+  endif()
+
+  if(GA_COVERAGE)
+    target_compile_options(${name} PRIVATE --coverage)
+    target_link_options(${name} PRIVATE --coverage)
+  endif()
+  target_link_libraries(${name} PUBLIC MPI::MPI_C PRIVATE Threads::Threads m)
+endfunction()
+
+garray_add_library(armci)
+garray_add_library(ga)
+target_link_libraries(ga PUBLIC armci PRIVATE ${GARRAY_LINALG_LIBRARIES})
