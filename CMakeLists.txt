@@ -14,7 +14,7 @@ include(cmake/Fortran.cmake OPTIONAL)
 if(SKBUILD)
   add_subdirectory(python-bindings)
 else()
-  include(cmake/Install.cmake OPTIONAL)
+  include(cmake/Install.cmake)
 endif()
 
 if(GA_BUILD_TESTS)

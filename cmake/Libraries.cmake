@@ -1,7 +1,5 @@
 # libarmci and libga. Each is made of every C file under the folder of its name.
 
-configure_file(${CMAKE_CURRENT_LIST_DIR}/ga-build.h.in include/ga-build.h @ONLY)
-
 function(garray_add_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.c)
   if(NOT sources)
@@ -36,7 +34,7 @@ function(garray_add_library name)
     target_compile_options(${name} PRIVATE --coverage)
     target_link_options(${name} PRIVATE --coverage)
   endif()
-  target_link_libraries(${name} PUBLIC MPI::MPI_C PRIVATE Threads::Threads m)
+  target_link_libraries(${name} PUBLIC $<BUILD_INTERFACE:MPI::MPI_C> PRIVATE Threads::Threads m)
 endfunction()
 
 garray_add_library(armci)

@@ -22,6 +22,8 @@ option(GA_BUILD_EXAMPLES "Build the examples and the benchmarks" ${standalone})
 option(GA_COVERAGE "Count executed lines, for gcov" OFF)
 set(GA_SANITIZE "" CACHE STRING "The value for -fsanitize, such as address,undefined or thread")
 
+configure_file(${CMAKE_CURRENT_LIST_DIR}/ga-build.h.in include/ga-build.h @ONLY)
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo or MinSizeRel" FORCE)
 endif()
@@ -39,4 +41,11 @@ add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:C>>:-g1>)
 if(GA_SANITIZE)
   add_compile_options(-fsanitize=${GA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${GA_SANITIZE})
+endif()
+
+# Instrumented builds keep our own assertions, and compile sooner.
+if(GA_SANITIZE)
+  set(CMAKE_C_FLAGS_RELEASE -O1)
+elseif(GA_COVERAGE)
+  set(CMAKE_C_FLAGS_RELEASE -Og)
 endif()

@@ -1,4 +1,5 @@
 /* Run at configuration: do LAPACK and ScaLAPACK have the expected integers, and use our MPI? */
+#include <ga-build.h>
 #include <link.h>
 #include <mpi.h>
 #include <stdint.h>
@@ -10,9 +11,9 @@ void descset_(void *descriptor, void *rows, void *columns, void *block_rows, voi
               void *first_row, void *first_column, void *context, void *leading);
 
 static int width_is_wrong(const char *library, int bytes) {
-    if (bytes == EXPECTED_BYTES) return 0;
+    if (bytes == GARRAY_BLAS_INTEGER_BYTES) return 0;
     printf("%s has %d-byte integers, but GA_BLAS_INTEGER_BYTES is %d.\n", library, bytes,
-           EXPECTED_BYTES);
+           GARRAY_BLAS_INTEGER_BYTES);
     return 1;
 }
 

@@ -1,0 +1,65 @@
+# The installed tree. Every path in it is relative to the prefix, so it can be moved.
+
+include(CMakePackageConfigHelpers)
+
+# Build systems ask for a version of Global Arrays, so the packages give that of the interface.
+set(GARRAY_INTERFACE_VERSION 5.9.2)
+set(package_folder lib/cmake/GlobalArrays)
+
+install(TARGETS armci ga EXPORT GlobalArrays LIBRARY DESTINATION lib)
+foreach(folder include include/ga)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ ${PROJECT_BINARY_DIR}/include/
+    DESTINATION ${folder})
+endforeach()
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/garray)
+
+# An archive of the plain objects would offer every internal name to the user's link. So they
+# are first linked into one object, in which the hidden names become local.
+function(garray_add_archive name)
+  set(archive ${PROJECT_BINARY_DIR}/lib/lib${name}.a)
+  add_custom_command(OUTPUT ${archive}
+    COMMAND ${CMAKE_LINKER} -r -o ${name}.o $<TARGET_OBJECTS:${name}>
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${name}.o
+    COMMAND ${CMAKE_AR} rcs ${archive} ${name}.o
+    DEPENDS ${name} BYPRODUCTS ${name}.o COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(${name}-static ALL DEPENDS ${archive})
+  install(FILES ${archive} DESTINATION lib)
+endfunction()
+
+if(GA_BUILD_STATIC)
+  garray_add_archive(armci)
+  garray_add_archive(ga)
+endif()
+
+# The wrappers for C++ and Fortran of the MPI that we were built with.
+string(REGEX REPLACE "mpicc([^/]*)$" "mpicxx\\1" GARRAY_MPICXX "${MPI_C_COMPILER}")
+string(REGEX REPLACE "mpicc([^/]*)$" "mpifort\\1" GARRAY_MPIFORT "${MPI_C_COMPILER}")
+
+if(GA_INTEGER_BYTES EQUAL 4)
+  set(integer_flag "")
+elseif(CMAKE_Fortran_COMPILER_ID MATCHES "Intel|NVHPC")
+  set(integer_flag -i8)
+else()
+  set(integer_flag -fdefault-integer-8)
+endif()
+
+list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_cflags)
+list(JOIN mpi_cflags " " mpi_cflags)
+list(JOIN MPI_C_LIBRARIES " " mpi_libs)
+set(system_libraries ${GARRAY_LINALG_LIBRARIES} -lpthread -lm)
+list(REMOVE_DUPLICATES system_libraries)
+list(JOIN system_libraries " " system_libs)
+
+set(staged ${PROJECT_BINARY_DIR}/to-install)
+foreach(name ga-config ga.pc GlobalArraysConfig.cmake)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/${name}.in ${staged}/${name} @ONLY)
+endforeach()
+write_basic_package_version_file(${staged}/GlobalArraysConfigVersion.cmake
+  VERSION ${GARRAY_INTERFACE_VERSION} COMPATIBILITY SameMajorVersion)
+
+install(PROGRAMS ${staged}/ga-config DESTINATION bin)
+install(FILES ${staged}/ga.pc DESTINATION lib/pkgconfig)
+install(FILES ${staged}/GlobalArraysConfig.cmake ${staged}/GlobalArraysConfigVersion.cmake
+  DESTINATION ${package_folder})
+install(EXPORT GlobalArrays NAMESPACE GlobalArrays:: FILE GlobalArraysTargets.cmake
+  DESTINATION ${package_folder})
