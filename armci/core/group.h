@@ -1,0 +1,41 @@
+/* Groups of ranks. A group has its own collectives and its own heap. */
+#ifndef ARMCI_CORE_GROUP_H
+#define ARMCI_CORE_GROUP_H
+
+#include "armci/core/job.h"
+
+struct grt_group {
+    int rank, size;
+    int *world_rank;    /* by rank in the group */
+    MPI_Comm comm;      /* the library's own traffic */
+    MPI_Comm user_comm; /* what programs are given; the library sends nothing on it */
+
+    int *seat;       /* by rank: its place among the members on this node, or -1 if elsewhere */
+    int *neighbours; /* by seat: the rank. The first leads this node */
+    int seats;       /* members on this node */
+    int *leaders;    /* the first member on each node */
+    int nodes, this_node; /* count of, and index into, leaders */
+
+    struct hub *hub;    /* shared memory for collectives */
+    uint64_t round;     /* collectives through the hub so far */
+    struct slab *slabs; /* the heap */
+    grt_group *older;   /* the list of all groups */
+};
+
+/* Makes a group of `count` distinct ranks of `parent`, numbered as listed. Collective over the
+ * listed ranks alone. A caller that isn't listed returns at once, with *group = NULL. */
+GRT_API int grt_group_create(const grt_group *parent, const int *ranks, int count,
+                             grt_group **group);
+
+/* Frees a group, and what is left on its heap. Collective. */
+GRT_API void grt_group_destroy(grt_group *group);
+
+/* The rank in `group` of a world rank, or -1. Takes time in step with the group's size, unless the
+ * two numberings agree on that rank. */
+GRT_API int grt_group_rank_of(const grt_group *group, int world_rank);
+
+/* For start and stop. The world takes over `comm`. */
+int group_create_world(MPI_Comm comm, MPI_Comm like);
+void group_destroy_all(void);
+
+#endif

@@ -1,0 +1,50 @@
+/* The running library: start, stop, and what every part knows about the job. */
+#ifndef ARMCI_CORE_JOB_H
+#define ARMCI_CORE_JOB_H
+
+#include <mpi.h>
+#include <stdbool.h>
+
+#include "armci/core/settings.h"
+#include "armci/core/status.h"
+
+typedef struct grt_group grt_group;
+
+typedef struct {
+    grt_group *world;  /* NULL while the library is stopped */
+    grt_group *node;   /* the ranks on this rank's node */
+    int rank, size;    /* in the world */
+    int nodes;         /* numbered in the order of their first ranks */
+    int *node_of;      /* by world rank */
+    int *by_node;      /* world ranks, node after node */
+    int *node_start;   /* where each node starts in by_node; nodes + 1 entries */
+    MPI_Comm messages; /* for the messages that programs send through armci_msg_* and TCGMSG */
+    bool threads;      /* MPI gives MPI_THREAD_MULTIPLE */
+    grt_route route;   /* between nodes */
+    const char *route_name, *route_reason;
+    grt_settings settings;
+} grt_job_state;
+
+GRT_API extern grt_job_state grt_job;
+
+/* Starts MPI unless it is running. If this does start it, it is finalized when the program exits
+ * with the library stopped. The arguments may be NULL. */
+GRT_API int grt_start_mpi(int *argc, char ***argv);
+
+/* Starts the library on a duplicate of `comm`, or joins it if it is running; MPI_COMM_NULL means
+ * the ranks that it is running on, or else all. Collective. Each user (GA, ARMCI) calls this once,
+ * and grt_stop once. If the program finalizes MPI first, `stop` is called to do the latter. */
+GRT_API int grt_start(MPI_Comm comm, void (*stop)(void));
+
+/* Leaves the library; the last user stops it, and frees every group and segment. Collective. */
+GRT_API void grt_stop(void (*stop)(void));
+
+GRT_INLINE bool grt_has_agent(void) {
+    return grt_job.route == GRT_ROUTE_AGENT || grt_job.route == GRT_ROUTE_MIXED;
+}
+
+GRT_INLINE bool grt_has_windows(void) {
+    return grt_job.route == GRT_ROUTE_RMA || grt_job.route == GRT_ROUTE_MIXED;
+}
+
+#endif

@@ -1,0 +1,112 @@
+/* One-sided operations on segments. Callers check their arguments; nothing here fails. Every call
+ * may come from several threads at once under MPI_THREAD_MULTIPLE.
+ *
+ * An operation is started, then waited for. Once it has been waited for, later operations of this
+ * rank on the same bytes follow it; after a fence, everybody's do. */
+#ifndef ARMCI_CORE_TRANSFER_H
+#define ARMCI_CORE_TRANSFER_H
+
+#include "armci/core/heap.h"
+#include "armci/kernels/atomic.h"
+#include "armci/kernels/shape.h"
+
+/* ---- requests ---- */
+
+/* Operations that leave the node draw rising tickets, and a request is a range of them: a plain
+ * value that may be copied or dropped, and holds no resource. {0} is complete. Each start widens
+ * the request that it is given, or leaves it alone if the operation is already done. */
+typedef struct {
+    uint64_t first, last;
+} grt_request;
+
+/* Everything that this rank has started so far. A classic handle stores its `last`. */
+GRT_API grt_request grt_started(void);
+
+GRT_API void grt_wait_for(grt_request request, int world_rank);
+
+/* Complete: the local buffers of puts and accumulates are free, and gets have their data. */
+GRT_INLINE void grt_wait(grt_request request) {
+    if (request.last) grt_wait_for(request, -1);
+}
+GRT_API bool grt_test(grt_request request);
+
+/* Completes everything started so far, and makes it visible at its target. */
+GRT_API void grt_fence(int world_rank);
+GRT_API void grt_fence_all(void);
+
+/* The same without waiting: `request` is complete once the fence is. */
+GRT_API void grt_start_fence(int world_rank, grt_request *request);
+
+/* ---- operations ---- */
+
+typedef enum { GRT_GET, GRT_PUT, GRT_ACCUMULATE } grt_verb;
+
+enum {
+    /* The caller waits before it computes again, so nothing is spent on overlap, and several
+     * starts can share a message. */
+    GRT_BLOCKING = 1,
+    /* Takes effect after every earlier write to the same rank, whatever the addresses. */
+    GRT_ORDERED = 2,
+    /* Somebody is waiting for this write: don't leave it in a batch. */
+    GRT_URGENT = 4
+};
+
+typedef struct {
+    grt_verb verb;
+    unsigned flags;
+    grt_type type;     /* of an accumulate */
+    const void *scale; /* of an accumulate: one element, read before the start returns */
+} grt_action;
+
+/* Moves a strided shape between `local` and `remote`. Simplifies `shape` in place. */
+GRT_API void grt_start_strided(const grt_action *action, grt_place remote, void *local,
+                               grt_shape *shape, grt_request *request);
+
+GRT_INLINE void grt_start_contiguous(const grt_action *action, grt_place remote, void *local,
+                                     int64_t bytes, grt_request *request) {
+    grt_shape shape;
+    shape.row = bytes;
+    shape.levels = 0;
+    grt_start_strided(action, remote, local, &shape, request);
+}
+
+/* Items of one size, scattered in a block and packed side by side locally. */
+typedef struct {
+    const int64_t *offsets; /* from the place given; read before the start returns */
+    int64_t count, size;
+} grt_list;
+
+GRT_API void grt_start_list(const grt_action *action, grt_place remote, void *local,
+                            const grt_list *list, grt_request *request);
+
+/* Atomic updates of 32- or 64-bit numbers, atomic against accumulates too. The arrays have an entry
+ * for each offset. Only `results` is used after the start returns. */
+typedef struct {
+    grt_atomic_op op;
+    unsigned flags;
+    grt_type type;
+    const void *operands; /* not read by a load */
+    const void *expected; /* read by a compare-and-swap alone */
+    void *results;        /* the old values, or NULL */
+} grt_atomics;
+
+GRT_API void grt_start_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *offsets,
+                               int64_t count, grt_request *request);
+
+/* Adds to a GRT_INT32 or GRT_INT64, waits, and returns its old value. */
+GRT_API int64_t grt_fetch_add(grt_place remote, grt_type type, int64_t increment, unsigned flags);
+
+/* ---- the fast path ---- */
+
+/* The address of a place if a put or a get of it is nothing but a copy, or else NULL. Without an
+ * agent, a job that spans nodes has MPI's accumulates to keep order with, and progress to make. */
+GRT_INLINE char *grt_direct(grt_place place) {
+    return GRT_UNLIKELY(grt_job.route == GRT_ROUTE_RMA) ? NULL : grt_address(place);
+}
+
+/* Accumulates `rows` at `address`, which grt_direct gave for the place `offset` in `segment`. */
+GRT_API void grt_accumulate_direct(const grt_segment *segment, int64_t offset, char *address,
+                                   const char *local, const grt_rows *rows, grt_type type,
+                                   const void *scale);
+
+#endif

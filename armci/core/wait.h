@@ -1,0 +1,50 @@
+/* The one way to wait: spin briefly, then let MPI progress and yield the core.
+ *
+ *     grt_waiter waiter = grt_waiter_for("a mutex", owner);
+ *     while (!ready()) grt_pause(&waiter);
+ */
+#ifndef ARMCI_CORE_WAIT_H
+#define ARMCI_CORE_WAIT_H
+
+#include <mpi.h>
+
+#include "armci/core/compiler.h"
+
+enum { GRT_ANY_RANK = -1 };
+
+typedef struct {
+    const char *what;
+    int whom; /* a world rank, or GRT_ANY_RANK */
+    unsigned pauses;
+    double alarm; /* when the watchdog speaks next */
+} grt_waiter;
+
+GRT_INLINE grt_waiter grt_waiter_for(const char *what, int whom) {
+    return (grt_waiter){.what = what, .whom = whom};
+}
+
+/* One turn of a wait loop. Serves other ranks' transfers, and sends this rank's open batches. */
+GRT_API void grt_pause(grt_waiter *waiter);
+
+/* The same service, without waiting or yielding. */
+GRT_API void grt_progress(void);
+
+/* MPI_Wait, in our own loop. `status` may be MPI_STATUS_IGNORE. */
+GRT_API void grt_wait_mpi(MPI_Request *request, MPI_Status *status, const char *what, int whom);
+
+/* Names the public call that this thread is in, for the watchdog; NULL for none. */
+GRT_API void grt_name_call(const char *call);
+
+/* Seconds on a clock that never goes back. */
+GRT_API double grt_now(void);
+
+/* A turn of a loop that waits for another processor to write. */
+GRT_INLINE void grt_relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
+#endif

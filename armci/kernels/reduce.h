@@ -1,0 +1,33 @@
+/* The operators of global reductions. */
+#ifndef ARMCI_KERNELS_REDUCE_H
+#define ARMCI_KERNELS_REDUCE_H
+
+#include "armci/kernels/types.h"
+
+typedef enum {
+    GRT_SUM,
+    GRT_PRODUCT,
+    GRT_MAX,
+    GRT_MIN,
+    GRT_ABS_MAX, /* the result is a magnitude */
+    GRT_ABS_MIN,
+    GRT_BIT_AND,
+    GRT_BIT_OR,
+    GRT_LOGICAL_AND,
+    GRT_LOGICAL_OR,
+    GRT_REDUCTION_COUNT
+} grt_reduction;
+
+/* into[i] = into[i] OP from[i]. It may be applied to a value and itself. */
+typedef void grt_combiner(void *into, const void *from, int64_t count);
+
+/* Reads an operator as programs spell it: "+", "absmax", "||". Trailing blanks are ignored. */
+GRT_API int grt_parse_reduction(const char *name, grt_reduction *op);
+
+/* Fails if `op` isn't defined for `type`. */
+int reduction_find(grt_reduction op, grt_type type, grt_combiner **combine);
+
+/* The predefined MPI operator that does the same to magnitudes, or MPI_OP_NULL. */
+MPI_Op reduction_mpi_op(grt_reduction op, grt_type type);
+
+#endif

@@ -1,0 +1,71 @@
+/* What entry points share: checked conversions of the caller's arguments, and what a failure does.
+ *
+ * The work of a call is written once, as an adapter `int api_NAME(face, ...)` that takes the
+ * caller's own integers, converts them, and calls the core. An entry point of any language is then
+ * one line:
+ *
+ *     void NGA_Zero_patch64(int g, const int64_t lo[], const int64_t hi[]) {
+ *         CLASSIC(api_zero(C64_FACE, g, lo, hi));
+ *     }
+ */
+#ifndef GA_API_FACE_H
+#define GA_API_FACE_H
+
+#include "ga/core/observe.h"
+#include "ga/core/transfer.h"
+
+/* Runs the work of an entry point under the profiler, and gives its status. A GAX_ call returns
+ * this. */
+#define OBSERVED(work) (api_enter(__func__), api_leave(work))
+
+/* The same, but a failure is reported and ends the job. */
+#define CLASSIC(work) api_insist(__func__, OBSERVED(work))
+
+/* The same for a classic call that has a failure value: lack of memory or an unfit matrix is
+ * reported and gives false. */
+#define CLASSIC_SUCCEEDS(work) api_tolerate(__func__, OBSERVED(work))
+
+/* Exports a second name for a function of this file. A header declares the name. */
+#define ALIAS(name, original) extern __typeof__(original) name __attribute__((alias(#original)))
+
+GRT_INLINE void api_enter(const char *call) {
+    if (GRT_UNLIKELY(observing)) observe_enter(call);
+}
+
+GRT_INLINE int api_leave(int status) {
+    if (GRT_UNLIKELY(observing)) observe_leave();
+    return status;
+}
+
+GRT_INLINE void api_insist(const char *call, int status) {
+    if (GRT_UNLIKELY(status)) grt_die(call);
+}
+
+bool api_tolerate(const char *call, int status);
+
+/* Fails if a pointer that the call needs is NULL. */
+#define api_require(pointer, what)                                                                 \
+    ((pointer) ? 0 : GRT_FAIL(ARMCIX_ERR_ARGUMENT, "%s is a null pointer", what))
+
+/* A patch within the array; hi = lo - 1 is empty. */
+int api_patch(face f, const array *a, const void *lo, const void *hi, box *patch);
+
+/* The same within `limit`, or anywhere if that is NULL. */
+int api_patch_within(face f, const array *a, const void *lo, const void *hi, const box *limit,
+                     box *patch);
+
+/* An element of the array. */
+int api_index(face f, const array *a, const void *subscript, int64_t index[]);
+
+/* A buffer for the extents of `patch`, with the caller's leading dimensions. */
+int api_buffer(face f, const array *a, const box *patch, const void *data, const void *ld,
+               int64_t element_size, buffer *local);
+
+/* A rank of `group`. */
+int api_check_rank(const grt_group *group, int64_t rank);
+
+/* A request as a classic handle, which also covers all that was started earlier; and back. */
+Integer api_request_handle(void);
+grt_request api_handle_request(Integer handle);
+
+#endif

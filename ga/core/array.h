@@ -1,0 +1,114 @@
+/* Arrays: the table of handles, creation and destruction. */
+#ifndef GA_CORE_ARRAY_H
+#define GA_CORE_ARRAY_H
+
+#include <stdatomic.h>
+
+#include "armci/core/heap.h"
+#include "ga/core/layout.h"
+#include "ga/core/types.h"
+
+/* A segment, and who uses it: an array, overlays on it, and views that outlive it. */
+typedef struct {
+    grt_segment *segment;
+    int users;
+} storage;
+
+typedef struct array {
+    _Atomic int handle;
+    _Atomic(struct array *) next; /* in its bucket of the table */
+    const grt_segment *segment;   /* NULL until it is allocated */
+    element_type type;
+    bool read_only;
+    bool ghost_corners;
+    bool mirrored;    /* each node has a copy of its own */
+    int group_handle; /* as the program knows it */
+    grt_group
+        *group; /* holds the blocks, and numbers their owners; of a mirrored array, the node */
+    layout layout;
+    char *name;
+    storage *storage;
+    struct halo *halo; /* the plan of a ghost update, once there has been one */
+    struct array_profile *profile;
+} array;
+
+/* ---- the table ---- */
+
+enum { ARRAY_BUCKETS = 1 << 16 };
+extern _Atomic(array *) array_buckets[ARRAY_BUCKETS];
+
+/* Finds nearly every array in one step, and gives NULL for the rest. */
+GRT_INLINE array *array_peek(int handle) {
+    array *a = atomic_load_explicit(&array_buckets[(unsigned)handle % ARRAY_BUCKETS],
+                                    memory_order_acquire);
+    return a && atomic_load_explicit(&a->handle, memory_order_relaxed) == handle ? a : NULL;
+}
+
+/* An array in any state, or NULL. */
+array *array_lookup(int64_t handle);
+
+/* An allocated array, or a message that says what is wrong with the handle. */
+int array_find(int64_t handle, array **a);
+
+/* Steps through all arrays, from NULL to NULL, oldest first. */
+array *array_after(const array *a);
+
+/* ---- life ---- */
+
+/* A handle with nothing set, on the default group. Local. */
+array *array_new(void);
+void array_set_name(array *a, const char *name);
+int array_set_group(array *a, int64_t group_handle);
+
+/* Gives a described array its memory, full of zeros. Collective over its group. `status` is the
+ * caller's verdict on its own arguments; the outcome is the same on all ranks. */
+int array_allocate(array *a, int status, face f);
+
+/* The same on the memory of `parent`, as it stands. */
+int array_overlay(array *a, array *parent, face f);
+
+/* All of the above in one call. Takes over the layout's arrays, also when it fails. Collective. */
+int array_create(const element_type *type, layout *l, int group_handle, const char *name, face f,
+                 array **made);
+
+/* A new array of zeros with the group and layout of `model`; of its type too, if `type` is NULL. */
+int array_duplicate(const array *model, const element_type *type, const char *name, array **made);
+
+/* Takes an array's memory away, and leaves its description. Collective. */
+void array_deallocate(array *a);
+
+/* Collective, if the array is allocated. */
+void array_destroy(array *a);
+
+/* Exchanges the layouts and memory of two arrays on one group. Handles and names stay. Local. */
+void array_swap_contents(array *a, array *b);
+
+/* Keeps an array's memory mapped and unused by others after the array is gone. Every rank of the
+ * group retains, and later releases, which is collective. */
+storage *storage_retain(const array *a);
+void storage_release(storage *s);
+
+/* ---- small questions ---- */
+
+/* The group whose ranks take part in a collective call on the array. */
+GRT_INLINE grt_group *array_callers(const array *a) {
+    return a->mirrored ? grt_job.world : a->group;
+}
+
+GRT_INLINE grt_place array_place(const array *a, int rank, int64_t element_offset) {
+    return (grt_place){a->segment, rank, element_offset * a->type.size};
+}
+
+/* The first element of a piece if it is on this node, or else NULL. Safe to use after a sync. */
+GRT_INLINE char *array_piece_address(const array *a, const piece *p) {
+    return grt_address(array_place(a, p->rank, p->offset));
+}
+
+/* Fails for an array with the read_only property. */
+int array_check_writable(const array *a);
+
+/* Sets the message, after the array's name, and gives `status`. */
+#define ARRAY_FAIL(a, status, ...) (grt_set_message(__VA_ARGS__), array_blame(a), (status))
+GRT_COLD void array_blame(const array *a);
+
+#endif

@@ -1,0 +1,51 @@
+/* A face is how a language spells indices. Entry points convert with it, and the core uses it only
+ * to word its messages in the caller's own indices. */
+#ifndef GA_CORE_FACE_H
+#define GA_CORE_FACE_H
+
+#include "armci/core/status.h"
+#include "ga/core/box.h"
+#include "typesf2c.h"
+
+typedef struct {
+    uint8_t width; /* bytes in an integer */
+    uint8_t base;  /* the first index */
+    bool reversed; /* the fastest axis comes last */
+} face;
+
+#define C_FACE ((face){sizeof(int), 0, true})
+#define C64_FACE ((face){sizeof(int64_t), 0, true})
+#define FORTRAN_FACE ((face){sizeof(Integer), 1, false})
+
+/* The caller's place for a core axis, and the other way around. */
+GRT_INLINE int face_axis(face f, int ndim, int axis) { return f.reversed ? ndim - 1 - axis : axis; }
+
+GRT_INLINE int64_t face_read(face f, const void *integers, int64_t at) {
+    return f.width == sizeof(int) ? ((const int *)integers)[at] : ((const int64_t *)integers)[at];
+}
+
+/* Fails, naming the 64-bit call, if the value doesn't fit. */
+int face_write(face f, void *integers, int64_t at, int64_t value);
+
+/* One value for each axis. `shift` is the base for indices, and 0 for sizes. */
+GRT_INLINE void face_read_axes(face f, int ndim, const void *theirs, int shift, int64_t ours[]) {
+    for (int d = 0; d < ndim; d++)
+        ours[d] = (int64_t)((uint64_t)face_read(f, theirs, face_axis(f, ndim, d)) - shift);
+}
+int face_write_axes(face f, int ndim, const int64_t ours[], int shift, void *theirs);
+
+/* An empty box is written as GA does: lo = base - 1, hi = base - 2. */
+int face_write_box(face f, const box *b, void *lo, void *hi);
+
+/* Writes the ndim - 1 leading dimensions of a buffer with these strides, in elements. */
+int face_write_leading(face f, int ndim, const int64_t stride[], void *ld);
+
+/* For messages: "[0:9, 4:7]", "[3, 5]" and "10 x 8". */
+typedef struct {
+    char text[MAX_AXES * 44 + 4];
+} face_text;
+face_text face_box_text(face f, const box *b);
+face_text face_index_text(face f, int ndim, const int64_t index[]);
+face_text face_shape_text(face f, const box *b);
+
+#endif

@@ -1,0 +1,29 @@
+/* Ghost cells. They hold copies of the elements around a block, and wrap around the array. */
+#ifndef GA_CORE_GHOSTS_H
+#define GA_CORE_GHOSTS_H
+
+#include "ga/core/transfer.h"
+
+/* This rank's block with its ghost cells, whose indices may lie outside the array. False if it
+ * owns nothing. */
+bool ghosts_own_block(const array *a, piece *block);
+
+/* Refreshes all ghost cells. Collective. */
+int ghosts_update(array *a);
+
+/* Starts to refresh all of this rank's ghost cells. One-sided. */
+void ghosts_start(array *a, unsigned flags, grt_request *request);
+
+/* The same for one region: on each axis -1 or 1 for a side, 0 for the block's own range, or
+ * GHOSTS_THROUGH for that and both sides. */
+enum { GHOSTS_THROUGH = 2 };
+void ghosts_start_region(const array *a, const int64_t side[], unsigned flags,
+                         grt_request *request);
+
+/* Copies a patch within this rank's block and ghost cells, which the caller has checked. */
+void ghosts_read(const array *a, const box *patch, const buffer *local);
+
+/* Drops the plan, when the array's memory goes. */
+void ghosts_forget(array *a);
+
+#endif

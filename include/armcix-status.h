@@ -1,0 +1,31 @@
+/* What Garray's own calls, ARMCIX_* and GAX_*, return. */
+#ifndef GARRAY_ARMCIX_STATUS_H
+#define GARRAY_ARMCIX_STATUS_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+enum {
+    ARMCIX_SUCCESS = 0,
+    ARMCIX_ERR_ARGUMENT, /* a wrong value, shape or setting, or ranks that disagree */
+    ARMCIX_ERR_INDEX,    /* an index, address or rank out of range */
+    ARMCIX_ERR_TYPE,     /* an element type that is unknown, or unfit for the call */
+    ARMCIX_ERR_HANDLE,   /* an array, group or request that doesn't exist */
+    ARMCIX_ERR_STATE,    /* a call that isn't allowed now */
+    ARMCIX_ERR_MEMORY,   /* memory, or MPI's supply of communicators, ran out */
+    ARMCIX_ERR_MPI,      /* MPI can't do what the job needs */
+    ARMCIX_ERR_MATRIX,   /* a singular, indefinite or non-finite matrix */
+    ARMCIX_ERR_FILE,     /* a file can't be read or written, or holds the wrong thing */
+    ARMCIX_ERR_TIMEOUT   /* a wait ran out of time; the operation is still valid */
+};
+
+/* The cause of this thread's latest failure, in one line. Valid until its next failure. Local. */
+const char *ARMCIX_Error_message(void);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,51 @@
+/* Garray's additions to Global Arrays.
+ *
+ * These calls take the same handles as those of ga.h, and C's indices: from 0, the last axis
+ * fastest, `hi` included. Sizes have 64 bits. Each returns GAX_SUCCESS or the kind of failure, and
+ * never ends the job. A collective call fails on all its ranks or on none. */
+#ifndef GARRAY_GAX_H
+#define GARRAY_GAX_H
+
+#include <stdint.h>
+
+#include "armcix-status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* The statuses, which armcix-status.h explains. */
+#define GAX_SUCCESS ARMCIX_SUCCESS
+#define GAX_ERR_ARGUMENT ARMCIX_ERR_ARGUMENT
+#define GAX_ERR_INDEX ARMCIX_ERR_INDEX
+#define GAX_ERR_TYPE ARMCIX_ERR_TYPE
+#define GAX_ERR_HANDLE ARMCIX_ERR_HANDLE
+#define GAX_ERR_STATE ARMCIX_ERR_STATE
+#define GAX_ERR_MEMORY ARMCIX_ERR_MEMORY
+#define GAX_ERR_MPI ARMCIX_ERR_MPI
+#define GAX_ERR_MATRIX ARMCIX_ERR_MATRIX
+#define GAX_ERR_FILE ARMCIX_ERR_FILE
+#define GAX_ERR_TIMEOUT ARMCIX_ERR_TIMEOUT
+
+/* The cause of this thread's latest failure, in one line. Valid until its next failure. Local. */
+const char *GAX_Error_message(void);
+
+/* Element types beyond those of gacommon.h. All can be moved and filled, and the integers can be
+ * accumulated. */
+enum {
+    GAX_BOOL = 900,
+    GAX_INT8,
+    GAX_INT16,
+    GAX_UINT8,
+    GAX_UINT16,
+    GAX_UINT32,
+    GAX_UINT64,
+    GAX_FLOAT16
+};
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
