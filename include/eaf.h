@@ -18,8 +18,9 @@ extern "C" {
 
 typedef double eaf_off_t;
 
-/* `mode` is EAF_R, or EAF_W or EAF_RW, which create a missing file and keep an existing one. A
- * positive mode makes a file in memory of that many MiB, which lasts until EAF_Delete. */
+/* `mode` is EAF_R, EAF_RW (which creates a missing file) or EAF_W (which also empties an existing
+ * one). A positive mode opens a file in memory, of that many MiB at most, which lasts until
+ * EAF_Delete. */
 int EAF_Open(const char *name, int mode, int *file);
 int EAF_Close(int file);
 /* A file that does not exist counts as deleted. */
@@ -30,7 +31,8 @@ int EAF_Read(int file, eaf_off_t offset, void *buffer, size_t bytes);
 /* Whether `code` says that a read passed the end of the file. */
 int EAF_Eof(int code);
 
-/* The transfer is complete after EAF_Wait, or once EAF_Probe sets `pending` to 0. */
+/* The transfer is complete after EAF_Wait, or once EAF_Probe sets `pending` to 0. Here it already
+ * is on return, and the system writes behind and reads ahead. */
 int EAF_Awrite(int file, eaf_off_t offset, const void *buffer, size_t bytes, int *request);
 int EAF_Aread(int file, eaf_off_t offset, void *buffer, size_t bytes, int *request);
 int EAF_Wait(int file, int request);

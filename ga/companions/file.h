@@ -1,0 +1,63 @@
+/* What EAF and SF share: a table of open files, whole reads and writes, and their status codes. */
+#ifndef GA_COMPANIONS_FILE_H
+#define GA_COMPANIONS_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A status is 0, one of these, or an errno value negated. */
+enum {
+    FILE_END = -1977,
+    FILE_BAD_HANDLE = -2000,
+    FILE_BAD_MODE,
+    FILE_BAD_OFFSET,
+    FILE_BAD_SIZE,
+    FILE_CLOSED,
+    FILE_NOT_READABLE,
+    FILE_NOT_WRITABLE,
+    FILE_FULL,
+    FILE_FAILED_ELSEWHERE,
+};
+
+enum { FILE_MESSAGE_SIZE = 80 };
+
+/* The kernel's page cache already overlaps writing with computing, so a transfer is done at once,
+ * and every request has this value. */
+enum { FILE_REQUEST_DONE = -1 };
+
+typedef struct {
+    int64_t calls;
+    double bytes, seconds;
+} file_traffic;
+
+typedef enum { FILE_UNUSED, FILE_EAF, FILE_SF } file_kind;
+
+typedef struct {
+    file_kind kind;
+    char *name;
+    int descriptor; /* negative while closed */
+    bool readable, writable;
+    int64_t limit; /* on the length of a file in memory; 0 for a file on disk */
+    int group;     /* of a shared file */
+    file_traffic reads, writes;
+} file_entry;
+
+/* Takes a handle, with a closed entry. Entries move when another handle is taken. */
+int file_add(file_kind kind, const char *name, int *handle);
+file_entry *file_find(file_kind kind, int handle);
+int file_remove(file_entry *file);
+
+int file_open(file_entry *file, int flags);
+int file_close(file_entry *file);
+
+/* These take the result of file_find, which may be NULL. */
+int file_read(file_entry *file, double offset, void *buffer, double bytes);
+int file_write(file_entry *file, double offset, const void *buffer, double bytes);
+
+/* The status for a system call's result. */
+int file_status(int64_t result);
+bool file_is_offset(double value);
+void file_explain(int status, char *message);
+
+#endif
