@@ -5,6 +5,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable()
+#define __lsan_enable()
+#endif
+
 static FILE *captured_stream;
 static int original_descriptor;
 static char *captured_text;
@@ -46,10 +53,12 @@ const char *test_captured(void) { return captured_text; }
 jmp_buf *test_fatal_begin(void) {
     test_capture_begin(stderr);
     abort_is_expected = true;
+    __lsan_disable(); /* a call that ends the job need not free anything */
     return &after_abort;
 }
 
 void test_fatal_end(const char *file, int line, const char *part) {
+    __lsan_enable();
     test_capture_end();
     test_check_text(file, line, captured_text, part, false);
     if (abort_status == 0) test_fail(file, line, "the job would have ended with status 0");
