@@ -9,6 +9,8 @@
 #include <stdint.h>
 
 #include "armcix-status.h"
+#include "gax-io.h"
+#include "gax-layout.h"
 
 #ifdef __cplusplus
 extern "C" {

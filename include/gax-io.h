@@ -1,0 +1,106 @@
+/* Arrays in NumPy's .npy files, and checkpoints. gax.h gives the conventions, and docs/files.md
+ * the formats.
+ *
+ * Every call is collective over the group of its arrays, or else over the default group. All ranks
+ * give the same path, and must reach the same file by it. */
+#ifndef GARRAY_GAX_IO_H
+#define GARRAY_GAX_IO_H
+
+#include <stdint.h>
+
+#include "gacommon.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- .npy files ---- */
+
+/* Writes an array, or a patch of it, with its own element type. On return the file is whole and on
+ * the disk. Until then, and after a failure, a file that was there is unchanged. */
+int GAX_Save(int g, const char *path);
+int GAX_Save_patch(int g, const int64_t lo[], const int64_t hi[], const char *path);
+
+/* Makes an array of the default layout from a file. Booleans and integers of 8 and 16 bits become
+ * C_INT, unsigned ones of 32 bits C_LONG, and half floats C_FLOAT. A scalar has one axis of 1. */
+int GAX_Load(const char *path, int *g);
+
+/* Fills an array of the file's shape, whose type holds every value of the file's type exactly.
+ * `g` may also be a handle that isn't allocated yet, and then gets the layout that was set. If not
+ * even its shape was set, it gets the file's shape and exact type. */
+int GAX_Load_into(const char *path, int g);
+
+/* Fills a patch from the part of the file that starts at `file_lo`. If that is NULL, the whole
+ * file has the patch's shape. */
+int GAX_Load_patch(const char *path, const int64_t file_lo[], int g, const int64_t lo[],
+                   const int64_t hi[]);
+
+typedef struct {
+    int type; /* exactly the stored one, such as GAX_UINT8; 0 for a registered type */
+    int ndim; /* 0 for a scalar */
+    int64_t dims[GA_MAX_DIM];
+} GAX_File_info;
+
+/* What a file holds. Collective over `group`. */
+int GAX_Inquire_file(int group, const char *path, GAX_File_info *info);
+
+/* ---- Checkpoints ---- */
+
+enum { GAX_MAX_STATE_BYTES = 1 << 20, GAX_MAX_NAME_BYTES = 1024 };
+
+/* Stores `count` arrays of one group, and the first rank's `state`, in `folder`, which is made if
+ * its parent exists. `names` are any distinct texts; NULL means the arrays' own names. On return
+ * the checkpoint is on the disk. Until then, whatever happens, the folder's last one stays usable.
+ */
+int GAX_Checkpoint(const char *folder, int count, const char *const names[], const int arrays[],
+                   const void *state, int64_t state_bytes);
+
+/* The same, but it only takes a snapshot, which needs as much memory as the arrays. The program may
+ * then change or destroy them while the snapshot is written. The checkpoint takes the last one's
+ * place in GAX_Checkpoint_wait, in a GAX_Checkpoint_test that sets `*done`, or in GA_Terminate.
+ * Either call then ends the request, also when it fails, and sets it to 0, for which both return at
+ * once. A folder takes one checkpoint at a time. */
+int GAX_Checkpoint_start(const char *folder, int count, const char *const names[],
+                         const int arrays[], const void *state, int64_t state_bytes, int *request);
+int GAX_Checkpoint_test(int *request, int *done);
+int GAX_Checkpoint_wait(int *request);
+
+/* Reads the named arrays back, on any number of ranks. Each of `arrays` is as GAX_Load_into takes
+ * it, or is 0 and gets a new array of the stored type and shape. Every rank gets the state, whose
+ * size must be `state_bytes`, unless `state` is NULL. Every file that is needed is checked against
+ * its checksum before anything changes. */
+int GAX_Restore(const char *folder, int count, const char *const names[], int arrays[], void *state,
+                int64_t state_bytes);
+
+typedef struct {
+    int count;
+    char **names;
+    GAX_File_info *arrays;
+    void *state;
+    int64_t state_bytes;
+} GAX_Checkpoint_info;
+
+/* What a folder's checkpoint holds. `*info` is NULL, and the call succeeds, if there is no such
+ * folder or no checkpoint in it yet. Collective over `group`. */
+int GAX_Inquire_checkpoint(int group, const char *folder, GAX_Checkpoint_info **info);
+
+/* Local. NULL is ignored. */
+void GAX_Free_checkpoint_info(GAX_Checkpoint_info *info);
+
+/* ---- Progress ---- */
+
+/* `task` is "save", "load", "check" or "redistribute", and `subject` a path or an array's name.
+ * `done` rises to `total` bytes, as this rank judges from its share. It must not call Garray. */
+typedef void GAX_Progress(const char *task, const char *subject, int64_t done, int64_t total,
+                          void *context);
+
+/* Has this rank's long operations call `report`, about a hundred times each at most, on the thread
+ * that waits for them. NULL stops it. Local. */
+int GAX_Set_progress(GAX_Progress *report, void *context);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
