@@ -13,6 +13,13 @@
 
 #define BENCH_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
+/* True in the build on Debian's Global Arrays. */
+#ifdef BENCH_DEBIAN
+#define BENCH_ON_DEBIAN true
+#else
+#define BENCH_ON_DEBIAN false
+#endif
+
 /* Which ranks call the timed operation. The others wait in GA_Sync. */
 typedef enum { BENCH_ROOT, BENCH_ALL } bench_who;
 

@@ -1,0 +1,114 @@
+/* Latency and bandwidth of ARMCI, from rank 0 to the last rank. A put or an accumulate is timed
+ * with the fence that completes it at the target. */
+#include <string.h>
+
+#include "armci.h"
+#include "arrays.h"
+
+enum { SMALLEST = 8, LARGEST = 16 << 20, GROWTH = 8 };
+
+typedef struct {
+    int target, bytes;
+    double *remote, *local, *spare;
+} transfer;
+
+static long doubles(const transfer *t) { return t->bytes / (long)sizeof(double); }
+
+static void get(void *context) {
+    transfer *t = context;
+    ARMCI_Get(t->remote, t->local, t->bytes, t->target);
+}
+
+static void put(void *context) {
+    transfer *t = context;
+    ARMCI_Put(t->local, t->remote, t->bytes, t->target);
+    ARMCI_Fence(t->target);
+}
+
+static void accumulate(void *context) {
+    transfer *t = context;
+    double one = 1;
+    ARMCI_Acc(ARMCI_ACC_DBL, &one, t->local, t->remote, t->bytes, t->target);
+    ARMCI_Fence(t->target);
+}
+
+static void copy_privately(void *context) {
+    transfer *t = context;
+    memcpy(t->local, t->spare, (size_t)t->bytes);
+    bench_keep(t->local);
+}
+
+static void fetch_and_add(void *context) {
+    transfer *t = context;
+    long old;
+    ARMCI_Rmw(ARMCI_FETCH_AND_ADD_LONG, &old, t->remote, 1, t->target);
+}
+
+static void prepare(transfer *t, double remote_value, double local_value) {
+    bench_set_all(t->local, doubles(t), remote_value);
+    if (GA_Nodeid() == 0) put(t);
+    bench_set_all(t->local, doubles(t), local_value);
+}
+
+static bool local_holds(const transfer *t, double value) {
+    return GA_Nodeid() != 0 || bench_all_equal(t->local, doubles(t), value);
+}
+
+static bool remote_holds(transfer *t, double value) {
+    bench_set_all(t->local, doubles(t), -1);
+    if (GA_Nodeid() == 0) get(t);
+    return local_holds(t, value);
+}
+
+static void time_get(transfer *t) {
+    prepare(t, 2, 0);
+    double seconds = bench_measure(get, t, BENCH_ROOT).seconds;
+    bench_report(seconds, local_holds(t, 2), "get.%d", t->bytes);
+    if (BENCH_ON_DEBIAN) return;
+    seconds = bench_measure(copy_privately, t, BENCH_ROOT).seconds;
+    bench_report(seconds, local_holds(t, 3), "get.%d@memcpy", t->bytes);
+}
+
+static void time_put(transfer *t) {
+    prepare(t, 0, 4);
+    double seconds = bench_measure(put, t, BENCH_ROOT).seconds;
+    bench_report(seconds, remote_holds(t, 4), "put.%d", t->bytes);
+}
+
+static void time_accumulate(transfer *t) {
+    prepare(t, 0, 1);
+    bench_result timed = bench_measure(accumulate, t, BENCH_ROOT);
+    bench_report(timed.seconds, remote_holds(t, (double)timed.calls), "acc.%d", t->bytes);
+}
+
+static void time_fetch_and_add(transfer *t) {
+    long total;
+    t->bytes = sizeof total;
+    prepare(t, 0, 0);
+    bench_result timed = bench_measure(fetch_and_add, t, BENCH_ROOT);
+    ARMCI_Get(t->remote, &total, sizeof total, t->target);
+    bench_report(timed.seconds, total == timed.calls, "fetch_and_add");
+}
+
+int main(int argc, char **argv) {
+    bench_start(argc, argv);
+    void **bases = bench_alloc((size_t)GA_Nnodes(), sizeof *bases);
+    if (ARMCI_Malloc(bases, LARGEST) != 0) ARMCI_Error("no memory for the target", 1);
+    transfer t = {.target = GA_Nnodes() - 1, .bytes = LARGEST};
+    t.remote = bases[t.target];
+    t.local = bench_doubles(doubles(&t), 0);
+    t.spare = bench_doubles(doubles(&t), 3);
+
+    for (t.bytes = SMALLEST; t.bytes <= LARGEST; t.bytes *= GROWTH) {
+        if (bench_wanted("get.%d", t.bytes)) time_get(&t);
+        if (bench_wanted("put.%d", t.bytes)) time_put(&t);
+        if (bench_wanted("acc.%d", t.bytes)) time_accumulate(&t);
+    }
+    if (bench_wanted("fetch_and_add")) time_fetch_and_add(&t);
+
+    free(t.local);
+    free(t.spare);
+    ARMCI_Free(bases[GA_Nodeid()]);
+    free(bases);
+    return bench_finish();
+}

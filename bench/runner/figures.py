@@ -1,0 +1,34 @@
+"""The pages under docs/figures: one for each suite, with a section for each setting."""
+
+import re
+from pathlib import Path
+
+from .plot import plot
+from .results import Results
+from .suite import SETTINGS
+
+NOTICE = "<!-- Written by bench/run. -->"
+
+
+def write_index(folder: Path) -> None:
+    lines = [NOTICE, "# Benchmark results", "", "[Performance](../performance.md) has the method."]
+    lines += ["", "| suite | measures |", "| --- | --- |"]
+    for page in sorted(set(folder.glob("*.md")) - {folder / "README.md"}):
+        if title := re.match(f"{NOTICE}\n# (.*)", page.read_text(encoding="utf-8")):
+            lines.append(f"| [{page.stem}]({page.name}) | {title[1]} |")
+    (folder / "README.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def write_figures(folder: Path, results: Results, conditions: str, report: str) -> None:
+    """Replaces this setting's section of the suite's page, and keeps the others."""
+    suite, setting = results.suite, results.setting
+    page, picture = folder / f"{suite.name}.md", folder / f"{suite.name}-{setting}.svg"
+    old = page.read_text(encoding="utf-8") if page.exists() else ""
+    sections = dict(re.findall(r"^## (\S+)\n\n(.*?)\n*(?=^## |\Z)", old, re.MULTILINE | re.DOTALL))
+    sections[setting] = f"{conditions}\n\n![{suite.title}: {setting}]({picture.name})\n\n{report}"
+    parts = [f"{NOTICE}\n# {suite.title}", suite.about.strip()]
+    parts += [f"## {name}\n\n{sections[name]}" for name in SETTINGS if name in sections]
+    folder.mkdir(parents=True, exist_ok=True)
+    picture.write_text(plot(results), encoding="utf-8")
+    page.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+    write_index(folder)

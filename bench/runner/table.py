@@ -1,0 +1,78 @@
+"""Results as Markdown, padded so that it reads well on a terminal too."""
+
+import re
+
+from .results import Results
+
+
+def number(value: float) -> str:
+    """Three significant digits, and no exponent for large values."""
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:#.3g}".rstrip(".")
+
+
+def escape(text: str) -> str:
+    return re.sub(r"([\\|*<\[`])", r"\\\1", text)
+
+
+def markdown_table(rows: list[list[str]]) -> str:
+    """The first row is the header. Columns that are empty below it are left out."""
+    columns = [list(column) for column in zip(*rows, strict=True) if any(column[1:])]
+    for index, column in enumerate(columns):
+        width = max(4, *map(len, column))
+        column[:] = [cell.rjust(width) if index else cell.ljust(width) for cell in column]
+        column.insert(1, "-" * (width - 1) + (":" if index else "-"))
+    return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
+
+
+def ours_cell(results: Results, case: str) -> str:
+    return number(results.ours[case]) + (" WRONG" if case in results.wrong else "")
+
+
+def side_by_side(results: Results, cases: list[str], baselines: list[str]) -> str:
+    rows = [["case", "Garray, µs"]]
+    rows += [[escape(case), ours_cell(results, case)] for case in cases]
+    for baseline in baselines:
+        rows[0] += [f"{escape(baseline)}, µs", "speed-up", "target"]
+        for row, case in zip(rows[1:], cases, strict=True):
+            if found := results.compare(case, baseline):
+                target = f"{found.target:.3g}" if found.target else ""
+                row += [number(results.best[baseline][case]), number(found.speedup), target]
+            else:
+                row += ["", "", ""]
+    return markdown_table(rows)
+
+
+def times_tables(results: Results) -> list[str]:
+    """One table where it stays narrow, or else one for each set of baselines."""
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for case in results.ours:
+        if not results.unit(case):
+            own = [b for b in results.baselines if case in results.best[b]]
+            key = results.baselines if len(results.baselines) <= 3 else own
+            groups.setdefault(tuple(key), []).append(case)
+    return [side_by_side(results, cases, list(key)) for key, cases in groups.items()]
+
+
+def values_tables(results: Results) -> list[str]:
+    rows = [["case", "Garray", *map(escape, results.baselines), "unit", "limit"]]
+    for case in results.ours:
+        if unit := results.unit(case):
+            others = [results.best[b].get(case) for b in results.baselines]
+            theirs = ["" if value is None else number(value) for value in others]
+            limit = f"{results.limit(case):g}" if results.limit(case) else ""
+            rows.append([escape(case), ours_cell(results, case), *theirs, escape(unit), limit])
+    return [markdown_table(rows)] if len(rows) > 1 else []
+
+
+def mean_lines(results: Results) -> list[str]:
+    lines = []
+    for baseline in results.baselines:
+        if mean := results.mean(baseline):
+            target = f" (target {number(mean.target)})" if mean.target else ""
+            lines.append(f"- Mean speed-up over {escape(baseline)}: {number(mean.speedup)}{target}")
+    return lines
+
+
+def report(results: Results, faults: list[str]) -> str:
+    summary = "\n".join(mean_lines(results) + [f"- **Fault**, {escape(f)}" for f in faults])
+    return "\n\n".join(filter(None, [*times_tables(results), *values_tables(results), summary]))

@@ -1,0 +1,75 @@
+"""bench/run's judgement and pages, on made-up rows."""
+
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+from runner.figures import write_figures
+from runner.results import Results, parse_rows
+from runner.suite import BenchError, Suite, Sweep, load_suite, suite_names
+from runner.table import report
+
+
+def results_of(rows, setting="one-host", **description):
+    results = Results(Suite("demo", "Demo", "About.", [], [], **description), setting)
+    for row in parse_rows(rows.replace(" ", "\t")):
+        results.add(row)
+    return results
+
+
+class Judgement(unittest.TestCase):
+    def test_best_round_counts_and_other_lines_are_ignored(self):
+        results = results_of("a 4 ok\na 2 ok\nnoise\nthree plain words\na@MPI 10 ok")
+        self.assertEqual(results.compare("a", "MPI").speedup, 5)
+        self.assertEqual(results.faults(True), [])
+
+    def test_bad_rows_are_wrong(self):
+        results = results_of("a 1 WRONG\nb nan ok\nc 0 ok\nd x ok\ne 1 ok")
+        self.assertEqual(results.faults(True), ["wrong: a, b, c, d"])
+
+    def test_target_allows_for_noise_and_follows_the_setting(self):
+        rows = "a 1 ok\na@MPI 8.1 ok\nb 1 ok\nb@MPI 7.9 ok"
+        targets = {"MPI": {"*": {"one-host": 10}}}
+        self.assertEqual(results_of(rows, targets=targets).faults(True), ["slow: b"])
+        self.assertEqual(results_of(rows, "two-hosts", targets=targets).faults(True), [])
+
+    def test_floor_caps_a_target_and_the_mean_is_held(self):
+        rows = "a 1.2 ok\na@MPI 11 ok\na@plain 1 ok"
+        results = results_of(rows, targets={"MPI": {"a": 50}}, floor="plain", hold_mean=True)
+        self.assertAlmostEqual(results.compare("a", "MPI").target, 10)
+        self.assertEqual(results.faults(True), ["mean under its target against: MPI"])
+
+    def test_missing_cases_count_but_a_missing_debian_does_not(self):
+        results = results_of("a 1 ok", targets={"Debian": {"a": 2, "b": 2}, "MPI": {"a": 1}})
+        self.assertEqual(results.faults(True), ["missing: b@Debian, a@MPI"])
+        self.assertEqual(results.faults(False), [])
+
+    def test_limits(self):
+        results = results_of("a 17 ok\nb 0 ok", units={"*": "MiB"}, limits={"*": 16})
+        self.assertEqual(results.faults(True), ["over the limit: a"])
+
+
+class Pages(unittest.TestCase):
+    def test_a_run_replaces_only_its_own_setting_and_names_stay_text(self):
+        sweep = [Sweep("Sizes", ["s.*"], "bytes")]
+        with tempfile.TemporaryDirectory() as folder:
+            for setting, time in (("two-hosts", 111), ("one-host", 222), ("one-host", 333)):
+                rows = f"a<b|c {time} ok\na<b|c@x&y 999 ok\ns.8 1 ok\ns.64 2 ok"
+                results = results_of(rows, setting, sweep=sweep)
+                write_figures(Path(folder), results, "Machine.", report(results, []))
+            page = Path(folder, "demo.md").read_text(encoding="utf-8")
+            words = list(ElementTree.parse(Path(folder, "demo-one-host.svg")).getroot().itertext())
+        self.assertRegex(page, r"(?s)## one-host.* 333 .*## two-hosts.* 111 ")
+        self.assertNotIn("222", page)
+        self.assertIn(r"a\<b\|c", page)
+        self.assertLessEqual({"a<b|c", "Speed-up over x&y", "s, Garray"}, set(words))
+
+    def test_every_description_loads(self):
+        self.assertIn("yardstick", [load_suite(name).name for name in suite_names()])
+        with self.assertRaisesRegex(BenchError, "no suite 'nope'; the suites are .*yardstick"):
+            load_suite("nope")
+
+
+if __name__ == "__main__":
+    unittest.main()
