@@ -93,22 +93,24 @@ static double time_batch(bench_op *op, void *context, bench_who who, long calls)
     return seconds;
 }
 
+/* A batch that is too short starts the series again with twice the calls, so that one interrupted
+ * batch can't settle their number. */
 bench_result bench_measure(bench_op *op, void *context, bench_who who) {
-    double times[BATCHES];
-    long per_batch = 1, calls = 2;
+    double times[BATCHES], shortest = 0;
+    long per_batch = 1, calls = 1;
+    int taken = 0;
     time_batch(op, context, who, 1);
-    times[0] = time_batch(op, context, who, 1);
-    while (times[0] < BATCH_SECONDS) {
-        per_batch *= 2;
-        times[0] = time_batch(op, context, who, per_batch);
+    while (taken < (shortest > SLOW_SECONDS ? SLOW_BATCHES : BATCHES)) {
+        double seconds = time_batch(op, context, who, per_batch);
         calls += per_batch;
+        if (taken == 0 || seconds < shortest) shortest = seconds;
+        times[taken++] = seconds;
+        if (seconds < (taken == 1 ? BATCH_SECONDS : BATCH_SECONDS / 2)) {
+            per_batch *= 2;
+            taken = 0;
+        }
     }
-    int batches = times[0] > SLOW_SECONDS ? SLOW_BATCHES : BATCHES;
-    for (int i = 1; i < batches; i++) {
-        times[i] = time_batch(op, context, who, per_batch);
-        calls += per_batch;
-    }
-    return (bench_result){bench_median(times, batches) / (double)per_batch, calls};
+    return (bench_result){bench_median(times, taken) / (double)per_batch, calls};
 }
 
 bench_result bench_measure_prepared(bench_op *prepare, bench_op *op, void *context) {

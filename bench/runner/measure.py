@@ -85,6 +85,8 @@ class Job:
         for row in parse_rows(done.stdout):
             if row.ok and row.label == OURS:
                 results.add(replace(row, label=DEBIAN))
+            elif row.ok and row.label == self.suite.floor:
+                results.add(row)
         if done.returncode:
             print(f"Debian's build ended with status {done.returncode}", file=sys.stderr)
 
