@@ -11,6 +11,7 @@
 #include "armcix-status.h"
 #include "gax-io.h"
 #include "gax-layout.h"
+#include "gax-linalg.h"
 
 #ifdef __cplusplus
 extern "C" {
