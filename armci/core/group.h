@@ -35,7 +35,7 @@ GRT_API void grt_group_destroy(grt_group *group);
 GRT_API int grt_group_rank_of(const grt_group *group, int world_rank);
 
 /* For start and stop. The world takes over `comm`. */
-int group_create_world(MPI_Comm comm, MPI_Comm like);
+int group_create_world(MPI_Comm comm);
 void group_destroy_all(void);
 
 #endif

@@ -27,6 +27,9 @@ typedef struct {
 
 GRT_API extern grt_job_state grt_job;
 
+/* Started, and not yet finalized. */
+GRT_API bool grt_mpi_running(void);
+
 /* Starts MPI unless it is running. If this does start it, it is finalized when the program exits
  * with the library stopped. The arguments may be NULL. */
 GRT_API int grt_start_mpi(int *argc, char ***argv);
@@ -38,6 +41,10 @@ GRT_API int grt_start(MPI_Comm comm, void (*stop)(void));
 
 /* Leaves the library; the last user stops it, and frees every group and segment. Collective. */
 GRT_API void grt_stop(void (*stop)(void));
+
+/* Has `cleanup` called on every rank at each last stop from now on, while everything still works.
+ * The latest runs first. */
+GRT_API void grt_at_stop(void (*cleanup)(void));
 
 GRT_INLINE bool grt_has_agent(void) {
     return grt_job.route == GRT_ROUTE_AGENT || grt_job.route == GRT_ROUTE_MIXED;

@@ -19,6 +19,12 @@ typedef struct {
     uint64_t first, last;
 } grt_request;
 
+GRT_INLINE void grt_request_widen(grt_request *request, grt_request more) {
+    if (!more.last) return;
+    if (!request->last || more.first < request->first) request->first = more.first;
+    if (more.last > request->last) request->last = more.last;
+}
+
 /* Everything that this rank has started so far. A classic handle stores its `last`. */
 GRT_API grt_request grt_started(void);
 
@@ -34,7 +40,7 @@ GRT_API bool grt_test(grt_request request);
 GRT_API void grt_fence(int world_rank);
 GRT_API void grt_fence_all(void);
 
-/* The same without waiting: `request` is complete once the fence is. */
+/* Without waiting: `request` is complete once the earlier writes to that rank are visible. */
 GRT_API void grt_start_fence(int world_rank, grt_request *request);
 
 /* ---- operations ---- */
@@ -89,6 +95,16 @@ typedef struct {
     const void *expected; /* read by a compare-and-swap alone */
     void *results;        /* the old values, or NULL */
 } grt_atomics;
+
+/* The same updates, from entry `first` on. */
+GRT_INLINE grt_atomics grt_atomics_from(const grt_atomics *all, int64_t first) {
+    int64_t skip = first * grt_types[all->type].size;
+    grt_atomics rest = *all;
+    if (all->operands) rest.operands = (const char *)all->operands + skip;
+    if (all->expected) rest.expected = (const char *)all->expected + skip;
+    if (all->results) rest.results = (char *)all->results + skip;
+    return rest;
+}
 
 GRT_API void grt_start_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *offsets,
                                int64_t count, grt_request *request);

@@ -16,7 +16,7 @@ typedef struct {
     const char *what;
     int whom; /* a world rank, or GRT_ANY_RANK */
     unsigned pauses;
-    double alarm; /* when the watchdog speaks next */
+    double since, patience; /* for the watchdog */
 } grt_waiter;
 
 GRT_INLINE grt_waiter grt_waiter_for(const char *what, int whom) {

@@ -1,0 +1,82 @@
+#include "armci/core/heap.h"
+
+#include <stdlib.h>
+
+#include "armci/core/collective.h"
+#include "armci/core/pages.h"
+
+static const int64_t largest_block = INT64_MAX / 4;
+
+/* Empty slabs that a new one is about to outgrow, and those whose memory can only go back whole. */
+static void drop_empty_slabs(grt_group *group, bool outgrown) {
+    int64_t room = grt_job.settings.heap_cache;
+    for (slab *s = group->slabs, *next; s; s = next) {
+        next = s->next;
+        if (!slab_is_empty(s) || (!outgrown && s->window == MPI_WIN_NULL)) continue;
+        if (outgrown || s->exclusive || s->reach > room)
+            slab_destroy(s);
+        else
+            room -= s->reach;
+    }
+}
+
+static extent reserved_by(const grt_segment *segment) {
+    return (extent){segment->start, segment->start + segment->reserved};
+}
+
+int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, grt_segment **segment) {
+    *segment = NULL;
+    if (largest > largest_block)
+        return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory: %s a rank is beyond any address space",
+                        grt_describe_size((double)largest).text);
+    int64_t reserved = grt_round_up(grt_max(largest, 1), GRT_CACHE_LINE), start = -1;
+    slab *s = group->slabs;
+    while (s && (start = slab_find_gap(s, reserved)) < 0) s = s->next;
+    if (!s) drop_empty_slabs(group, true);
+
+    int64_t missing = s ? pages_missing(s, (extent){start, start + bytes}) : bytes;
+    int status = pages_check_supply(group, missing);
+    if (!s) {
+        GRT_TRY(slab_create(group, status, reserved, bytes, &s));
+        start = s->gaps[0].start;
+    }
+    grt_segment *made = grt_new(1, sizeof *made);
+    *made = (grt_segment){.base = s->memory + start,
+                          .stride = s->bytes,
+                          .seat = group->seat,
+                          .start = start,
+                          .bytes = bytes,
+                          .reserved = reserved,
+                          .group = group,
+                          .slab = s};
+    slab_take(s, reserved_by(made));
+    if (!status) status = pages_provide(s, (extent){start, start + bytes});
+    status = grt_agree(group, status);
+    if (status)
+        grt_free(made);
+    else
+        *segment = made;
+    return status;
+}
+
+int grt_allocate(grt_group *group, int64_t bytes, grt_segment **segment) {
+    int64_t largest = bytes;
+    int status = bytes < 0
+                     ? GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the size %lld is negative", (long long)bytes)
+                     : 0;
+    *segment = NULL;
+    GRT_TRY(grt_agree_max(group, status, &largest, 1));
+    return grt_allocate_known(group, bytes, largest, segment);
+}
+
+void grt_free(grt_segment *segment) {
+    if (!segment) return;
+    slab_give_back(segment->slab, reserved_by(segment));
+    pages_trim(segment->group);
+    drop_empty_slabs(segment->group, false);
+    free(segment);
+}
+
+void heap_close(grt_group *group) {
+    while (group->slabs) slab_destroy(group->slabs);
+}

@@ -1,0 +1,141 @@
+#include "armci/core/slab.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "armci/core/collective.h"
+#include "armci/core/pages.h"
+#include "armci/core/shared_memory.h"
+#include "armci/routes/route.h"
+
+enum { SMALLEST_SLAB = 4 << 20, GROWTH_SHARE = 4 };
+
+static int64_t next_id;
+
+/* Each slab adds a share of what there is, which keeps their number small: every window costs MPI
+ * a communicator. */
+static int64_t usual_size(const grt_group *group) {
+    int64_t total = 0;
+    for (const slab *s = group->slabs; s; s = s->next) total += s->bytes;
+    return grt_round_up(grt_max(SMALLEST_SLAB, total / GROWTH_SHARE), SLAB_GRANULE);
+}
+
+static int64_t size_for(int64_t block) {
+    return grt_round_up(block + (int64_t)sizeof(slab_header), SLAB_GRANULE);
+}
+
+static void release(slab *s) {
+    if (s->granules) pages_forget(s);
+    shared_memory_unmap(s->memory, s->bytes * s->group->seats);
+    free(s->gaps);
+    free(s);
+}
+
+static int map(slab *s) {
+    int64_t node_bytes;
+    if (__builtin_mul_overflow(s->bytes, s->group->seats, &node_bytes))
+        return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory: %s a rank is beyond any address space",
+                        grt_describe_size((double)s->bytes).text);
+    GRT_TRY(shared_memory_map(s->group, node_bytes, &s->memory));
+    s->own = s->memory + s->group->seat[s->group->rank] * s->bytes;
+    return pages_track(s);
+}
+
+int slab_create(grt_group *group, int status, int64_t reserved, int64_t own, slab **made) {
+    GRT_TRY(grt_agree_max(group, status, &next_id, 1));
+    int64_t usual = usual_size(group), needed = size_for(reserved);
+    slab *s = grt_new(1, sizeof *s);
+    *s = (slab){.id = next_id++,
+                .bytes = grt_max(usual, needed),
+                .window = MPI_WIN_NULL,
+                .group = group,
+                .gaps = grt_new(1, sizeof(extent)),
+                .gap_count = 1,
+                .gap_room = 1};
+    s->gaps[0] = (extent){sizeof(slab_header), s->bytes};
+    /* A network may pin all that a window covers, which for uneven blocks would be far too much. */
+    s->exclusive =
+        route_needs_window(group) && needed > grt_max(usual, grt_job.settings.heap_cache);
+
+    status = grt_agree(group, map(s));
+    if (!status) status = route_expose(s, s->exclusive ? size_for(own) : s->bytes);
+    if (status) {
+        release(s);
+        return status;
+    }
+    slab **end = &group->slabs;
+    while (*end) end = &(*end)->next;
+    *end = *made = s;
+    return 0;
+}
+
+void slab_destroy(slab *s) {
+    slab **link = &s->group->slabs;
+    while (*link != s) link = &(*link)->next;
+    *link = s->next;
+    route_withdraw(s);
+    release(s);
+}
+
+bool slab_is_empty(const slab *s) {
+    return s->gap_count == 1 && s->gaps[0].start == sizeof(slab_header) &&
+           s->gaps[0].end == s->bytes;
+}
+
+int64_t slab_find_gap(const slab *s, int64_t reserved) {
+    for (int i = 0; i < s->gap_count && !s->exclusive; i++)
+        if (s->gaps[i].end - s->gaps[i].start >= reserved) return s->gaps[i].start;
+    return -1;
+}
+
+/* The first gap that starts at or after `offset`. */
+static int gap_from(const slab *s, int64_t offset) {
+    int low = 0, high = s->gap_count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (s->gaps[middle].start < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void remove_gap(slab *s, int at) {
+    s->gap_count--;
+    memmove(s->gaps + at, s->gaps + at + 1, (s->gap_count - at) * sizeof(extent));
+}
+
+static void insert_gap(slab *s, int at, extent gap) {
+    if (s->gap_count == s->gap_room) {
+        extent *more = grt_new(s->gap_room *= 2, sizeof(extent));
+        memcpy(more, s->gaps, s->gap_count * sizeof(extent));
+        free(s->gaps);
+        s->gaps = more;
+    }
+    memmove(s->gaps + at + 1, s->gaps + at, (s->gap_count++ - at) * sizeof(extent));
+    s->gaps[at] = gap;
+}
+
+void slab_take(slab *s, extent block) {
+    int at = gap_from(s, block.start);
+    s->gaps[at].start = block.end;
+    if (block.end == s->gaps[at].end) remove_gap(s, at);
+    s->reach = grt_max(s->reach, block.end);
+}
+
+void slab_give_back(slab *s, extent block) {
+    int at = gap_from(s, block.start);
+    extent gap = block;
+    if (at < s->gap_count && s->gaps[at].start == block.end) {
+        gap.end = s->gaps[at].end;
+        remove_gap(s, at);
+    }
+    if (at > 0 && s->gaps[at - 1].end == block.start) {
+        gap.start = s->gaps[--at].start;
+        s->gaps[at] = gap;
+    } else {
+        insert_gap(s, at, gap);
+    }
+    pages_cache(s, block, gap);
+}

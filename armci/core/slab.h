@@ -1,0 +1,61 @@
+/* A slab is a stretch of memory with an equal part for each member of a group. The parts of one
+ * node lie side by side in shared memory. A part starts with the locks of its accumulates, and
+ * costs memory only where it has been secured. */
+#ifndef ARMCI_CORE_SLAB_H
+#define ARMCI_CORE_SLAB_H
+
+#include <stdalign.h>
+
+#include "armci/core/group.h"
+#include "armci/core/spinlock.h"
+
+enum {
+    SLAB_LOCKS = 64,
+    SLAB_GRANULE = 64 << 10 /* the unit of securing memory: whole pages on every system */
+};
+
+typedef struct {
+    struct {
+        alignas(GRT_CACHE_LINE) spinlock lock;
+    } stripes[SLAB_LOCKS];
+} slab_header;
+
+typedef struct {
+    int64_t start, end;
+} extent;
+
+typedef struct slab {
+    int64_t id;     /* the same on all members, and unique on each */
+    int64_t bytes;  /* in a part */
+    char *memory;   /* the part in seat 0 */
+    char *own;      /* this rank's part */
+    MPI_Win window; /* over all parts, or MPI_WIN_NULL */
+    grt_group *group;
+    struct slab *next;
+
+    /* The same on all members, so that they decide alike without a word. */
+    extent *gaps; /* the free space, in order */
+    int gap_count, gap_room;
+    int64_t reach;  /* the end of the highest block that there has been */
+    bool exclusive; /* to one segment: the window covers only each member's own block */
+
+    unsigned char *granules; /* the state of this rank's part */
+} slab;
+
+/* Makes a slab with room for `reserved` bytes at least; an exclusive one exposes `own` of them.
+ * Collective; fails on all members, and does so if `status` is a failure on any. */
+int slab_create(grt_group *group, int status, int64_t reserved, int64_t own, slab **made);
+
+/* Collective if it has a window. */
+void slab_destroy(slab *s);
+
+bool slab_is_empty(const slab *s);
+
+/* Where `reserved` bytes would go, or -1. */
+int64_t slab_find_gap(const slab *s, int64_t reserved);
+
+/* Takes the start of a gap, and puts it back. */
+void slab_take(slab *s, extent block);
+void slab_give_back(slab *s, extent block);
+
+#endif

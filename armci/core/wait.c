@@ -1,0 +1,60 @@
+#include "armci/core/wait.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "armci/core/group.h"
+#include "armci/routes/agent.h"
+
+enum { SPINS = 128, UNUSED_TAG = 32767 };
+
+static _Thread_local const char *present_call;
+
+void grt_name_call(const char *call) { present_call = call; }
+
+double grt_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void grt_progress(void) {
+    int found;
+    if (grt_has_agent())
+        agent_progress();
+    else if (grt_job.world)
+        MPI_Iprobe(MPI_ANY_SOURCE, UNUSED_TAG, grt_job.world->comm, &found, MPI_STATUS_IGNORE);
+}
+
+/* Speaks when the time is up, and again each time that the wait has doubled. */
+static void watch(grt_waiter *waiter) {
+    double now = grt_now();
+    if (waiter->since == 0) {
+        waiter->since = now;
+        waiter->patience = 1e-3 * (double)grt_job.settings.watchdog_ms;
+    }
+    if (now - waiter->since < waiter->patience) return;
+    char whom[32] = "";
+    if (waiter->whom != GRT_ANY_RANK) snprintf(whom, sizeof whom, " (rank %d)", waiter->whom);
+    fprintf(stderr, "garray: rank %d: %s: has waited %.1f s for %s%s\n", grt_job.rank,
+            present_call ? present_call : "the library", now - waiter->since, waiter->what, whom);
+    waiter->patience *= 2;
+}
+
+void grt_pause(grt_waiter *waiter) {
+    if (waiter->pauses < SPINS) {
+        waiter->pauses++;
+        if (grt_has_agent()) agent_progress();
+        grt_relax();
+        return;
+    }
+    grt_progress();
+    if (grt_job.settings.watchdog_ms) watch(waiter);
+    sched_yield();
+}
+
+void grt_wait_mpi(MPI_Request *request, MPI_Status *status, const char *what, int whom) {
+    grt_waiter waiter = grt_waiter_for(what, whom);
+    for (int done; MPI_Test(request, &done, status), !done;) grt_pause(&waiter);
+}
