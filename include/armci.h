@@ -2,7 +2,8 @@
  *
  * Ranks allocate memory together with ARMCI_Malloc, which gives each an address for every rank's
  * block. A transfer names remote memory by such an address, plus any offset within the block, and
- * by `proc`, the block's owner. Where `proc` is the caller, any of its memory will do.
+ * by `proc`, the block's owner. Where `proc` is the caller, any of its memory will do,
+ * though accumulates to memory that ARMCI didn't allocate are atomic only against ARMCI's.
  *
  * Sizes and strides are in bytes. `proc` is a rank among all that the library runs on (the world),
  * also for memory of a group. Calls return 0 unless their comment says otherwise. A wrong argument

@@ -144,6 +144,12 @@ static int check_same_ranks(MPI_Comm comm) {
                                       "of this communicator; stop it first");
 }
 
+static int find_user(void (*stop)(void)) {
+    int user = 0;
+    while (user < user_count && users[user] != stop) user++;
+    return user;
+}
+
 int grt_start(MPI_Comm comm, void (*stop)(void)) {
     GRT_TRY(grt_start_mpi(NULL, NULL));
     GRT_TRY(grt_job.world ? check_same_ranks(comm)
@@ -152,7 +158,7 @@ int grt_start(MPI_Comm comm, void (*stop)(void)) {
         MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop_with_mpi, &finalize_key, NULL);
         MPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, NULL);
     }
-    users[user_count++] = stop;
+    if (find_user(stop) == user_count) users[user_count++] = stop;
     return 0;
 }
 
@@ -163,8 +169,7 @@ void grt_at_stop(void (*cleanup)(void)) {
 }
 
 void grt_stop(void (*stop)(void)) {
-    int user = 0;
-    while (user < user_count && users[user] != stop) user++;
+    int user = find_user(stop);
     if (user == user_count) return;
     user_count--;
     memmove(users + user, users + user + 1, (user_count - user) * sizeof *users);

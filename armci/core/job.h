@@ -35,8 +35,9 @@ GRT_API bool grt_mpi_running(void);
 GRT_API int grt_start_mpi(int *argc, char ***argv);
 
 /* Starts the library on a duplicate of `comm`, or joins it if it is running; MPI_COMM_NULL means
- * the ranks that it is running on, or else all. Collective. Each user (GA, ARMCI) calls this once,
- * and grt_stop once. If the program finalizes MPI first, `stop` is called to do the latter. */
+ * the ranks that it is running on, or else all. Collective. A user (GA, ARMCI) is known by its
+ * `stop`, which calls grt_stop, and is called if the program finalizes MPI first. Joining again is
+ * harmless. */
 GRT_API int grt_start(MPI_Comm comm, void (*stop)(void));
 
 /* Leaves the library; the last user stops it, and frees every group and segment. Collective. */

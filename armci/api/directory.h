@@ -1,0 +1,103 @@
+/* Finds the place that a classic address stands for.
+ *
+ * Each rank of the world has a listing of its blocks, sorted by the addresses that this rank's
+ * program was given. Transfers search it without a lock, while a collective call on another thread
+ * may be changing it: they search again if the listing's version moved meanwhile. */
+#ifndef ARMCI_API_DIRECTORY_H
+#define ARMCI_API_DIRECTORY_H
+
+#include <stdatomic.h>
+
+#include "armci/api/face.h"
+#include "armci/core/heap.h"
+
+/* One collective allocation. */
+typedef struct {
+    grt_segment *segment;
+    int slot; /* in its team; the same on all members */
+    struct block {
+        uintptr_t at_owner; /* the address that the owner has for it */
+        int64_t bytes;
+    } block[]; /* by rank in the group */
+} allocation;
+
+typedef struct {
+    _Atomic uintptr_t start;
+    _Atomic int64_t bytes;
+    _Atomic(const grt_segment *) segment;
+    _Atomic int rank; /* in the segment's group */
+    const allocation *of;
+} directory_entry;
+
+typedef struct directory_page {
+    struct directory_page *outgrown; /* kept, since a search may still be reading it */
+    int capacity;
+    directory_entry entry[];
+} directory_page;
+
+typedef struct {
+    _Atomic unsigned version; /* odd during a change */
+    _Atomic int count;
+    _Atomic(directory_page *) page;
+} directory_listing;
+
+extern _Atomic(directory_listing *) directory; /* by world rank; NULL until there is a block */
+
+/* The address that this rank's program has for a member's block: NULL for an empty one, where it is
+ * mapped if it is on this node, and otherwise the owner's own. */
+void *allocation_address(const allocation *a, int rank);
+
+void directory_add(const allocation *a);
+void directory_remove(const allocation *a);
+void directory_close(void);
+
+/* The allocation in which this rank's own block starts at `address`, or NULL. */
+const allocation *directory_own(const void *address);
+
+/* Turns an address that `proc` has for a byte of its blocks into this rank's address for that byte.
+ * Any other address stays as it is. */
+void *directory_translate(const void *address, int proc);
+
+#define DIRECTORY_READ(field) atomic_load_explicit(&(field), memory_order_acquire)
+
+/* The last of `count` entries that starts at or before `address`, or else the first. */
+GRT_INLINE directory_entry *directory_search(directory_entry *entry, int count, uintptr_t address) {
+    while (count > 1) {
+        int half = count / 2;
+        entry += DIRECTORY_READ(entry[half].start) <= address ? half : 0;
+        count -= half;
+    }
+    return entry;
+}
+
+/* Returns the bytes from `address` to the end of its block, or 0 if it is in none of `proc`. */
+GRT_INLINE int64_t directory_find(const void *address, int proc, grt_place *place) {
+    directory_listing *listing = DIRECTORY_READ(directory);
+    if (GRT_UNLIKELY(!listing)) return 0;
+    listing += proc;
+    for (;;) {
+        unsigned version = DIRECTORY_READ(listing->version);
+        int count = DIRECTORY_READ(listing->count);
+        if (GRT_UNLIKELY(!count)) return 0;
+        directory_entry *entry =
+            directory_search(DIRECTORY_READ(listing->page)->entry, count, (uintptr_t)address);
+        uint64_t offset = (uintptr_t)address - DIRECTORY_READ(entry->start);
+        uint64_t bytes = DIRECTORY_READ(entry->bytes);
+        *place = (grt_place){DIRECTORY_READ(entry->segment), DIRECTORY_READ(entry->rank),
+                             (int64_t)offset};
+        if (GRT_LIKELY(DIRECTORY_READ(listing->version) == (version & ~1U)))
+            return offset < bytes ? (int64_t)(bytes - offset) : 0;
+        grt_relax();
+    }
+}
+
+GRT_COLD int directory_locate_slowly(const void *address, int64_t span, int proc, grt_place *place);
+
+/* The place of `span` bytes, one at least, in the memory of `proc`. The caller's own memory outside
+ * any block is a place with no segment, whose offset is the address. */
+GRT_INLINE int directory_locate(const void *address, int64_t span, int proc, grt_place *place) {
+    if (GRT_LIKELY(span <= directory_find(address, proc, place))) return 0;
+    return directory_locate_slowly(address, span, proc, place);
+}
+
+#endif

@@ -1,0 +1,128 @@
+/* Collective and local allocation. */
+#include <stdlib.h>
+
+#include "armci/api/directory.h"
+#include "armci/api/teams.h"
+#include "armci/core/collective.h"
+#include "armci/core/transfer.h"
+
+static int check_request(void **addresses, int64_t bytes) {
+    GRT_TRY(check_pointer(addresses, "the array of addresses"));
+    return check_count(bytes, "the size");
+}
+
+static int allocate(void **addresses, int64_t bytes, const ARMCI_Group *handle) {
+    team *t;
+    GRT_TRY(team_find(handle, &t));
+    grt_group *group = t->group;
+    int64_t largest = bytes;
+    GRT_TRY(grt_agree_max(group, check_request(addresses, bytes), &largest, 1));
+
+    /* Nobody could name an allocation that is empty everywhere, so it needs no record. */
+    if (!largest) {
+        for (int rank = 0; rank < group->size; rank++) addresses[rank] = NULL;
+        return 0;
+    }
+
+    grt_segment *segment;
+    GRT_TRY(grt_allocate_known(group, bytes, largest, &segment));
+    allocation *a = grt_new(1, sizeof *a + group->size * sizeof *a->block);
+    a->segment = segment;
+    a->slot = slots_add(&t->allocations, a);
+    struct block own = {(uintptr_t)grt_own_block(segment), bytes};
+    grt_gather_all(group, &own, sizeof own, a->block);
+    directory_add(a);
+    for (int rank = 0; rank < group->size; rank++) addresses[rank] = allocation_address(a, rank);
+    return 0;
+}
+
+/* Ranks with an empty block pass NULL, and learn from the others which allocation is meant. */
+static int agree_on_slot(grt_group *group, int status, const allocation *own, int *slot) {
+    int64_t bounds[2] = {own ? own->slot : -1, own ? -own->slot : INT64_MIN};
+    GRT_TRY(grt_agree_max(group, status, bounds, 2));
+    *slot = (int)bounds[0];
+    if (*slot < 0 || bounds[0] == -bounds[1]) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks passed blocks of different allocations");
+}
+
+static int release(void *address, const ARMCI_Group *handle) {
+    team *t;
+    GRT_TRY(team_find(handle, &t));
+    const allocation *own = directory_own(address);
+    /* The ranks that an agreement would wait for may well not be calling. */
+    if (own && own->segment->group != t->group)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "address %p was allocated by another group: pass that to ARMCI_Free_group",
+                        address);
+    int status = 0;
+    if (address && !own)
+        status = GRT_FAIL(ARMCIX_ERR_INDEX,
+                          "address %p is not the start of a block of rank %d, or was freed already",
+                          address, grt_job.rank);
+
+    grt_fence_all();
+    int slot;
+    GRT_TRY(agree_on_slot(t->group, status, own, &slot));
+    allocation *a = slots_get(&t->allocations, slot);
+    if (!a) return 0;
+    directory_remove(a);
+    slots_remove(&t->allocations, slot);
+    grt_free(a->segment);
+    free(a);
+    return 0;
+}
+
+int ARMCI_Malloc(void *addresses[], armci_size_t bytes) {
+    return WAITING_OR_NO_MEMORY(allocate(addresses, bytes, &world_handle));
+}
+
+int ARMCI_Malloc_group(void *addresses[], armci_size_t bytes, const ARMCI_Group *group) {
+    return WAITING_OR_NO_MEMORY(allocate(addresses, bytes, group));
+}
+
+int ARMCI_Malloc_memdev(void *addresses[], armci_size_t bytes, const char *device) {
+    (void)device;
+    return WAITING_OR_NO_MEMORY(allocate(addresses, bytes, &world_handle));
+}
+
+int ARMCI_Malloc_group_memdev(void *addresses[], armci_size_t bytes, const ARMCI_Group *group,
+                              const char *device) {
+    (void)device;
+    return WAITING_OR_NO_MEMORY(allocate(addresses, bytes, group));
+}
+
+int ARMCI_Free(void *address) { return WAITING(release(address, &world_handle)); }
+int ARMCI_Free_memdev(void *address) { return WAITING(release(address, &world_handle)); }
+
+int ARMCI_Free_group(void *address, const ARMCI_Group *group) {
+    return WAITING(release(address, group));
+}
+
+/* ---- local memory ---- */
+
+static int allocate_local(int64_t bytes, void **memory) {
+    GRT_TRY(check_count(bytes, "the size"));
+    if (!bytes || posix_memalign(memory, GRT_CACHE_LINE, bytes) == 0) return 0;
+    return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory for a local buffer of %s",
+                    grt_describe_size((double)bytes).text);
+}
+
+void *ARMCI_Malloc_local(armci_size_t bytes) {
+    void *memory = NULL;
+    return face_tolerate(__func__, allocate_local(bytes, &memory)) ? NULL : memory;
+}
+
+static int check_local(const void *address) {
+    grt_place place;
+    if (!directory_find(address, grt_job.rank, &place)) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "address %p came from ARMCI_Malloc: use ARMCI_Free",
+                    address);
+}
+
+int ARMCI_Free_local(void *address) {
+    CLASSIC(check_local(address));
+    free(address);
+    return 0;
+}
+
+void ARMCI_Set_shm_limit(unsigned long bytes) { (void)bytes; }

@@ -1,0 +1,169 @@
+/* The job as armci_msg_* sees it, and messages between two ranks. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "armci/api/face.h"
+#include "armci/core/collective.h"
+
+/* ---- with or without ARMCI ---- */
+
+static int check_mpi(void) {
+    if (grt_mpi_running()) return 0;
+    return GRT_FAIL(ARMCIX_ERR_STATE, "MPI isn't running: call armci_msg_init or ARMCI_Init first");
+}
+
+int armci_msg_me(void) {
+    if (grt_job.world) return grt_job.rank;
+    CLASSIC(check_mpi());
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+int armci_msg_nproc(void) {
+    if (grt_job.world) return grt_job.size;
+    CLASSIC(check_mpi());
+    int size;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size;
+}
+
+static int barrier(void) {
+    if (grt_job.world) {
+        grt_sync(grt_job.world);
+        return 0;
+    }
+    GRT_TRY(check_mpi());
+    MPI_Barrier(MPI_COMM_WORLD);
+    return 0;
+}
+
+void armci_msg_barrier(void) { WAITING(barrier()); }
+
+double armci_timer(void) { return grt_now(); }
+
+/* ---- messages to oneself ----
+ *
+ * MPI may hold a send to oneself until it is received, which one thread would never get to do. */
+
+typedef struct letter {
+    struct letter *next;
+    int tag, bytes;
+    char data[];
+} letter;
+
+static letter *letters; /* the oldest first */
+static pthread_mutex_t letters_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int keep_letter(int tag, const void *buffer, int bytes) {
+    letter *copy = malloc(sizeof *copy + bytes);
+    if (!copy) return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory for a message of %d bytes", bytes);
+    *copy = (letter){NULL, tag, bytes};
+    if (bytes) memcpy(copy->data, buffer, bytes);
+    pthread_mutex_lock(&letters_lock);
+    letter **end = &letters;
+    while (*end) end = &(*end)->next;
+    *end = copy;
+    pthread_mutex_unlock(&letters_lock);
+    return 0;
+}
+
+static letter *take_letter(int tag) {
+    pthread_mutex_lock(&letters_lock);
+    letter **link = &letters;
+    while (*link && (*link)->tag != tag) link = &(*link)->next;
+    letter *found = *link;
+    if (found) *link = found->next;
+    pthread_mutex_unlock(&letters_lock);
+    return found;
+}
+
+void messages_close(void) {
+    while (letters) free(take_letter(letters->tag));
+}
+
+/* ---- sending and receiving ---- */
+
+static int check_message(int tag, const void *buffer, int bytes) {
+    GRT_TRY(check_running());
+    int *largest_tag, known;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest_tag, &known);
+    if (tag < 0 || tag > *largest_tag)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the tag is %d, but must be in 0..%d", tag,
+                        *largest_tag);
+    return check_buffer(buffer, bytes, "the size");
+}
+
+static int send_message(int tag, const void *buffer, int bytes, int to) {
+    GRT_TRY(check_message(tag, buffer, bytes));
+    GRT_TRY(check_proc(to, "the receiver"));
+    if (to == grt_job.rank) return keep_letter(tag, buffer, bytes);
+    MPI_Request request;
+    MPI_Isend(buffer, bytes, MPI_BYTE, to, tag, grt_job.messages, &request);
+    grt_wait_mpi(&request, MPI_STATUS_IGNORE, "a message to be received", to);
+    return 0;
+}
+
+/* A message that has been claimed, but not yet read. */
+typedef struct {
+    int sender, bytes;
+    letter *own;
+    MPI_Message other;
+} arrival;
+
+static bool claim(int tag, int from, arrival *next) {
+    next->own = from == grt_job.rank || from == GRT_ANY_RANK ? take_letter(tag) : NULL;
+    if (next->own) {
+        next->sender = grt_job.rank;
+        next->bytes = next->own->bytes;
+        return true;
+    }
+    int found;
+    MPI_Status status;
+    MPI_Improbe(from == GRT_ANY_RANK ? MPI_ANY_SOURCE : from, tag, grt_job.messages, &found,
+                &next->other, &status);
+    if (!found) return false;
+    next->sender = status.MPI_SOURCE;
+    MPI_Get_count(&status, MPI_BYTE, &next->bytes);
+    return true;
+}
+
+/* *from may be GRT_ANY_RANK, and becomes the sender. */
+static int receive_message(int tag, void *buffer, int room, int *bytes, int *from) {
+    GRT_TRY(check_message(tag, buffer, room));
+    arrival next;
+    grt_waiter waiter = grt_waiter_for("a message", *from);
+    while (!claim(tag, *from, &next)) grt_pause(&waiter);
+
+    bool fits = next.bytes <= room;
+    if (fits && next.own && next.bytes) memcpy(buffer, next.own->data, next.bytes);
+    if (fits && !next.own) {
+        MPI_Request request;
+        MPI_Imrecv(buffer, next.bytes, MPI_BYTE, &next.other, &request);
+        grt_wait_mpi(&request, MPI_STATUS_IGNORE, "the rest of a message", next.sender);
+    }
+    free(next.own);
+    if (!fits)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "the message from rank %d has %d bytes, but the buffer holds %d",
+                        next.sender, next.bytes, room);
+    if (bytes) *bytes = next.bytes;
+    *from = next.sender;
+    return 0;
+}
+
+void armci_msg_snd(int tag, const void *buffer, int bytes, int to) {
+    WAITING(send_message(tag, buffer, bytes, to));
+}
+
+void armci_msg_rcv(int tag, void *buffer, int room, int *bytes, int from) {
+    CLASSIC(check_proc(from, "the sender"));
+    WAITING(receive_message(tag, buffer, room, bytes, &from));
+}
+
+int armci_msg_rcvany(int tag, void *buffer, int room, int *bytes) {
+    int from = GRT_ANY_RANK;
+    WAITING(receive_message(tag, buffer, room, bytes, &from));
+    return from;
+}

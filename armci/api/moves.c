@@ -1,0 +1,133 @@
+#include "armci/api/moves.h"
+
+#include <pthread.h>
+
+#include "armci/kernels/scale_add.h"
+
+/* Memory outside the heap has no locks of its own, and only this rank's threads can reach it. */
+static pthread_mutex_t private_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int read_accumulate_type(move *m) {
+    static const grt_type types[] = {
+        [ARMCI_ACC_INT] = GRT_INT32,         [ARMCI_ACC_LNG] = FACE_LONG,
+        [ARMCI_ACC_FLT] = GRT_FLOAT,         [ARMCI_ACC_DBL] = GRT_DOUBLE,
+        [ARMCI_ACC_CPL] = GRT_COMPLEX_FLOAT, [ARMCI_ACC_DCP] = GRT_COMPLEX_DOUBLE};
+    if (m->type_code < 0 || m->type_code >= GRT_COUNT_OF(types))
+        return GRT_FAIL(ARMCIX_ERR_TYPE,
+                        "the type is %d, but must be ARMCI_ACC_INT, _LNG, _FLT, _DBL, _CPL or _DCP",
+                        m->type_code);
+    m->action.type = types[m->type_code];
+    return check_pointer(m->action.scale, "the scale");
+}
+
+int move_begin(move *m) {
+    GRT_TRY(check_proc(m->proc, "proc"));
+    if (m->action.verb == GRT_ACCUMULATE) GRT_TRY(read_accumulate_type(m));
+    if (m->blocking) {
+        m->action.flags |= GRT_BLOCKING | GRT_ORDERED;
+        move_keep_order(m->action.verb);
+    } else if (m->handle && m->handle->mode == MODE_AGGREGATE) {
+        m->action.flags |= GRT_BLOCKING;
+    }
+    return 0;
+}
+
+int move_check_size(const move *m, int64_t bytes) {
+    const grt_type_facts *type = &grt_types[m->action.type];
+    if (m->action.verb != GRT_ACCUMULATE || !(bytes & (type->size - 1))) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                    "%lld bytes are not a multiple of %d, the size of the type %s",
+                    (long long)bytes, type->size, type->name);
+}
+
+static int check_alignment(grt_type type, uintptr_t address_or_stride) {
+    int alignment = grt_types[grt_types[type].part].size;
+    if (!(address_or_stride & (alignment - 1))) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                    "the remote numbers, of type %s, are not at multiples of %d bytes",
+                    grt_types[type].name, alignment);
+}
+
+int move_check_alignment(const move *m, uintptr_t address_or_stride) {
+    return m->action.verb == GRT_ACCUMULATE ? check_alignment(m->action.type, address_or_stride)
+                                            : 0;
+}
+
+static void move_privately(const grt_action *action, char *remote, char *local, grt_shape *shape) {
+    grt_shape_simplify(shape);
+    if (action->verb != GRT_ACCUMULATE) {
+        shape_copy(shape, action->verb == GRT_GET ? SIDE_LOCAL : SIDE_REMOTE, local, remote);
+        return;
+    }
+    grt_rows rows = shape_rows(shape, SIDE_REMOTE);
+    shape_walk walk = {0};
+    pthread_mutex_lock(&private_lock);
+    do scale_add[action->type].add(remote + walk.remote, local + walk.local, &rows, action->scale);
+    while (shape_advance(shape, &walk));
+    pthread_mutex_unlock(&private_lock);
+}
+
+void move_start(move *m, grt_place remote, void *local, grt_shape *shape) {
+    if (!remote.segment) {
+        move_privately(&m->action, (char *)remote.offset, local, shape);
+        return;
+    }
+    grt_start_strided(&m->action, remote, local, shape, &m->request);
+    /* The parts of one call have no order among themselves. */
+    m->action.flags &= ~GRT_ORDERED;
+}
+
+int move_end(move *m) {
+    if (m->blocking)
+        grt_wait(m->request);
+    else if (m->handle)
+        m->handle->ticket = grt_started().last;
+    return 0;
+}
+
+/* ---- read-modify-write ---- */
+
+static int read_modify_write(int op, void *local, void *remote, int increment, int proc) {
+    GRT_TRY(check_proc(proc, "proc"));
+    if (op < ARMCI_FETCH_AND_ADD || op > ARMCI_SWAP_LONG)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "the operation is %d, but must be ARMCI_FETCH_AND_ADD or ARMCI_SWAP, with "
+                        "or without _LONG",
+                        op);
+    GRT_TRY(check_pointer(local, "the local address"));
+    bool swap = op == ARMCI_SWAP || op == ARMCI_SWAP_LONG;
+    grt_type type = op == ARMCI_FETCH_AND_ADD || op == ARMCI_SWAP ? GRT_INT32 : FACE_LONG;
+    grt_place place;
+    GRT_TRY(directory_locate(remote, grt_types[type].size, proc, &place));
+    GRT_TRY(check_alignment(type, (uintptr_t)remote));
+
+    union {
+        int narrow;
+        long wide;
+    } operand, old;
+    if (type == GRT_INT32)
+        operand.narrow = swap ? *(int *)local : increment;
+    else
+        operand.wide = swap ? *(long *)local : increment;
+    grt_atomics atomics = {swap ? GRT_ATOMIC_SWAP : GRT_ATOMIC_ADD, GRT_BLOCKING | GRT_ORDERED,
+                           type, &operand, .results = &old};
+
+    if (place.segment) {
+        grt_request request = {0};
+        grt_start_atomics(&atomics, place, &(int64_t){0}, 1, &request);
+        grt_wait(request);
+    } else {
+        pthread_mutex_lock(&private_lock);
+        atomic_kernels[type](atomics.op, remote, &operand, NULL, &old);
+        pthread_mutex_unlock(&private_lock);
+    }
+    if (type == GRT_INT32)
+        *(int *)local = old.narrow;
+    else
+        *(long *)local = old.wide;
+    return 0;
+}
+
+int ARMCI_Rmw(int op, void *local, void *remote, int increment, int proc) {
+    return WAITING(read_modify_write(op, local, remote, increment, proc));
+}

@@ -1,0 +1,52 @@
+/* What the contiguous, strided and vector transfers share. */
+#ifndef ARMCI_API_MOVES_H
+#define ARMCI_API_MOVES_H
+
+#include "armci/api/directory.h"
+#include "armci/core/transfer.h"
+
+/* What a call does, to whom, and how it completes. */
+typedef struct {
+    grt_action action;
+    int type_code; /* of an accumulate, as the caller gave it */
+    int proc;
+    bool blocking;
+    armci_hdl_t *handle; /* of a nonblocking call; may be NULL */
+    grt_request request;
+} move;
+
+#define PUT .action.verb = GRT_PUT
+#define GET .action.verb = GRT_GET
+#define ACCUMULATE(code, factor)                                                                   \
+    .action.verb = GRT_ACCUMULATE, .action.scale = (factor), .type_code = (code)
+
+#define BLOCKING(rank, ...) (&(move){__VA_ARGS__, .proc = (rank), .blocking = true})
+#define NONBLOCKING(rank, on, ...) (&(move){__VA_ARGS__, .proc = (rank), .handle = (on)})
+
+/* A handle's mode. Programs pass handles that they never cleared, so it isn't just 1. */
+#define MODE_AGGREGATE UINT64_C(0x6167677265676174)
+
+/* Checks the rank, the type and the scale, and fills in the rest of the action. */
+int move_begin(move *m);
+
+/* Checks that an accumulate's sizes and remote addresses are in whole elements. */
+int move_check_size(const move *m, int64_t bytes);
+int move_check_alignment(const move *m, uintptr_t address_or_stride);
+
+/* Starts one shape, which isn't empty. */
+void move_start(move *m, grt_place remote, void *local, grt_shape *shape);
+
+/* Waits for all that was started, or puts it on the handle. */
+int move_end(move *m);
+
+/* Keeps a blocking operation on this node behind the caller's earlier ones. Only a load has to wait
+ * for earlier stores to drain. ThreadSanitizer, which sees one process, has no use for fences. */
+GRT_INLINE void move_keep_order(grt_verb verb) {
+#ifdef __SANITIZE_THREAD__
+    (void)verb;
+#else
+    atomic_thread_fence(verb == GRT_PUT ? memory_order_release : memory_order_seq_cst);
+#endif
+}
+
+#endif

@@ -1,0 +1,78 @@
+/* Starting and stopping ARMCI, and ending the job. */
+#include <stdio.h>
+
+#include "armci/api/directory.h"
+#include "armci/api/face.h"
+#include "armci/api/teams.h"
+
+static int nesting;      /* ARMCI_Init calls that await their ARMCI_Finalize */
+static bool started_mpi; /* by armci_msg_init */
+
+static void close_face(void) {
+    notices_close();
+    messages_close();
+    mutexes_close();
+    directory_close();
+    teams_close();
+}
+
+/* A program that started only GA may use ARMCI too, so this can't be left to ARMCI_Init. */
+__attribute__((constructor)) static void close_face_at_stop(void) { grt_at_stop(close_face); }
+
+static void stop(void) {
+    nesting = 0;
+    grt_stop(stop);
+}
+
+static int start(MPI_Comm comm, int *argc, char ***argv) {
+    GRT_TRY(grt_start_mpi(argc, argv));
+    GRT_TRY(grt_start(comm, stop));
+    nesting++;
+    return 0;
+}
+
+int ARMCI_Init(void) { return WAITING(start(MPI_COMM_NULL, NULL, NULL)); }
+
+int ARMCI_Init_args(int *argc, char ***argv) { return WAITING(start(MPI_COMM_NULL, argc, argv)); }
+
+int ARMCI_Init_mpi_comm(MPI_Comm comm) {
+    if (comm == MPI_COMM_NULL) return 0;
+    WAITING(start(comm, NULL, NULL));
+    return 1;
+}
+
+int ARMCI_Initialized(void) { return grt_job.world != NULL; }
+
+static int finalize(void) {
+    if (nesting == 1)
+        stop();
+    else if (nesting)
+        nesting--;
+    return 0;
+}
+
+int ARMCI_Finalize(void) { return WAITING(finalize()); }
+
+void armci_msg_init(int *argc, char ***argv) {
+    bool running = grt_mpi_running();
+    CLASSIC(grt_start_mpi(argc, argv));
+    started_mpi |= !running;
+}
+
+void armci_msg_finalize(void) {
+    if (started_mpi && grt_mpi_running()) MPI_Finalize();
+}
+
+void ARMCI_Cleanup(void) { fflush(NULL); }
+
+void ARMCI_Error(const char *message, int code) {
+    grt_set_message("%s (code %d)", message ? message : "the program gave up", code);
+    grt_report(__func__);
+    grt_abort(code);
+}
+
+void armci_msg_abort(int code) {
+    grt_set_message("the program gave up (code %d)", code);
+    grt_report(__func__);
+    grt_abort(code);
+}

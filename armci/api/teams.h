@@ -1,0 +1,30 @@
+/* What an ARMCI_Group stands for: a group of the runtime, and what ARMCI keeps about it. */
+#ifndef ARMCI_API_TEAMS_H
+#define ARMCI_API_TEAMS_H
+
+#include "armci/api/face.h"
+#include "armci/api/slots.h"
+
+typedef struct {
+    grt_group *group;
+    grt_group *node, *masters; /* its scopes, each made when it is first used */
+    slots allocations;         /* not yet freed */
+    int64_t serial;            /* tells it from earlier teams in the same slot */
+} team;
+
+/* Stands for the world wherever a group is asked for. */
+extern const ARMCI_Group world_handle;
+
+/* Fails unless the library runs, the group exists and the caller is a member. */
+int team_find(const ARMCI_Group *handle, team **found);
+
+/* The caller's group within a scope, or NULL if the scope leaves it out. Collective over that
+ * group. */
+int team_scope(const ARMCI_Group *handle, int scope, grt_group **group);
+
+int check_scope(int scope);
+
+/* Forgets all teams. Their groups are the runtime's to free. */
+void teams_close(void);
+
+#endif

@@ -1,0 +1,116 @@
+/* Vector transfers. Small pieces that leave the node in a blocking call are packed into lists, so
+ * that they travel together. Otherwise each piece is a transfer, which needs no buffer of ours. */
+#include <string.h>
+
+#include "armci/api/moves.h"
+
+enum { LIST_PIECES = 1024, LIST_BYTES = 32 * 1024, SMALL_PIECE_BYTES = 1024 };
+
+/* Pieces of one set in one block, gathered for a list. */
+typedef struct {
+    grt_place block;
+    int count, size;
+    int64_t offset[LIST_PIECES];
+    void *local[LIST_PIECES];
+    _Alignas(GRT_CACHE_LINE) char packed[LIST_BYTES];
+} bundle;
+
+static void send_bundle(move *m, bundle *b) {
+    if (!b->count) return;
+    bool get = m->action.verb == GRT_GET;
+    size_t size = b->size;
+    for (int i = 0; !get && i < b->count; i++) memcpy(b->packed + i * size, b->local[i], size);
+    grt_request request = {0};
+    grt_start_list(&m->action, b->block, b->packed, &(grt_list){b->offset, b->count, b->size},
+                   &request);
+    grt_wait(request);
+    m->action.flags &= ~GRT_ORDERED;
+    for (int i = 0; get && i < b->count; i++) memcpy(b->local[i], b->packed + i * size, size);
+    b->count = 0;
+}
+
+static void add_to_bundle(move *m, bundle *b, grt_place place, void *local) {
+    bool full = b->count == LIST_PIECES || (b->count + 1) * b->size > LIST_BYTES;
+    if (b->count && (full || place.segment != b->block.segment)) send_bundle(m, b);
+    b->block = (grt_place){place.segment, place.rank, 0};
+    b->offset[b->count] = place.offset;
+    b->local[b->count++] = local;
+}
+
+static int move_piece(move *m, bundle *b, void *src, void *dst) {
+    bool get = m->action.verb == GRT_GET;
+    void *local = get ? dst : src;
+    void *remote = get ? src : dst;
+    grt_place place;
+    GRT_TRY(check_pointer(local, "the local buffer"));
+    GRT_TRY(directory_locate(remote, b->size, m->proc, &place));
+    GRT_TRY(move_check_alignment(m, (uintptr_t)remote));
+
+    bool direct = !place.segment || grt_direct(place);
+    if (direct && m->action.verb != GRT_ACCUMULATE) {
+        memmove(dst, src, b->size);
+    } else if (place.segment && m->blocking && b->size <= SMALL_PIECE_BYTES) {
+        add_to_bundle(m, b, place, local);
+    } else {
+        grt_shape shape;
+        shape.row = b->size;
+        shape.levels = 0;
+        move_start(m, place, local, &shape);
+    }
+    return 0;
+}
+
+static int move_set(move *m, bundle *b, const armci_giov_t *set) {
+    GRT_TRY(check_count(set->bytes, "bytes"));
+    GRT_TRY(check_count(set->ptr_array_len, "ptr_array_len"));
+    GRT_TRY(move_check_size(m, set->bytes));
+    if (!set->bytes || !set->ptr_array_len) return 0;
+    GRT_TRY(check_pointer(set->src_ptr_array, "src_ptr_array"));
+    GRT_TRY(check_pointer(set->dst_ptr_array, "dst_ptr_array"));
+
+    b->count = 0;
+    b->size = set->bytes;
+    for (int i = 0; i < set->ptr_array_len; i++) {
+        int status = move_piece(m, b, set->src_ptr_array[i], set->dst_ptr_array[i]);
+        if (status) return GRT_FAIL(status, "piece %d: %s", i, ARMCIX_Error_message());
+    }
+    send_bundle(m, b);
+    return 0;
+}
+
+static int vector(move *m, const armci_giov_t *sets, int count) {
+    GRT_TRY(move_begin(m));
+    GRT_TRY(check_count(count, "the number of sets"));
+    if (count) GRT_TRY(check_pointer(sets, "the array of sets"));
+    bundle b;
+    for (int i = 0; i < count; i++) {
+        int status = move_set(m, &b, &sets[i]);
+        if (status) return GRT_FAIL(status, "set %d: %s", i, ARMCIX_Error_message());
+    }
+    return move_end(m);
+}
+
+int ARMCI_PutV(const armci_giov_t sets[], int count, int proc) {
+    return WAITING(vector(BLOCKING(proc, PUT), sets, count));
+}
+
+int ARMCI_GetV(const armci_giov_t sets[], int count, int proc) {
+    return WAITING(vector(BLOCKING(proc, GET), sets, count));
+}
+
+int ARMCI_AccV(int type, const void *scale, const armci_giov_t sets[], int count, int proc) {
+    return WAITING(vector(BLOCKING(proc, ACCUMULATE(type, scale)), sets, count));
+}
+
+int ARMCI_NbPutV(const armci_giov_t sets[], int count, int proc, armci_hdl_t *handle) {
+    return WAITING(vector(NONBLOCKING(proc, handle, PUT), sets, count));
+}
+
+int ARMCI_NbGetV(const armci_giov_t sets[], int count, int proc, armci_hdl_t *handle) {
+    return WAITING(vector(NONBLOCKING(proc, handle, GET), sets, count));
+}
+
+int ARMCI_NbAccV(int type, const void *scale, const armci_giov_t sets[], int count, int proc,
+                 armci_hdl_t *handle) {
+    return WAITING(vector(NONBLOCKING(proc, handle, ACCUMULATE(type, scale)), sets, count));
+}
