@@ -34,7 +34,7 @@ int DRA_Init(int max_arrays, double max_array_size, double total_disk_space, dou
 int DRA_Terminate(void);
 
 /* Makes a disk array of zeros, in place of any file of that name. `name` has 1024 bytes at most.
- * `reqdims`, the shape of a typical section, may be NULL: the file is in C order whatever it is. */
+ * `reqdims`, the shape of a typical section, may be NULL, or have -1 where it isn't known. */
 int NDRA_Create(int type, int ndim, const dra_size_t dims[], const char *name, const char *filename,
                 int mode, const dra_size_t reqdims[], int *d_a);
 

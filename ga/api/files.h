@@ -6,6 +6,12 @@
 #include "ga/api/face.h"
 #include "gax.h"
 
+/* A patch of an array, or all of it if both corners are NULL. */
+int api_patch_or_whole(face f, const array *a, const void *lo, const void *hi, box *patch);
+
+/* An array, or a handle that isn't allocated. */
+int api_find_described(int64_t handle, array **a);
+
 /* ---- .npy files ----
  *
  * A file's shape is the array's as the face spells it, so Fortran's a(i, j) is NumPy's
@@ -35,7 +41,7 @@ int api_dra_tolerate(const char *call, int status);
 int api_dra_init(double max_memory);
 int api_dra_terminate(void);
 int api_dra_create(face f, int64_t type, int64_t ndim, const void *dims, const char *name,
-                   const char *filename, int64_t mode, int *d_a);
+                   const char *filename, int64_t mode, const void *reqdims, int *d_a);
 int api_dra_open(const char *filename, int64_t mode, int *d_a);
 int api_dra_close(int64_t d_a, bool delete_file);
 
