@@ -1,5 +1,7 @@
 #include "armci/kernels/shape.h"
 
+#include <stddef.h>
+
 #include "armci/kernels/scale_add.h"
 
 bool grt_shape_simplify(grt_shape *shape) {
