@@ -82,10 +82,22 @@ void link_flush(rma_link *link) {
     *link = (rma_link){.slab = link->slab, .rank = link->rank, .world_rank = link->world_rank};
 }
 
+/* In MPICH over UCX, a small put makes the next local flush overlook the calls before it. */
+static bool local_flush_suffices(const rma_link *link) {
+#ifdef MPICH_VERSION
+    return link->open_calls < 2 || !any(link->open_writes) || link->open_writes.kind != PLAIN;
+#else
+    (void)link;
+    return true;
+#endif
+}
+
 static void free_buffers(rma_link *link) {
+    if (!local_flush_suffices(link)) link_flush(link);
     if (link->open.last) flush(link, false);
     include(&link->writes, link->open_writes);
     link->open = (grt_request){0};
+    link->open_calls = 0;
     link->open_writes = (accesses){0};
 }
 
@@ -128,6 +140,7 @@ rma_link *link_open(grt_place remote, accesses reach, unsigned flags) {
 
 void link_note(rma_link *link, grt_request ticket, const accesses *written, int64_t bytes) {
     grt_request_widen(&link->open, ticket);
+    link->open_calls++;
     if (written) include(&link->open_writes, *written);
     /* One large transfer is no flood: MPI moves it from the caller's buffer. */
     link->backlog += CALL_WEIGHT + grt_min(bytes, 64 << 10);

@@ -28,14 +28,15 @@ static trial new_trial(test_rng *rng, verb verb, int type, int room, char *model
     fill_numbers(rng, type, one.local, bytes);
     memcpy(one.expected, one.local, bytes);
     if (model) model_apply(&one.t, one.expected, model);
-    test_context("verb %d, type %d, %s, %d levels, %d pieces, the first of %d bytes", verb, type,
-                 one.t.is_vector ? "vector" : "strided", one.t.levels, one.t.piece_count,
-                 one.t.pieces->bytes);
     return one;
 }
 
 /* The buffer is spoilt before it is freed, which shows if the library still reads it. */
 static void end_trial(trial *one) {
+    const transfer *t = &one->t;
+    test_context("verb %d, type %d, %s, %d levels, %d pieces, the first of %d bytes", t->verb,
+                 t->type, t->is_vector ? "vector" : "strided", t->levels, t->piece_count,
+                 t->pieces->bytes);
     check_same(one->local, one->expected, one->t.local_bytes, "the local buffer");
     memset(one->local, 0x55, one->t.local_bytes);
     free(one->local);
@@ -124,7 +125,7 @@ static void run_overlapping(int type, int bytes, int steps) {
 static int any_type(void) { return (int)test_random_int(&test_shared_rng, 0, TYPE_COUNT - 1); }
 
 TEST(sweep_small) {
-    for (int type = 0; type < TYPE_COUNT; type++) run_in_lanes(type, 2 * KIB, 40);
+    for (int type = 0; type < TYPE_COUNT; type++) run_in_lanes(type, 256 << type % 3 * 2, 100);
 }
 
 TEST(sweep_medium) {
