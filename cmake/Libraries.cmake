@@ -2,10 +2,6 @@
 
 function(garray_add_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.c)
-  if(NOT sources)
-    set(sources ${PROJECT_BINARY_DIR}/empty.c)
-    file(CONFIGURE OUTPUT ${sources} CONTENT "")
-  endif()
   add_library(${name} SHARED ${sources})
   add_library(GlobalArrays::${name} ALIAS ${name})
   set_target_properties(${name} PROPERTIES
