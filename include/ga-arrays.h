@@ -138,12 +138,13 @@ void NGA_Set_restricted(int g_a, const int ranks[], int count);
 void GA_Set_restricted_range(int g_a, int first, int last);
 void NGA_Set_restricted_range(int g_a, int first, int last);
 
-/* Names the kind of memory that should hold the array. */
+/* Names the kind of memory that should hold the array. It is advice: all arrays are in main memory.
+ */
 void GA_Set_memory_dev(int g_a, const char *device);
 void NGA_Set_memory_dev(int g_a, const char *device);
 
 /* Makes the array that was described. GA_Overlay puts it in the memory of g_parent, which must be
- * large enough and outlive it. Collective. Both return non-zero on success. */
+ * large enough, and keeps its values. Collective. Both return non-zero on success. */
 int GA_Allocate(int g_a);
 int NGA_Allocate(int g_a);
 int GA_Overlay(int g_a, int g_parent);
@@ -224,7 +225,8 @@ void NGA_Get_block_info(int g_a, int nblock[], int block[]);
 int GA_Total_blocks(int g_a);
 int NGA_Total_blocks(int g_a);
 
-/* The extents of the grid of ranks, and a rank's place in it. */
+/* The extents of the grid of ranks, and a rank's place in it. As in GA, only Get_proc_index answers
+ * in the order of the axes; the other two put the last axis first. */
 void GA_Get_proc_grid(int g_a, int grid[]);
 void NGA_Get_proc_grid(int g_a, int grid[]);
 void GA_Get_proc_index(int g_a, int rank, int place[]);

@@ -57,8 +57,8 @@ int GA_Cluster_procid(int node, int index);
 
 /* ---- Groups of ranks ---- */
 
-/* Makes a group from `count` ranks of the default group, in the order given. Collective over the
- * listed ranks. The other ranks may make the call too. */
+/* Makes a group from `count` ranks of the default group, numbered in rising order. Collective over
+ * the listed ranks. The other ranks may make the call too. */
 int GA_Pgroup_create(const int ranks[], int count);
 int NGA_Pgroup_create(const int ranks[], int count);
 

@@ -180,7 +180,7 @@ void NGA_Update_ghosts_nb(int g_a, ga_nbhdl_t *request);
 void GA_Set_ghost_corner_flag(int g_a, int flag);
 
 /* Updates the lower (direction -1) or upper (+1) side of one axis, with its corners if `corners` is
- * non-zero. Collective. Returns non-zero on success. */
+ * non-zero. Collective. Returns non-zero on success. As in GA, axis 0 is here the last axis. */
 int NGA_Update_ghost_dir(int g_a, int axis, int direction, int corners);
 
 /* Starts to fetch the caller's ghost cells in one direction: mask[i] is -1, 0 or +1. One-sided. */

@@ -128,7 +128,8 @@ void grt_group_destroy(grt_group *group) {
     release(group);
 }
 
-/* Members made their groups in a common order, so the reverse is common too. */
+grt_group *grt_newest_group(void) { return newest; }
+
 void group_destroy_all(void) {
     while (newest) release(newest);
 }

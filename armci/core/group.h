@@ -19,6 +19,7 @@ struct grt_group {
     struct hub *hub;    /* shared memory for collectives */
     uint64_t round;     /* collectives through the hub so far */
     struct slab *slabs; /* the heap */
+    int64_t segments;   /* that live on it */
     grt_group *older;   /* the list of all groups */
 };
 
@@ -33,6 +34,9 @@ GRT_API void grt_group_destroy(grt_group *group);
 /* The rank in `group` of a world rank, or -1. Takes time in step with the group's size, unless the
  * two numberings agree on that rank. */
 GRT_API int grt_group_rank_of(const grt_group *group, int world_rank);
+
+/* The head of the list of all groups. Members made their groups in a common order. */
+GRT_API grt_group *grt_newest_group(void);
 
 /* For start and stop. The world takes over `comm`. */
 int group_create_world(MPI_Comm comm);

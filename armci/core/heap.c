@@ -49,6 +49,7 @@ int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, grt_seg
                           .reserved = reserved,
                           .group = group,
                           .slab = s};
+    group->segments++;
     slab_take(s, reserved_by(made));
     if (!status) status = pages_provide(s, (extent){start, start + bytes});
     status = grt_agree(group, status);
@@ -71,6 +72,7 @@ int grt_allocate(grt_group *group, int64_t bytes, grt_segment **segment) {
 
 void grt_free(grt_segment *segment) {
     if (!segment) return;
+    segment->group->segments--;
     slab_give_back(segment->slab, reserved_by(segment));
     pages_trim(segment->group);
     drop_empty_slabs(segment->group, false);

@@ -83,9 +83,11 @@ static void map_nodes(MPI_Comm comm, int64_t ranks_per_node) {
 /* Ranks with different settings would make different collective calls. */
 static int agree_on_settings(int status) {
     const grt_settings *s = &grt_job.settings;
-    static const char *const names[] = {"GA_ROUTE", "GA_HEAP_CACHE", "GA_PROFILE", "GA_TRACE"};
+    static const char *const names[] = {"GA_ROUTE", "GA_HEAP_CACHE", "GA_CROSSOVER", "GA_PROFILE",
+                                        "GA_TRACE"};
     enum { COUNT = GRT_COUNT_OF(names) };
-    int64_t range[2 * COUNT] = {s->route, s->heap_cache, s->profile, s->trace != NULL};
+    int64_t range[2 * COUNT] = {s->route, s->heap_cache, s->crossover, s->profile,
+                                s->trace != NULL};
     for (int i = 0; i < COUNT; i++) range[COUNT + i] = -range[i];
     GRT_TRY(grt_agree_max(grt_job.world, status, range, 2 * COUNT));
     for (int i = 0; i < COUNT; i++)

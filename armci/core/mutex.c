@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "armci/core/collective.h"
 #include "armci/core/spinlock.h"
@@ -53,12 +52,8 @@ static holding *find_held(grt_mutexes *mutexes, int host, int index) {
 
 static void note_held(grt_mutexes *mutexes, int host, int index) {
     spinlock_acquire(&mutexes->guard);
-    if (mutexes->held_count == mutexes->held_room) {
-        holding *more = grt_new(mutexes->held_room = 2 * mutexes->held_room + 4, sizeof *more);
-        if (mutexes->held) memcpy(more, mutexes->held, mutexes->held_count * sizeof *more);
-        free(mutexes->held);
-        mutexes->held = more;
-    }
+    if (mutexes->held_count == mutexes->held_room)
+        mutexes->held = grt_extend(mutexes->held, mutexes->held_room++, 1, sizeof(holding));
     mutexes->held[mutexes->held_count++] = (holding){host, index, pthread_self()};
     spinlock_release(&mutexes->guard);
 }

@@ -54,6 +54,11 @@ static int parse_count(const char *text, void *value) {
     return rest && !*rest && !strchr(text, '.') && store_number(number, value);
 }
 
+static int parse_count_or_auto(const char *text, void *value) {
+    *(int64_t *)value = -1;
+    return strcasecmp(text, "auto") == 0 || parse_count(text, value);
+}
+
 static int parse_seconds(const char *text, void *value) {
     double number;
     const char *rest = read_number(text, &number);
@@ -77,6 +82,7 @@ static int parse_path(const char *text, void *value) {
 static const value_kind route = {parse_route, "auto, rma, agent or mixed"};
 static const value_kind on_off = {parse_switch, "0 or 1"};
 static const value_kind count = {parse_count, "a whole number"};
+static const value_kind count_or_auto = {parse_count_or_auto, "auto or a whole number"};
 static const value_kind seconds = {parse_seconds, "a number of seconds"};
 static const value_kind size = {parse_size, "a size, such as 512K, 64M or 2G"};
 static const value_kind path = {parse_path, "a file name"};
@@ -95,6 +101,9 @@ static const struct {
      "between nodes on one machine. 0 leaves hosts whole."},
     {"GA_HEAP_CACHE", "64M", &size, offsetof(grt_settings, heap_cache),
      "How much freed memory a rank keeps for its next arrays."},
+    {"GA_CROSSOVER", "auto", &count_or_auto, offsetof(grt_settings, crossover),
+     "The order of the largest matrix that a solver gives to LAPACK on one rank. Larger ones go to "
+     "ScaLAPACK."},
     {"GA_PROFILE", "0", &on_off, offsetof(grt_settings, profile),
      "Prints counts, bytes and times for each call and each array when the library stops."},
     {"GA_TRACE", "", &path, offsetof(grt_settings, trace),

@@ -19,6 +19,7 @@ typedef struct {
     int64_t profile;
     const char *trace; /* NULL when off */
     int64_t watchdog_ms;
+    int64_t crossover; /* negative for the measured table */
     int64_t help;
 } grt_settings;
 

@@ -108,10 +108,8 @@ static void remove_gap(slab *s, int at) {
 
 static void insert_gap(slab *s, int at, extent gap) {
     if (s->gap_count == s->gap_room) {
-        extent *more = grt_new(s->gap_room *= 2, sizeof(extent));
-        memcpy(more, s->gaps, s->gap_count * sizeof(extent));
-        free(s->gaps);
-        s->gaps = more;
+        s->gaps = grt_extend(s->gaps, s->gap_count, s->gap_count, sizeof(extent));
+        s->gap_room *= 2;
     }
     memmove(s->gaps + at + 1, s->gaps + at, (s->gap_count++ - at) * sizeof(extent));
     s->gaps[at] = gap;

@@ -50,6 +50,17 @@ void *grt_new(size_t count, size_t size) {
     grt_die("the library");
 }
 
+void *grt_extend(void *entries, size_t count, size_t more, size_t size) {
+    void *longer = grt_new(count + more, size);
+    if (entries) memcpy(longer, entries, count * size);
+    free(entries);
+    return longer;
+}
+
+void *grt_clone(const void *entries, size_t count, size_t size) {
+    return entries ? memcpy(grt_new(count, size), entries, count * size) : NULL;
+}
+
 grt_size_text grt_describe_size(double bytes) {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     int unit = 0;

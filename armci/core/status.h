@@ -36,6 +36,13 @@ GRT_API GRT_COLD _Noreturn void grt_die(const char *call);
  * the caller's data decides comes from malloc, and its lack is ARMCIX_ERR_MEMORY. */
 GRT_API __attribute__((malloc, returns_nonnull)) void *grt_new(size_t count, size_t size);
 
+/* Replaces `count` entries of such memory, or NULL, by a copy with `more` zeroed ones behind. */
+GRT_API __attribute__((returns_nonnull)) void *grt_extend(void *entries, size_t count, size_t more,
+                                                          size_t size);
+
+/* A copy of `count` entries in such memory, or NULL for NULL. */
+GRT_API void *grt_clone(const void *entries, size_t count, size_t size);
+
 /* A number of bytes for people to read, such as "1.5 GiB". */
 typedef struct {
     char text[24];

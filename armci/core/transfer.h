@@ -125,4 +125,8 @@ GRT_API void grt_accumulate_direct(const grt_segment *segment, int64_t offset, c
                                    const char *local, const grt_rows *rows, grt_type type,
                                    const void *scale);
 
+/* The same for grt_fetch_add. */
+GRT_API int64_t grt_fetch_add_direct(const grt_segment *segment, int64_t offset, char *address,
+                                     grt_type type, int64_t increment);
+
 #endif

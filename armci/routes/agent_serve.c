@@ -41,11 +41,8 @@ static served_slab *find_slab(int64_t id) {
 }
 
 void agent_serve_slab(const slab *s) {
-    served_slab *more = grt_new(slab_count + 1, sizeof *more);
     engine_lock();
-    if (slabs) memcpy(more, slabs, slab_count * sizeof *more);
-    free(slabs);
-    slabs = more;
+    slabs = grt_extend(slabs, slab_count, 1, sizeof *slabs);
     slabs[slab_count++] = (served_slab){s->id, s->own};
     engine_unlock();
 }

@@ -60,6 +60,23 @@ void grt_accumulate_direct(const grt_segment *segment, int64_t offset, char *add
     add_rows(local_place_of(segment, offset, address), local, rows, type, scale);
 }
 
+int64_t grt_fetch_add_direct(const grt_segment *segment, int64_t offset, char *address,
+                             grt_type type, int64_t increment) {
+    local_place at = local_place_of(segment, offset, address);
+    spinlock *lock = local_lock(at.part, local_stripe(at.offset));
+    int64_t old;
+    spinlock_acquire(lock);
+    if (type == GRT_INT32) {
+        old = *(int32_t *)address;
+        *(uint32_t *)address += (uint32_t)increment;
+    } else {
+        old = *(int64_t *)address;
+        *(uint64_t *)address += (uint64_t)increment;
+    }
+    spinlock_release(lock);
+    return old;
+}
+
 void local_strided(const grt_action *action, local_place remote, char *local,
                    const grt_shape *shape) {
     if (action->verb != GRT_ACCUMULATE) {

@@ -125,8 +125,9 @@ void grt_start_atomics(const grt_atomics *atomics, grt_place remote, const int64
     }
 }
 
-static __attribute__((noinline)) int64_t fetch_add_routed(grt_place remote, grt_type type,
-                                                          int64_t increment, unsigned flags) {
+int64_t grt_fetch_add(grt_place remote, grt_type type, int64_t increment, unsigned flags) {
+    char *cell = grt_direct(remote);
+    if (cell) return grt_fetch_add_direct(remote.segment, remote.offset, cell, type, increment);
     union {
         int32_t narrow;
         int64_t wide;
@@ -137,22 +138,4 @@ static __attribute__((noinline)) int64_t fetch_add_routed(grt_place remote, grt_
     grt_start_atomics(&add, remote, &(int64_t){0}, 1, &request);
     grt_wait(request);
     return type == GRT_INT32 ? old.narrow : old.wide;
-}
-
-int64_t grt_fetch_add(grt_place remote, grt_type type, int64_t increment, unsigned flags) {
-    char *cell = grt_direct(remote);
-    if (!cell) return fetch_add_routed(remote, type, increment, flags);
-    local_place at = local_place_of(remote.segment, remote.offset, cell);
-    spinlock *lock = local_lock(at.part, local_stripe(at.offset));
-    int64_t old;
-    spinlock_acquire(lock);
-    if (type == GRT_INT32) {
-        old = *(int32_t *)cell;
-        *(uint32_t *)cell += (uint32_t)increment;
-    } else {
-        old = *(int64_t *)cell;
-        *(uint64_t *)cell += (uint64_t)increment;
-    }
-    spinlock_release(lock);
-    return old;
 }

@@ -25,6 +25,12 @@
  * reported and gives false. */
 #define CLASSIC_SUCCEEDS(work) api_tolerate(__func__, OBSERVED(work))
 
+/* The body of a classic call that returns what its adapter stores in `answer`. */
+#define RETURN_ANSWER(T, work)                                                                     \
+    T answer = 0;                                                                                  \
+    CLASSIC(work);                                                                                 \
+    return answer
+
 /* Exports a second name for a function of this file. A header declares the name. */
 #define ALIAS(name, original) extern __typeof__(original) name __attribute__((alias(#original)))
 
@@ -37,11 +43,16 @@ GRT_INLINE int api_leave(int status) {
     return status;
 }
 
+GRT_COLD _Noreturn void api_die(const char *call, int status);
+
 GRT_INLINE void api_insist(const char *call, int status) {
-    if (GRT_UNLIKELY(status)) grt_die(call);
+    if (GRT_UNLIKELY(status)) api_die(call, status);
 }
 
 bool api_tolerate(const char *call, int status);
+
+/* Gives `status`, and if that is a failure puts the array's name before its message. */
+int api_blame(const array *a, int status);
 
 /* Fails if a pointer that the call needs is NULL. */
 #define api_require(pointer, what)                                                                 \

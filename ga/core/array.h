@@ -19,7 +19,9 @@ typedef struct array {
     _Atomic(struct array *) next; /* in its bucket of the table */
     const grt_segment *segment;   /* NULL until it is allocated */
     element_type type;
+    uint8_t fast_verbs; /* a bit for each grt_verb that may take the fast path */
     bool read_only;
+    bool cached; /* gets from other nodes are kept until the next sync */
     bool ghost_corners;
     bool mirrored;    /* each node has a copy of its own */
     int group_handle; /* as the program knows it */
@@ -30,6 +32,8 @@ typedef struct array {
     storage *storage;
     struct halo *halo; /* the plan of a ghost update, once there has been one */
     struct array_profile *profile;
+    struct cost_table *cost_history; /* what rebalancing has learnt: one block from malloc */
+    struct array *older, *newer;
 } array;
 
 /* ---- the table ---- */
@@ -47,11 +51,23 @@ GRT_INLINE array *array_peek(int handle) {
 /* An array in any state, or NULL. */
 array *array_lookup(int64_t handle);
 
-/* An allocated array, or a message that says what is wrong with the handle. */
+/* An array in any state, and an allocated one; or a message that says what is wrong. */
+int array_find_described(int64_t handle, array **a);
 int array_find(int64_t handle, array **a);
 
 /* Steps through all arrays, from NULL to NULL, oldest first. */
 array *array_after(const array *a);
+
+/* Gives an array its handle, and takes it back. The structure is only ever recycled, since other
+ * threads may be passing through it on their way to another array. */
+array *array_table_blank(void);
+void array_table_insert(array *a);
+void array_table_recycle(array *a);
+void array_table_reset(void);
+
+/* The number of the next handle. Each sync raises it to the largest in the group, so that an array
+ * has the same handle on all its ranks. */
+extern int64_t array_next_serial;
 
 /* ---- life ---- */
 
@@ -64,12 +80,17 @@ int array_set_group(array *a, int64_t group_handle);
  * caller's verdict on its own arguments; the outcome is the same on all ranks. */
 int array_allocate(array *a, int status, face f);
 
-/* The same on the memory of `parent`, as it stands. */
-int array_overlay(array *a, array *parent, face f);
+/* The same on memory that exists, as it stands. */
+int array_overlay(array *a, storage *memory, face f);
 
 /* All of the above in one call. Takes over the layout's arrays, also when it fails. Collective. */
-int array_create(const element_type *type, layout *l, int group_handle, const char *name, face f,
-                 array **made);
+int array_create_checked(int status, const element_type *type, layout *l, int group_handle,
+                         const char *name, face f, array **made);
+
+static inline int array_create(const element_type *type, layout *l, int group_handle,
+                               const char *name, face f, array **made) {
+    return array_create_checked(0, type, l, group_handle, name, f, made);
+}
 
 /* A new array of zeros with the group and layout of `model`; of its type too, if `type` is NULL. */
 int array_duplicate(const array *model, const element_type *type, const char *name, array **made);
@@ -79,6 +100,7 @@ void array_deallocate(array *a);
 
 /* Collective, if the array is allocated. */
 void array_destroy(array *a);
+void arrays_destroy_all(void);
 
 /* Exchanges the layouts and memory of two arrays on one group. Handles and names stay. Local. */
 void array_swap_contents(array *a, array *b);
@@ -87,6 +109,12 @@ void array_swap_contents(array *a, array *b);
  * group retains, and later releases, which is collective. */
 storage *storage_retain(const array *a);
 void storage_release(storage *s);
+
+/* Memory that belongs to no array yet. Collective. */
+int storage_create(grt_group *group, int64_t bytes, storage **made);
+
+/* Collective. `read_only` refuses writes, and `cached` keeps what is fetched from other nodes. */
+int array_set_properties(array *a, int status, bool read_only, bool cached);
 
 /* ---- small questions ---- */
 

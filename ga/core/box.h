@@ -21,6 +21,13 @@ static inline int64_t box_volume(const box *b) {
     return volume;
 }
 
+/* Whether `inner` lies within `outer`. */
+static inline bool box_holds(const box *outer, const box *inner) {
+    for (int d = 0; d < outer->ndim; d++)
+        if (inner->lo[d] < outer->lo[d] || inner->hi[d] > outer->hi[d]) return false;
+    return true;
+}
+
 /* Shrinks `b` to its part in `limit`. False, and `b` is empty, if there is none. */
 static inline bool box_clip(box *b, const box *limit) {
     bool any = true;

@@ -24,7 +24,8 @@ GRT_INLINE int64_t face_read(face f, const void *integers, int64_t at) {
     return f.width == sizeof(int) ? ((const int *)integers)[at] : ((const int64_t *)integers)[at];
 }
 
-/* Fails, naming the 64-bit call, if the value doesn't fit. */
+/* Fails with STATUS_TOO_WIDE, to which the entry point adds its cure, if the value doesn't fit. */
+enum { STATUS_TOO_WIDE = 100 };
 int face_write(face f, void *integers, int64_t at, int64_t value);
 
 /* One value for each axis. `shift` is the base for indices, and 0 for sizes. */

@@ -51,6 +51,9 @@ void collective_end_synced(collective *call);
 /* The sync itself, which no mask turns off. */
 int group_sync(grt_group *group, int status);
 
+/* The same, and each of `values` becomes its largest among the members. It uses up a mask. */
+int group_sync_max(grt_group *group, int status, int64_t values[], int count);
+
 void collective_mask_next(bool sync_at_begin, bool sync_at_end);
 
 #endif

@@ -30,9 +30,10 @@ typedef struct {
 typedef struct {
     int ndim;
     layout_kind kind;
-    int *ranks;            /* by slot, if the array is restricted to some ranks */
-    int listed;            /* entries in `ranks` */
-    int slots;             /* that may own blocks */
+    int *ranks; /* by slot, if the array is restricted to some ranks */
+    int listed; /* entries in `ranks` */
+    int slots;  /* that may own blocks */
+    int group_size;
     int *slot_of;          /* by rank, if restricted; -1 for the others */
     int64_t *tile_offsets; /* by block number, where no formula gives them */
     layout_axis axis[MAX_AXES];
@@ -88,6 +89,10 @@ void layout_block_numbered(const layout *l, int64_t number, piece *block);
 /* The rank that owns an element, and the element's offset there. */
 int layout_locate(const layout *l, const int64_t index[], int64_t *offset);
 
+/* The same for `count` elements, whose indices lie one after another. */
+void layout_locate_many(const layout *l, const int64_t indices[], int count, int ranks[],
+                        int64_t offsets[]);
+
 box layout_whole(const layout *l);
 int64_t layout_block_count(const layout *l);
 
@@ -102,8 +107,9 @@ void layout_grid_position(const layout *l, int slot, int64_t position[]);
 bool layout_same_distribution(const layout *a, const layout *b);
 bool layout_has_ghosts(const layout *l);
 
-/* A digest of all that was set, to check that ranks agree. */
-uint64_t layout_digest(const layout *l);
+/* Digests of what was set, to check that ranks agree: of the extents, and of all the rest. */
+int64_t layout_shape_digest(const layout *l);
+int64_t layout_digest(const layout *l);
 
 GRT_INLINE bool layout_one_block_each(const layout *l) { return l->kind <= LAYOUT_IRREGULAR; }
 
@@ -126,6 +132,26 @@ GRT_INLINE int64_t axis_search(const layout_axis *axis, int64_t index) {
 
 GRT_INLINE int64_t axis_block_of(const layout_axis *axis, int64_t index) {
     return axis->cuts ? axis_search(axis, index) : index / axis->step;
+}
+
+/* Finds an element of a layout with one block for each slot, axis by axis from the fastest. This is
+ * all the arithmetic that the fast path does. */
+typedef struct {
+    int64_t slot, offset;  /* of the element, over the axes so far */
+    int64_t slots, stride; /* of the next axis */
+} block_cursor;
+
+#define BLOCK_CURSOR_START ((block_cursor){0, 0, 1, 1})
+
+/* Gives the end of the element's block on this axis. */
+GRT_INLINE int64_t block_cursor_step(block_cursor *at, const layout_axis *axis, int64_t index) {
+    int64_t block = axis_search(axis, index), start = axis->cuts[block],
+            end = axis->cuts[block + 1];
+    at->slot += block * at->slots;
+    at->offset += (index - start + axis->ghosts) * at->stride;
+    at->slots *= axis->blocks;
+    at->stride *= end - start + 2 * axis->ghosts;
+    return end;
 }
 
 #endif

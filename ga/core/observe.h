@@ -25,8 +25,7 @@ typedef struct {
     _Atomic int64_t calls, bytes, bytes_off_node;
 } tally;
 
-/* This thread's tallies. NULL until it has counted once, and while calls are observed: both keep a
- * transfer off the fast path, which then needs no other test. */
+/* This thread's tallies, for the fast path; NULL until the general path has counted once. */
 extern _Thread_local tally *fast_tallies __attribute__((tls_model("initial-exec")));
 
 GRT_INLINE void tally_add(_Atomic int64_t *counter, int64_t amount) {
@@ -42,6 +41,14 @@ void observe_totals(tally totals[TALLY_KINDS]);
 
 /* Whether a profile, a trace or the watchdog wants to know of each public call. */
 extern bool observing;
+
+/* One public call, as the profile and the trace get it. */
+typedef struct {
+    const char *name;
+    struct array_profile *array; /* the first that it worked on, or NULL */
+    double start, end;
+    int64_t bytes, bytes_off_node;
+} observed_call;
 
 void observe_enter(const char *call);
 void observe_leave(void);

@@ -18,6 +18,15 @@ static inline buffer packed_buffer(void *data, const box *patch, int64_t element
     return b;
 }
 
+/* The memory of a piece on this node, as a buffer. */
+buffer buffer_of_piece(const array *a, const piece *p);
+
+/* The part of a buffer for `whole` that holds `part`. */
+buffer buffer_within(const buffer *b, const box *whole, const box *part);
+
+/* Copies the elements of a box with the extents of `patch`. */
+void buffer_copy(const buffer *to, const buffer *from, const box *patch, int64_t element_size);
+
 /* A put, get or accumulate. Fields left at zero ask for nothing special. */
 typedef struct {
     grt_verb verb;
@@ -38,20 +47,21 @@ void transfer_start(const array *a, const transfer *t, const box *patch, const b
 /* Starts a plain put or get, and waits for it. */
 void transfer_now(const array *a, grt_verb verb, const box *patch, const buffer *local);
 
-/* Writes the core indices of entries first .. first + count - 1 of a list, `ndim` for each. */
-typedef int index_reader(const void *list, int64_t first, int64_t count, int64_t indices[]);
+/* Calls `move` for each part of a transfer that lies in one block. It may change the shape. */
+typedef void part_mover(void *context, grt_place remote, char *local, grt_shape *shape);
+void transfer_each_part(const array *a, const transfer *t, const box *patch, const buffer *local,
+                        part_mover *move, void *context);
 
-/* Gather, scatter or scatter-accumulate, in bounded memory; blocking. `values` are packed. Checks
- * the indices: if one is outside the array, nothing is written to it. */
-int transfer_points(const array *a, const transfer *t, face f, index_reader *read, const void *list,
-                    int64_t count, void *values);
-
-/* A reader for core indices that lie one after another. `list` is a flat_indices. */
+/* The mover that starts each part. Its context is a transfer_progress. */
 typedef struct {
-    int ndim;
-    const int64_t *indices;
-} flat_indices;
-index_reader read_flat_indices;
+    grt_action action;
+    grt_request *request;
+    int64_t bytes, bytes_off_node;
+} transfer_progress;
+part_mover transfer_start_part;
+
+/* The action that the runtime takes for a transfer. */
+grt_action transfer_action(const array *a, const transfer *t);
 
 int transfer_read_increment(const array *a, const int64_t index[], int64_t increment, int64_t *old);
 

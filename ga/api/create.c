@@ -1,0 +1,305 @@
+#include "ga/api/create.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ga/core/groups.h"
+#include "ga/core/library.h"
+
+/* ---- reading descriptions ---- */
+
+static int read_shape(face f, int64_t ndim, const void *dims, int64_t code, layout *l,
+                      element_type *type) {
+    int64_t extent[MAX_AXES];
+    if (ndim < 1 || ndim > MAX_AXES)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "ndim is %lld; allowed: 1 to %d", (long long)ndim,
+                        MAX_AXES);
+    GRT_TRY(api_require(dims, "dims"));
+    GRT_TRY(element_type_find(code == (int)code ? (int)code : -1, type));
+    face_read_axes(f, (int)ndim, dims, 0, extent);
+    layout_init(l, (int)ndim, extent);
+    return 0;
+}
+
+/* Sets one field of every axis. */
+static int read_field(face f, layout *l, size_t field, const void *theirs, const char *what) {
+    GRT_TRY(api_require(theirs, what));
+    for (int d = 0; d < l->ndim; d++)
+        *(int64_t *)((char *)&l->axis[d] + field) = face_read(f, theirs, face_axis(f, l->ndim, d));
+    return 0;
+}
+
+static int read_map(face f, layout *l, const void *map, const void *blocks) {
+    GRT_TRY(api_require(map && blocks, map ? "nblock" : "the map"));
+    for (int64_t axis = 0, at = 0; axis < l->ndim; axis++) {
+        int d = face_axis(f, l->ndim, (int)axis);
+        /* More would be a wild value, and reading that far would crash. */
+        int64_t count = face_read(f, blocks, axis), most = grt_max(grt_job.size, l->axis[d].extent);
+        if (l->kind == LAYOUT_IRREGULAR) most = grt_job.size;
+        if (count < 1 || count > most)
+            return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "nblock[%lld] is %lld; allowed: 1 to %lld%s",
+                            (long long)axis + f.base, (long long)count, (long long)most,
+                            most == grt_job.size ? ", the number of ranks" : "");
+        int64_t *starts = grt_new(count, sizeof *starts);
+        for (int64_t b = 0; b < count; b++)
+            starts[b] = (int64_t)((uint64_t)face_read(f, map, at++) - f.base);
+        layout_set_cuts(l, d, count, starts);
+        free(starts);
+    }
+    return 0;
+}
+
+static int read_distribution(face f, layout *l, distribution how) {
+    l->kind = how.kind;
+    for (int d = 0; d < l->ndim; d++) {
+        free(l->axis[d].cuts);
+        l->axis[d].cuts = NULL;
+    }
+    GRT_TRY(how.by_map
+                ? read_map(f, l, how.map, how.blocks)
+                : read_field(f, l, offsetof(layout_axis, step), how.block, "the block size"));
+    if (how.kind < LAYOUT_SCALAPACK) return 0;
+    return read_field(f, l, offsetof(layout_axis, grid), how.grid, "the grid");
+}
+
+/* ---- in one call ---- */
+
+static int read_creation(face f, const creation *call, layout *l, element_type *type) {
+    GRT_TRY(read_shape(f, call->ndim, call->dims, call->type, l, type));
+    if (call->chunk) GRT_TRY(read_field(f, l, offsetof(layout_axis, chunk), call->chunk, "chunk"));
+    if (call->ghosts)
+        GRT_TRY(read_field(f, l, offsetof(layout_axis, ghosts), call->ghosts, "width"));
+    if (!call->irregular) return 0;
+    return read_distribution(
+        f, l,
+        (distribution){LAYOUT_IRREGULAR, .map = call->map, .blocks = call->blocks, .by_map = true});
+}
+
+int api_create(face f, const creation *call, int *g) {
+    int64_t group_handle = call->group ? *call->group : group_default_handle();
+    grt_group *group;
+    element_type type = {0};
+    layout l = {0};
+    array *a;
+    *g = 0;
+    GRT_TRY(group_find(group_handle, &group));
+    int status = read_creation(f, call, &l, &type);
+    GRT_TRY(array_create_checked(status, &type, &l, (int)group_handle, call->name, f, &a));
+    *g = a->handle;
+    return 0;
+}
+
+int api_duplicate(int64_t g, const char *name, int *copy) {
+    array *model, *made;
+    *copy = 0;
+    GRT_TRY(array_find(g, &model));
+    GRT_TRY(array_duplicate(model, NULL, name, &made));
+    *copy = made->handle;
+    return 0;
+}
+
+int api_destroy(int64_t g) {
+    array *a;
+    GRT_TRY(array_find_described(g, &a));
+    array_destroy(a);
+    return 0;
+}
+
+/* ---- step by step ---- */
+
+int api_create_handle(int *g) {
+    GRT_TRY(library_check_running());
+    *g = array_new()->handle;
+    return 0;
+}
+
+static int find_unallocated(int64_t g, array **a) {
+    GRT_TRY(array_find_described(g, a));
+    if (!(*a)->segment) return 0;
+    return ARRAY_FAIL(*a, ARMCIX_ERR_STATE,
+                      "it is already allocated, so its description can't change");
+}
+
+static int find_shaped(int64_t g, array **a) {
+    GRT_TRY(find_unallocated(g, a));
+    if ((*a)->layout.ndim) return 0;
+    return ARRAY_FAIL(*a, ARMCIX_ERR_STATE, "it has no shape yet; call GA_Set_data first");
+}
+
+int api_set_data(face f, int64_t g, int64_t ndim, const void *dims, int64_t type) {
+    array *a;
+    layout shaped = {0};
+    GRT_TRY(find_unallocated(g, &a));
+    GRT_TRY(api_blame(a, read_shape(f, ndim, dims, type, &shaped, &a->type)));
+    layout_restrict(&shaped, a->layout.ranks, a->layout.listed); /* that may come first */
+    layout_free(&a->layout);
+    a->layout = shaped;
+    return 0;
+}
+
+int api_set_name(int64_t g, const char *name) {
+    array *a;
+    GRT_TRY(array_find_described(g, &a));
+    array_set_name(a, name);
+    return 0;
+}
+
+int api_set_group(int64_t g, int64_t group) {
+    array *a;
+    GRT_TRY(find_unallocated(g, &a));
+    return api_blame(a, array_set_group(a, group));
+}
+
+int api_set_chunk(face f, int64_t g, const void *chunk) {
+    array *a;
+    GRT_TRY(find_shaped(g, &a));
+    return chunk ? read_field(f, &a->layout, offsetof(layout_axis, chunk), chunk, "chunk") : 0;
+}
+
+int api_set_ghosts(face f, int64_t g, const void *widths) {
+    array *a;
+    GRT_TRY(find_shaped(g, &a));
+    return api_blame(a, read_field(f, &a->layout, offsetof(layout_axis, ghosts), widths, "width"));
+}
+
+int api_set_distribution(face f, int64_t g, distribution how) {
+    array *a;
+    GRT_TRY(find_shaped(g, &a));
+    int status = read_distribution(f, &a->layout, how);
+    if (status) a->layout.kind = LAYOUT_REGULAR; /* the one kind that needs no more said */
+    return api_blame(a, status);
+}
+
+/* `ranks` is NULL for a range. */
+static int restrict_to(face f, int64_t g, const void *ranks, int64_t first, int64_t count) {
+    array *a;
+    GRT_TRY(find_unallocated(g, &a));
+    if (count < 1 || count > grt_job.size)
+        return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
+                          "it is restricted to %lld ranks; allowed: 1 to %d", (long long)count,
+                          grt_job.size);
+    int *list = grt_new(count, sizeof *list);
+    for (int i = 0; i < count; i++)
+        list[i] =
+            (int)grt_max(INT32_MIN, grt_min(INT32_MAX, ranks ? face_read(f, ranks, i) : first + i));
+    layout_restrict(&a->layout, list, (int)count);
+    free(list);
+    return 0;
+}
+
+int api_set_restricted(face f, int64_t g, const void *ranks, int64_t count) {
+    GRT_TRY(api_require(ranks, "the list of ranks"));
+    return restrict_to(f, g, ranks, 0, count);
+}
+
+int api_set_restricted_range(int64_t g, int64_t first, int64_t last) {
+    return restrict_to(C_FACE, g, NULL, first, last - first + 1);
+}
+
+int api_take_advice(int64_t g) {
+    array *a;
+    return array_find_described(g, &a);
+}
+
+int api_allocate(face f, int64_t g) {
+    array *a;
+    GRT_TRY(array_find_described(g, &a));
+    return array_allocate(a, 0, f);
+}
+
+int api_overlay(face f, int64_t g, int64_t parent) {
+    array *a, *under;
+    GRT_TRY(array_find_described(g, &a));
+    GRT_TRY(array_find(parent, &under));
+    return array_overlay(a, under->storage, f);
+}
+
+int api_deallocate(int64_t g) {
+    array *a;
+    GRT_TRY(array_find(g, &a));
+    array_deallocate(a);
+    return 0;
+}
+
+int api_set_property(int64_t g, const char *property) {
+    array *a;
+    GRT_TRY(array_find(g, &a));
+    bool read_only = property && strcmp(property, "read_only") == 0;
+    int status = 0;
+    if (property && !read_only && strcmp(property, "read_cache") != 0)
+        status = ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
+                            "the property \"%s\" is unknown; allowed: read_only and read_cache",
+                            property);
+    else if (property && a->cached)
+        status = ARRAY_FAIL(a, ARMCIX_ERR_STATE,
+                            "it already has a property; call GA_Unset_property first");
+    return array_set_properties(a, status, read_only, property != NULL);
+}
+
+/* ---- memory that the program holds ---- */
+
+typedef struct loan {
+    storage *memory;
+    struct loan *older;
+} loan;
+
+static loan *loans;
+
+static int find_loan(const void *memory, loan ***link) {
+    for (*link = &loans; **link; *link = &(**link)->older)
+        if (grt_own_block((**link)->memory->segment) == memory) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                    "the memory at %p did not come from GA_Getmem, or has been freed", memory);
+}
+
+static void end_loan(loan **link) {
+    loan *ended = *link;
+    *link = ended->older;
+    group_sync(ended->memory->segment->group, 0);
+    storage_release(ended->memory);
+    free(ended);
+}
+
+static void end_all_loans(void) {
+    while (loans) end_loan(&loans);
+}
+
+int api_get_memory(int type, int64_t count, int64_t group_handle, void **memory) {
+    grt_group *group;
+    element_type found;
+    storage *made;
+    *memory = NULL;
+    GRT_TRY(group_find(group_handle, &group));
+    GRT_TRY(element_type_find(type, &found));
+    GRT_TRY(storage_create(group, count * found.size, &made));
+    loans = grt_clone(&(loan){made, loans}, 1, sizeof(loan));
+    library_at_stop(end_all_loans);
+    *memory = grt_own_block(made->segment);
+    return 0;
+}
+
+int api_free_memory(void *memory) {
+    loan **link;
+    GRT_TRY(find_loan(memory, &link));
+    end_loan(link);
+    return 0;
+}
+
+int api_assemble(int64_t g, const char *name, void *memory, int *copy) {
+    array *model;
+    loan **link;
+    *copy = 0;
+    GRT_TRY(array_find(g, &model));
+    GRT_TRY(find_loan(memory, &link));
+    array *a = array_new();
+    a->type = model->type;
+    layout_copy(&a->layout, &model->layout);
+    array_set_name(a, name);
+    array_set_group(a, model->group_handle);
+    int status = array_overlay(a, (*link)->memory, C_FACE);
+    if (status)
+        array_destroy(a);
+    else
+        *copy = a->handle;
+    return status;
+}

@@ -1,0 +1,52 @@
+/* Adapters for start-up, ranks, groups, synchronization, reductions and diagnostics. Ranks, nodes
+ * and mutexes count from 0 in every face. */
+#ifndef GA_API_RUNTIME_H
+#define GA_API_RUNTIME_H
+
+#include "ga/api/face.h"
+#include "ga/core/groups.h"
+#include "ga/core/library.h"
+
+/* MPI_COMM_NULL means all ranks, and a negative limit none. */
+int api_start(face f, MPI_Comm comm, int64_t memory_limit);
+bool api_started_from_fortran(void);
+_Noreturn void api_error(const char *call, const char *message, int64_t code);
+extern bool api_debug_flag;
+
+/* The group of a classic query, whose entry point then reads a field; a bad handle ends the job. */
+#define QUERIED_GROUP(handle) api_queried_group(__func__, handle)
+#define DEFAULT_GROUP group_default_handle()
+grt_group *api_queried_group(const char *call, int64_t handle);
+
+/* `rank` gets -1 on a rank outside the group. */
+int api_group_place(int64_t group, int *rank, int *size);
+int api_list_ranks(face f, void *list, int64_t count);
+
+int api_node_of(int64_t rank, int *node);
+int api_node_size(int64_t node, int *size);
+int api_node_rank(int64_t node, int64_t index, int *rank);
+
+int api_group_create(face f, const void *ranks, int64_t count, int *group);
+int api_group_self(int *group);
+/* A duplicate is a split into one part. */
+int api_group_split(int64_t parent, int64_t parts, int *group);
+int api_group_split_by_colour(int64_t parent, int64_t colour, int *group);
+
+int api_sync(int64_t group);
+int api_fence(void);
+int api_broadcast(int64_t group, void *data, int64_t bytes, int64_t root);
+int api_reduce(int64_t group, int64_t type, void *data, int64_t count, const char *op);
+
+/* `made` is false for a count of 0. */
+int api_create_mutexes(int64_t count, bool *made);
+int api_destroy_mutexes(void);
+int api_lock(int64_t mutex);
+int api_unlock(int64_t mutex);
+
+/* Under the limit if there is one, and otherwise this rank's share of what its node has left. */
+int64_t api_memory_available(void);
+
+int api_print_stats(void);
+int api_summarize(face f, bool verbose);
+
+#endif

@@ -1,0 +1,252 @@
+#include "ga/core/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ga/core/ghosts.h"
+#include "ga/core/groups.h"
+#include "ga/core/library.h"
+#include "ga/core/observe.h"
+
+void array_blame(const array *a) {
+    grt_set_message("array \"%.200s\": %s", a->name, ARMCIX_Error_message());
+}
+
+int array_check_writable(const array *a) {
+    if (!a->read_only) return 0;
+    return ARRAY_FAIL(a, ARMCIX_ERR_STATE,
+                      "it has the property read_only; call GA_Unset_property before writing");
+}
+
+/* ---- describing ---- */
+
+static array *unlisted(void) {
+    array *a = array_table_blank();
+    a->ghost_corners = true;
+    array_set_name(a, NULL);
+    array_set_group(a, group_default_handle());
+    return a;
+}
+
+array *array_new(void) {
+    array *a = unlisted();
+    array_table_insert(a);
+    return a;
+}
+
+void array_set_name(array *a, const char *name) {
+    char *copy = name ? grt_clone(name, strlen(name) + 1, 1) : grt_new(1, 1);
+    free(a->name);
+    a->name = copy;
+    a->profile = NULL;
+}
+
+int array_set_group(array *a, int64_t group_handle) {
+    GRT_TRY(group_find(group_handle, &a->group));
+    a->group_handle = (int)group_handle;
+    a->mirrored = group_handle == GROUP_MIRROR;
+    return 0;
+}
+
+/* ---- memory ---- */
+
+static int check_limit(int64_t bytes) {
+    if (array_memory.limit < 0 || bytes <= array_memory.limit - array_memory.used) return 0;
+    return GRT_FAIL(
+        ARMCIX_ERR_MEMORY,
+        "out of memory: rank %d needs %lld bytes, and has %lld left of its limit of %lld; "
+        "raise that with GA_Set_memory_limit",
+        grt_job.rank, (long long)bytes, (long long)(array_memory.limit - array_memory.used),
+        (long long)array_memory.limit);
+}
+
+static storage *adopt(grt_segment *segment) {
+    storage *s = grt_new(1, sizeof *s);
+    *s = (storage){segment, 1};
+    array_memory.used += segment->bytes;
+    array_memory.peak = grt_max(array_memory.peak, array_memory.used);
+    return s;
+}
+
+int storage_create(grt_group *group, int64_t bytes, storage **made) {
+    grt_segment *segment;
+    GRT_TRY(group_sync(group, check_limit(bytes)));
+    GRT_TRY(grt_allocate(group, bytes, &segment));
+    *made = adopt(segment);
+    return 0;
+}
+
+storage *storage_retain(const array *a) {
+    a->storage->users++;
+    return a->storage;
+}
+
+void storage_release(storage *s) {
+    if (--s->users) return;
+    array_memory.used -= s->segment->bytes;
+    grt_free(s->segment);
+    free(s);
+}
+
+static void open_fast_path(array *a) {
+    a->fast_verbs = 0;
+    if (observing || !a->segment || !layout_one_block_each(&a->layout) || a->layout.ndim > 2)
+        return;
+    a->fast_verbs = 1 << GRT_GET;
+    if (a->read_only || a->cached) return;
+    a->fast_verbs |= 1 << GRT_PUT | (a->type.number != GRT_OPAQUE) << GRT_ACCUMULATE;
+}
+
+static void attach(array *a, storage *s) {
+    ghosts_forget(a);
+    a->storage = s;
+    a->segment = s ? s->segment : NULL;
+    open_fast_path(a);
+}
+
+/* ---- creation ---- */
+
+static int measure(array *a, face f, int64_t *bytes) {
+    if (a->segment) return GRT_FAIL(ARMCIX_ERR_STATE, "it is already allocated");
+    if (!a->layout.ndim)
+        return GRT_FAIL(ARMCIX_ERR_STATE, "it has no shape; call GA_Set_data first");
+    GRT_TRY(layout_resolve(&a->layout, a->group->size, f));
+    if (!__builtin_mul_overflow(layout_stored(&a->layout, a->group->rank), a->type.size, bytes))
+        return 0;
+    *bytes = 0;
+    return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory: its blocks are beyond any address space");
+}
+
+/* The sync that opens a creation. It compares the ranks' descriptions, and finds the largest block.
+ */
+static int agree_on_description(const array *a, int status, face f, int64_t *largest) {
+    enum { SHAPE, TYPE, LAYOUT, ITEMS };
+    const layout *l = &a->layout;
+    int64_t values[2 * ITEMS + 1] = {layout_shape_digest(l), a->type.size * 256 + a->type.kind,
+                                     layout_digest(l), [2 * ITEMS] = *largest};
+    for (int i = 0; i < ITEMS; i++) values[ITEMS + i] = -values[i];
+    status = group_sync_max(array_callers(a), status, values, GRT_COUNT_OF(values));
+    *largest = values[2 * ITEMS];
+    /* A rank that asks for far more than the others is at fault, not the memory. */
+    if (status && status != ARMCIX_ERR_MEMORY) return status;
+    box whole = layout_whole(l);
+    if (values[SHAPE] != -values[ITEMS + SHAPE])
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks disagree on its extents; this one gave %s",
+                        face_shape_text(f, &whole).text);
+    if (values[TYPE] != -values[ITEMS + TYPE])
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "the ranks disagree on its element type; this one gave %s", a->type.name);
+    if (values[LAYOUT] != -values[ITEMS + LAYOUT])
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks disagree on its layout: its chunks, map, "
+                                             "blocks, grid, ghost widths or ranks");
+    return status;
+}
+
+static int allocate(array *a, int status, face f) {
+    int64_t bytes = 0;
+    grt_segment *segment;
+    if (!status) status = measure(a, f, &bytes);
+    if (!status) status = check_limit(bytes);
+    int64_t largest = bytes;
+    GRT_TRY(agree_on_description(a, status, f, &largest));
+    status = grt_allocate_known(a->group, bytes, largest, &segment);
+    if (a->mirrored) status = grt_agree(grt_job.world, status);
+    if (status) {
+        grt_free(segment);
+        return status;
+    }
+    attach(a, adopt(segment));
+    observe_count(a, TALLY_CREATE, bytes, 0);
+    return 0;
+}
+
+int array_allocate(array *a, int status, face f) {
+    status = allocate(a, status, f);
+    if (status) array_blame(a);
+    return status;
+}
+
+int array_overlay(array *a, storage *memory, face f) {
+    int64_t bytes = 0;
+    int status = measure(a, f, &bytes);
+    if (!status && memory->segment->group != a->group)
+        status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the memory for it belongs to another group");
+    if (!status && bytes > memory->segment->bytes)
+        status = GRT_FAIL(ARMCIX_ERR_MEMORY,
+                          "rank %d needs %lld bytes for it, but the memory given has %lld",
+                          grt_job.rank, (long long)bytes, (long long)memory->segment->bytes);
+    status = agree_on_description(a, status, f, &bytes);
+    if (status) return ARRAY_FAIL(a, status, "%s", ARMCIX_Error_message());
+    memory->users++;
+    attach(a, memory);
+    return 0;
+}
+
+int array_create_checked(int status, const element_type *type, layout *l, int group_handle,
+                         const char *name, face f, array **made) {
+    array *a = unlisted();
+    a->type = *type;
+    a->layout = *l;
+    *l = (layout){0};
+    array_set_name(a, name);
+    int no_group = array_set_group(a, group_handle);
+    status = no_group ? no_group : array_allocate(a, status, f);
+    if (status)
+        array_destroy(a);
+    else
+        array_table_insert(a);
+    *made = status ? NULL : a;
+    return status;
+}
+
+int array_duplicate(const array *model, const element_type *type, const char *name, array **made) {
+    layout l;
+    layout_copy(&l, &model->layout);
+    GRT_TRY(
+        array_create(type ? type : &model->type, &l, model->group_handle, name, C64_FACE, made));
+    (*made)->ghost_corners = model->ghost_corners;
+    return 0;
+}
+
+/* ---- change and end ---- */
+
+int array_set_properties(array *a, int status, bool read_only, bool cached) {
+    GRT_TRY(group_sync_max(array_callers(a), status, NULL, 0));
+    a->read_only = read_only;
+    a->cached = cached;
+    open_fast_path(a);
+    return 0;
+}
+
+void array_swap_contents(array *a, array *b) {
+    layout l = a->layout;
+    storage *s = a->storage;
+    a->layout = b->layout;
+    b->layout = l;
+    attach(a, b->storage);
+    attach(b, s);
+}
+
+void array_deallocate(array *a) {
+    if (!a->segment) return;
+    group_sync_max(array_callers(a), 0, NULL,
+                   0); /* whatever the mask: nobody may still be using it */
+    observe_count(a, TALLY_DESTROY, a->segment->bytes, 0);
+    storage_release(a->storage);
+    free(a->cost_history);
+    a->cost_history = NULL;
+    a->read_only = a->cached = false;
+    attach(a, NULL);
+}
+
+void array_destroy(array *a) {
+    array_deallocate(a);
+    layout_free(&a->layout);
+    free(a->name);
+    array_table_recycle(a);
+}
+
+void arrays_destroy_all(void) {
+    for (array *a; (a = array_after(NULL));) array_destroy(a);
+    array_table_reset();
+}

@@ -1,0 +1,176 @@
+#include "ga/core/groups.h"
+
+#include <stdlib.h>
+
+#include "ga/core/array.h"
+#include "ga/core/library.h"
+#include "ga/core/read_cache.h"
+
+typedef struct {
+    int size;         /* 0 for a free handle */
+    grt_group *group; /* NULL on a rank outside it */
+    int *world_ranks; /* for such a rank */
+} entry;
+
+static entry *entries; /* by handle - 1 */
+static int entry_count, default_handle = GROUP_WORLD;
+
+/* ---- handles ---- */
+
+int group_find_any(int64_t handle, grt_group **group, int *size) {
+    GRT_TRY(library_check_running());
+    if (handle == GROUP_WORLD || handle == GROUP_MIRROR) {
+        *group = handle == GROUP_WORLD ? grt_job.world : grt_job.node;
+        *size = (*group)->size;
+        return 0;
+    }
+    if (handle < 1 || handle > entry_count || !entries[handle - 1].size)
+        return GRT_FAIL(
+            ARMCIX_ERR_HANDLE,
+            "the group handle %lld is not valid: it was never created, or has been destroyed",
+            (long long)handle);
+    *group = entries[handle - 1].group;
+    *size = entries[handle - 1].size;
+    return 0;
+}
+
+int group_find(int64_t handle, grt_group **group) {
+    grt_group *found;
+    int size;
+    GRT_TRY(group_find_any(handle, &found, &size));
+    if (!found)
+        return GRT_FAIL(ARMCIX_ERR_HANDLE, "this rank is not a member of group %lld",
+                        (long long)handle);
+    *group = found;
+    return 0;
+}
+
+int group_default_handle(void) { return default_handle; }
+
+int group_default(grt_group **group) { return group_find(default_handle, group); }
+
+int group_set_default(int64_t handle) {
+    grt_group *group;
+    GRT_TRY(group_find(handle, &group));
+    default_handle = (int)handle;
+    return 0;
+}
+
+int group_world_rank(int64_t handle, int64_t rank, int *world_rank) {
+    grt_group *group;
+    int size;
+    GRT_TRY(group_find_any(handle, &group, &size));
+    if (rank < 0 || rank >= size)
+        return GRT_FAIL(ARMCIX_ERR_INDEX, "rank %lld is not in the group; allowed: 0 to %d",
+                        (long long)rank, size - 1);
+    *world_rank = (group ? group->world_rank : entries[handle - 1].world_ranks)[rank];
+    return 0;
+}
+
+int group_create(const grt_group *parent, const int ranks[], int count, int *handle) {
+    entry made = {.size = count};
+    GRT_TRY(grt_group_create(parent, ranks, count, &made.group));
+    if (!made.group) made.world_ranks = grt_new(count, sizeof(int));
+    for (int i = 0; !made.group && i < count; i++)
+        made.world_ranks[i] = parent->world_rank[ranks[i]];
+    int slot = 0;
+    while (slot < entry_count && entries[slot].size) slot++;
+    if (slot == entry_count) entries = grt_extend(entries, entry_count++, 1, sizeof *entries);
+    entries[slot] = made;
+    *handle = slot + 1;
+    return 0;
+}
+
+int group_split(grt_group *parent, int64_t colour, int *handle) {
+    int64_t *colours = grt_new(parent->size, sizeof *colours);
+    int *ranks = grt_new(parent->size, sizeof *ranks), count = 0;
+    grt_gather_all(parent, &colour, sizeof colour, colours);
+    for (int rank = 0; rank < parent->size; rank++)
+        if (colours[rank] == colour) ranks[count++] = rank;
+    int mine = group_create(parent, ranks, count, handle), status = grt_agree(parent, mine);
+    if (status && !mine) group_destroy(*handle);
+    free(colours);
+    free(ranks);
+    return status;
+}
+
+int group_destroy(int64_t handle) {
+    grt_group *group;
+    int size;
+    GRT_TRY(group_find_any(handle, &group, &size));
+    if (handle == GROUP_WORLD || handle == GROUP_MIRROR)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the world and mirror groups can't be destroyed");
+    for (array *a = array_after(NULL); a; a = array_after(a))
+        if (a->group_handle == handle)
+            return ARRAY_FAIL(a, ARMCIX_ERR_STATE, "it still lives on group %lld; destroy it first",
+                              (long long)handle);
+    if (group && group->segments)
+        return GRT_FAIL(ARMCIX_ERR_STATE,
+                        "group %lld still holds memory that is in use; free that first",
+                        (long long)handle);
+    if (group) grt_group_destroy(group);
+    free(entries[handle - 1].world_ranks);
+    entries[handle - 1] = (entry){0};
+    if (default_handle == handle) default_handle = GROUP_WORLD;
+    return 0;
+}
+
+/* ---- collective calls ---- */
+
+static bool skip_begin, skip_end;
+
+void collective_mask_next(bool sync_at_begin, bool sync_at_end) {
+    skip_begin = !sync_at_begin;
+    skip_end = !sync_at_end;
+}
+
+int group_sync_max(grt_group *group, int status, int64_t values[], int count) {
+    int64_t all[GRT_AGREE_VALUES];
+    all[0] = array_next_serial;
+    for (int i = 0; i < count; i++) all[1 + i] = values[i];
+    collective_mask_next(true, true);
+    grt_fence_all();
+    status = grt_agree_max(group, status, all, 1 + count);
+    read_cache_expire();
+    array_next_serial = all[0];
+    for (int i = 0; i < count; i++) values[i] = all[1 + i];
+    return status;
+}
+
+int group_sync(grt_group *group, int status) { return group_sync_max(group, status, NULL, 0); }
+
+int collective_begin(collective *call, grt_group *group, int status) {
+    bool syncs = !skip_begin;
+    *call = (collective){group, !skip_end};
+    collective_mask_next(true, true);
+    if (syncs) return group_sync(group, status);
+    grt_fence_all(); /* the call may read this rank's own earlier writes directly */
+    return status;
+}
+
+int collective_end(collective *call, int status) {
+    if (call->sync_at_end) return group_sync(call->group, status);
+    read_cache_expire();
+    return status;
+}
+
+void collective_end_synced(collective *call) {
+    (void)call;
+    read_cache_expire();
+}
+
+/* Groups go with the runtime, unless ARMCI keeps that running; so they are destroyed here, in the
+ * one order that all their members share. */
+void groups_reset(void) {
+    for (grt_group *group = grt_newest_group(), *older; group; group = older) {
+        older = group->older;
+        for (int slot = 0; slot < entry_count; slot++)
+            if (entries[slot].group == group) grt_group_destroy(group);
+    }
+    for (int slot = 0; slot < entry_count; slot++) free(entries[slot].world_ranks);
+    free(entries);
+    entries = NULL;
+    entry_count = 0;
+    default_handle = GROUP_WORLD;
+    collective_mask_next(true, true);
+}

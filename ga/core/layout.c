@@ -1,0 +1,232 @@
+/* Describing a layout, and checking the description. */
+#include "ga/core/layout.h"
+
+#include <stdlib.h>
+
+#include "armci/core/heap.h"
+#include "ga/core/grid.h"
+
+void layout_init(layout *l, int ndim, const int64_t extent[]) {
+    *l = (layout){.ndim = ndim};
+    for (int d = 0; d < ndim; d++)
+        l->axis[d] = (layout_axis){.extent = extent[d], .blocks = 1, .grid = 1};
+}
+
+void layout_set_cuts(layout *l, int axis, int64_t blocks, const int64_t starts[]) {
+    layout_axis *x = &l->axis[axis];
+    free(x->cuts);
+    x->blocks = blocks;
+    x->step = 0;
+    x->cuts = grt_new(blocks + 1, sizeof *x->cuts);
+    for (int64_t b = 0; b < blocks; b++) x->cuts[b] = starts[b];
+    x->cuts[blocks] = x->extent;
+}
+
+void layout_restrict(layout *l, const int ranks[], int count) {
+    free(l->ranks);
+    l->ranks = grt_clone(ranks, count, sizeof *ranks);
+    l->listed = count;
+}
+
+static void forget_derived(layout *l) {
+    free(l->slot_of);
+    free(l->tile_offsets);
+    l->slot_of = NULL;
+    l->tile_offsets = NULL;
+    for (int d = 0; d < l->ndim; d++) {
+        free(l->axis[d].before);
+        l->axis[d].before = NULL;
+    }
+}
+
+void layout_free(layout *l) {
+    forget_derived(l);
+    free(l->ranks);
+    for (int d = 0; d < l->ndim; d++) free(l->axis[d].cuts);
+    *l = (layout){0};
+}
+
+void layout_copy(layout *to, const layout *from) {
+    *to = *from;
+    to->ranks = grt_clone(from->ranks, from->listed, sizeof(int));
+    to->slot_of = grt_clone(from->slot_of, from->group_size, sizeof(int));
+    if (from->tile_offsets)
+        to->tile_offsets =
+            grt_clone(from->tile_offsets, layout_block_count(from) + from->slots, sizeof(int64_t));
+    for (int d = 0; d < from->ndim; d++) {
+        const layout_axis *axis = &from->axis[d];
+        to->axis[d].cuts = grt_clone(axis->cuts, axis->blocks + 1, sizeof(int64_t));
+        to->axis[d].before = grt_clone(axis->before, axis->blocks + axis->grid, sizeof(int64_t));
+    }
+}
+
+/* ---- resolving ---- */
+
+static int index_ranks(layout *l, int ranks) {
+    l->slot_of = grt_new(ranks, sizeof(int));
+    for (int rank = 0; rank < ranks; rank++) l->slot_of[rank] = -1;
+    for (int slot = 0; slot < l->listed; slot++) {
+        int rank = l->ranks[slot];
+        if (rank < 0 || rank >= ranks)
+            return GRT_FAIL(ARMCIX_ERR_INDEX, "it is restricted to rank %d; allowed: 0 to %d", rank,
+                            ranks - 1);
+        if (l->slot_of[rank] >= 0)
+            return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "it is restricted to rank %d twice", rank);
+        l->slot_of[rank] = slot;
+    }
+    return 0;
+}
+
+static int check_cuts(const layout_axis *axis, int shown, face f) {
+    if (axis->cuts[0] != 0)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "the map of axis %d starts at %lld; it must start at %d", shown,
+                        (long long)axis->cuts[0] + f.base, f.base);
+    for (int64_t b = 1; b < axis->blocks; b++)
+        if (axis->cuts[b] < axis->cuts[b - 1] || axis->cuts[b] > axis->extent)
+            return GRT_FAIL(
+                ARMCIX_ERR_ARGUMENT, "the map of axis %d holds %lld; allowed there: %lld to %lld",
+                shown, (long long)axis->cuts[b] + f.base, (long long)axis->cuts[b - 1] + f.base,
+                (long long)axis->extent + f.base);
+    return 0;
+}
+
+static int resolve_axis(layout *l, int d, face f) {
+    layout_axis *axis = &l->axis[d];
+    int shown = face_axis(f, l->ndim, d) + f.base;
+    if (axis->ghosts && !layout_one_block_each(l))
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a cyclic or tiled array can't have ghost cells");
+    if (axis->cuts) GRT_TRY(check_cuts(axis, shown, f));
+    if (!axis->cuts && axis->step < 1)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "the block size on axis %d is %lld; it must be at least 1", shown,
+                        (long long)axis->step);
+    if (!axis->cuts) axis->blocks = grt_max(1, grt_divide_up(axis->extent, axis->step));
+    if (layout_one_block_each(l)) axis->grid = axis->blocks;
+    if (l->kind == LAYOUT_CYCLIC) axis->grid = 1;
+    if (axis->grid < 1)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "the grid has %lld ranks on axis %d; it must have at least 1",
+                        (long long)axis->grid, shown);
+    return 0;
+}
+
+static int check_sizes(const layout *l, face f) {
+    int64_t volume = 1; /* a bound on every count of elements or blocks */
+    for (int d = 0; d < l->ndim; d++) {
+        const layout_axis *axis = &l->axis[d];
+        if (axis->extent < 0 || axis->ghosts < 0)
+            return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the %s on axis %d is %lld; it must be 0 or more",
+                            axis->extent < 0 ? "extent" : "ghost width",
+                            face_axis(f, l->ndim, d) + f.base,
+                            (long long)(axis->extent < 0 ? axis->extent : axis->ghosts));
+    }
+    for (int d = 0; d < l->ndim; d++) {
+        const layout_axis *axis = &l->axis[d];
+        if (grt_max(axis->extent, axis->ghosts) > INT64_MAX / 4 ||
+            __builtin_mul_overflow(volume, grt_max(1, axis->extent + 2 * axis->ghosts), &volume)) {
+            box whole = layout_whole(l);
+            return GRT_FAIL(ARMCIX_ERR_MEMORY,
+                            "out of memory: %s elements are beyond any address space",
+                            face_shape_text(f, &whole).text);
+        }
+    }
+    return 0;
+}
+
+static void tabulate_axis(layout_axis *axis) {
+    axis->before = grt_new(axis->blocks + axis->grid, sizeof *axis->before);
+    for (int64_t b = 0; b < axis->blocks; b++)
+        axis->before[b + axis->grid] = axis->before[b] + axis->cuts[b + 1] - axis->cuts[b];
+}
+
+/* Tiles dealt by number follow no short formula once some are clipped. */
+static int tabulate_tiles(layout *l) {
+    bool clipped = false;
+    for (int d = 0; d < l->ndim; d++)
+        clipped |= l->axis[d].blocks > 1 && l->axis[d].extent % l->axis[d].step;
+    if (!clipped || l->ndim == 1) return 0;
+    int64_t blocks = layout_block_count(l);
+    if (blocks > 1 << 20 && blocks > grt_memory_available() / 8 / grt_job.node->size)
+        return GRT_FAIL(ARMCIX_ERR_MEMORY,
+                        "out of memory for a table of %lld blocks; use larger blocks, or ones that "
+                        "divide the extents",
+                        (long long)blocks);
+    int64_t *offsets = grt_new(blocks + l->slots, sizeof *offsets);
+    for (int64_t number = 0; number < blocks; number++) {
+        piece block;
+        layout_block_numbered(l, number, &block);
+        offsets[number + l->slots] = offsets[number] + box_volume(&block.box);
+    }
+    l->tile_offsets = offsets;
+    return 0;
+}
+
+int layout_resolve(layout *l, int ranks, face f) {
+    forget_derived(l);
+    GRT_TRY(check_sizes(l, f));
+    l->group_size = ranks;
+    if (l->ranks) GRT_TRY(index_ranks(l, ranks));
+    int available = l->ranks ? l->listed : ranks;
+    if (l->kind == LAYOUT_REGULAR) grid_cut_regular(l, available);
+
+    double needed = 1;
+    for (int d = 0; d < l->ndim; d++) {
+        GRT_TRY(resolve_axis(l, d, f));
+        needed *= (double)l->axis[d].grid;
+    }
+    if (needed > available)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "its %s %.0f ranks, but there are %d",
+                        layout_one_block_each(l) ? "blocks need" : "grid needs", needed, available);
+    l->slots = l->kind == LAYOUT_CYCLIC ? available : (int)needed;
+    for (int d = 0; d < l->ndim; d++)
+        if (l->axis[d].cuts && !layout_one_block_each(l)) tabulate_axis(&l->axis[d]);
+    return l->kind == LAYOUT_CYCLIC ? tabulate_tiles(l) : 0;
+}
+
+/* ---- comparing ---- */
+
+bool layout_same_distribution(const layout *a, const layout *b) {
+    if (a->ndim != b->ndim || a->slots != b->slots ||
+        (a->kind == LAYOUT_CYCLIC) != (b->kind == LAYOUT_CYCLIC))
+        return false;
+    for (int d = 0; d < a->ndim; d++) {
+        const layout_axis *x = &a->axis[d], *y = &b->axis[d];
+        if (x->extent != y->extent || x->blocks != y->blocks || x->grid != y->grid) return false;
+        int64_t distinct = x->cuts || y->cuts ? x->blocks : 1;
+        for (int64_t block = 1; block <= distinct; block++)
+            if (axis_cut(x, block) != axis_cut(y, block)) return false;
+    }
+    for (int slot = 0; (a->ranks || b->ranks) && slot < a->slots; slot++)
+        if (layout_rank_in(a, slot) != layout_rank_in(b, slot)) return false;
+    return true;
+}
+
+/* Stays below 2^62, so that it can be negated. */
+static int64_t absorb(int64_t digest, int64_t value) {
+    uint64_t mixed = ((uint64_t)digest ^ (uint64_t)value) * 0x9e3779b97f4a7c15 + 1;
+    return (int64_t)((mixed ^ mixed >> 29) & INT64_MAX >> 1);
+}
+
+int64_t layout_shape_digest(const layout *l) {
+    int64_t digest = absorb(0, l->ndim);
+    for (int d = 0; d < l->ndim; d++) digest = absorb(digest, l->axis[d].extent);
+    return digest;
+}
+
+int64_t layout_digest(const layout *l) {
+    int64_t digest = absorb(0, l->kind);
+    for (int slot = 0; slot < l->listed; slot++) digest = absorb(digest, l->ranks[slot]);
+    for (int d = 0; d < l->ndim; d++) {
+        const layout_axis *axis = &l->axis[d];
+        digest = absorb(digest, axis->ghosts);
+        if (l->kind == LAYOUT_REGULAR) {
+            digest = absorb(digest, grt_max(axis->chunk, 1));
+            continue;
+        }
+        digest = absorb(absorb(digest, axis->grid), axis->cuts ? 0 : axis->step);
+        for (int64_t b = 0; axis->cuts && b < axis->blocks; b++)
+            digest = absorb(digest, axis->cuts[b]);
+    }
+    return digest;
+}

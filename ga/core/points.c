@@ -1,0 +1,183 @@
+#include "ga/core/points.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ga/core/observe.h"
+
+enum { BATCH_POINTS = 16384, BATCH_VALUE_BYTES = 1 << 20, READ_AT_ONCE = 256, DIGIT_BITS = 8 };
+
+/* ---- reading ---- */
+
+/* Gives the number of leading subscripts that are within the array. */
+GRT_INLINE int read_as(const point_list *list, face f, const layout *l, int ndim, int64_t first,
+                       int count, int64_t *restrict indices) {
+    for (int i = 0; i < count; i++, indices += ndim) {
+        const void *subscript = list->pointers ? list->pointers[first + i] : list->flat;
+        if (!subscript && list->pointers) return i;
+        for (int d = 0; d < ndim; d++) {
+            int axis = face_axis(f, ndim, d);
+            int64_t theirs = subscript ? face_read(f, subscript,
+                                                   (list->pointers ? 0 : (first + i) * ndim) + axis)
+                                       : face_read(f, list->by_axis[axis], first + i);
+            indices[d] = (int64_t)((uint64_t)theirs - f.base);
+        }
+        for (int d = 0; d < ndim; d++)
+            if ((uint64_t)indices[d] >= (uint64_t)l->axis[d].extent) return i;
+    }
+    return count;
+}
+
+static int read_indices(const array *a, const point_list *list, int64_t first, int count,
+                        int64_t indices[]) {
+    const layout *l = &a->layout;
+    point_list own = *list;
+    face f = own.face;
+    int good = l->ndim == 1   ? read_as(&own, f, l, 1, first, count, indices)
+               : l->ndim == 2 ? read_as(&own, f, l, 2, first, count, indices)
+                              : read_as(&own, f, l, l->ndim, first, count, indices);
+    if (good == count) return 0;
+    box whole = layout_whole(l);
+    long long entry = first + good + f.base;
+    if (list->pointers && !list->pointers[first + good])
+        return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "entry %lld of the list is a null pointer",
+                          entry);
+    return ARRAY_FAIL(a, ARMCIX_ERR_INDEX, "entry %lld of the list, %s, is outside %s", entry,
+                      face_index_text(f, l->ndim, indices + (int64_t)good * l->ndim).text,
+                      face_box_text(f, &whole).text);
+}
+
+/* With `into` NULL, only checks. */
+static int locate(const array *a, const point_list *list, int64_t first, int64_t count,
+                  point_batch *into) {
+    int64_t indices[READ_AT_ONCE * MAX_AXES];
+    for (int64_t done = 0; done < count; done += READ_AT_ONCE) {
+        int now = (int)grt_min(READ_AT_ONCE, count - done);
+        GRT_TRY(read_indices(a, list, first + done, now, indices));
+        if (into)
+            layout_locate_many(&a->layout, indices, now, into->rank + done, into->offset + done);
+    }
+    for (int i = 0; into && i < count; i++) {
+        into->offset[i] *= a->type.size;
+        into->position[i] = i;
+    }
+    return 0;
+}
+
+/* ---- sorting ---- */
+
+/* A radix sort, whose cost doesn't grow with the number of ranks. Leaves the result in `batch`. */
+static void sort_by_owner(point_batch *batch, point_batch *spare, int ranks) {
+    enum { DIGITS = 1 << DIGIT_BITS };
+    for (int shift = 0; shift < 31 && (ranks - 1) >> shift; shift += DIGIT_BITS) {
+        const point_batch from = *batch, to = *spare;
+        int digits = (int)grt_min(DIGITS, ((ranks - 1) >> shift) + 1), next[DIGITS + 1];
+        memset(next, 0, (digits + 1) * sizeof *next);
+        for (int i = 0; i < from.count; i++) next[(from.rank[i] >> shift & (DIGITS - 1)) + 1]++;
+        for (int digit = 1; digit < digits; digit++) next[digit] += next[digit - 1];
+        for (int i = 0; i < from.count; i++) {
+            int at = next[from.rank[i] >> shift & (DIGITS - 1)]++;
+            to.rank[at] = from.rank[i];
+            to.offset[at] = from.offset[i];
+            to.position[at] = from.position[i];
+        }
+        *batch =
+            (point_batch){from.count, from.first, to.position, to.rank, to.offset, from.values};
+        *spare = from;
+    }
+}
+
+int point_batch_run_end(const point_batch *batch, int start) {
+    int low = start + 1, high = batch->count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (batch->rank[middle] == batch->rank[start])
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int points_each_batch(const array *a, const point_list *list, bool check_first, int64_t value_bytes,
+                      batch_work *work, void *context) {
+    if (!list->count) return 0;
+    int64_t room =
+        grt_min(grt_min(list->count, BATCH_POINTS), grt_divide_up(BATCH_VALUE_BYTES, value_bytes));
+    if (check_first) GRT_TRY(locate(a, list, room, list->count - room, NULL));
+    int64_t *offsets = malloc(room * (2 * (sizeof(int64_t) + 2 * sizeof(int)) + value_bytes));
+    if (!offsets)
+        return ARRAY_FAIL(a, ARMCIX_ERR_MEMORY, "out of memory for sorting a list of its elements");
+    int *numbers = (int *)(offsets + 2 * room), status = 0;
+    point_batch batch = {.position = numbers,
+                         .rank = numbers + room,
+                         .offset = offsets,
+                         .values = (char *)(numbers + 4 * room)};
+    point_batch spare = {
+        .position = numbers + 2 * room, .rank = numbers + 3 * room, .offset = offsets + room};
+    for (; batch.first < list->count && !status; batch.first += room) {
+        batch.count = (int)grt_min(room, list->count - batch.first);
+        status = locate(a, list, batch.first, batch.count, &batch);
+        if (status) break;
+        sort_by_owner(&batch, &spare, a->group->size);
+        work(context, &batch);
+    }
+    free(offsets);
+    return status;
+}
+
+/* ---- gather and scatter ---- */
+
+typedef struct {
+    const array *array;
+    grt_action action;
+    char *values;
+    int64_t off_node;
+} point_transfer;
+
+GRT_INLINE void permute_as(const point_batch *batch, char *listed, bool to_list, int64_t size) {
+    char *sorted = batch->values;
+    const int *position = batch->position;
+    for (int i = 0, count = batch->count; i < count; i++, sorted += size) {
+        char *entry = listed + position[i] * size;
+        memcpy(to_list ? entry : sorted, to_list ? sorted : entry, size);
+    }
+}
+
+static void permute(const point_batch *batch, char *values, bool to_list, int64_t size) {
+    char *listed = values + batch->first * size;
+    if (size == 8)
+        permute_as(batch, listed, to_list, 8);
+    else if (size == 4)
+        permute_as(batch, listed, to_list, 4);
+    else
+        permute_as(batch, listed, to_list, size);
+}
+
+static void transfer_batch(void *context, const point_batch *batch) {
+    point_transfer *t = context;
+    int64_t size = t->array->type.size;
+    grt_request request = {0};
+    if (t->action.verb != GRT_GET) permute(batch, t->values, false, size);
+    /* Other nodes first, so that they work while we do. */
+    for (int near = 0; near < 2; near++)
+        for (int start = 0, end; start < batch->count; start = end) {
+            end = point_batch_run_end(batch, start);
+            if ((t->array->group->seat[batch->rank[start]] >= 0) != near) continue;
+            grt_start_list(&t->action, array_place(t->array, batch->rank[start], 0),
+                           batch->values + start * size,
+                           &(grt_list){batch->offset + start, end - start, size}, &request);
+            if (!near) t->off_node += end - start;
+        }
+    grt_wait(request);
+    if (t->action.verb == GRT_GET) permute(batch, t->values, true, size);
+}
+
+int points_transfer(const array *a, const transfer *t, const point_list *list, void *values) {
+    point_transfer job = {a, transfer_action(a, t), values, 0};
+    job.action.flags |= GRT_BLOCKING;
+    GRT_TRY(points_each_batch(a, list, t->verb != GRT_GET, a->type.size, transfer_batch, &job));
+    observe_count(a, (tally_kind)(TALLY_GATHER + t->verb), list->count * a->type.size,
+                  job.off_node * a->type.size);
+    return 0;
+}

@@ -1,0 +1,38 @@
+/* Lists of single elements: sorting them by owner, and gather and scatter. */
+#ifndef GA_CORE_POINTS_H
+#define GA_CORE_POINTS_H
+
+#include "ga/core/transfer.h"
+
+/* Subscripts in a caller's own convention, in one of three forms. */
+typedef struct {
+    face face;
+    int64_t count;
+    const void *flat;            /* one subscript after another */
+    const void *const *pointers; /* or a pointer to each */
+    const void *by_axis[2];      /* or, for a matrix, a list for each of the caller's axes */
+} point_list;
+
+/* A stretch of a list, sorted by owner and otherwise in order. */
+typedef struct {
+    int count;
+    int64_t first;   /* in the list */
+    int *position;   /* of each entry, counted from `first` */
+    int *rank;       /* its owner */
+    int64_t *offset; /* in bytes, in the owner's block */
+    char *values;    /* room for `value_bytes` an entry */
+} point_batch;
+
+/* The end of the run of entries with the owner of entry `start`. */
+int point_batch_run_end(const point_batch *batch, int start);
+
+/* Calls `work` on each batch of a list, in bounded memory. Fails if a subscript is outside the
+ * array; with `check_first`, before any work is done. */
+typedef void batch_work(void *context, const point_batch *batch);
+int points_each_batch(const array *a, const point_list *list, bool check_first, int64_t value_bytes,
+                      batch_work *work, void *context);
+
+/* Gather, scatter or scatter-accumulate of packed `values`. One-sided and blocking. */
+int points_transfer(const array *a, const transfer *t, const point_list *list, void *values);
+
+#endif

@@ -1,0 +1,14 @@
+/* Copies of the latest patches that were fetched from arrays with the read_only or read_cache
+ * property. They last until this rank next syncs, takes a mutex, or writes to such an array. */
+#ifndef GA_CORE_READ_CACHE_H
+#define GA_CORE_READ_CACHE_H
+
+#include "ga/core/transfer.h"
+
+/* A blocking get through the cache. False, with nothing done, if the patch is too large for it. */
+bool read_cache_get(const array *a, const box *patch, const buffer *local);
+
+void read_cache_expire(void);
+void read_cache_free(void);
+
+#endif
