@@ -38,6 +38,9 @@ void operand_simplify(operand *o);
 /* Whether the loops of two simplified operands have the same extents. */
 bool operands_conform(const operand *a, const operand *b);
 
+/* Fails unless two patches have the same extent on every axis. */
+int operands_check_shapes(face f, const operand *a, const operand *b);
+
 /* The smallest patch that holds the elements at a range of loop counters. */
 box operand_region(const operand *o, const box *range);
 

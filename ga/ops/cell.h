@@ -1,0 +1,39 @@
+/* A cell is a part of an operation whose operands are all in this process's reach, each with
+ * strides of its own. Running it presents those elements to a kernel as contiguous rows. */
+#ifndef GA_OPS_CELL_H
+#define GA_OPS_CELL_H
+
+#include "ga/ops/kernels.h"
+
+typedef struct {
+    int64_t extent;
+    int64_t stride[MAX_OPERANDS]; /* in bytes */
+    int64_t pace;                 /* the stride of the position in the sequence */
+} cell_loop;
+
+typedef struct {
+    char *at[MAX_OPERANDS];
+    int64_t position;
+    int loops;
+    cell_loop loop[MAX_AXES + 1]; /* the innermost first; one is spare */
+} cell;
+
+typedef struct {
+    row_kernel *kernel; /* NULL copies operand 1 to operand 0 */
+    kernel_state *state;
+    int64_t size; /* of an element */
+    int operands;
+    bool writes;  /* operand 0 is an output */
+    bool streams; /* the output goes past the caches, and needs cells_finish */
+} cell_work;
+
+/* Changes the cell's loops. */
+void cell_run(const cell_work *work, cell *c);
+
+/* Orders streamed stores before later ones. */
+void cells_finish(const cell_work *work);
+
+/* Whether an operation that touches so many bytes on one rank should stream its output. */
+bool worth_streaming(int64_t bytes);
+
+#endif

@@ -1,0 +1,167 @@
+/* Stamps kernels.inc for each type that has arithmetic. */
+#include "ga/ops/kernels.h"
+
+#include <float.h>
+#include <string.h>
+#include <tgmath.h>
+
+/* A NaN in second place is passed over. */
+#define SUM_OF(x, y) ((x) + (y))
+#define MAX_OF(x, y) ((y) > (x) ? (y) : (x))
+#define MIN_OF(x, y) ((y) < (x) ? (y) : (x))
+
+/* No more digits than the type holds, so that rounding never gives 1. */
+#define FRACTION(type, bits)                                                                       \
+    ((type)random_fraction(bits, sizeof(type) == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG))
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types and names */
+
+/* Defines the kernel out[i] = `value`. All that it may use is read first, since a store to `out`
+ * might otherwise change it. */
+#define MAP(name, value)                                                                           \
+    GRT_WIDE static void TYPED(name)(const row *r, kernel_state *state) {                          \
+        __attribute__((unused)) const T *a = r->at[1], *b = r->at[2], *c = r->at[3];               \
+        __attribute__((unused)) const T alpha = TYPED(load)(&state->alpha),                        \
+                                        beta = TYPED(load)(&state->beta);                          \
+        __attribute__((unused)) const int64_t position = r->position, pace = r->pace;              \
+        __attribute__((unused)) const uint64_t seed = state->seed;                                 \
+        T *out = r->at[0];                                                                         \
+        for (int64_t i = 0, count = r->count; i < count; i++) out[i] = (value);                    \
+    }
+
+/* Declares `result`, and folds the row's `term` for each i into it. A compiler may not reorder
+ * floating-point sums, so the lanes are spelled out. `start` must be harmless when repeated. */
+#define FOLD(type, result, start, combine, term)                                                   \
+    type result = (start);                                                                         \
+    {                                                                                              \
+        enum { LANES = 2 * GRT_CACHE_LINE / sizeof(type) };                                        \
+        int64_t done = 0;                                                                          \
+        if (r->count >= LANES) {                                                                   \
+            type lanes[LANES];                                                                     \
+            for (int lane = 0; lane < LANES; lane++) lanes[lane] = result;                         \
+            for (; done + LANES <= r->count; done += LANES) {                                      \
+                _Pragma("GCC unroll 1") for (int lane = 0; lane < LANES; lane++) {                 \
+                    int64_t i = done + lane;                                                       \
+                    type next = (term);                                                            \
+                    lanes[lane] = combine(lanes[lane], next);                                      \
+                }                                                                                  \
+            }                                                                                      \
+            for (int lane = 0; lane < LANES; lane++) result = combine(result, lanes[lane]);        \
+        }                                                                                          \
+        for (int64_t i = done; i < r->count; i++) {                                                \
+            type next = (term);                                                                    \
+            result = combine(result, next);                                                        \
+        }                                                                                          \
+    }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Notes the first element that is `unfit`. The first loop has no exit, so that it uses vectors. */
+#define FIND_FAULT(unfit)                                                                          \
+    do {                                                                                           \
+        int64_t faults = 0;                                                                        \
+        for (int64_t i = 0; i < r->count; i++) faults += (unfit);                                  \
+        for (int64_t i = 0; faults && !state->fault; i++)                                          \
+            if (unfit) state->fault = 1 + r->position + i * r->pace;                               \
+    } while (0)
+
+/* The norms of every type use double's load and store, so it comes first. */
+#define T double
+#define TYPED(name) name##_double
+#define TITLE "double"
+#define UNBOUNDED 1e307
+#include "ga/ops/kernels.inc"
+
+#define T float
+#define TYPED(name) name##_float
+#define TITLE "float"
+#define UNBOUNDED 1e37F
+#include "ga/ops/kernels.inc"
+
+#define T long double
+#define TYPED(name) name##_long_double
+#define TITLE "long double"
+#define UNBOUNDED 1e307L
+#include "ga/ops/kernels.inc"
+
+#define T int32_t
+#define TYPED(name) name##_int32
+#define TITLE "integer"
+#define UNSIGNED uint32_t
+#define UNBOUNDED INT32_MAX
+#include "ga/ops/kernels.inc"
+
+#define T int64_t
+#define TYPED(name) name##_int64
+#define TITLE "long"
+#define UNSIGNED uint64_t
+#define UNBOUNDED INT64_MAX
+#include "ga/ops/kernels.inc"
+
+#define T float complex
+#define TYPED(name) name##_complex_float
+#define TITLE "float (single) complex"
+#define PART float
+#include "ga/ops/kernels.inc"
+
+#define T double complex
+#define TYPED(name) name##_complex_double
+#define TITLE "double complex"
+#define PART double
+#include "ga/ops/kernels.inc"
+
+#define T long double complex
+#define TYPED(name) name##_complex_long_double
+#define TITLE "long double complex"
+#define PART long double
+#include "ga/ops/kernels.inc"
+
+const kernel_set *kernels_of(const element_type *type) {
+    static const kernel_set *const by_number[GRT_OPAQUE + 1] = {
+        [GRT_INT32] = &kernels_int32,
+        [GRT_INT64] = &kernels_int64,
+        [GRT_FLOAT] = &kernels_float,
+        [GRT_DOUBLE] = &kernels_double,
+        [GRT_LONG_DOUBLE] = &kernels_long_double,
+        [GRT_COMPLEX_FLOAT] = &kernels_complex_float,
+        [GRT_COMPLEX_DOUBLE] = &kernels_complex_double,
+        [GRT_COMPLEX_LONG_DOUBLE] = &kernels_complex_long_double,
+    };
+    /* Unsigned integers share their twins' sums, but not their order or their quotients. */
+    return type->kind == 'u' ? NULL : by_number[type->number];
+}
+
+int kernels_find(const array *a, const kernel_set **kernels) {
+    *kernels = kernels_of(&a->type);
+    if (*kernels) return 0;
+    return ARRAY_FAIL(
+        a, ARMCIX_ERR_TYPE,
+        "its elements are %s, but this call needs int, long, floating-point or complex ones",
+        a->type.name);
+}
+
+GRT_WIDE static void fill_lines(char *out, int64_t bytes, const void *pattern) {
+    char line[GRT_CACHE_LINE];
+    memcpy(line, pattern, sizeof line);
+    for (; bytes >= GRT_CACHE_LINE; bytes -= GRT_CACHE_LINE, out += GRT_CACHE_LINE)
+        memcpy(out, line, sizeof line);
+    if (bytes) memcpy(out, pattern, (size_t)bytes);
+}
+
+void fill_row(const row *r, kernel_state *state) {
+    char *out = r->at[0];
+    if (GRT_CACHE_LINE % state->size == 0) {
+        fill_lines(out, r->count * state->size, state->pattern);
+        return;
+    }
+    for (int64_t i = 0; i < r->count; i++)
+        memcpy(out + i * state->size, state->pattern, (size_t)state->size);
+}
+
+void choice_merge(choice *best, const choice *other) {
+    if (other->position < 0) return;
+    bool tied = other->key == best->key || (isnan(other->key) && isnan(best->key));
+    bool better =
+        tied ? other->position < best->position : isnan(best->key) || other->key > best->key;
+    if (best->position < 0 || better) *best = *other;
+}

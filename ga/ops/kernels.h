@@ -1,0 +1,81 @@
+/* Row kernels: the arithmetic of every operation, on contiguous elements of one type. */
+#ifndef GA_OPS_KERNELS_H
+#define GA_OPS_KERNELS_H
+
+#include "ga/ops/operations.h"
+
+enum { MAX_OPERANDS = 4 };
+
+/* The output, if there is one, comes first. It may be the very same memory as an input. */
+typedef struct {
+    void *at[MAX_OPERANDS];
+    int64_t count;
+    int64_t position, pace; /* element i is number position + i * pace of the sequence */
+} row;
+
+/* The best element that a selection has met. Keys compare as `long double`, which holds any. */
+typedef struct {
+    long double key;
+    int64_t position; /* negative before the first */
+    grt_number value;
+} choice;
+
+/* What a kernel reads besides its row, and what it carries from row to row. */
+typedef struct {
+    grt_number alpha, beta;
+    grt_number result[3];
+    choice best;
+    uint64_t seed;
+    int64_t fault; /* 1 + the position of an element unfit for the operation; 0 for none */
+    int64_t size;  /* of an element, for the kernels that take any type */
+    const void *pattern;
+} kernel_state;
+
+typedef void row_kernel(const row *r, kernel_state *state);
+
+typedef struct {
+    const char *name;
+    row_kernel *map[MAP_COUNT];
+    row_kernel *dot;       /* adds to result[0] */
+    row_kernel *norm[2];   /* by norm_kind; folds into result[0], a double */
+    row_kernel *select[2]; /* the smallest, the largest */
+
+    /* These fold into `result`, which starts from `infinity`. NULL for complex numbers. */
+    row_kernel *step_max, *step_bounds;
+    const void *infinity;
+
+    void (*find_nonzeros)(const void *values, int64_t count, bool flags[]);
+
+    /* Replaces values by their running sums, which go on from `sum` and start anew at each flag. */
+    void (*add_up)(void *values, const bool flags[], int64_t count, bool exclusive, void *sum);
+
+    void (*print)(FILE *file, const void *value, bool in_table);
+} kernel_set;
+
+/* NULL for a type without arithmetic. */
+const kernel_set *kernels_of(const element_type *type);
+
+/* The same for an array, but with a message. */
+int kernels_find(const array *a, const kernel_set **kernels);
+
+/* Sets every element to `pattern`, for any type. If `size` divides a cache line, `pattern` is a
+ * whole line of elements. */
+row_kernel fill_row;
+
+/* Keeps the better of two choices: the larger key, or else the earlier position. */
+void choice_merge(choice *best, const choice *other);
+
+/* Scrambles a counter into 64 random bits: the finalizer of SplitMix64. */
+static inline uint64_t random_bits(uint64_t counter) {
+    uint64_t x = counter * 0x9e3779b97f4a7c15U;
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;
+    x = (x ^ x >> 27) * 0x94d049bb133111ebU;
+    return x ^ x >> 31;
+}
+
+/* A number in [0, 1), from the highest `digits` of `bits`. */
+static inline double random_fraction(uint64_t bits, int digits) {
+    return (double)(int64_t)(bits >> (64 - digits)) / (double)((int64_t)1 << digits);
+}
+
+#endif

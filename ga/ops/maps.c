@@ -1,0 +1,124 @@
+/* Operations that set each element of an output: copies, fills and arithmetic. */
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ga/ops/cell.h"
+#include "ga/ops/plan.h"
+
+static int copy(face f, operand to, operand from, int status) {
+    plan p = {.face = f, .writes = true, .count = 2, .operand = {to, from}};
+    GRT_TRY(plan_begin(&p, status ? status : plan_check_alike(&p)));
+    plan_walk(&p, NULL, NULL);
+    return plan_end(&p, 0);
+}
+
+int ops_copy(face f, operand to, operand from) { return copy(f, to, from, 0); }
+
+int ops_copy_array(face f, const array *to, const array *from) {
+    operand out = operand_whole(to), in = operand_whole(from);
+    return copy(f, out, in, operands_check_shapes(f, &out, &in));
+}
+
+/* The pattern that fill_row wants. It is a copy, since `value` may lie in the array. */
+static char *fill_pattern(int64_t size, const void *value) {
+    int64_t copies = grt_max(1, GRT_CACHE_LINE / size);
+    char *pattern = grt_new((size_t)copies, (size_t)size);
+    for (int64_t i = 0; value && i < copies; i++) memcpy(pattern + i * size, value, (size_t)size);
+    return pattern;
+}
+
+static void fill_storage(const array *a, kernel_state *state) {
+    int64_t count = layout_stored(&a->layout, a->group->rank), size = a->type.size;
+    if (count == 0) return;
+    cell_work work = {fill_row, state, size, 1, true, worth_streaming(count * size)};
+    cell_run(&work,
+             &(cell){.at = {grt_own_block(a->segment)}, .loops = 1, .loop = {{count, {size}, 0}}});
+    cells_finish(&work);
+}
+
+static int fill(face f, operand to, const void *value, bool with_ghosts) {
+    plan p = {.face = f, .writes = true, .count = 1, .operand = {to}};
+    GRT_TRY(plan_begin(&p, 0));
+    char *pattern = fill_pattern(to.array->type.size, value);
+    kernel_state state = {.size = to.array->type.size, .pattern = pattern};
+    if (with_ghosts)
+        fill_storage(to.array, &state);
+    else
+        plan_walk(&p, fill_row, &state);
+    free(pattern);
+    return plan_end(&p, 0);
+}
+
+int ops_fill(face f, operand to, const void *value) { return fill(f, to, value, false); }
+
+int ops_fill_array(const array *a, const void *value) {
+    return fill(C64_FACE, operand_whole(a), value, true);
+}
+
+static const struct {
+    int inputs, scalars;
+    int divisor; /* the operand that must hold no zero */
+    bool positional;
+} maps[MAP_COUNT] = {
+    [MAP_ENUMERATE] = {.scalars = 2, .positional = true},
+    [MAP_RANDOMIZE] = {.scalars = 1, .positional = true},
+    [MAP_SCALE] = {.inputs = 1, .scalars = 1},
+    [MAP_SHIFT] = {.inputs = 1, .scalars = 1},
+    [MAP_ABSOLUTE] = {.inputs = 1},
+    [MAP_RECIPROCAL] = {.inputs = 1, .divisor = 1, .positional = true},
+    [MAP_ADD] = {.inputs = 2, .scalars = 2},
+    [MAP_SUM] = {.inputs = 2},
+    [MAP_MEAN] = {.inputs = 2},
+    [MAP_MULTIPLY] = {.inputs = 2},
+    [MAP_DIVIDE] = {.inputs = 2, .divisor = 2, .positional = true},
+    [MAP_MAXIMUM] = {.inputs = 2},
+    [MAP_MINIMUM] = {.inputs = 2},
+    [MAP_MEDIAN] = {.inputs = 3},
+};
+
+int ops_map_operands(map_op op) { return 1 + maps[op].inputs; }
+
+/* Values depend on the call and the position alone, not on the layout or the number of ranks.
+ * Sibling groups draw different ones. */
+static uint64_t next_seed(grt_group *callers) {
+    static int64_t calls;
+    grt_agree_max(callers, 0, &calls, 1);
+    return random_bits(random_bits((uint64_t)++calls) + (uint64_t)callers->world_rank[0]);
+}
+
+static int check_map(const plan *p, map_op op, const void *alpha, const void *beta,
+                     const kernel_set **kernels) {
+    GRT_TRY(kernels_find(p->operand[0].array, kernels));
+    if ((maps[op].scalars > 0 && !alpha) || (maps[op].scalars > 1 && !beta))
+        return ARRAY_FAIL(p->operand[0].array, ARMCIX_ERR_ARGUMENT,
+                          "a scalar argument is a null pointer");
+    return plan_check_alike(p);
+}
+
+int ops_map(face f, map_op op, const operand operands[], const void *alpha, const void *beta) {
+    plan p = {.face = f,
+              .writes = true,
+              .positional = maps[op].positional,
+              .count = ops_map_operands(op)};
+    memcpy(p.operand, operands, (size_t)p.count * sizeof *operands);
+    const kernel_set *kernels = NULL;
+    GRT_TRY(plan_begin(&p, check_map(&p, op, alpha, beta, &kernels)));
+
+    kernel_state state = {0};
+    size_t size = (size_t)operands->array->type.size;
+    if (maps[op].scalars > 0) memcpy(&state.alpha, alpha, size);
+    if (maps[op].scalars > 1) memcpy(&state.beta, beta, size);
+    if (op == MAP_RANDOMIZE) state.seed = next_seed(p.call.group);
+    plan_walk(&p, kernels->map[op], &state);
+    return plan_end(
+        &p, plan_fault(&p, &operands[maps[op].divisor], &state, "is zero, and can't be a divisor"));
+}
+
+double ops_random(int64_t seed) {
+    static _Thread_local uint64_t counter;
+    if (seed) counter = random_bits((uint64_t)seed);
+    /* Without a seed, each rank has numbers of its own. */
+    if (!counter) counter = random_bits(~(uint64_t)grt_job.rank);
+    return random_fraction(random_bits(++counter), DBL_MANT_DIG);
+}

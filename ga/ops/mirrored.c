@@ -1,0 +1,65 @@
+/* Sums the copies of a mirrored array. Nodes may differ in their number of ranks, and so in their
+ * layouts: the sum is formed in a distributed array, whatever those are. */
+#include "ga/core/transfer.h"
+#include "ga/ops/plan.h"
+
+static void accumulate_own_pieces(const operand *to, const operand *from) {
+    const array *a = from->array;
+    grt_request request = {0};
+    piece_walk walk;
+    for (pieces_begin_owned(&walk, &a->layout, &from->box, a->group->rank); pieces_next(&walk);) {
+        buffer local = {.data = array_piece_address(a, &walk.piece)};
+        box target = walk.piece.box;
+        for (int d = 0; d < target.ndim; d++) {
+            local.stride[d] = walk.piece.stride[d] * a->type.size;
+            target.lo[d] += to->box.lo[d] - from->box.lo[d];
+            target.hi[d] += to->box.lo[d] - from->box.lo[d];
+        }
+        transfer_start(to->array, &(transfer){.verb = GRT_ACCUMULATE, .flags = GRT_BLOCKING},
+                       &target, &local, &request);
+    }
+    grt_wait(request);
+}
+
+static int check_merge(face f, const operand *to, const operand *from) {
+    GRT_TRY(plan_check_type(&(plan){.operand = {*to, *from}}, 1));
+    GRT_TRY(operands_check_shapes(f, to, from));
+    if (to->array->mirrored || to->array->group->size != grt_job.size)
+        return ARRAY_FAIL(to->array, ARMCIX_ERR_ARGUMENT,
+                          "a merge needs an array that is distributed over all ranks");
+    return transfer_check(to->array, GRT_ACCUMULATE);
+}
+
+static bool has_copies(const array *a) { return a->mirrored && grt_job.nodes > 1; }
+
+int ops_merge_into(face f, operand to, operand from) {
+    if (!has_copies(from.array)) return ops_copy(f, to, from);
+    collective call;
+    GRT_TRY(collective_begin(&call, grt_job.world, check_merge(f, &to, &from)));
+    int status = ops_fill(f, to, NULL);
+    if (!status) accumulate_own_pieces(&to, &from);
+    return collective_end(&call, status);
+}
+
+static int merge_through_sum(face f, const array *a) {
+    operand copies = operand_whole(a);
+    array *sum = NULL;
+    layout l;
+    layout_init(&l, copies.loops, copies.extent);
+    l.kind = LAYOUT_REGULAR;
+    GRT_TRY(array_create(&a->type, &l, GROUP_WORLD, a->name, f, &sum));
+    operand total = operand_whole(sum);
+    int status = transfer_check(sum, GRT_ACCUMULATE);
+    if (!status) {
+        accumulate_own_pieces(&total, &copies);
+        status = ops_copy(f, copies, total);
+    }
+    array_destroy(sum);
+    return status;
+}
+
+int ops_merge(face f, const array *a) {
+    collective call;
+    GRT_TRY(collective_begin(&call, array_callers(a), 0));
+    return collective_end(&call, has_copies(a) ? merge_through_sum(f, a) : 0);
+}
