@@ -1,9 +1,13 @@
-/* Operations on whole arrays and on patches. ga.h gives the conventions.
+/* Operations on whole arrays and on patches. ga.h gives the conventions. Besides:
  *
- * All are collective, unless marked, and their results are visible to every rank on return. The
- * operands have one element type and any layouts. An output may be an input too, or overlap one:
- * the result is as if all inputs were read first. Patches need the same number of elements, not the
- * same shape.
+ * - All are collective, unless marked. Operands may lie on different groups: the ranks of the
+ *   smallest one then make the call, and the others take no part.
+ * - Operands have one element type, and any layouts. They need the same number of elements, not the
+ *   same shape: elements are paired in row-major order.
+ * - An output may be an input too, or overlap one. The result is as if the inputs were read first.
+ * - Arithmetic is for int, long, floating-point and complex elements. Integers wrap around, and
+ *   their quotients are cut toward zero. Complex numbers are compared by their moduli.
+ * - Each node works on its own copy of a mirrored array. Ghost cells are left alone, unless marked.
  */
 #ifndef GARRAY_GA_OPERATIONS_H
 #define GARRAY_GA_OPERATIONS_H
@@ -21,17 +25,20 @@ extern "C" {
 
 /* ---- Setting and copying ---- */
 
+/* For any element type. */
 void GA_Zero(int g_a);
 void NGA_Zero(int g_a);
 void NGA_Zero_patch(int g_a, const int lo[], const int hi[]);
 void NGA_Zero_patch64(int g_a, const int64_t lo[], const int64_t hi[]);
 
+/* For any element type. On a whole array, it sets the ghost cells too. */
 void GA_Fill(int g_a, const void *value);
 void NGA_Fill(int g_a, const void *value);
 void NGA_Fill_patch(int g_a, const int lo[], const int hi[], const void *value);
 void NGA_Fill_patch64(int g_a, const int64_t lo[], const int64_t hi[], const void *value);
 
-/* Random values between 0 and `limit`. */
+/* Random values from 0 up to `limit`, which is left out; each part of a complex number has its own
+ * limit. They differ from call to call, but don't depend on the layout or the number of ranks. */
 void GA_Randomize(int g_a, const void *limit);
 void NGA_Randomize(int g_a, const void *limit);
 
@@ -39,14 +46,15 @@ void NGA_Randomize(int g_a, const void *limit);
 double GA_Rand(int seed);
 double NGA_Rand(int seed);
 
-/* B = A. With trans = 'T', the patch of A is transposed first. */
+/* B = A, for any element type. GA_Copy needs equal shapes. With trans = 'T' rather than 'N', the
+ * patch of A is read with its axes in reverse. */
 void GA_Copy(int g_a, int g_b);
 void NGA_Copy_patch(char trans, int g_a, const int alo[], const int ahi[], int g_b, const int blo[],
                     const int bhi[]);
 void NGA_Copy_patch64(char trans, int g_a, const int64_t alo[], const int64_t ahi[], int g_b,
                       const int64_t blo[], const int64_t bhi[]);
 
-/* B = A', and A = (A + A') / 2. */
+/* B = A', and A = (A + A') / 2. Neither conjugates. */
 void GA_Transpose(int g_a, int g_b);
 void GA_Symmetrize(int g_a);
 
@@ -67,7 +75,7 @@ void GA_Abs_value(int g_a);
 void GA_Abs_value_patch(int g_a, const int lo[], const int hi[]);
 void GA_Abs_value_patch64(int g_a, const int64_t lo[], const int64_t hi[]);
 
-/* A = 1 / A. */
+/* A = 1 / A. A zero in A is an error. */
 void GA_Recip(int g_a);
 void GA_Recip_patch(int g_a, const int lo[], const int hi[]);
 void GA_Recip_patch64(int g_a, const int64_t lo[], const int64_t hi[]);
@@ -81,7 +89,7 @@ void NGA_Add_patch64(const void *alpha, int g_a, const int64_t alo[], const int6
                      const void *beta, int g_b, const int64_t blo[], const int64_t bhi[], int g_c,
                      const int64_t clo[], const int64_t chi[]);
 
-/* C = A B, and C = A / B. */
+/* C = A B, and C = A / B. A zero divisor is an error. */
 void GA_Elem_multiply(int g_a, int g_b, int g_c);
 void GA_Elem_multiply_patch(int g_a, const int alo[], const int ahi[], int g_b, const int blo[],
                             const int bhi[], int g_c, const int clo[], const int chi[]);
@@ -129,7 +137,7 @@ double GA_Ddot(int g_a, int g_b);
 SingleComplex GA_Cdot(int g_a, int g_b);
 DoubleComplex GA_Zdot(int g_a, int g_b);
 
-/* The same on patches, each of which is transposed first if its flag is 'T'. */
+/* The same on patches. The flags are 'N' or 'T'; if they differ, the patch of B is transposed. */
 int NGA_Idot_patch(int g_a, char ta, const int alo[], const int ahi[], int g_b, char tb,
                    const int blo[], const int bhi[]);
 int NGA_Idot_patch64(int g_a, char ta, const int64_t alo[], const int64_t ahi[], int g_b, char tb,
@@ -163,18 +171,22 @@ DoubleComplex NGA_Zdot_patch64(int g_a, char ta, const int64_t alo[], const int6
 void GA_Norm1(int g_a, double *norm);
 void GA_Norm_infinity(int g_a, double *norm);
 
-/* The smallest (op = "min") or largest ("max") element, and its indices. */
+/* The smallest (op = "min") or largest ("max") element, and its indices; of equal ones, the first.
+ */
 void NGA_Select_elem(int g_a, const char *op, void *value, int subscript[]);
 void NGA_Select_elem64(int g_a, const char *op, void *value, int64_t subscript[]);
 
-/* The largest step for which A + step B stays non-negative. */
+/* The largest step for which A + step B stays non-negative, as A must be. Where nothing bounds a
+ * step, it is 1e307 for doubles, 1e37 for floats, and the largest value for integers. */
 void GA_Step_max(int g_a, int g_b, void *step);
 void GA_Step_max_patch(int g_a, const int alo[], const int ahi[], int g_b, const int blo[],
                        const int bhi[], void *step);
 void GA_Step_max_patch64(int g_a, const int64_t alo[], const int64_t ahi[], int g_b,
                          const int64_t blo[], const int64_t bhi[], void *step);
 
-/* The steps from X along V at which its elements meet their lower bounds L or upper bounds U. */
+/* For L <= X <= U, each element of X + step V meets a bound at some step. Stores the least and the
+ * greatest of those steps, and in `wolfemin` the least among the elements that V moves. An element
+ * that V leaves still has the step 0 if it lies on a bound, and otherwise an unbounded one. */
 void GA_Step_bound_info(int g_x, int g_v, int g_l, int g_u, void *boundmin, void *wolfemin,
                         void *boundmax);
 void GA_Step_bound_info_patch(int g_x, const int xlo[], const int xhi[], int g_v, const int vlo[],
@@ -207,9 +219,10 @@ void GA_Scale_cols(int g_a, int g_v);
 void GA_Patch_enum(int g_a, int lo, int hi, const void *start, const void *increment);
 void GA_Patch_enum64(int g_a, int64_t lo, int64_t hi, const void *start, const void *increment);
 
-/* A segment starts at each non-zero of the mask. GA_Scan_copy fills it with its first element of
- * the source, and GA_Scan_add with running sums, which leave out the element itself if `exclusive`.
- */
+/* A segment starts at each non-zero of the mask, which may have another type. GA_Scan_copy fills a
+ * segment with its first element of the source. GA_Scan_add fills it with running sums, which leave
+ * out the element itself if `exclusive`. Before the first segment, the copy stores zeros and the
+ * sum stores nothing. */
 void GA_Scan_copy(int g_src, int g_dst, int g_mask, int lo, int hi);
 void GA_Scan_copy64(int g_src, int g_dst, int g_mask, int64_t lo, int64_t hi);
 void GA_Scan_add(int g_src, int g_dst, int g_mask, int lo, int hi, int exclusive);
@@ -236,14 +249,15 @@ void NGA_Merge_distr_patch64(int g_a, const int64_t alo[], const int64_t ahi[], 
 
 /* ---- Printing. The group's first rank writes. ---- */
 
-/* As a table, or with pretty = 0 as one element a line. */
+/* As a table, or with pretty = 0 as one element a line. The listing shows an array as Fortran sees
+ * it: indices start at 1 and come in reverse, so a matrix appears transposed. */
 void GA_Print(int g_a);
 void GA_Print_file(FILE *file, int g_a);
 void GA_Print_patch(int g_a, int ilo, int ihi, int jlo, int jhi, int pretty);
 void NGA_Print_patch(int g_a, const int lo[], const int hi[], int pretty);
 void NGA_Print_patch64(int g_a, const int64_t lo[], const int64_t hi[], int pretty);
 
-/* Which rank owns which patch. */
+/* Which rank owns which patch, in C's indices. It doesn't sync. */
 void GA_Print_distribution(int g_a);
 
 #pragma GCC visibility pop
