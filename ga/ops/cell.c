@@ -1,5 +1,6 @@
 #include "ga/ops/cell.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "armci/kernels/shape.h"
@@ -61,6 +62,7 @@ static void run_row(const cell_work *work, row r, bool streams) {
     int64_t size = work->size, left = r.count;
     streams &= left * size >= SHORTEST_STREAM && size <= LARGEST_TILED;
     if (!work->kernel) {
+        assert(r.at[0] && r.at[1]);
         copy_row(r.at[0], r.at[1], left * size, streams);
         return;
     }

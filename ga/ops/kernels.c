@@ -40,7 +40,7 @@
             type lanes[LANES];                                                                     \
             for (int lane = 0; lane < LANES; lane++) lanes[lane] = result;                         \
             for (; done + LANES <= r->count; done += LANES) {                                      \
-                _Pragma("GCC unroll 1") for (int lane = 0; lane < LANES; lane++) {                 \
+                _Pragma("GCC unroll 4") for (int lane = 0; lane < LANES; lane++) {                 \
                     int64_t i = done + lane;                                                       \
                     type next = (term);                                                            \
                     lanes[lane] = combine(lanes[lane], next);                                      \
@@ -141,10 +141,13 @@ int kernels_find(const array *a, const kernel_set **kernels) {
 }
 
 GRT_WIDE static void fill_lines(char *out, int64_t bytes, const void *pattern) {
-    char line[GRT_CACHE_LINE];
-    memcpy(line, pattern, sizeof line);
-    for (; bytes >= GRT_CACHE_LINE; bytes -= GRT_CACHE_LINE, out += GRT_CACHE_LINE)
-        memcpy(out, line, sizeof line);
+    typedef uint64_t half_line
+        __attribute__((vector_size(GRT_CACHE_LINE / 2), aligned(1), may_alias));
+    half_line first = ((const half_line *)pattern)[0], second = ((const half_line *)pattern)[1];
+    for (; bytes >= GRT_CACHE_LINE; bytes -= GRT_CACHE_LINE, out += GRT_CACHE_LINE) {
+        ((half_line *)out)[0] = first;
+        ((half_line *)out)[1] = second;
+    }
     if (bytes) memcpy(out, pattern, (size_t)bytes);
 }
 

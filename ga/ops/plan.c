@@ -77,7 +77,7 @@ static int take_snapshot(plan *p, int k) {
     return 0;
 }
 
-int plan_begin(plan *p, int status) {
+int plan_open(plan *p, int status) {
     p->leader = choose_leader(p);
     const array *leader = p->operand[p->leader].array;
     p->workers = leader->group;

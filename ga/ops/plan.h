@@ -34,7 +34,13 @@ int plan_check_alike(const plan *p);
 
 /* Starts the collective call, unless `status` is a failure on some rank. An input that the output
  * would overwrite before it is read is replaced by a distributed copy. */
-int plan_begin(plan *p, int status);
+int plan_open(plan *p, int status);
+
+/* Inline, so that analyzers see that the caller's own failure is never lost. */
+static inline int plan_begin(plan *p, int status) {
+    int agreed = plan_open(p, status);
+    return agreed ? agreed : status;
+}
 
 /* Runs a kernel over this rank's share of the elements. A NULL kernel copies. */
 void plan_walk(const plan *p, row_kernel *kernel, kernel_state *state);

@@ -69,10 +69,10 @@ static int check_ordered(const plan *p, const kernel_set **kernels) {
 /* Both step calls find minima, and leave them side by side in the state's `result`. */
 static int find_steps(plan *p, bool between_bounds, kernel_state *state) {
     const operand x = p->operand[0];
+    const element_type *type = &x.array->type;
     const kernel_set *kernels = NULL;
     p->positional = true;
     GRT_TRY(plan_begin(p, check_ordered(p, &kernels)));
-    const element_type *type = &x.array->type;
     char *steps = (char *)state->result;
     for (int i = 0; i < 2; i++)
         memcpy(steps + i * type->size, kernels->infinity, (size_t)type->size);

@@ -95,7 +95,7 @@ static void move_reshaped(const plan *p, int k, grt_verb verb, const box *range,
                           grt_request *request) {
     const operand *leader = &p->operand[p->leader], *o = &p->operand[k];
     box starts = *range;
-    int64_t run = 1, counter[MAX_AXES];
+    int64_t run = 1, counter[MAX_AXES] = {0};
     for (int l = 0; l < range->ndim; l++) {
         run *= box_extent(range, l);
         starts.hi[l] = starts.lo[l] + 1;
@@ -104,8 +104,8 @@ static void move_reshaped(const plan *p, int k, grt_verb verb, const box *range,
     for (int l = 0; l < range->ndim; l++) counter[l] = starts.lo[l];
     do {
         int64_t position = 0;
-        for (int l = range->ndim - 1; l >= 0; l--)
-            position = position * leader->extent[l] + counter[l];
+        for (int64_t l = 0, span = 1; l < range->ndim; span *= leader->extent[l++])
+            position += counter[l] * span;
         move_run(o, verb, position, run, data, request);
         data += run * o->array->type.size;
     } while (box_advance(&starts, counter));
