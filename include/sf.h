@@ -14,16 +14,17 @@ extern "C" {
 
 typedef double SFsize_t;
 
-/* Collective over the default group. The three sizes are hints, which are not needed here.
- * SF_Create_suffix adds ".SUFFIX" to the name. SF_Destroy also removes the file. */
+/* Collective over the default group. A file that exists keeps its contents. The three sizes are
+ * hints, which are not needed here. SF_Create_suffix adds ".SUFFIX" to the name. SF_Destroy also
+ * removes the file. */
 int SF_Create(const char *name, SFsize_t hard_limit, SFsize_t soft_limit, SFsize_t request_size,
               int *file);
 int SF_Create_suffix(const char *name, SFsize_t hard_limit, SFsize_t soft_limit,
                      SFsize_t request_size, int *file, int suffix);
 int SF_Destroy(int file);
 
-/* The rest are not collective. SF_Close keeps the file and its handle for a later SF_Open. After
- * SF_Rwtor the file is opened for reading only. */
+/* The rest are not collective. SF_Close keeps the file and its handle for a later SF_Open. SF_Rwtor
+ * opens it again for reading only. */
 int SF_Open(int file);
 int SF_Close(int file);
 int SF_Rwtor(int file);

@@ -63,15 +63,7 @@ static int open_as(file_entry *file, int mode) {
 }
 
 int EAF_Open(const char *name, int mode, int *file) {
-    int handle, status = file_add(FILE_EAF, name, &handle);
-    if (status) return status;
-    file_entry *entry = file_find(FILE_EAF, handle);
-    status = open_as(entry, mode);
-    if (status)
-        file_remove(entry);
-    else
-        *file = handle;
-    return status;
+    return file_add(FILE_EAF, name, open_as, mode, file);
 }
 
 int EAF_Close(int file) {

@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "armci/core/wait.h"
 
 static file_entry *files;
 static int capacity;
@@ -15,7 +16,7 @@ int file_status(int64_t result) { return result < 0 ? -errno : 0; }
 
 bool file_is_offset(double value) { return value >= 0 && value < 0x1p62; }
 
-int file_add(file_kind kind, const char *name, int *handle) {
+int file_add(file_kind kind, const char *name, file_opener *opener, int how, int *handle) {
     int slot = 0;
     while (slot < capacity && files[slot].kind != FILE_UNUSED) slot++;
     if (slot == capacity) {
@@ -27,8 +28,12 @@ int file_add(file_kind kind, const char *name, int *handle) {
     char *copy = strdup(name);
     if (!copy) return -ENOMEM;
     files[slot] = (file_entry){.kind = kind, .name = copy, .descriptor = -1};
-    *handle = slot;
-    return 0;
+    int status = opener(&files[slot], how);
+    if (status)
+        file_remove(&files[slot]);
+    else
+        *handle = slot;
+    return status;
 }
 
 file_entry *file_find(file_kind kind, int handle) {
@@ -55,12 +60,6 @@ int file_close(file_entry *file) {
     return status;
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static int check_transfer(const file_entry *file, bool writing, double offset, double bytes) {
     if (!file) return FILE_BAD_HANDLE;
     if (file->descriptor < 0) return FILE_CLOSED;
@@ -75,7 +74,7 @@ static int check_transfer(const file_entry *file, bool writing, double offset, d
 static int transfer(file_entry *file, bool writing, double offset, char *buffer, double bytes) {
     int status = check_transfer(file, writing, offset, bytes);
     if (status) return status;
-    double start = now();
+    double start = grt_now();
     for (size_t done = 0, total = (size_t)bytes; done < total;) {
         off_t at = (off_t)offset + (off_t)done;
         ssize_t moved = writing ? pwrite(file->descriptor, buffer + done, total - done, at)
@@ -87,7 +86,7 @@ static int transfer(file_entry *file, bool writing, double offset, char *buffer,
     file_traffic *traffic = writing ? &file->writes : &file->reads;
     traffic->calls++;
     traffic->bytes += bytes;
-    traffic->seconds += now() - start;
+    traffic->seconds += grt_now() - start;
     return 0;
 }
 
@@ -111,7 +110,6 @@ static const char *explanation(int status) {
     case FILE_NOT_READABLE: return "the file is open for writing only";
     case FILE_NOT_WRITABLE: return "the file is open for reading only";
     case FILE_FULL: return "the file in memory would outgrow the size that it was opened with";
-    case FILE_FAILED_ELSEWHERE: return "another rank failed: do all ranks share this folder?";
     default: return status < 0 ? strerror(-status) : "not a status of EAF or SF";
     }
 }

@@ -17,7 +17,6 @@ enum {
     FILE_NOT_READABLE,
     FILE_NOT_WRITABLE,
     FILE_FULL,
-    FILE_FAILED_ELSEWHERE,
 };
 
 enum { FILE_MESSAGE_SIZE = 80 };
@@ -39,12 +38,13 @@ typedef struct {
     int descriptor; /* negative while closed */
     bool readable, writable;
     int64_t limit; /* on the length of a file in memory; 0 for a file on disk */
-    int group;     /* of a shared file */
     file_traffic reads, writes;
 } file_entry;
 
-/* Takes a handle, with a closed entry. Entries move when another handle is taken. */
-int file_add(file_kind kind, const char *name, int *handle);
+typedef int file_opener(file_entry *file, int how);
+
+/* Opens a file, and gives it a handle. Entries move when another file is added. */
+int file_add(file_kind kind, const char *name, file_opener *opener, int how, int *handle);
 file_entry *file_find(file_kind kind, int handle);
 int file_remove(file_entry *file);
 

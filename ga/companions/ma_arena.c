@@ -194,6 +194,7 @@ bool ma_allocate(const char *call, ma_region region, int64_t type_code, int64_t 
     size_t length = 0;
     for (; length < name_length && length < MA_NAMESIZE - 1 && name[length]; length++)
         block->name[length] = name[length];
+    while (length > 0 && block->name[length - 1] == ' ') length--;
     block->name[length] = '\0';
 
     int64_t room = block->bytes + overhead(type);

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "armci/core/status.h"
 #include "ga/companions/ma.h"
-#include "ga/companions/report.h"
 
 static const char *const REGION_NAMES[] = {"heap", "stack"};
 
@@ -14,11 +14,10 @@ bool ma_fail(const char *call, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (ma.hard_fail) {
-        if (ma.error_callback) ma.error_callback();
-        companion_die(call, "%s", message);
-    }
-    if (ma.error_print) companion_complain(call, message);
+    if (ma.hard_fail && ma.error_callback) ma.error_callback();
+    grt_set_message("%s", message);
+    if (ma.hard_fail) grt_die(call);
+    if (ma.error_print) grt_report(call);
     return false;
 }
 
