@@ -1,0 +1,194 @@
+/* One-sided calls and ghost cells for Fortran: ga-transfers.h describes them. */
+#include "ga/api/transfers.h"
+
+#include "ga/api/fortran/fortran.h"
+
+/* ---- Patches ---- */
+
+EXPORT void nga_get_(In g, In lo, In hi, void *buf, In ld) {
+    CLASSIC_TRANSFER(F, GRT_GET, *g, lo, hi, buf, ld, NULL);
+}
+
+EXPORT void nga_put_(In g, In lo, In hi, const void *buf, In ld) {
+    CLASSIC_TRANSFER(F, GRT_PUT, *g, lo, hi, buf, ld, NULL);
+}
+
+EXPORT void nga_acc_(In g, In lo, In hi, const void *buf, In ld, const void *alpha) {
+    CLASSIC_TRANSFER(F, GRT_ACCUMULATE, *g, lo, hi, buf, ld, alpha);
+}
+
+/* The fast path takes no array of more than two axes, so only the slow one has to check. */
+#define PLANE_TRANSFER(verb, alpha)                                                                \
+    if (!fast_transfer(F, verb, *g, LO(g), HI(g), (void *)buf, ld, alpha))                         \
+    api_classic_transfer(__func__, F, verb, CORNERS(g), buf, ld, alpha)
+
+EXPORT void ga_get_(PLANE(g), void *buf, In ld) { PLANE_TRANSFER(GRT_GET, NULL); }
+EXPORT void ga_put_(PLANE(g), const void *buf, In ld) { PLANE_TRANSFER(GRT_PUT, NULL); }
+
+EXPORT void ga_acc_(PLANE(g), const void *buf, In ld, const void *alpha) {
+    PLANE_TRANSFER(GRT_ACCUMULATE, alpha);
+}
+
+#define TRANSFER(verb, ...)                                                                        \
+    CLASSIC(api_transfer(F, verb, &(patch_call){*g, lo, hi, buf, ld, __VA_ARGS__}))
+
+EXPORT void nga_strided_get_(In g, In lo, In hi, In skip, void *buf, In ld) {
+    TRANSFER(GRT_GET, .strided = true, .skip = skip);
+}
+
+EXPORT void nga_strided_put_(In g, In lo, In hi, In skip, const void *buf, In ld) {
+    TRANSFER(GRT_PUT, .strided = true, .skip = skip);
+}
+
+EXPORT void nga_strided_acc_(In g, In lo, In hi, In skip, const void *buf, In ld,
+                             const void *alpha) {
+    TRANSFER(GRT_ACCUMULATE, .scale = alpha, .strided = true, .skip = skip);
+}
+
+EXPORT void nga_periodic_get_(In g, In lo, In hi, void *buf, In ld) {
+    TRANSFER(GRT_GET, .periodic = true);
+}
+
+EXPORT void nga_periodic_put_(In g, In lo, In hi, const void *buf, In ld) {
+    TRANSFER(GRT_PUT, .periodic = true);
+}
+
+EXPORT void nga_periodic_acc_(In g, In lo, In hi, const void *buf, In ld, const void *alpha) {
+    TRANSFER(GRT_ACCUMULATE, .scale = alpha, .periodic = true);
+}
+
+#define FIELD .by_field = true, .field_offset = *offset, .field_size = *bytes
+
+EXPORT void nga_get_field_(In g, In lo, In hi, In offset, In bytes, void *buf, In ld) {
+    TRANSFER(GRT_GET, FIELD);
+}
+
+EXPORT void nga_put_field_(In g, In lo, In hi, In offset, In bytes, const void *buf, In ld) {
+    TRANSFER(GRT_PUT, FIELD);
+}
+
+GRT_INLINE Integer read_inc(const char *call, int64_t g, In subscript, bool planar, int64_t by) {
+    int64_t old;
+    if (!fast_read_increment(F, g, subscript, by, &old)) {
+        if (planar) check_plane(call, g);
+        api_enter(call);
+        api_insist(call, api_leave(api_read_increment(F, g, subscript, by, &old)));
+    }
+    return as_integer(call, old);
+}
+
+EXPORT Integer nga_read_inc_(In g, In subscript, In increment) {
+    return read_inc(__func__, *g, subscript, false, *increment);
+}
+
+EXPORT Integer ga_read_inc_(In g, In i, In j, In increment) {
+    return read_inc(__func__, *g, (const Integer[]){*i, *j}, true, *increment);
+}
+
+/* ---- Nonblocking transfers ---- */
+
+EXPORT void nga_nbget_(In g, In lo, In hi, void *buf, In ld, Integer *request) {
+    CLASSIC_START(F, GRT_GET, *g, lo, hi, buf, ld, NULL, request);
+}
+
+EXPORT void nga_nbput_(In g, In lo, In hi, const void *buf, In ld, Integer *request) {
+    CLASSIC_START(F, GRT_PUT, *g, lo, hi, buf, ld, NULL, request);
+}
+
+EXPORT void nga_nbacc_(In g, In lo, In hi, const void *buf, In ld, const void *alpha,
+                       Integer *request) {
+    CLASSIC_START(F, GRT_ACCUMULATE, *g, lo, hi, buf, ld, alpha, request);
+}
+
+EXPORT void ga_nbget_(PLANE(g), void *buf, In ld, Integer *request) {
+    check_plane(__func__, *g);
+    nga_nbget_(g, LO(g), HI(g), buf, ld, request);
+}
+
+EXPORT void ga_nbput_(PLANE(g), const void *buf, In ld, Integer *request) {
+    check_plane(__func__, *g);
+    nga_nbput_(g, LO(g), HI(g), buf, ld, request);
+}
+
+EXPORT void ga_nbacc_(PLANE(g), const void *buf, In ld, const void *alpha, Integer *request) {
+    check_plane(__func__, *g);
+    nga_nbacc_(g, LO(g), HI(g), buf, ld, alpha, request);
+}
+
+EXPORT void nga_nbget_field_(In g, In lo, In hi, In offset, In bytes, void *buf, In ld,
+                             Integer *request) {
+    TRANSFER(GRT_GET, FIELD, .nonblocking = true, .request = request);
+}
+
+EXPORT void nga_nbput_field_(In g, In lo, In hi, In offset, In bytes, const void *buf, In ld,
+                             Integer *request) {
+    TRANSFER(GRT_PUT, FIELD, .nonblocking = true, .request = request);
+}
+
+EXPORT void ga_nbwait_(In request) { CLASSIC(api_wait(request)); }
+
+EXPORT Integer ga_nbtest_(In request) {
+    int complete;
+    CLASSIC(api_test(request, &complete));
+    return complete;
+}
+
+/* ---- Scattered elements ---- */
+
+#define POINTS(verb, alpha, ...)                                                                   \
+    CLASSIC(api_points(verb, *g, values, (point_list){.face = F, .count = *n, __VA_ARGS__}, alpha))
+
+EXPORT void nga_gather_(In g, void *values, In subscripts, In n) {
+    POINTS(GRT_GET, NULL, .flat = subscripts);
+}
+
+EXPORT void nga_scatter_(In g, const void *values, In subscripts, In n) {
+    POINTS(GRT_PUT, NULL, .flat = subscripts);
+}
+
+EXPORT void nga_scatter_acc_(In g, const void *values, In subscripts, In n, const void *alpha) {
+    POINTS(GRT_ACCUMULATE, alpha, .flat = subscripts);
+}
+
+EXPORT void ga_gather_(In g, void *values, In i, In j, In n) {
+    POINTS(GRT_GET, NULL, .by_axis = {i, j});
+}
+
+EXPORT void ga_scatter_(In g, const void *values, In i, In j, In n) {
+    POINTS(GRT_PUT, NULL, .by_axis = {i, j});
+}
+
+EXPORT void ga_scatter_acc_(In g, const void *values, In i, In j, In n, const void *alpha) {
+    POINTS(GRT_ACCUMULATE, alpha, .by_axis = {i, j});
+}
+
+/* Hints that lists are coming, or have ended. No call needs them. */
+EXPORT void nga_alloc_gatscat_buf_(UNUSED In n) {}
+EXPORT void nga_free_gatscat_buf_(void) {}
+
+/* ---- Ghost cells ---- */
+
+EXPORT void ga_update_ghosts_(In g) { CLASSIC(api_update_ghosts(*g, NULL)); }
+EXPORT void nga_update_ghosts_nb_(In g, Integer *request) {
+    CLASSIC(api_update_ghosts(*g, request));
+}
+EXPORT void ga_set_ghost_corner_flag_(In g, In on) { CLASSIC(api_set_ghost_corners(*g, *on)); }
+
+EXPORT Logical nga_update_ghost_dir_(In g, In axis, In side, In corners) {
+    return CLASSIC_SUCCEEDS(api_update_ghost_side(F, *g, *axis, *side, *corners));
+}
+
+EXPORT void nga_nbget_ghost_dir_(In g, In mask, Integer *request) {
+    CLASSIC(api_start_ghost_region(F, *g, mask, request));
+}
+
+EXPORT void nga_get_ghost_block_(In g, In lo, In hi, void *buf, In ld) {
+    CLASSIC(api_get_ghost_block(F, *g, lo, hi, buf, ld));
+}
+
+/* ---- Other names ---- */
+
+ALSO_NAMED(ga_nbwait_, nga_nbwait_);
+ALSO_NAMED(ga_nbtest_, nga_nbtest_);
+ALSO_NAMED(ga_update_ghosts_, nga_update_ghosts_);
+ALSO_NAMED(ga_set_ghost_corner_flag_, nga_set_ghost_corner_flag_);
