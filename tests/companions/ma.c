@@ -146,7 +146,7 @@ TEST(ma_prints_blocks_and_peaks) {
     MA_trace(MA_TRUE);
     CAPTURE(stdout, MA_push_stack(MT_DBL, 17, "a name of more than thirty-one letters", &a));
     MA_trace(MA_FALSE);
-    CHECK_CONTAINS(test_captured(), "MA_push_stack: stack block 'a name of more than thirty-one '");
+    CHECK_CONTAINS(test_captured(), "MA_push_stack: stack block 'a name of more than thirty-one'");
     CAPTURE(stdout, MA_summarize_allocated_blocks());
     CHECK_CONTAINS(test_captured(), "17 elements of type double");
     CHECK(MA_pop_stack(a));
