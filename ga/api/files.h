@@ -9,9 +9,6 @@
 /* A patch of an array, or all of it if both corners are NULL. */
 int api_patch_or_whole(face f, const array *a, const void *lo, const void *hi, box *patch);
 
-/* An array, or a handle that isn't allocated. */
-int api_find_described(int64_t handle, array **a);
-
 /* ---- .npy files ----
  *
  * A file's shape is the array's as the face spells it, so Fortran's a(i, j) is NumPy's

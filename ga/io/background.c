@@ -1,0 +1,115 @@
+#include "ga/io/background.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "armci/core/wait.h"
+#include "ga/core/library.h"
+
+enum { NAP_NANOSECONDS = 1000 * 1000 };
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t work, finished;
+    background_job *queue;
+    pthread_t thread;
+    bool wanted; /* the thread exists, and should go on */
+} worker = {.lock = PTHREAD_MUTEX_INITIALIZER,
+            .work = PTHREAD_COND_INITIALIZER,
+            .finished = PTHREAD_COND_INITIALIZER};
+
+/* Entered and left with the lock. */
+static void take_and_run(background_job *b, progress *p) {
+    background_job **link = &worker.queue;
+    while (*link && *link != b) link = &(*link)->next;
+    *link = b->next;
+    b->stage = JOB_RUNNING;
+    pthread_mutex_unlock(&worker.lock);
+
+    b->status = job_run(&b->job, p);
+    if (b->status) snprintf(b->message, sizeof b->message, "%s", ARMCIX_Error_message());
+
+    pthread_mutex_lock(&worker.lock);
+    b->stage = JOB_DONE;
+    pthread_cond_broadcast(&worker.finished);
+}
+
+static void *serve(void *unused) {
+    pthread_mutex_lock(&worker.lock);
+    while (worker.wanted || worker.queue) {
+        if (worker.queue)
+            take_and_run(worker.queue, NULL);
+        else
+            pthread_cond_wait(&worker.work, &worker.lock);
+    }
+    pthread_mutex_unlock(&worker.lock);
+    return unused;
+}
+
+static void stop_thread(void) {
+    pthread_mutex_lock(&worker.lock);
+    worker.wanted = false;
+    pthread_cond_signal(&worker.work);
+    pthread_mutex_unlock(&worker.lock);
+    pthread_join(worker.thread, NULL);
+}
+
+/* Signals stay with the program's threads. If none can be had, jobs run as they are started. */
+static void start_thread(void) {
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    worker.wanted = !pthread_create(&worker.thread, NULL, serve, NULL);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    if (worker.wanted) library_at_stop(stop_thread);
+}
+
+void background_start(background_job *b) {
+    pthread_mutex_lock(&worker.lock);
+    if (!worker.wanted) start_thread();
+    background_job **link = &worker.queue;
+    while (*link) link = &(*link)->next;
+    b->stage = JOB_QUEUED;
+    b->next = NULL;
+    *link = b;
+    if (!worker.wanted) take_and_run(b, NULL);
+    pthread_mutex_unlock(&worker.lock);
+    pthread_cond_signal(&worker.work);
+}
+
+bool background_is_done(const background_job *b) {
+    pthread_mutex_lock(&worker.lock);
+    bool done = b->stage == JOB_DONE;
+    pthread_mutex_unlock(&worker.lock);
+    return done;
+}
+
+/* The thread often shares this core, so we sleep rather than spin, and wake to serve other ranks.
+ */
+static void nap(void) {
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_nsec += NAP_NANOSECONDS;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    pthread_cond_clockwait(&worker.finished, &worker.lock, CLOCK_MONOTONIC, &until);
+}
+
+int background_finish(background_job *b) {
+    progress p = job_progress(&b->job);
+    pthread_mutex_lock(&worker.lock);
+    if (b->stage == JOB_QUEUED) take_and_run(b, &p);
+    while (b->stage != JOB_DONE) {
+        pthread_mutex_unlock(&worker.lock);
+        grt_progress();
+        progress_report(&p, b->job.done, b->job.share);
+        pthread_mutex_lock(&worker.lock);
+        if (b->stage != JOB_DONE) nap();
+    }
+    pthread_mutex_unlock(&worker.lock);
+    if (b->status) return GRT_FAIL(b->status, "%s", b->message);
+    progress_complete(&p);
+    return 0;
+}

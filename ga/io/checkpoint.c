@@ -1,0 +1,199 @@
+/* Writing checkpoints. */
+#include "ga/io/checkpoint.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "ga/core/library.h"
+#include "ga/io/background.h"
+#include "ga/io/folder.h"
+
+typedef struct {
+    npy_file file;
+    background_job work;
+    array *snapshot; /* while it is written in the background */
+} array_writer;
+
+typedef struct writer {
+    int request;
+    grt_group *group;
+    checkpoint_folder folder; /* the first rank has it open */
+    manifest manifest;
+    array_writer *arrays;
+    bool started; /* in the background */
+    struct writer *next;
+} writer;
+
+static writer *pending; /* oldest first */
+static int last_request;
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int check_names(const checkpoint_set *set) {
+    const char **sorted = grt_new(set->count + 1, sizeof *sorted);
+    for (int i = 0; i < set->count; i++) sorted[i] = set->names[i];
+    qsort(sorted, set->count, sizeof *sorted, compare_names);
+    int status = 0;
+    for (int i = 0; i < set->count && !status; i++) {
+        if (strlen(sorted[i]) > GAX_MAX_NAME_BYTES)
+            status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the name \"%s\" is longer than %d bytes",
+                              text_shown(sorted[i]).text, GAX_MAX_NAME_BYTES);
+        else if (i && !strcmp(sorted[i - 1], sorted[i]))
+            status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "two arrays have the name \"%s\"",
+                              text_shown(sorted[i]).text);
+    }
+    free(sorted);
+    return status;
+}
+
+int checkpoint_begin(collective *call, const checkpoint_set *set, int status) {
+    uint32_t digest = set->count;
+    if (!status) status = check_names(set);
+    for (int i = 0; i < set->count && !status; i++)
+        digest = digest * 31 + checksum_of(set->names[i], (int64_t)strlen(set->names[i]));
+    return io_begin(call, set->group, set->folder, digest, status);
+}
+
+static int create_file(const npy_file *file) {
+    int descriptor = open(file->path.real, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0) return SYSTEM_FAIL(&file->path, "create");
+    int status = disk_resize(&file->path, descriptor, file->header.file_bytes, true);
+    close(descriptor);
+    return status;
+}
+
+static int add_array(writer *w, const char *name, const array *a) {
+    array_writer *part = &w->arrays[w->manifest.count];
+    manifest_entry *entry = manifest_add(&w->manifest, name);
+    box whole = layout_whole(&a->layout);
+    GRT_TRY(io_describe(C_FACE, &a->type, &whole, &part->file.header));
+    GRT_TRY(folder_file(&part->file.path, &w->folder.path, w->folder.generation, entry->file));
+    entry->type = a->type.kind == 'V' ? 0 : a->type.code;
+    entry->bytes = part->file.header.file_bytes;
+    part->work.job = (job){.file = &part->file,
+                           .section = whole,
+                           .array = a,
+                           .patch = whole,
+                           .flags = DISK_WRITE | DISK_DURABLE,
+                           .summed = true};
+    return w->group->rank == 0 ? create_file(&part->file) : 0;
+}
+
+static int add_contents(writer *w, const checkpoint_set *set) {
+    w->manifest.generation = w->folder.generation;
+    w->manifest.state = grt_new(set->state_bytes + 1, 1);
+    w->manifest.state_bytes = set->state_bytes;
+    if (set->state_bytes) memcpy(w->manifest.state, set->state, set->state_bytes);
+    w->arrays = grt_new(set->count + 1, sizeof *w->arrays);
+    int status = 0;
+    for (int i = 0; i < set->count && !status; i++)
+        status = add_array(w, set->names[i], set->arrays[i]);
+    return grt_agree(w->group, status);
+}
+
+static int write_now(writer *w) {
+    for (int i = 0; i < w->manifest.count; i++) GRT_TRY(io_run(&w->arrays[i].work.job));
+    return 0;
+}
+
+static int write_snapshots(writer *w) {
+    for (int i = 0; i < w->manifest.count; i++) {
+        array_writer *part = &w->arrays[i];
+        job *j = &part->work.job;
+        GRT_TRY(array_duplicate(j->array, NULL, "snapshot for a checkpoint", &part->snapshot));
+        const grt_segment *copy = part->snapshot->segment;
+        memcpy(grt_own_block(copy), grt_own_block(j->array->segment), copy->bytes);
+        j->array = part->snapshot;
+        j->flags |= DISK_NO_MPI;
+    }
+    grt_barrier(w->group);
+    for (int i = 0; i < w->manifest.count; i++) background_start(&w->arrays[i].work);
+    w->started = true;
+    return 0;
+}
+
+static void record_checksums(writer *w) {
+    int count = w->manifest.count;
+    uint32_t *shares = grt_new(count + 1, sizeof *shares);
+    for (int i = 0; i < count; i++) shares[i] = checksum_share(&w->arrays[i].work.job.sum);
+    io_merge_checksums(w->group, shares, count);
+    for (int i = 0; i < count; i++)
+        w->manifest.entries[i].checksum = checksum_finish(shares[i], w->manifest.entries[i].bytes);
+    free(shares);
+}
+
+/* Publishes or discards the checkpoint, and frees the writer. */
+static int finish(writer *w, int status) {
+    for (int i = 0; i < w->manifest.count && w->started; i++) {
+        int outcome = background_finish(&w->arrays[i].work);
+        if (outcome) status = outcome;
+    }
+    status = grt_agree(w->group, status);
+    if (!status) record_checksums(w);
+    if (w->group->rank == 0) status = folder_close(&w->folder, &w->manifest, status);
+    status = grt_agree(w->group, status);
+
+    for (int i = 0; i < w->manifest.count; i++)
+        if (w->arrays[i].snapshot) array_destroy(w->arrays[i].snapshot);
+    manifest_free(&w->manifest);
+    free(w->arrays);
+    free(w);
+    return status;
+}
+
+static void complete_all(void) {
+    while (pending) {
+        bool reports = pending->group->rank == 0;
+        if (checkpoint_complete(pending->request, NULL) && reports) grt_report("GA_Terminate");
+    }
+}
+
+static int enlist(writer *w) {
+    library_at_stop(complete_all);
+    writer **link = &pending;
+    while (*link) link = &(*link)->next;
+    *link = w;
+    return w->request = ++last_request;
+}
+
+static int write_set(const checkpoint_set *set, int *request) {
+    checkpoint_folder folder = {0};
+    int status = set->group->rank == 0 ? folder_open(&folder, set->folder) : 0;
+    GRT_TRY(io_share(set->group, status, &folder, sizeof folder));
+
+    writer *w = grt_new(1, sizeof *w);
+    w->group = set->group;
+    w->folder = folder;
+    status = add_contents(w, set);
+    if (!status) status = request ? write_snapshots(w) : write_now(w);
+    if (status || !request || !set->count) return finish(w, status);
+    *request = enlist(w);
+    return 0;
+}
+
+int checkpoint_write(const checkpoint_set *set, int *request, int status) {
+    collective call;
+    GRT_TRY(checkpoint_begin(&call, set, status));
+    return collective_end(&call, write_set(set, request));
+}
+
+int checkpoint_complete(int request, bool *done) {
+    writer **link = &pending;
+    while (*link && (*link)->request != request) link = &(*link)->next;
+    writer *w = *link;
+    if (!w) return GRT_FAIL(ARMCIX_ERR_HANDLE, "no checkpoint has the request %d", request);
+    if (done) {
+        int64_t writing = 0;
+        for (int i = 0; i < w->manifest.count; i++)
+            writing |= !background_is_done(&w->arrays[i].work);
+        grt_agree_max(w->group, 0, &writing, 1);
+        *done = !writing;
+        if (writing) return 0;
+    }
+    *link = w->next;
+    return finish(w, 0);
+}

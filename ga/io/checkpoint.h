@@ -1,0 +1,36 @@
+/* Checkpoints, as gax-io.h describes them. Their files show arrays as C does, whichever face wrote
+ * them. Calls are collective, and fail on all their ranks or on none. */
+#ifndef GA_IO_CHECKPOINT_H
+#define GA_IO_CHECKPOINT_H
+
+#include "ga/io/files.h"
+
+/* Arrays of one group, with their names in a checkpoint, and the program's state. */
+typedef struct {
+    grt_group *group;
+    const char *folder;
+    int count;
+    const char **names;
+    array **arrays;
+    void *state;
+    int64_t state_bytes;
+} checkpoint_set;
+
+/* `status` is the caller's verdict on its own arguments. With `request`, this takes a snapshot and
+ * starts to write it. */
+int checkpoint_write(const checkpoint_set *set, int *request, int status);
+
+/* Ends the request, unless `done` is given and some rank is still writing. */
+int checkpoint_complete(int request, bool *done);
+
+/* Arrays that aren't allocated are treated as by io_prepare, and stay so after a failure. */
+int checkpoint_restore(const checkpoint_set *set, int status);
+
+int checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoint_info **info,
+                       int status);
+void checkpoint_free_info(GAX_Checkpoint_info *info);
+
+/* io_begin for a set. */
+int checkpoint_begin(collective *call, const checkpoint_set *set, int status);
+
+#endif

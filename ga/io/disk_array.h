@@ -1,0 +1,55 @@
+/* Disk Resident Arrays, as dra.h describes them. Their files show arrays as C does, whichever face
+ * wrote them, and their axes here are the core's. */
+#ifndef GA_IO_DISK_ARRAY_H
+#define GA_IO_DISK_ARRAY_H
+
+#include "ga/io/files.h"
+
+typedef struct disk_array {
+    int handle;
+    bool readable, writable;
+    int type;
+    box shape;
+    char *filename; /* as the program gave it */
+    npy_file file;
+    struct disk_array *next;
+} disk_array;
+
+typedef struct {
+    int64_t buffer_bytes;
+    int movers;
+    bool verbose;
+} dra_settings;
+extern dra_settings dra_config;
+
+int dra_find(int64_t handle, disk_array **d);
+
+/* These are collective over the default group. `status` is the caller's verdict on its arguments.
+ * `typical` has the extents of a usual section, with 0 where unknown. */
+int dra_create(const element_type *type, const box *shape, const int64_t typical[],
+               const char *name, const char *filename, int64_t mode, int status, int *handle);
+int dra_open(const char *filename, int64_t mode, int status, int *handle);
+int dra_close(disk_array *d, bool delete_file);
+
+/* Completes all requests, and forgets all disk arrays. */
+int dra_close_all(void);
+
+/* A patch of an array, and the section of a disk array that it goes to or comes from. */
+typedef struct {
+    bool writing, transposed;
+    const array *array;
+    box patch;
+    const disk_array *disk;
+    box section;
+} dra_transfer;
+
+/* These are collective over the array's group. */
+int dra_start(face f, const dra_transfer *t, int status, int *request);
+
+/* Completes a request, unless `done` is given and some rank is still at work. */
+int dra_complete(int64_t request, bool *done);
+
+/* Completes the requests on a disk array, or all if it is NULL. */
+int dra_complete_all(const disk_array *d);
+
+#endif

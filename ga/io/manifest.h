@@ -1,0 +1,40 @@
+/* The manifest of a checkpoint, which docs/files.md specifies. Nothing here touches a file. */
+#ifndef GA_IO_MANIFEST_H
+#define GA_IO_MANIFEST_H
+
+#include "ga/io/text.h"
+
+enum { MANIFEST_VERSION = 1, MANIFEST_LIMIT = 16 << 20, MANIFEST_FILE_BYTES = 80 };
+
+typedef struct {
+    char *name;
+    char file[MANIFEST_FILE_BYTES]; /* in the generation's folder */
+    int type;
+    int64_t bytes;
+    uint32_t checksum;
+} manifest_entry;
+
+/* It owns what it points to. */
+typedef struct {
+    int64_t generation;
+    int count;
+    manifest_entry *entries;
+    char *state;
+    int64_t state_bytes;
+} manifest;
+
+/* Adds an entry, and chooses a file for it that is safe whatever the name is. */
+manifest_entry *manifest_add(manifest *m, const char *name);
+
+/* NULL if there is no such array. */
+const manifest_entry *manifest_find(const manifest *m, const char *name);
+
+/* The caller frees `*text`. */
+int manifest_format(const manifest *m, char **text, int64_t *bytes);
+
+/* The message of a failure doesn't name the file. Free the manifest also after one. */
+int manifest_parse(const char *text, int64_t bytes, manifest *m);
+
+void manifest_free(manifest *m);
+
+#endif

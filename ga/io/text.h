@@ -1,0 +1,32 @@
+/* Users' texts in files and messages, where they must stay text. */
+#ifndef GA_IO_TEXT_H
+#define GA_IO_TEXT_H
+
+#include <stdbool.h>
+
+#include "armci/core/status.h"
+#include "gax.h"
+
+enum { NAME_BYTES = GAX_MAX_NAME_BYTES + 1, ESCAPED_NAME_BYTES = 3 * GAX_MAX_NAME_BYTES + 1 };
+
+/* Writes every byte but letters, digits and "_.-" as %XX. `to` has room for three times as much. */
+void text_escape(char *to, const char *from);
+
+/* The reverse, into NAME_BYTES. False if the text is too long, or text_escape didn't write it. */
+bool text_unescape(char *name, const char *from, int64_t length);
+
+/* The value of a hexadecimal digit, or -1. */
+int text_hex_digit(char digit);
+
+/* For a message: on one line, and with the middle of a long text left out. */
+typedef struct {
+    char text[360];
+} shown_text;
+shown_text text_shown(const char *text);
+
+/* Sets the message, after a file's path, and gives `status`. */
+#define PATH_FAIL(path, status, ...) (grt_set_message(__VA_ARGS__), path_blame(path), (status))
+#define FILE_FAIL(path, ...) PATH_FAIL(path, ARMCIX_ERR_FILE, __VA_ARGS__)
+GRT_COLD void path_blame(const char *path);
+
+#endif

@@ -1,0 +1,24 @@
+#include "ga/ops/progress.h"
+
+#include <stddef.h>
+
+static struct {
+    GAX_Progress *report;
+    void *context;
+} listener;
+
+void progress_listen(GAX_Progress *report, void *context) {
+    listener.report = report;
+    listener.context = context;
+}
+
+bool progress_wanted(void) { return listener.report != NULL; }
+
+void progress_report(progress *p, int64_t done, int64_t share) {
+    if (!listener.report || !share) return;
+    int percent = done < share ? (int)(100.0 * (double)done / (double)share) : 100;
+    if (percent <= p->percent) return;
+    p->percent = percent;
+    int64_t bytes = p->total / 100 * percent + p->total % 100 * percent / 100;
+    listener.report(p->task, p->subject, bytes, p->total, listener.context);
+}
