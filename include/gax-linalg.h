@@ -38,10 +38,10 @@ int GAX_Solve(char op, int g_a, int g_b, int g_x);
 
 /* Factors a symmetric or Hermitian positive definite matrix: A = L L' for 'L', A = U' U for 'U'.
  * Reads that triangle of A alone, and sets the other triangle of the factor to zero. */
-int GAX_Cholesky(char triangle, int g_a, int g_factor);
+int GAX_Cholesky(char uplo, int g_a, int g_factor);
 
-/* Solves A X = B, given the factor of A that GAX_Cholesky made with the same `triangle`. */
-int GAX_Cholesky_solve(char triangle, int g_factor, int g_b, int g_x);
+/* Solves A X = B, given the factor of A that GAX_Cholesky made with the same `uplo`. */
+int GAX_Cholesky_solve(char uplo, int g_factor, int g_b, int g_x);
 
 int GAX_Inverse(int g_a, int g_inverse);
 
@@ -58,7 +58,7 @@ int GAX_Log_determinant(int g_a, void *sign, double *logarithm);
  * A v = lambda B v, if there is a g_b, which is positive definite. Reads the triangle 'L' or 'U' of
  * A and B alone. g_vectors is optional, and has n rows and `count` columns, so that V' V = I, or
  * V' B V = I. */
-int GAX_Eigh(char triangle, int g_a, int g_b, int64_t count, void *values, int g_vectors);
+int GAX_Eigh(char uplo, int g_a, int g_b, int64_t count, void *values, int g_vectors);
 
 /* ---- Rectangular matrices: A has m rows and n columns, and k is the smaller of the two ---- */
 

@@ -32,7 +32,6 @@ static inline int64_t tile_area(const tile *t) {
 /* All of an array of one or two axes, with its columns along the fastest axis. */
 matrix matrix_of(const array *a, face f);
 matrix matrix_transposed(matrix m);
-matrix matrix_part(matrix m, const tile *part);
 tile matrix_whole(const matrix *m);
 
 /* Whether it is the rows, and not the columns, that lie along the faster axis. */
@@ -52,11 +51,13 @@ tile matrix_tile(const matrix *m, const box *patch);
 void matrix_transfer(const matrix *m, grt_verb verb, const tile *t, void *data,
                      const int64_t stride[2], grt_request *request);
 
+/* The same for columns that lie `ld` apart, and waits. */
+void matrix_move(const matrix *m, grt_verb verb, const tile *t, void *data, int64_t ld);
+
 /* Whether writing one may change the other. */
 bool matrices_overlap(const matrix *a, const matrix *b);
 
-/* ---- checks; each passes an operand that is left out ---- */
-
+/* The first of these passes an operand that is left out. */
 int matrix_check_shape(const matrix *m, int64_t rows, int64_t columns);
 int matrix_check_square(const matrix *m);
 
@@ -79,5 +80,11 @@ typedef struct {
  * and that the outputs can be written. Gives `status` if that is a failure already. Leaves
  * `callers` NULL if there is no operand to tell them by. Local. */
 int team_find(team *t, const matrix_list *operands, bool integers, int status);
+
+/* Joins the others at the start of the call, to tell them of a failure. Gives the agreed one. */
+int team_fail(const team *t, int status);
+
+/* The rows of the grid of `ranks` that cuts a matrix into the squarest parts. */
+int64_t grid_rows(int64_t ranks, const int64_t extent[2]);
 
 #endif

@@ -1,0 +1,12 @@
+/* BLACS grids. A group keeps its last few, since making one is collective and costs four
+ * communicators. They go when the group does. */
+#ifndef GA_LINALG_BLACS_H
+#define GA_LINALG_BLACS_H
+
+#include "armci/core/collective.h"
+#include "ga/linalg/fortran.h"
+
+/* The context of a grid of the group's first ranks, numbered down its columns. Collective. */
+int blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context);
+
+#endif

@@ -1,0 +1,219 @@
+#include "ga/linalg/bridge.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "ga/linalg/blacs.h"
+
+/* ---- the choice of grid ---- */
+
+/* LAPACK on one rank is faster up to these orders; docs/linear-algebra.md has the measurements. */
+static const struct {
+    int64_t one_node, many_nodes;
+} crossovers[] = {
+    [LU_PROBLEM] = {400, 750},
+    [CHOLESKY_PROBLEM] = {400, 800},
+    [EIGENVECTOR_PROBLEM] = {450, 1200},
+    [EIGENVALUE_PROBLEM] = {1600, 2500},
+    [QR_PROBLEM] = {250, 400},
+    [SINGULAR_VECTOR_PROBLEM] = {4096, 4096},
+    [SINGULAR_VALUE_PROBLEM] = {450, 1300},
+};
+
+enum {
+    BLOCK = 64,
+    /* The blocks of an array's own that ScaLAPACK does well on. */
+    LEAST_OWN_BLOCK = 16,
+    MOST_OWN_BLOCK = 256,
+    /* Past the first few ranks, one more only slows a grid that has fewer elements for each. */
+    FEW_RANKS = 16,
+    ELEMENTS_PER_RANK = 128 * 128
+};
+
+static int64_t crossover(problem_kind kind, const grt_group *workers) {
+    if (grt_job.settings.crossover >= 0) return grt_job.settings.crossover;
+    int64_t order = workers->nodes > 1 ? crossovers[kind].many_nodes : crossovers[kind].one_node;
+    /* ScaLAPACK takes several times LAPACK's work for these, which only many ranks make up for. */
+    return kind == SINGULAR_VECTOR_PROBLEM && workers->size > FEW_RANKS ? order / 4 : order;
+}
+
+static double largest_operand(const matrix_list *operands) {
+    double largest = 0;
+    for (int i = 0; i < operands->count; i++) {
+        const matrix *m = operands->each[i];
+        largest = fmax(largest, (double)m->extent[ROWS] * (double)m->extent[COLUMNS]);
+    }
+    return largest;
+}
+
+/* Takes the grid and the blocks of a matrix that is laid out for ScaLAPACK already. */
+static bool adopt_layout(bridge *b, const matrix *m) {
+    const layout *l = &m->array->layout;
+    int64_t block = l->axis[0].step;
+    if (m->array->group != b->team.workers || l->kind != LAYOUT_SCALAPACK || l->ranks ||
+        m->axis[ROWS] != 0 || m->axis[COLUMNS] != 1 || l->axis[1].step != block ||
+        block < LEAST_OWN_BLOCK || block > MOST_OWN_BLOCK)
+        return false;
+    b->block = block;
+    b->shape[ROWS] = l->axis[0].grid;
+    b->shape[COLUMNS] = l->axis[1].grid;
+    return true;
+}
+
+static void choose_grid(bridge *b, problem_kind kind) {
+    const grt_group *workers = b->team.workers;
+    const matrix *a = b->operands.each[0];
+    double elements = largest_operand(&b->operands);
+    int64_t shorter = grt_min(a->extent[ROWS], a->extent[COLUMNS]);
+    b->serial =
+        workers->size == 1 || !shorter || sqrt(elements) <= (double)crossover(kind, workers);
+    b->block = BLOCK;
+    b->shape[ROWS] = b->shape[COLUMNS] = 1;
+    if (b->serial || adopt_layout(b, a)) return;
+
+    int64_t ranks = (int64_t)fmin(workers->size, fmax(FEW_RANKS, elements / ELEMENTS_PER_RANK));
+    if (ranks > FEW_RANKS) ranks -= ranks % 4; /* a prime would give a grid of one row */
+    b->shape[ROWS] = grid_rows(ranks, a->extent);
+    b->shape[COLUMNS] = ranks / b->shape[ROWS];
+    double longer_side = (double)grt_max(b->shape[ROWS], b->shape[COLUMNS]);
+    double along_each = sqrt(elements) / longer_side;
+    /* A dozen blocks for each rank balance the work, but under 16 a block is slow. */
+    while (b->block > 4 && along_each < (double)b->block * (b->block > 16 ? 12 : 2)) b->block /= 2;
+}
+
+static int check_extents(const matrix_list *operands) {
+    for (int i = 0; i < operands->count; i++) {
+        const matrix *m = operands->each[i];
+        int64_t longer = grt_max(m->extent[ROWS], m->extent[COLUMNS]);
+        if (m->array && longer >= BLAS_INT_MAX)
+            return ARRAY_FAIL(m->array, ARMCIX_ERR_ARGUMENT,
+                              "an extent of %" PRId64 " doesn't fit LAPACK's %d-bit integers",
+                              longer, 8 * GARRAY_BLAS_INTEGER_BYTES);
+    }
+    return 0;
+}
+
+int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status) {
+    *b = (bridge){.operands = *operands};
+    status = team_find(&b->team, operands, false, status);
+    if (!status) status = check_extents(operands);
+    if (status) return team_fail(&b->team, status);
+    GRT_TRY(collective_begin(&b->call, b->team.callers, 0));
+
+    b->type = matrix_type(operands->each[0]);
+    b->size = grt_types[b->type].size;
+    choose_grid(b, kind);
+    int rank = b->team.workers->rank;
+    b->member = rank < b->shape[ROWS] * b->shape[COLUMNS];
+    b->place[ROWS] = rank % b->shape[ROWS];
+    b->place[COLUMNS] = rank / b->shape[ROWS];
+    if (!b->serial) b->status = blacs_grid(b->team.workers, b->shape, &b->context);
+    return 0;
+}
+
+int bridge_close(bridge *b) {
+    int status = group_sync_max(b->team.callers, b->status, &b->minor, 1);
+    collective_end_synced(&b->call);
+    while (b->allocated) free(b->allocations[--b->allocated]);
+    return status;
+}
+
+/* ---- agreement ---- */
+
+bool bridge_ready(bridge *b) {
+    if (!b->serial) b->status = grt_agree(b->team.workers, b->status);
+    return bridge_working(b);
+}
+
+int64_t bridge_largest(bridge *b, int64_t value) {
+    b->status = grt_agree_max(b->team.workers, b->status, &value, 1);
+    return value;
+}
+
+void bridge_publish(bridge *b, void *to, const void *from, int64_t bytes) {
+    b->status = grt_agree(b->team.workers, b->status);
+    if (b->status || !bytes) return;
+    if (b->team.workers->rank == 0) memmove(to, from, bytes);
+    grt_broadcast(b->team.workers, to, bytes, 0);
+}
+
+/* ---- memory ---- */
+
+enum { HUGE_PAGE = 2 << 20, MALLOC_REUSES = 16 << 20, WORTH_ASKING = 128 << 20 };
+
+/* malloc succeeds beyond what the node has, and the job is then killed for using it. */
+static bool node_has_room(const bridge *b, int64_t bytes) {
+    int sharers = b->serial ? 1 : b->team.workers->seats;
+    return bytes < WORTH_ASKING || bytes <= grt_memory_available() / sharers;
+}
+
+static void *allocate(bridge *b, int64_t count, int64_t size) {
+    if (!bridge_working(b)) return NULL;
+    int64_t bytes = 0;
+    void *memory = NULL;
+    if (!__builtin_mul_overflow(grt_max(count, 1), size, &bytes) && node_has_room(b, bytes)) {
+        /* Large blocks come fresh from the system each time, and small pages are slow to get. */
+        size_t alignment = bytes < MALLOC_REUSES ? GRT_CACHE_LINE : HUGE_PAGE;
+        if (posix_memalign(&memory, alignment, bytes)) memory = NULL;
+        if (memory && alignment == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
+    }
+    if (!memory)
+        b->status = GRT_FAIL(ARMCIX_ERR_MEMORY, "rank %d has no memory for a workspace of %s",
+                             grt_job.rank, grt_describe_size((double)count * (double)size).text);
+    return memory;
+}
+
+void *bridge_allocate(bridge *b, int64_t count, int64_t size) {
+    return b->allocations[b->allocated++] = allocate(b, count, size);
+}
+
+bool bridge_check_length(bridge *b, double elements) {
+    if (elements >= 0 && elements < BLAS_INT_MAX) return true;
+    b->status = GRT_FAIL(ARMCIX_ERR_MEMORY,
+                         "the workspace of one rank is too long for the %d-bit integers of "
+                         "ScaLAPACK and LAPACK; use more ranks",
+                         8 * GARRAY_BLAS_INTEGER_BYTES);
+    return false;
+}
+
+static void allocate_workspace(bridge *b, workspace *w) {
+    grt_type types[] = {b->type, real_type(b->type)};
+    for (int kind = 0; kind < WORK_KINDS; kind++) {
+        bool integers = kind == INTEGER_WORK;
+        blas_int count = 0;
+        memcpy(&count, w->answers[kind], sizeof count);
+        double asked = integers ? (double)count : creal(number_read(types[kind], w->answers[kind]));
+        /* An answer in single precision may have been rounded down. */
+        double length = asked < 0 ? asked : asked * (1 + FLT_EPSILON) + (double)w->extra[kind] + 1;
+        w->length[kind] =
+            bridge_working(b) && bridge_check_length(b, length) ? (blas_int)length : 0;
+        w->data[kind] = allocate(b, w->length[kind],
+                                 integers ? (int64_t)sizeof count : grt_types[types[kind]].size);
+    }
+}
+
+bool workspace_turn(bridge *b, workspace *w) {
+    if (w->turn++ == 0) {
+        if (bridge_working(b)) bridge_check_length(b, (double)w->estimate);
+        for (int kind = 0; kind < WORK_KINDS; kind++) {
+            w->data[kind] = w->answers[kind];
+            w->length[kind] = -1;
+        }
+        if (bridge_ready(b)) return true;
+        w->turn++;
+    }
+    if (w->turn == 2) {
+        allocate_workspace(b, w);
+        if (bridge_ready(b)) return true;
+    }
+    for (int kind = 0; kind < WORK_KINDS; kind++) free(w->data[kind]);
+    if (!b->status && w->info && (w->info < 0 || !w->expects_info))
+        b->status =
+            ARRAY_FAIL(b->operands.each[0]->array, ARMCIX_ERR_MATRIX, "%s %s (info = %d)",
+                       b->serial ? "LAPACK" : "ScaLAPACK",
+                       w->info > 0 ? "did not converge" : "refused an argument", (int)w->info);
+    return false;
+}

@@ -1,0 +1,98 @@
+/* The bridge to ScaLAPACK, or to LAPACK on one rank where that is faster.
+ *
+ *     bridge b;
+ *     GRT_TRY(bridge_open(&b, LU_PROBLEM, &operands, status));
+ *     dense lu = dense_copy_of(&b, &a, EVERYTHING);
+ *     if (bridge_ready(&b)) factor(...);
+ *     dense_store(&b, &lu, &result);
+ *     return bridge_close(&b);
+ *
+ * All ranks take the same steps, whether or not they are on the grid. A failure sticks to the
+ * bridge, and turns the later steps into nothing but their part in the collectives. */
+#ifndef GA_LINALG_BRIDGE_H
+#define GA_LINALG_BRIDGE_H
+
+#include "ga/linalg/fortran.h"
+#include "ga/linalg/matrix.h"
+
+typedef enum {
+    LU_PROBLEM,
+    CHOLESKY_PROBLEM,
+    EIGENVECTOR_PROBLEM,
+    EIGENVALUE_PROBLEM,
+    QR_PROBLEM,
+    SINGULAR_VECTOR_PROBLEM,
+    SINGULAR_VALUE_PROBLEM
+} problem_kind;
+
+enum { BRIDGE_ALLOCATIONS = 16 };
+
+typedef struct {
+    team team;
+    collective call;
+    matrix_list operands;
+    grt_type type;
+    int64_t size; /* of an element */
+    int status;
+    int64_t minor; /* the first that is not positive definite; agreed on by bridge_close */
+
+    bool serial; /* the grid is rank 0 alone, and calls LAPACK */
+    bool member; /* of the grid */
+    int64_t shape[2], place[2];
+    int64_t block; /* blocks are square */
+    blas_int context;
+
+    void *allocations[BRIDGE_ALLOCATIONS];
+    int allocated;
+} bridge;
+
+/* Starts the collective call, and picks a grid for the first operand. A failure needs no close. */
+int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status);
+
+/* Ends the call with a sync, frees its memory, and gives the status that all ranks agree on. */
+int bridge_close(bridge *b);
+
+/* Whether this rank has data to work on. Local. */
+static inline bool bridge_working(const bridge *b) { return b->member && !b->status; }
+
+/* The same, once every rank has heard of any failure: ScaLAPACK needs all of the grid. */
+bool bridge_ready(bridge *b);
+
+/* Memory until the close, on a rank that is working; otherwise, or on failure, NULL. */
+void *bridge_allocate(bridge *b, int64_t count, int64_t size);
+
+/* Fails unless the routines' integers can index so many elements. */
+bool bridge_check_length(bridge *b, double elements);
+
+/* The largest of the ranks' values. Collective; all ranks hear of any failure. */
+int64_t bridge_largest(bridge *b, int64_t value);
+
+/* Gives every rank the bytes that rank 0 has at `from`, unless there was a failure. Collective. */
+void bridge_publish(bridge *b, void *to, const void *from, int64_t bytes);
+
+/* ---- workspaces ----
+ *
+ *     for (workspace w = {0}; workspace_turn(&b, &w);) routine(..., WORK(w, MAIN_WORK), &w.info);
+ *
+ * The body runs as a query, and then in earnest, on the ranks that are ready. */
+
+enum { MAIN_WORK, REAL_WORK, INTEGER_WORK, WORK_KINDS };
+
+typedef struct {
+    /* Set by the caller, in elements. */
+    int64_t extra[WORK_KINDS]; /* beyond what the query asks for */
+    int64_t estimate;          /* of the longest array; the query's own sum may overflow */
+    bool expects_info;         /* a positive one; otherwise it means no convergence */
+
+    void *data[WORK_KINDS];
+    blas_int length[WORK_KINDS], info;
+    int turn;
+    grt_number answers[WORK_KINDS][4]; /* some queries write more than one */
+} workspace;
+
+#define WORK(w, kind) (w).data[kind], &(w).length[kind]
+#define WORK_ARRAY void *, by_int
+
+bool workspace_turn(bridge *b, workspace *w);
+
+#endif

@@ -1,0 +1,73 @@
+/* A matrix as the bridge's routines want it: block-cyclic over the grid, in each rank's own memory.
+ * Every function here is local, and does nothing on a rank that isn't working, unless it says so.
+ */
+#ifndef GA_LINALG_DENSE_H
+#define GA_LINALG_DENSE_H
+
+#include "ga/linalg/bridge.h"
+
+typedef struct {
+    char *data;
+    int64_t extent[2], local[2];
+    blas_int ld, descriptor[9];
+    bool borrowed; /* the data is an array's own */
+} dense;
+
+/* As arguments of LAPACK, and of ScaLAPACK. */
+#define LOCAL(d) (d)->data, &(d)->ld
+#define SPREAD(d) (d)->data, INT(1), INT(1), (d)->descriptor
+
+/* The triangles include the diagonal, and have the values of `triangle`. */
+typedef enum { EVERYTHING, LOWER_PART = 'L', UPPER_PART = 'U' } dense_part;
+
+/* Its elements have no values yet. */
+dense dense_new(bridge *b, int64_t rows, int64_t columns);
+
+/* The same, for what will be stored in `result`: the array's own memory, if its shape and layout
+ * fit and it is no input. */
+dense dense_for(bridge *b, int64_t rows, int64_t columns, const matrix *result);
+
+/* Fetches a matrix into the first rows and columns. Fails if `part` holds NaN or infinity. */
+void dense_load(bridge *b, const dense *d, const matrix *m, dense_part part);
+
+/* dense_new, then dense_load. */
+dense dense_copy_of(bridge *b, const matrix *m, dense_part part);
+
+/* The same for reading only: the array's own memory, if its layout fits. */
+dense dense_view_of(bridge *b, const matrix *m, dense_part part);
+
+/* Writes the first rows and columns to a matrix, unless that is left out or any rank has failed.
+ * Collective. */
+void dense_store(bridge *b, const dense *d, const matrix *m);
+
+/* The same for a Hermitian matrix of which one triangle is set. Spoils `d`. */
+void dense_store_hermitian(bridge *b, const dense *d, dense_part part, const matrix *m);
+
+/* Whether the lower triangle, loaded from `m`, is the mirror image of the upper one of `m`, to
+ * within rounding. Collective. */
+bool dense_mirrors(bridge *b, const dense *lower, const matrix *m);
+
+/* ---- work on the elements ---- */
+
+/* An element that this rank holds; and any element, or NULL if it lies on another rank. */
+char *dense_address(const bridge *b, const dense *d, int64_t row, int64_t column);
+char *dense_element(const bridge *b, const dense *d, int64_t row, int64_t column);
+
+/* How many of the rows, or columns, before `index` this rank holds. */
+int64_t dense_local_index(const bridge *b, int side, int64_t index);
+int64_t dense_global_index(const bridge *b, int side, int64_t local);
+
+/* Of a part of the first rows and columns. The check takes those of `m`, and blames it. */
+bool dense_is_finite(const bridge *b, const dense *d, const int64_t extent[2], dense_part part);
+void dense_check_finite(bridge *b, const dense *d, const matrix *m, dense_part part);
+
+void dense_conjugate(const bridge *b, const dense *d);
+
+/* Sets to zero what lies outside a triangle; and the columns from `first` on. */
+void dense_keep(const bridge *b, const dense *d, dense_part part);
+void dense_clear(const bridge *b, const dense *d, int64_t first);
+
+/* Copies the rows and columns that both have. */
+void dense_copy(const bridge *b, const dense *to, const dense *from);
+
+#endif

@@ -1,0 +1,200 @@
+/* Symmetric and Hermitian eigenproblems, by divide and conquer. A generalized one is reduced to a
+ * standard one with the Cholesky factor of B. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "ga/linalg/systems.h"
+
+#define VALUES void *
+#define INFO_AND_TWO_LENGTHS blas_int *, size_t, size_t
+
+typedef void syevd(by_letter, by_letter, by_int, LOCAL_MATRIX, VALUES, WORK_ARRAY, WORK_ARRAY,
+                   INFO_AND_TWO_LENGTHS);
+typedef void heevd(by_letter, by_letter, by_int, LOCAL_MATRIX, VALUES, WORK_ARRAY, WORK_ARRAY,
+                   WORK_ARRAY, INFO_AND_TWO_LENGTHS);
+syevd ssyevd_, dsyevd_;
+heevd cheevd_, zheevd_;
+
+#define RANGE_OF_PAIRS                                                                             \
+    by_letter, by_letter, by_letter, by_int, LOCAL_MATRIX, const void *, const void *, by_int,     \
+        by_int, const void *, blas_int *, VALUES, LOCAL_MATRIX, blas_int *
+typedef void syevr(RANGE_OF_PAIRS, WORK_ARRAY, WORK_ARRAY, INFO_AND_TWO_LENGTHS, size_t);
+typedef void heevr(RANGE_OF_PAIRS, WORK_ARRAY, WORK_ARRAY, WORK_ARRAY, INFO_AND_TWO_LENGTHS,
+                   size_t);
+syevr ssyevr_, dsyevr_;
+heevr cheevr_, zheevr_;
+
+/* ScaLAPACK's drivers differ only in how many arrays of workspace they take. */
+#define SPREAD_PAIRS by_letter, by_letter, by_int, SPREAD_MATRIX, VALUES, SPREAD_MATRIX
+typedef void with_one_array(SPREAD_PAIRS, WORK_ARRAY, INFO_AND_TWO_LENGTHS);
+typedef void with_two_arrays(SPREAD_PAIRS, WORK_ARRAY, WORK_ARRAY, INFO_AND_TWO_LENGTHS);
+typedef void with_three_arrays(SPREAD_PAIRS, WORK_ARRAY, WORK_ARRAY, WORK_ARRAY,
+                               INFO_AND_TWO_LENGTHS);
+with_one_array pssyev_, pdsyev_;
+with_two_arrays pcheev_, pzheev_, pssyevd_, pdsyevd_;
+with_three_arrays pcheevd_, pzheevd_;
+
+typedef void sygst(by_int, by_letter, by_int, LOCAL_MATRIX, LOCAL_MATRIX, blas_int *, size_t);
+typedef void psygst(by_int, by_letter, by_int, SPREAD_MATRIX, SPREAD_MATRIX, void *, blas_int *,
+                    size_t);
+sygst ssygst_, dsygst_, chegst_, zhegst_;
+psygst pssygst_, pdsygst_, pchegst_, pzhegst_;
+
+#define TRIANGULAR_SYSTEM by_letter, by_letter, by_letter, by_letter, by_int, by_int, const void *
+typedef void trsm(TRIANGULAR_SYSTEM, LOCAL_MATRIX, LOCAL_MATRIX, size_t, size_t, size_t, size_t);
+typedef void ptrsm(TRIANGULAR_SYSTEM, SPREAD_MATRIX, SPREAD_MATRIX);
+trsm strsm_, dtrsm_, ctrsm_, ztrsm_;
+ptrsm pstrsm_, pdtrsm_, pctrsm_, pztrsm_;
+
+/* Under this share of the pairs, LAPACK is faster at finding them alone than at finding all. */
+enum { FEW_PAIRS_DIVISOR = 6 };
+
+typedef struct {
+    char job, part; /* 'V' with vectors, else 'N'; 'L' or 'U' */
+    int64_t order, count;
+    dense a, vectors;
+    void *values;
+} eigenproblem;
+
+/* The vectors replace A. */
+static void find_all_alone(bridge *b, eigenproblem *e) {
+    by_int n = INT(e->order);
+    int64_t estimate = e->job == 'V' ? 2 * e->order * (e->order + 4) : 0;
+    /* With the least workspace that it asks for, LAPACK transforms the vectors one by one. */
+    workspace w = {.estimate = estimate, .extra[MAIN_WORK] = (e->order + 2 * b->block) * b->block};
+    while (workspace_turn(b, &w))
+        if (is_complex(b->type))
+            for_precision(b->type, cheevd_, zheevd_)(&e->job, &e->part, n, LOCAL(&e->a), e->values,
+                                                     WORK(w, MAIN_WORK), WORK(w, REAL_WORK),
+                                                     WORK(w, INTEGER_WORK), &w.info, 1, 1);
+        else
+            for_precision(b->type, ssyevd_, dsyevd_)(&e->job, &e->part, n, LOCAL(&e->a), e->values,
+                                                     WORK(w, MAIN_WORK), WORK(w, INTEGER_WORK),
+                                                     &w.info, 1, 1);
+}
+
+static void find_few_alone(bridge *b, eigenproblem *e) {
+    by_int n = INT(e->order), last = INT(e->count);
+    blas_int *support = bridge_allocate(b, 2 * e->order, sizeof *support);
+    const void *unset = &number_zero;
+    for (workspace w = {0}; workspace_turn(b, &w);)
+        if (is_complex(b->type))
+            for_precision(b->type, cheevr_, zheevr_)(
+                "V", "I", &e->part, n, LOCAL(&e->a), unset, unset, INT(1), last, unset, INT(0),
+                e->values, LOCAL(&e->vectors), support, WORK(w, MAIN_WORK), WORK(w, REAL_WORK),
+                WORK(w, INTEGER_WORK), &w.info, 1, 1, 1);
+        else
+            for_precision(b->type, ssyevr_,
+                          dsyevr_)("V", "I", &e->part, n, LOCAL(&e->a), unset, unset, INT(1), last,
+                                   unset, INT(0), e->values, LOCAL(&e->vectors), support,
+                                   WORK(w, MAIN_WORK), WORK(w, INTEGER_WORK), &w.info, 1, 1, 1);
+}
+
+static void find_all_together(bridge *b, eigenproblem *e) {
+    by_int n = INT(e->order);
+    /* The queries forget some of what the steps within these drivers need. */
+    int64_t edges = e->a.local[ROWS] + e->a.local[COLUMNS] + 4 * b->block;
+    int64_t extra = 2 * edges * b->block + 8 * e->order;
+    int64_t held = e->a.local[ROWS] * e->a.local[COLUMNS];
+    workspace w = {.extra = {extra, extra, 8 * e->order},
+                   .estimate = (e->job == 'V') * 3 * held + extra};
+#define PROBLEM                                                                                    \
+    &e->job, &e->part, n, SPREAD(&e->a), e->values, SPREAD(&e->vectors), WORK(w, MAIN_WORK)
+    while (workspace_turn(b, &w))
+        if (e->job == 'N' && is_complex(b->type))
+            for_precision(b->type, pcheev_, pzheev_)(PROBLEM, WORK(w, REAL_WORK), &w.info, 1, 1);
+        else if (e->job == 'N')
+            for_precision(b->type, pssyev_, pdsyev_)(PROBLEM, &w.info, 1, 1);
+        else if (is_complex(b->type))
+            for_precision(b->type, pcheevd_, pzheevd_)(PROBLEM, WORK(w, REAL_WORK),
+                                                       WORK(w, INTEGER_WORK), &w.info, 1, 1);
+        else
+            for_precision(b->type, pssyevd_, pdsyevd_)(PROBLEM, WORK(w, INTEGER_WORK), &w.info, 1,
+                                                       1);
+#undef PROBLEM
+}
+
+/* A becomes inv(L) A inv(L'), or inv(U') A inv(U). */
+static void reduce_to_standard(bridge *b, eigenproblem *e, const dense *factor) {
+    if (!bridge_ready(b)) return;
+    by_int n = INT(e->order);
+    grt_number scale; /* always 1 */
+    if (b->serial)
+        for_type(b->type, ssygst_, dsygst_, chegst_, zhegst_)(INT(1), &e->part, n, LOCAL(&e->a),
+                                                              LOCAL(factor), INT(0), 1);
+    else
+        for_type(b->type, pssygst_, pdsygst_, pchegst_,
+                 pzhegst_)(INT(1), &e->part, n, SPREAD(&e->a), SPREAD(factor), &scale, INT(0), 1);
+    if (!dense_is_finite(b, &e->a, e->a.extent, (dense_part)e->part))
+        b->status = ARRAY_FAIL(b->operands.each[1]->array, ARMCIX_ERR_MATRIX,
+                               "it is so near to singular that the eigenvalues overflow");
+}
+
+static void restore_vectors(bridge *b, eigenproblem *e, const dense *factor) {
+    if (!bridge_ready(b)) return;
+    by_int n = INT(e->order), count = INT(e->count);
+    by_letter op = e->part == LOWER ? "C" : "N";
+    const void *one = grt_types[b->type].one;
+    if (b->serial)
+        for_type(b->type, strsm_, dtrsm_, ctrsm_, ztrsm_)(
+            "L", &e->part, op, "N", n, count, one, LOCAL(factor), LOCAL(&e->vectors), 1, 1, 1, 1);
+    else
+        for_type(b->type, pstrsm_, pdtrsm_, pctrsm_, pztrsm_)("L", &e->part, op, "N", n, count, one,
+                                                              SPREAD(factor), SPREAD(&e->vectors));
+}
+
+static int check_problem(const matrix *a, const matrix *metric, const eigenpairs *found) {
+    int64_t n = a->extent[ROWS];
+    GRT_TRY(matrix_check_square(a));
+    GRT_TRY(matrix_check_shape(metric, n, n));
+    if (found->count < 0 || found->count > n)
+        return ARRAY_FAIL(a->array, ARMCIX_ERR_ARGUMENT,
+                          "the count of eigenvalues is %" PRId64 ", but must be from 0 to %" PRId64,
+                          found->count, n);
+    if (found->room && !found->values)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the room for the eigenvalues is a null pointer");
+    return matrix_check_shape(&found->vectors, n, found->room);
+}
+
+int linalg_eigen(int status, triangle part, matrix a, matrix b_matrix, eigenpairs found) {
+    if (!status) status = check_problem(&a, &b_matrix, &found);
+    hermitian stored = {a, part, false};
+    bool conjugated = hermitian_as_stored(&stored);
+    hermitian metric = {conjugated ? matrix_transposed(b_matrix) : b_matrix, stored.triangle,
+                        false};
+    matrix_list operands = {2, 3, {&stored.matrix, &metric.matrix, &found.vectors}};
+    bool vectors = found.vectors.array;
+    bridge b;
+    GRT_TRY(bridge_open(&b, vectors ? EIGENVECTOR_PROBLEM : EIGENVALUE_PROBLEM, &operands, status));
+
+    int64_t n = a.extent[ROWS], value_size = grt_types[real_type(b.type)].size;
+    bool few = b.serial && vectors && found.count && found.count <= n / FEW_PAIRS_DIVISOR;
+    eigenproblem e = {.job = vectors ? 'V' : 'N',
+                      .part = (char)stored.triangle,
+                      .order = n,
+                      .count = found.count};
+    e.values = bridge_allocate(&b, n, value_size);
+    if (vectors) e.vectors = dense_for(&b, n, few ? found.room : n, &found.vectors);
+    e.a = vectors && b.serial && !few ? e.vectors : dense_new(&b, n, n);
+    if (!vectors) e.vectors = e.a;
+    dense_load(&b, &e.a, &stored.matrix, (dense_part)e.part);
+
+    dense factor;
+    if (b_matrix.array) {
+        factor = dense_copy_of(&b, &metric.matrix, (dense_part)e.part);
+        factor_cholesky(&b, &factor, &metric);
+        reduce_to_standard(&b, &e, &factor);
+    }
+    (few ? find_few_alone : b.serial ? find_all_alone : find_all_together)(&b, &e);
+    if (vectors) {
+        if (b_matrix.array) restore_vectors(&b, &e, &factor);
+        if (found.count < found.room) dense_clear(&b, &e.vectors, found.count);
+        if (conjugated) dense_conjugate(&b, &e.vectors);
+        dense_store(&b, &e.vectors, &found.vectors);
+    }
+    bridge_publish(&b, found.values, e.values, found.count * value_size);
+    if (!b.status && found.count < found.room)
+        memset((char *)found.values + found.count * value_size, 0,
+               (found.room - found.count) * value_size);
+    return bridge_close(&b);
+}

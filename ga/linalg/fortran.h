@@ -1,0 +1,34 @@
+/* How BLAS, LAPACK and ScaLAPACK are called: every argument by its address, and after the last the
+ * length of each string. The file that calls a routine declares it, once for its four types. */
+#ifndef GA_LINALG_FORTRAN_H
+#define GA_LINALG_FORTRAN_H
+
+#include <stddef.h>
+
+#include "ga-build.h"
+#include "ga/linalg/numbers.h"
+
+#if GARRAY_BLAS_INTEGER_BYTES == 8
+typedef int64_t blas_int;
+#define BLAS_INT_MAX INT64_MAX
+#else
+typedef int32_t blas_int;
+#define BLAS_INT_MAX INT32_MAX
+#endif
+
+/* Parameters. */
+typedef const blas_int *by_int;
+typedef const char *by_letter;
+#define LOCAL_MATRIX void *, by_int
+#define SPREAD_MATRIX void *, by_int, by_int, by_int
+
+/* Arguments. The caller has seen to it that a size fits. */
+#define INT(value) (&(blas_int){(blas_int)(value)})
+#define LETTER(value) (&(char){(char)(value)})
+
+/* The routine for a type. */
+#define for_precision(type, single, twice) (is_single(type) ? (single) : (twice))
+#define for_type(type, s, d, c, z)                                                                 \
+    (is_complex(type) ? for_precision(type, c, z) : for_precision(type, s, d))
+
+#endif

@@ -1,0 +1,189 @@
+#include "ga/linalg/matrix.h"
+
+#include "ga/linalg/numbers.h"
+
+matrix matrix_of(const array *a, face f) {
+    bool vector = a->layout.ndim == 1;
+    return (matrix){.array = a,
+                    .extent = {a->layout.axis[0].extent, vector ? 1 : a->layout.axis[1].extent},
+                    .axis = {0, vector ? NO_AXIS : 1},
+                    .face = f};
+}
+
+matrix matrix_transposed(matrix m) {
+    matrix turned = m;
+    for (int side = ROWS; side <= COLUMNS; side++) {
+        turned.extent[side] = m.extent[!side];
+        turned.axis[side] = m.axis[!side];
+    }
+    return turned;
+}
+
+tile matrix_whole(const matrix *m) { return (tile){.hi = {m->extent[ROWS], m->extent[COLUMNS]}}; }
+
+grt_type matrix_type(const matrix *m) {
+    grt_type type = m->array->type.number;
+    if (!m->imaginary) return type;
+    return type == GRT_FLOAT ? GRT_COMPLEX_FLOAT : GRT_COMPLEX_DOUBLE;
+}
+
+box matrix_patch(const matrix *m, const tile *t) {
+    box patch = {.ndim = m->array->layout.ndim};
+    for (int d = 0; d < patch.ndim; d++) {
+        patch.lo[d] = m->origin[d];
+        patch.hi[d] = m->origin[d] + 1;
+    }
+    for (int side = ROWS; side <= COLUMNS; side++) {
+        int d = m->axis[side];
+        if (d == NO_AXIS) continue;
+        patch.lo[d] = m->origin[d] + t->lo[side];
+        patch.hi[d] = m->origin[d] + t->hi[side];
+    }
+    if (!tile_area(t)) patch.hi[0] = patch.lo[0];
+    return patch;
+}
+
+tile matrix_tile(const matrix *m, const box *patch) {
+    tile t = {.hi = {1, 1}};
+    for (int side = ROWS; side <= COLUMNS; side++) {
+        int d = m->axis[side];
+        if (d == NO_AXIS) continue;
+        t.lo[side] = patch->lo[d] - m->origin[d];
+        t.hi[side] = patch->hi[d] - m->origin[d];
+    }
+    return t;
+}
+
+void matrix_transfer(const matrix *m, grt_verb verb, const tile *t, void *data,
+                     const int64_t stride[2], grt_request *request) {
+    if (!tile_area(t)) return;
+    box patch = matrix_patch(m, t);
+    int64_t size = grt_types[matrix_type(m)].size;
+    buffer local = {.data = data, .stride = {size}};
+    for (int side = ROWS; side <= COLUMNS; side++)
+        if (m->axis[side] != NO_AXIS) local.stride[m->axis[side]] = stride[side] * size;
+    transfer_start(m->array, &(transfer){.verb = verb}, &patch, &local, request);
+    if (!m->imaginary) return;
+    local.data += size / 2;
+    transfer_start(m->imaginary, &(transfer){.verb = verb}, &patch, &local, request);
+}
+
+void matrix_move(const matrix *m, grt_verb verb, const tile *t, void *data, int64_t ld) {
+    grt_request request = {0};
+    matrix_transfer(m, verb, t, data, (int64_t[]){1, ld}, &request);
+    grt_wait(request);
+}
+
+static box whole_patch(const matrix *m) {
+    tile whole = matrix_whole(m);
+    return matrix_patch(m, &whole);
+}
+
+bool matrices_overlap(const matrix *a, const matrix *b) {
+    if (!a->array || !b->array || a->array->segment != b->array->segment) return false;
+    if (a->array != b->array) return true; /* an overlay */
+    box mine = whole_patch(a), theirs = whole_patch(b);
+    return box_clip(&mine, &theirs);
+}
+
+/* A shape for the matrix, in the order in which the caller writes its array's axes. */
+static face_text shape_text(const matrix *m, int64_t rows, int64_t columns) {
+    box shape = {.ndim = 2, .hi = {rows, columns}};
+    if (m->array->layout.ndim == 1) {
+        bool column = m->axis[COLUMNS] == NO_AXIS;
+        if ((column ? columns : rows) == 1) shape = (box){.ndim = 1, .hi = {rows * columns}};
+        return face_shape_text(FORTRAN_FACE, &shape);
+    }
+    if (matrix_by_rows(m)) shape = (box){.ndim = 2, .hi = {columns, rows}};
+    return face_shape_text(m->face, &shape);
+}
+
+static face_text own_shape_text(const matrix *m) {
+    return shape_text(m, m->extent[ROWS], m->extent[COLUMNS]);
+}
+
+int matrix_check_shape(const matrix *m, int64_t rows, int64_t columns) {
+    if (!m->array || (m->extent[ROWS] == rows && m->extent[COLUMNS] == columns)) return 0;
+    return ARRAY_FAIL(m->array, ARMCIX_ERR_ARGUMENT, "its shape is %s, but must be %s",
+                      own_shape_text(m).text, shape_text(m, rows, columns).text);
+}
+
+int matrix_check_square(const matrix *m) {
+    if (m->extent[ROWS] == m->extent[COLUMNS]) return 0;
+    return ARRAY_FAIL(m->array, ARMCIX_ERR_ARGUMENT, "its shape is %s, but must be square",
+                      own_shape_text(m).text);
+}
+
+static int check_element_type(const array *a, const array *model, bool integers) {
+    const element_type *type = &a->type;
+    bool floating = (type->kind == 'f' || type->kind == 'c') && type->number != GRT_OPAQUE &&
+                    is_floating(type->number);
+    bool integer = (type->kind == 'i' || type->kind == 'u') && type->size >= 4;
+    if (!floating && !(integers && integer))
+        return ARRAY_FAIL(a, ARMCIX_ERR_TYPE,
+                          "its type is %s, but must be %sC_FLOAT, C_DBL, C_SCPL or C_DCPL",
+                          type->name, integers ? "an integer of 32 or 64 bits, " : "");
+    if (!element_types_match(type, &model->type))
+        return ARRAY_FAIL(a, ARMCIX_ERR_TYPE, "its type is %s, but that of '%s' is %s", type->name,
+                          model->name, model->type.name);
+    return 0;
+}
+
+static int check_operands(const team *t, const matrix_list *operands, bool integers) {
+    for (int i = 0; i < operands->count; i++) {
+        const array *a = operands->each[i]->array;
+        if (!a) continue;
+        GRT_TRY(check_element_type(a, operands->each[0]->array, integers));
+        if (i < operands->inputs) continue;
+        GRT_TRY(array_check_writable(a));
+        if (a->mirrored && t->callers->size < grt_job.size)
+            return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
+                              "it is mirrored, so all ranks must write it, but another array of "
+                              "this call lies on a group of %d",
+                              t->callers->size);
+        for (int j = operands->inputs; j < i; j++)
+            if (matrices_overlap(operands->each[i], operands->each[j]))
+                return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it is given for two results");
+    }
+    return 0;
+}
+
+int team_find(team *t, const matrix_list *operands, bool integers, int status) {
+    const array *leader = NULL, *mirrored_output = NULL;
+    /* From the last, so that among equal groups an output's own has the say. */
+    for (int i = operands->count - 1; i >= 0; i--) {
+        const array *a = operands->each[i]->array;
+        if (!a) continue;
+        if (!leader || array_callers(a)->size < array_callers(leader)->size) leader = a;
+        if (a->mirrored && i >= operands->inputs) mirrored_output = a;
+    }
+    *t = (team){0};
+    if (!leader) return status;
+    t->callers = array_callers(leader);
+    if (mirrored_output) leader = mirrored_output;
+    t->workers = leader->group;
+    t->workers_handle = leader->group_handle;
+    return status ? status : check_operands(t, operands, integers);
+}
+
+int team_fail(const team *t, int status) {
+    collective call;
+    return t->callers ? collective_begin(&call, t->callers, status) : status;
+}
+
+int64_t grid_rows(int64_t ranks, const int64_t extent[2]) {
+    int64_t best = 1;
+    double least = DBL_MAX;
+    for (int64_t factor = 1; factor * factor <= ranks; factor++) {
+        if (ranks % factor) continue;
+        int64_t choices[] = {factor, ranks / factor};
+        for (int i = 0; i < 2; i++) {
+            double edges = (double)extent[ROWS] / (double)choices[i] +
+                           (double)extent[COLUMNS] / (double)choices[!i];
+            if (edges >= least) continue;
+            least = edges;
+            best = choices[i];
+        }
+    }
+    return best;
+}

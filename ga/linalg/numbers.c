@@ -1,0 +1,51 @@
+#include "ga/linalg/numbers.h"
+
+#include <string.h>
+
+const grt_number number_zero;
+
+double complex number_read(grt_type type, const void *from) {
+    const float *single = from;
+    const double *twice = from;
+    if (is_single(type)) return CMPLX(single[0], is_complex(type) ? single[1] : 0);
+    return CMPLX(twice[0], is_complex(type) ? twice[1] : 0);
+}
+
+void number_write(grt_type type, void *to, double complex value) {
+    float single[] = {(float)creal(value), (float)cimag(value)};
+    memcpy(to, is_single(type) ? (void *)single : &value, grt_types[type].size);
+}
+
+bool number_is_zero(grt_type type, const void *number) {
+    if (is_floating(type)) return number_read(type, number) == 0;
+    return memcmp(number, &number_zero, grt_types[type].size) == 0;
+}
+
+/* An exponent of all ones carries into the sign bit. Unlike isfinite, this vectorizes. */
+GRT_WIDE static bool words_are_finite(const char *words, int64_t count, uint64_t exponents,
+                                      uint64_t ones, uint64_t signs) {
+    uint64_t carried = 0;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t word;
+        memcpy(&word, words + i * sizeof word, sizeof word);
+        carried |= (word & exponents) + ones;
+    }
+    return !(carried & signs);
+}
+
+bool numbers_are_finite(grt_type type, const void *numbers, int64_t count) {
+    int64_t words = count * grt_types[type].size / 8;
+    if (!is_single(type))
+        return words_are_finite(numbers, words, 0x7ffULL << 52, 1ULL << 52, 1ULL << 63);
+    const uint64_t both = 1ULL << 32 | 1;
+    bool odd_one = type == GRT_FLOAT && count % 2;
+    return words_are_finite(numbers, words, both * 0xff << 23, both << 23, both << 31) &&
+           (!odd_one || __builtin_isfinite(((const float *)numbers)[count - 1]));
+}
+
+void numbers_conjugate(grt_type type, void *numbers, int64_t count) {
+    if (type == GRT_COMPLEX_FLOAT)
+        for (int64_t i = 0; i < count; i++) ((float *)numbers)[2 * i + 1] *= -1;
+    if (type == GRT_COMPLEX_DOUBLE)
+        for (int64_t i = 0; i < count; i++) ((double *)numbers)[2 * i + 1] *= -1;
+}

@@ -1,0 +1,33 @@
+/* The little arithmetic that is done outside BLAS, on elements of the four floating types. */
+#ifndef GA_LINALG_NUMBERS_H
+#define GA_LINALG_NUMBERS_H
+
+#include <complex.h>
+#include <float.h>
+#include <stdbool.h>
+
+#include "armci/kernels/types.h"
+
+static inline grt_type real_type(grt_type type) { return grt_types[type].part; }
+static inline bool is_complex(grt_type type) { return real_type(type) != type; }
+static inline bool is_single(grt_type type) { return real_type(type) == GRT_FLOAT; }
+static inline bool is_floating(grt_type type) {
+    return is_single(type) || real_type(type) == GRT_DOUBLE;
+}
+static inline double type_epsilon(grt_type type) {
+    return is_single(type) ? FLT_EPSILON : DBL_EPSILON;
+}
+
+double complex number_read(grt_type type, const void *from);
+void number_write(grt_type type, void *to, double complex value);
+
+/* Zero, in any type. */
+extern const grt_number number_zero;
+
+/* Takes integers too. */
+bool number_is_zero(grt_type type, const void *number);
+
+bool numbers_are_finite(grt_type type, const void *numbers, int64_t count);
+void numbers_conjugate(grt_type type, void *numbers, int64_t count);
+
+#endif

@@ -1,0 +1,324 @@
+/* QR factors, the singular value decomposition, and least squares. */
+#include <math.h>
+
+#include "ga/linalg/dense.h"
+#include "ga/linalg/linalg.h"
+#include "ga/linalg/multiply.h"
+
+typedef void geqrf(by_int, by_int, LOCAL_MATRIX, void *, WORK_ARRAY, blas_int *);
+typedef void pgeqrf(by_int, by_int, SPREAD_MATRIX, void *, WORK_ARRAY, blas_int *);
+geqrf sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_;
+pgeqrf psgeqrf_, pdgeqrf_, pcgeqrf_, pzgeqrf_;
+
+typedef void orgqr(by_int, by_int, by_int, LOCAL_MATRIX, void *, WORK_ARRAY, blas_int *);
+typedef void porgqr(by_int, by_int, by_int, SPREAD_MATRIX, void *, WORK_ARRAY, blas_int *);
+orgqr sorgqr_, dorgqr_, cungqr_, zungqr_;
+porgqr psorgqr_, pdorgqr_, pcungqr_, pzungqr_;
+
+#define LOCAL_SVD                                                                                  \
+    by_letter, by_int, by_int, LOCAL_MATRIX, void *, LOCAL_MATRIX, LOCAL_MATRIX, WORK_ARRAY
+typedef void real_gesdd(LOCAL_SVD, void *, blas_int *, size_t);
+typedef void complex_gesdd(LOCAL_SVD, void *, void *, blas_int *, size_t);
+real_gesdd sgesdd_, dgesdd_;
+complex_gesdd cgesdd_, zgesdd_;
+
+#define SPREAD_SVD                                                                                 \
+    by_letter, by_letter, by_int, by_int, SPREAD_MATRIX, void *, SPREAD_MATRIX, SPREAD_MATRIX,     \
+        WORK_ARRAY
+typedef void real_pgesvd(SPREAD_SVD, blas_int *, size_t, size_t);
+typedef void complex_pgesvd(SPREAD_SVD, void *, blas_int *, size_t, size_t);
+real_pgesvd psgesvd_, pdgesvd_;
+complex_pgesvd pcgesvd_, pzgesvd_;
+
+typedef void gels(by_letter, by_int, by_int, by_int, LOCAL_MATRIX, LOCAL_MATRIX, WORK_ARRAY,
+                  blas_int *, size_t);
+typedef void pgels(by_letter, by_int, by_int, by_int, SPREAD_MATRIX, SPREAD_MATRIX, WORK_ARRAY,
+                   blas_int *, size_t);
+gels sgels_, dgels_, cgels_, zgels_;
+pgels psgels_, pdgels_, pcgels_, pzgels_;
+
+/* The second workspace holds integers for a real matrix, and reals for a complex one. */
+typedef void trcon(by_letter, by_letter, by_letter, by_int, LOCAL_MATRIX, void *, void *, void *,
+                   blas_int *, size_t, size_t, size_t);
+typedef void ptrcon(by_letter, by_letter, by_letter, by_int, SPREAD_MATRIX, void *, WORK_ARRAY,
+                    WORK_ARRAY, blas_int *, size_t, size_t, size_t);
+trcon strcon_, dtrcon_, ctrcon_, ztrcon_;
+ptrcon pstrcon_, pdtrcon_, pctrcon_, pztrcon_;
+
+typedef void pgemm(by_letter, by_letter, by_int, by_int, by_int, const void *, SPREAD_MATRIX,
+                   SPREAD_MATRIX, const void *, SPREAD_MATRIX);
+pgemm psgemm_, pdgemm_, pcgemm_, pzgemm_;
+
+static int64_t shorter(const int64_t extent[2]) { return grt_min(extent[ROWS], extent[COLUMNS]); }
+static int64_t longer(const int64_t extent[2]) { return grt_max(extent[ROWS], extent[COLUMNS]); }
+
+/* How many vectors a matrix of `length` rows has room for: all of a basis, or else `thin`. */
+static int64_t basis_size(const matrix *basis, int64_t length, int64_t thin) {
+    return basis->array && basis->extent[COLUMNS] == length ? length : thin;
+}
+
+/* ---- QR ---- */
+
+/* Factors the first `columns`, and gives the factors of the reflectors. */
+static void *reflect(bridge *b, const dense *a, int64_t columns) {
+    void *tau = bridge_allocate(b, a->local[COLUMNS] + b->block, b->size);
+    by_int m = INT(a->extent[ROWS]), n = INT(columns);
+    for (workspace w = {.estimate = (a->local[ROWS] + a->local[COLUMNS]) * b->block};
+         workspace_turn(b, &w);)
+        if (b->serial)
+            for_type(b->type, sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_)(m, n, LOCAL(a), tau,
+                                                                  WORK(w, MAIN_WORK), &w.info);
+        else
+            for_type(b->type, psgeqrf_, pdgeqrf_, pcgeqrf_, pzgeqrf_)(m, n, SPREAD(a), tau,
+                                                                      WORK(w, MAIN_WORK), &w.info);
+    return tau;
+}
+
+/* Replaces the reflectors by the first `columns` of Q. */
+static void form_q(bridge *b, const dense *a, void *tau, int64_t reflectors, int64_t columns) {
+    by_int m = INT(a->extent[ROWS]), n = INT(columns), k = INT(reflectors);
+    for (workspace w = {0}; workspace_turn(b, &w);)
+        if (b->serial)
+            for_type(b->type, sorgqr_, dorgqr_, cungqr_, zungqr_)(m, n, k, LOCAL(a), tau,
+                                                                  WORK(w, MAIN_WORK), &w.info);
+        else
+            for_type(b->type, psorgqr_, pdorgqr_, pcungqr_, pzungqr_)(m, n, k, SPREAD(a), tau,
+                                                                      WORK(w, MAIN_WORK), &w.info);
+}
+
+int linalg_qr(int status, matrix a, matrix q, matrix r) {
+    int64_t m = a.extent[ROWS], n = a.extent[COLUMNS], k = shorter(a.extent);
+    int64_t inner = q.array ? basis_size(&q, m, k) : r.extent[ROWS] == m ? m : k;
+    if (!status) status = matrix_check_shape(&q, m, inner);
+    if (!status) status = matrix_check_shape(&r, inner, n);
+    bridge b;
+    GRT_TRY(bridge_open(&b, QR_PROBLEM, &(matrix_list){1, 3, {&a, &q, &r}}, status));
+    dense factors = dense_for(&b, m, q.array ? grt_max(n, inner) : n, &q);
+    dense triangular = q.array ? dense_for(&b, inner, n, &r) : factors;
+    dense_load(&b, &factors, &a, EVERYTHING);
+    void *tau = reflect(&b, &factors, n);
+    if (q.array) {
+        dense_copy(&b, &triangular, &factors);
+        form_q(&b, &factors, tau, k, inner);
+        dense_store(&b, &factors, &q);
+    }
+    dense_keep(&b, &triangular, UPPER_PART);
+    dense_store(&b, &triangular, &r);
+    return bridge_close(&b);
+}
+
+/* ---- SVD ---- */
+
+typedef struct {
+    bool left, right; /* which vectors are wanted */
+    dense u, vh;
+    void *values;
+} svd;
+
+static void decompose_alone(bridge *b, const dense *a, const svd *s) {
+    int64_t k = shorter(a->extent);
+    by_int m = INT(a->extent[ROWS]), n = INT(a->extent[COLUMNS]);
+    bool vectors = s->left || s->right;
+    by_letter job = vectors ? "S" : "N";
+    int64_t reals = vectors ? k * grt_max(5 * k + 7, 2 * (longer(a->extent) + k) + 1) : 7 * k;
+    if (!is_complex(b->type)) reals = 0;
+    workspace w = {.extra = {0, reals, 8 * k}, .estimate = vectors * k * (4 * k + 7)};
+#define PROBLEM job, m, n, LOCAL(a), s->values, LOCAL(&s->u), LOCAL(&s->vh), WORK(w, MAIN_WORK)
+    while (workspace_turn(b, &w))
+        if (is_complex(b->type))
+            for_precision(b->type, cgesdd_, zgesdd_)(PROBLEM, w.data[REAL_WORK],
+                                                     w.data[INTEGER_WORK], &w.info, 1);
+        else
+            for_precision(b->type, sgesdd_, dgesdd_)(PROBLEM, w.data[INTEGER_WORK], &w.info, 1);
+#undef PROBLEM
+}
+
+static void decompose_together(bridge *b, const dense *a, const svd *s) {
+    by_int m = INT(a->extent[ROWS]), n = INT(a->extent[COLUMNS]);
+    by_letter left = s->left ? "V" : "N", right = s->right ? "V" : "N";
+    int64_t held = a->local[ROWS] * a->local[COLUMNS];
+    workspace w = {.extra[REAL_WORK] = is_complex(b->type) * 4 * longer(a->extent),
+                   .estimate = (s->left + s->right) * held + 6 * longer(a->extent)};
+#define PROBLEM                                                                                    \
+    left, right, m, n, SPREAD(a), s->values, SPREAD(&s->u), SPREAD(&s->vh), WORK(w, MAIN_WORK)
+    while (workspace_turn(b, &w))
+        if (is_complex(b->type))
+            for_precision(b->type, pcgesvd_, pzgesvd_)(PROBLEM, w.data[REAL_WORK], &w.info, 1, 1);
+        else
+            for_precision(b->type, psgesvd_, pdgesvd_)(PROBLEM, &w.info, 1, 1);
+#undef PROBLEM
+}
+
+/* Spoils `a`. Vectors that aren't wanted need no room of their own, unless LAPACK finds them. */
+static void decompose(bridge *b, const dense *a, svd *s) {
+    int64_t k = shorter(a->extent);
+    bool both = b->serial && (s->left || s->right);
+    if (!s->left) s->u = both ? dense_new(b, a->extent[ROWS], k) : *a;
+    if (!s->right) s->vh = both ? dense_new(b, k, a->extent[COLUMNS]) : *a;
+    s->values = bridge_allocate(b, k, grt_types[real_type(b->type)].size);
+    if (k) (b->serial ? decompose_alone : decompose_together)(b, a, s);
+}
+
+/* Adds to the first columns of `basis`, as many as `spare` has, the rest of an orthonormal basis.
+ */
+static void complete_basis(bridge *b, const dense *basis, const dense *spare) {
+    int64_t given = spare->extent[COLUMNS];
+    dense_copy(b, spare, basis);
+    form_q(b, basis, reflect(b, basis, given), given, basis->extent[COLUMNS]);
+    dense_copy(b, basis, spare);
+}
+
+static int check_svd(const matrix *a, const matrix *u, const void *values, const matrix *vh) {
+    int64_t m = a->extent[ROWS], n = a->extent[COLUMNS], k = shorter(a->extent);
+    if (k && !values)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the room for the singular values is a null pointer");
+    GRT_TRY(matrix_check_shape(u, m, basis_size(u, m, k)));
+    return matrix_check_shape(vh, vh->extent[ROWS] == n ? n : k, n);
+}
+
+int linalg_svd(int status, matrix a, matrix u, void *values, matrix vh) {
+    if (!status) status = check_svd(&a, &u, values, &vh);
+    /* Of the matrix and its transpose, take the tall one, or else the one that needs no turning. */
+    if (a.extent[ROWS] == a.extent[COLUMNS] ? matrix_by_rows(&a)
+                                            : a.extent[ROWS] < a.extent[COLUMNS]) {
+        matrix left = matrix_transposed(vh);
+        vh = matrix_transposed(u);
+        u = left;
+        a = matrix_transposed(a);
+    }
+    problem_kind kind = u.array || vh.array ? SINGULAR_VECTOR_PROBLEM : SINGULAR_VALUE_PROBLEM;
+    bridge b;
+    GRT_TRY(bridge_open(&b, kind, &(matrix_list){1, 3, {&a, &u, &vh}}, status));
+    int64_t m = a.extent[ROWS], n = a.extent[COLUMNS];
+    dense spoiled = dense_copy_of(&b, &a, EVERYTHING);
+    svd s = {.left = u.array, .right = vh.array};
+    if (s.left) s.u = dense_for(&b, m, u.extent[COLUMNS], &u);
+    if (s.right) s.vh = dense_for(&b, n, n, &vh);
+    decompose(&b, &spoiled, &s);
+    if (s.left && u.extent[COLUMNS] > n) complete_basis(&b, &s.u, &spoiled);
+    dense_store(&b, &s.u, &u);
+    dense_store(&b, &s.vh, &vh);
+    bridge_publish(&b, values, s.values, n * grt_types[real_type(b.type)].size);
+    return bridge_close(&b);
+}
+
+/* ---- least squares ---- */
+
+/* Leaves the triangular factor in `a`. */
+static void solve_full_rank(bridge *b, const dense *a, const dense *x) {
+    by_int m = INT(a->extent[ROWS]), n = INT(a->extent[COLUMNS]), columns = INT(x->extent[COLUMNS]);
+    int64_t edges = a->local[ROWS] + a->local[COLUMNS] + x->local[COLUMNS];
+    for (workspace w = {.estimate = edges * b->block, .expects_info = true}; workspace_turn(b, &w);)
+        if (b->serial)
+            for_type(b->type, sgels_, dgels_, cgels_, zgels_)(
+                "N", m, n, columns, LOCAL(a), LOCAL(x), WORK(w, MAIN_WORK), &w.info, 1);
+        else
+            for_type(b->type, psgels_, pdgels_, pcgels_, pzgels_)(
+                "N", m, n, columns, SPREAD(a), SPREAD(x), WORK(w, MAIN_WORK), &w.info, 1);
+}
+
+static bool has_small_pivot(bridge *b, const dense *factor, double ratio) {
+    double extremes[] = {0, -INFINITY}; /* the largest, and minus the smallest */
+    for (int64_t i = 0; i < shorter(factor->extent); i++) {
+        const char *diagonal = dense_element(b, factor, i, i);
+        if (!diagonal) continue;
+        double pivot = cabs(number_read(b->type, diagonal));
+        extremes[0] = fmax(extremes[0], pivot);
+        extremes[1] = fmax(extremes[1], -pivot);
+    }
+    grt_reduce(b->team.workers, GRT_MAX, GRT_DOUBLE, extremes, 2);
+    return -extremes[1] <= ratio * extremes[0];
+}
+
+/* Whether a singular value may lie under `cutoff` times the largest. Collective. */
+static bool rank_is_in_doubt(bridge *b, const dense *factor, double cutoff) {
+    int64_t k = shorter(factor->extent);
+    double margin = fmax(cutoff, type_epsilon(b->type)) * (double)k; /* between two norms */
+    if (has_small_pivot(b, factor, margin)) return true;
+    by_letter part = factor->extent[ROWS] >= factor->extent[COLUMNS] ? "U" : "L";
+    int second = is_complex(b->type) ? REAL_WORK : INTEGER_WORK;
+    grt_number inverse_condition = number_zero;
+    for (workspace w = {.extra = {3 * k, k, k}}; workspace_turn(b, &w);)
+        if (!b->serial)
+            for_type(b->type, pstrcon_, pdtrcon_, pctrcon_,
+                     pztrcon_)("1", part, "N", INT(k), SPREAD(factor), &inverse_condition,
+                               WORK(w, MAIN_WORK), WORK(w, second), &w.info, 1, 1, 1);
+        else if (w.length[MAIN_WORK] > 0) /* it knows no query */
+            for_type(b->type, strcon_, dtrcon_, ctrcon_,
+                     ztrcon_)("1", part, "N", INT(k), LOCAL(factor), &inverse_condition,
+                              w.data[MAIN_WORK], w.data[second], &w.info, 1, 1, 1);
+    bool clear = creal(number_read(real_type(b->type), &inverse_condition)) > margin;
+    return bridge_largest(b, b->member && !clear);
+}
+
+/* C = A' B, on the first rows of B and C. */
+static void multiply_adjoint(bridge *b, const dense *a, const dense *by, const dense *c) {
+    if (!bridge_ready(b)) return;
+    int64_t m = a->extent[COLUMNS], n = c->extent[COLUMNS], k = a->extent[ROWS];
+    const void *one = grt_types[b->type].one;
+    if (b->serial)
+        multiply_local(b->type, m, n, k, one, &(panel){a->data, a->ld, 'C'},
+                       &(panel){by->data, by->ld, 'N'}, &number_zero,
+                       &(panel){c->data, c->ld, 'N'});
+    else
+        for_type(b->type, psgemm_, pdgemm_, pcgemm_, pzgemm_)(
+            "C", "N", INT(m), INT(n), INT(k), one, SPREAD(a), SPREAD(by), &number_zero, SPREAD(c));
+}
+
+static double singular_value(const bridge *b, const svd *s, int64_t i) {
+    grt_type real = real_type(b->type);
+    return creal(number_read(real, (char *)s->values + i * grt_types[real].size));
+}
+
+/* X = V inv(S) U' B, without the small singular values. Gives the rank, if this rank is working. */
+static int64_t solve_any_rank(bridge *b, const dense *a, const dense *x, double cutoff) {
+    int64_t k = shorter(a->extent), rank = 0;
+    svd s = {.left = true, .right = true};
+    s.u = dense_new(b, a->extent[ROWS], k);
+    s.vh = dense_new(b, k, a->extent[COLUMNS]);
+    dense weights = dense_new(b, k, x->extent[COLUMNS]);
+    decompose(b, a, &s);
+    multiply_adjoint(b, &s.u, x, &weights);
+    if (bridge_working(b)) {
+        while (rank < k && singular_value(b, &s, rank) > cutoff * singular_value(b, &s, 0)) rank++;
+        for (int64_t j = 0; j < weights.local[COLUMNS]; j++)
+            for (int64_t i = 0; i < weights.local[ROWS]; i++) {
+                int64_t row = dense_global_index(b, ROWS, i);
+                char *weight = weights.data + (i + j * weights.ld) * b->size;
+                number_write(b->type, weight,
+                             row < rank ? number_read(b->type, weight) / singular_value(b, &s, row)
+                                        : 0);
+            }
+    }
+    multiply_adjoint(b, &s.vh, &weights, x);
+    return rank;
+}
+
+static void load_system(bridge *b, const dense *a, const dense *x) {
+    dense_clear(b, x, 0);
+    dense_load(b, a, b->operands.each[0], EVERYTHING);
+    dense_load(b, x, b->operands.each[1], EVERYTHING);
+}
+
+int linalg_least_squares(int status, matrix a, matrix rhs, matrix x, double cutoff, int64_t *rank) {
+    int64_t m = a.extent[ROWS], n = a.extent[COLUMNS], found = shorter(a.extent);
+    if (!status && isnan(cutoff)) status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the cutoff is NaN");
+    if (!status) status = matrix_check_shape(&rhs, m, rhs.extent[COLUMNS]);
+    if (!status) status = matrix_check_shape(&x, n, rhs.extent[COLUMNS]);
+    bridge b;
+    GRT_TRY(bridge_open(&b, QR_PROBLEM, &(matrix_list){2, 3, {&a, &rhs, &x}}, status));
+    if (cutoff < 0) cutoff = type_epsilon(b.type) * (double)longer(a.extent);
+    dense factors = dense_new(&b, m, n);
+    /* With no right-hand side, LAPACK would not factor A. */
+    dense solution = dense_new(&b, longer(a.extent), grt_max(rhs.extent[COLUMNS], 1));
+    load_system(&b, &factors, &solution);
+    solve_full_rank(&b, &factors, &solution);
+    if (found && rank_is_in_doubt(&b, &factors, cutoff)) {
+        load_system(&b, &factors, &solution);
+        found = bridge_largest(&b, solve_any_rank(&b, &factors, &solution, cutoff));
+    }
+    dense_store(&b, &solution, &x);
+    GRT_TRY(bridge_close(&b));
+    if (rank) *rank = found;
+    return 0;
+}
