@@ -1,2 +1,21 @@
-garray_add_suite(armci LIBRARIES GlobalArrays::armci
-  SOURCES support.c running.c model.c sweep.c)
+add_library(armci-test-support OBJECT support.c model.c)
+target_link_libraries(armci-test-support PUBLIC harness GlobalArrays::armci)
+
+garray_add_suite(armci LIBRARIES armci-test-support
+  SOURCES running.c bad_input.c groups.c memory.c messages.c network.c promises.c signals.c sweep.c)
+garray_add_launches(armci-supply COMMAND test-armci groups_until_the_supply_ends
+  LAUNCHES 2 LABELS slow)
+garray_add_launches(armci-soak COMMAND test-armci soak
+  LAUNCHES 3 2x2-rma 2x2-agent MPICH_LAUNCHES 3-rma 2x2-mixed LABELS soak TIMEOUT 86400)
+
+garray_add_suite(armci-threads LIBRARIES armci-test-support SOURCES running.c threads.c
+  LAUNCHES 2-threads 3-agent MPICH_LAUNCHES 3-rma-threads 3-mixed LABELS threads)
+
+garray_add_suite(armci-life LIBRARIES armci-test-support SOURCES life.c
+  LAUNCHES 3 3-rma 2x2-agent MPICH_LAUNCHES 2x2-mixed)
+
+add_executable(armci-without-mpi without_mpi.c)
+target_link_libraries(armci-without-mpi PRIVATE GlobalArrays::armci)
+add_test(NAME armci-without-mpi.no-launcher COMMAND armci-without-mpi)
+garray_add_launches(armci-without-mpi COMMAND armci-without-mpi LAUNCHES 2x1)
+garray_add_launches(armci-without-mpi-classic COMMAND armci-without-mpi classic LAUNCHES 3-rma)

@@ -3,9 +3,10 @@
 #include <complex.h>
 #include <math.h>
 
+/* Integer sums wrap around, as unsigned ones do. */
 #define EACH_TYPE(X)                                                                               \
-    X(ARMCI_ACC_INT, int)                                                                          \
-    X(ARMCI_ACC_LNG, long)                                                                         \
+    X(ARMCI_ACC_INT, unsigned)                                                                     \
+    X(ARMCI_ACC_LNG, unsigned long)                                                                \
     X(ARMCI_ACC_FLT, float)                                                                        \
     X(ARMCI_ACC_DBL, double)                                                                       \
     X(ARMCI_ACC_CPL, float complex)                                                                \

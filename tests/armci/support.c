@@ -1,5 +1,6 @@
 #include "tests/armci/support.h"
 
+#include <dirent.h>
 #include <sched.h>
 
 #include "armci/core/job.h"
@@ -36,13 +37,38 @@ void await_int(int *address, int value, int proc) {
 
 bool has_agent(void) { return grt_has_agent(); }
 
+/* Reads a line such as "SigBlk:" of a thread's status. */
+static bool read_status(const char *task, const char *key, char *value, int size) {
+    char path[300], line[256];
+    snprintf(path, sizeof path, "/proc/self/task/%s/status", task);
+    FILE *status = fopen(path, "r");
+    bool found = false;
+    while (status && !found && fgets(line, sizeof line, status))
+        found = strncmp(line, key, strlen(key)) == 0;
+    if (found) snprintf(value, size, "%s", line + strlen(key));
+    if (status) fclose(status);
+    return found;
+}
+
+int count_agents(unsigned long long *blocked_signals) {
+    int agents = 0;
+    char value[256];
+    DIR *tasks = opendir("/proc/self/task");
+    CHECK(tasks);
+    for (struct dirent *task; (task = readdir(tasks));) {
+        if (*task->d_name == '.' || !read_status(task->d_name, "Name:", value, sizeof value))
+            continue;
+        if (!strstr(value, "garray-agent")) continue;
+        agents++;
+        if (read_status(task->d_name, "SigBlk:", value, sizeof value))
+            *blocked_signals = strtoull(value, NULL, 16);
+    }
+    closedir(tasks);
+    return agents;
+}
+
 long private_memory(void) {
-    FILE *status = fopen("/proc/self/status", "r");
-    CHECK(status);
-    long kibibytes = -1;
-    for (char line[256]; fgets(line, sizeof line, status);)
-        if (strncmp(line, "RssAnon:", 8) == 0) kibibytes = strtol(line + 8, NULL, 10);
-    fclose(status);
-    CHECK(kibibytes >= 0);
-    return kibibytes * KIB;
+    char value[256];
+    CHECK(read_status("..", "RssAnon:", value, sizeof value));
+    return strtol(value, NULL, 10) * KIB;
 }

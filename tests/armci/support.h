@@ -41,6 +41,16 @@ void await_int(int *address, int value, int proc);
 /* Whether another node's transfers to this rank are served while it computes. */
 bool has_agent(void);
 
+/* The agent's threads in this process, and a bit for each signal that they block. */
+int count_agents(unsigned long long *blocked_signals);
+
+/* A sanitizer holds on to freed memory. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define UNDER_SANITIZER true
+#else
+#define UNDER_SANITIZER false
+#endif
+
 /* The process's memory, apart from that which is shared, in bytes. */
 long private_memory(void);
 
