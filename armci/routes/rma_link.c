@@ -58,6 +58,20 @@ static void send_probe(const rma_link *link, char *answer, MPI_Request *request)
              link->slab->window, request);
 }
 
+/* A local flush in Open MPI's osc/pt2pt waits for the window's calls to every target, but sends off
+ * only those to its own: with others still held back, it would never end. */
+static void flush_locally(const rma_link *link) {
+    bool others_open = false;
+#ifdef OPEN_MPI
+    for (int i = 0; i < link_count; i++)
+        others_open |= &links[i] != link && links[i].slab == link->slab && links[i].open.last;
+#endif
+    if (others_open)
+        MPI_Win_flush_local_all(link->slab->window);
+    else
+        MPI_Win_flush_local(link->rank, link->slab->window);
+}
+
 /* MPI spins inside a flush. After a slow one, the target may well need our core, so for a while we
  * first wait for it in our own loop, which yields. That is also where the watchdog can speak. */
 static void flush(const rma_link *link, bool to_target) {
@@ -73,7 +87,10 @@ static void flush(const rma_link *link, bool to_target) {
         start = grt_now();
         patient -= patient > 0;
     }
-    (to_target ? MPI_Win_flush : MPI_Win_flush_local)(link->rank, link->slab->window);
+    if (to_target)
+        MPI_Win_flush(link->rank, link->slab->window);
+    else
+        flush_locally(link);
     if (grt_now() - start > slow) patient = PATIENT_FLUSHES;
 }
 
