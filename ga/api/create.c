@@ -34,7 +34,8 @@ static int read_map(face f, layout *l, const void *map, const void *blocks) {
     for (int64_t axis = 0, at = 0; axis < l->ndim; axis++) {
         int d = face_axis(f, l->ndim, (int)axis);
         /* More would be a wild value, and reading that far would crash. */
-        int64_t count = face_read(f, blocks, axis), most = grt_max(grt_job.size, l->axis[d].extent);
+        int64_t count = face_read(f, blocks, axis);
+        int64_t most = grt_max(grt_job.size - 1, grt_min(l->axis[d].extent, INT32_MAX)) + 1;
         if (l->kind == LAYOUT_IRREGULAR) most = grt_job.size;
         if (count < 1 || count > most)
             return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "nblock[%lld] is %lld; allowed: 1 to %lld%s",
