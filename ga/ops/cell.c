@@ -10,18 +10,18 @@
 #endif
 
 enum {
-    CACHED_BYTES = 16 << 20, /* more than this won't be in a cache when it is next read */
-    ROW_BYTES = 16 << 10,    /* a kernel may pass twice over a row */
-    STREAM_BYTES = 2 << 10,  /* short bursts keep loads and stores going together */
+
+    ROW_BYTES = 16 << 10,   /* a kernel may pass twice over a row */
+    STREAM_BYTES = 2 << 10, /* short bursts keep loads and stores going together */
     SHORTEST_STREAM = 4 * GRT_CACHE_LINE,
     TILE_BYTES = 40 << 10, /* for all the operands that have gaps */
     TILE_ROW_BYTES = 512,
+    SHORT_ROW_BYTES = 2 << 10, /* too short for the hardware to see the next row coming */
+    ROWS_AHEAD = 4,
     LARGEST_TILED = 32 /* elements; larger ones are rows by themselves */
 };
 
 /* ---- Stores that bypass the caches, and so needn't read the old contents first ---- */
-
-bool worth_streaming(int64_t bytes) { return bytes > CACHED_BYTES; }
 
 static int64_t bytes_to_next_line(const void *address) {
     return (int64_t)(-(uintptr_t)address % GRT_CACHE_LINE);
@@ -49,6 +49,17 @@ void cells_finish(const cell_work *work) {
 }
 
 /* ---- Rows ---- */
+
+GRT_INLINE void prefetch_row(const char *start, int64_t bytes) {
+    for (int64_t at = 0; at < bytes; at += GRT_CACHE_LINE) __builtin_prefetch(start + at);
+    __builtin_prefetch(start + bytes - 1);
+}
+
+/* Of a streamed row, only the lines that it shares with its neighbours pass through the cache. */
+GRT_INLINE void prefetch_ragged_ends(const char *start, int64_t bytes) {
+    if (bytes_to_next_line(start)) __builtin_prefetch(start, 1);
+    if (bytes_to_next_line(start + bytes)) __builtin_prefetch(start + bytes, 1);
+}
 
 static void copy_row(char *to, const char *from, int64_t bytes, bool streams) {
     if (streams)
@@ -89,8 +100,17 @@ static void run_row(const cell_work *work, row r, bool streams) {
 static void run_rows(const cell_work *work, const cell *c, bool streams) {
     const cell_loop *across = &c->loop[1];
     row r = {.count = c->loop[0].extent, .pace = c->loop[0].pace};
+    int64_t bytes = r.count * work->size;
     for (int64_t j = 0; j < across->extent; j++) {
-        for (int k = 0; k < work->operands; k++) r.at[k] = c->at[k] + j * across->stride[k];
+        for (int k = 0; k < work->operands; k++) {
+            r.at[k] = c->at[k] + j * across->stride[k];
+            if (bytes > SHORT_ROW_BYTES || across->stride[k] < SHORT_ROW_BYTES) continue;
+            const char *ahead = (char *)r.at[k] + ROWS_AHEAD * across->stride[k];
+            if (k == 0 && streams)
+                prefetch_ragged_ends(ahead, bytes);
+            else
+                prefetch_row(ahead, bytes);
+        }
         r.position = c->position + j * across->pace;
         run_row(work, r, streams);
     }
@@ -106,6 +126,8 @@ static void transpose_pairs(char *to, int64_t to_stride, const char *from, int64
     for (int64_t i = 0; i < width; i += 2) {
         const pair *upper = (const pair *)(from + i * from_stride),
                    *lower = (const pair *)(from + (i + 1) * from_stride);
+        for (int64_t ahead = i + ROWS_AHEAD; ahead < i + ROWS_AHEAD + 2; ahead++)
+            prefetch_row(from + ahead * from_stride, height * (int64_t)sizeof(uint64_t));
         char *column = to + i * (int64_t)sizeof(uint64_t);
         for (int64_t j = 0; j < height / 2; j++, column += 2 * to_stride) {
             pair x = upper[j], y = lower[j];

@@ -33,7 +33,4 @@ void cell_run(const cell_work *work, cell *c);
 /* Orders streamed stores before later ones. */
 void cells_finish(const cell_work *work);
 
-/* Whether an operation that touches so many bytes on one rank should stream its output. */
-bool worth_streaming(int64_t bytes);
-
 #endif

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ga/ops/cell.h"
 #include "ga/ops/plan.h"
 
 static int copy(face f, operand to, operand from, int status) {
@@ -29,12 +28,9 @@ static char *fill_pattern(int64_t size, const void *value) {
 }
 
 static void fill_storage(const array *a, kernel_state *state) {
-    int64_t count = layout_stored(&a->layout, a->group->rank), size = a->type.size;
-    if (count == 0) return;
-    cell_work work = {fill_row, state, size, 1, true, worth_streaming(count * size)};
-    cell_run(&work,
-             &(cell){.at = {grt_own_block(a->segment)}, .loops = 1, .loop = {{count, {size}, 0}}});
-    cells_finish(&work);
+    fill_row(&(row){.at = {grt_own_block(a->segment)},
+                    .count = layout_stored(&a->layout, a->group->rank)},
+             state);
 }
 
 static int fill(face f, operand to, const void *value, bool with_ghosts) {

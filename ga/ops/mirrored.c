@@ -8,10 +8,10 @@ static void accumulate_own_pieces(const operand *to, const operand *from) {
     grt_request request = {0};
     piece_walk walk;
     for (pieces_begin_owned(&walk, &a->layout, &from->box, a->group->rank); pieces_next(&walk);) {
-        buffer local = {.data = array_piece_address(a, &walk.piece)};
+        buffer local = buffer_of_piece(a, &walk.piece);
         box target = walk.piece.box;
         for (int d = 0; d < target.ndim; d++) {
-            local.stride[d] = walk.piece.stride[d] * a->type.size;
+
             target.lo[d] += to->box.lo[d] - from->box.lo[d];
             target.hi[d] += to->box.lo[d] - from->box.lo[d];
         }

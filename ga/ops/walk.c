@@ -1,6 +1,8 @@
 /* Cuts a rank's share of an operation into portions, at the block boundaries of every operand. */
 #include "ga/ops/stage.h"
 
+enum { CACHED_BYTES = 16 << 20 }; /* on one rank */
+
 typedef struct {
     const plan *plan;
     cell_work work;
@@ -53,14 +55,14 @@ static void cut(walk *w, int depth, const box *range) {
     }
 }
 
-/* An output that is read too is in the cache anyway. */
+/* Streaming pays where the inputs would push the output out of the caches anyway. It doesn't for a
+ * fill, nor for an output that is read too. */
 static bool should_stream(const plan *p) {
     const array *out = p->operand[0].array;
+    int64_t touched = operand_count(p->operand) / p->workers->size * out->type.size * p->count;
     for (int k = 1; k < p->count; k++)
         if (p->operand[k].array == out) return false;
-    return p->writes && p->leader == 0 &&
-           worth_streaming(operand_count(p->operand) / p->workers->size * out->type.size *
-                           p->count);
+    return p->writes && p->count > 1 && p->leader == 0 && touched > CACHED_BYTES;
 }
 
 void plan_walk(const plan *p, row_kernel *kernel, kernel_state *state) {
