@@ -2,12 +2,12 @@
 #ifndef GARRAY_CHEMIO_H
 #define GARRAY_CHEMIO_H
 
-#define ELIO_RW -1
-#define ELIO_W -2
-#define ELIO_R -3
+#define ELIO_RW (-1)
+#define ELIO_W (-2)
+#define ELIO_R (-3)
 
 #define ELIO_OK 0
-#define ELIO_DONE -1
+#define ELIO_DONE (-1)
 #define ELIO_PENDING 1
 
 #define CHEMIO_RW ELIO_RW
