@@ -1,0 +1,304 @@
+/* The C side of the module garray: the job, groups, arrays and transfers. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "ga/api/create.h"
+#include "ga/api/fortran/fortran.h"
+#include "ga/api/fortran/module/arguments.h"
+#include "ga/api/runtime.h"
+#include "ga/api/transfers.h"
+#include "ga/core/ghosts.h"
+
+#define M MODULE_FACE
+
+/* ---- The job and its groups ---- */
+
+static int start(const number *comm) {
+    int64_t handle = 0;
+    GRT_TRY(read_whole(comm, "comm", &handle));
+    if (comm->code == CODE_ABSENT) return api_start(M, MPI_COMM_NULL, -1);
+    GRT_TRY(grt_start_mpi(NULL, NULL));
+    MPI_Comm given = MPI_Comm_f2c(narrow(handle));
+    if (given == MPI_COMM_NULL) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "comm is MPI_COMM_NULL");
+    return api_start(M, given, -1);
+}
+
+int garray_start(const number *comm) { return module_leave(__func__, start(comm)); }
+
+void garray_fence(void) { CLASSIC(api_fence()); }
+
+int garray_rank(int handle, int *rank, int *size, int *comm) {
+    grt_group *group;
+    GRT_TRY(module_leave(__func__, group_find(handle, &group)));
+    *rank = group->rank;
+    *size = group->size;
+    *comm = MPI_Comm_c2f(group->user_comm);
+    return 0;
+}
+
+/* Runs `work`, in which `group` is the group of this handle. */
+#define ON_GROUP(handle, work) MODULE((status = group_find(handle, &group)) ? status : (work))
+
+int garray_sync(int handle) { return MODULE(api_sync(handle)); }
+
+static int split(grt_group *parent, const number *color, int *made) {
+    int64_t value = 0;
+    GRT_TRY(grt_agree(parent, read_whole(color, "color", &value)));
+    return group_split(parent, value, made);
+}
+
+int garray_split(int parent, const number *color, int *made) {
+    grt_group *group;
+    int status;
+    return ON_GROUP(parent, split(group, color, made));
+}
+
+int garray_destroy_group(int handle) { return MODULE(group_destroy(handle)); }
+
+int garray_reduce(int handle, const view *values, const char *op) {
+    return MODULE(api_reduce(handle, values->code, values->first, view_count(values), op));
+}
+
+static int broadcast(int handle, const view *values, const number *root) {
+    element_type type;
+    int64_t rank = 0;
+    GRT_TRY(element_type_find(values->code, &type));
+    GRT_TRY(read_whole(root, "root", &rank));
+    return api_broadcast(handle, values->first, view_count(values) * type.size, rank);
+}
+
+int garray_broadcast(int handle, const view *values, const number *root) {
+    return MODULE(broadcast(handle, values, root));
+}
+
+/* ---- Arrays ---- */
+
+typedef struct {
+    const integers *shape, *ghosts, *chunk, *block;
+    const number *mold;
+} description;
+
+static int describe(const description *d, element_type *type, layout *l) {
+    int ndim = (int)d->shape->count;
+    if (ndim < 1 || ndim > MAX_AXES)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "shape must be 1 to %d integers", MAX_AXES);
+    GRT_TRY(check_integers(d->ghosts, "ghosts", ndim));
+    GRT_TRY(check_integers(d->chunk, "chunk", ndim));
+    GRT_TRY(check_integers(d->block, "block", ndim));
+    if (d->chunk->count != ABSENT && d->block->count != ABSENT)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "give chunk or block, not both");
+    if (d->mold->code == CODE_UNKNOWN)
+        return GRT_FAIL(ARMCIX_ERR_TYPE,
+                        "mold must be an integer, real or complex number of 32 or 64 bits");
+    GRT_TRY(element_type_find(d->mold->code == CODE_ABSENT ? MT_C_DBL : d->mold->code, type));
+
+    layout_init(l, ndim, d->shape->value);
+    if (d->block->count != ABSENT) l->kind = LAYOUT_CYCLIC;
+    for (int k = 0; k < d->ghosts->count; k++) l->axis[k].ghosts = d->ghosts->value[k];
+    for (int k = 0; k < d->chunk->count; k++) l->axis[k].chunk = grt_max(0, d->chunk->value[k]);
+    for (int k = 0; k < d->block->count; k++) l->axis[k].step = d->block->value[k];
+    return 0;
+}
+
+static int create(int group_handle, const description *d, const char *name, int *handle) {
+    element_type type = {0};
+    layout l = {0};
+    array *made;
+    int status = describe(d, &type, &l);
+    GRT_TRY(array_create_checked(status, &type, &l, group_handle, name, M, &made));
+    *handle = made->handle;
+    return 0;
+}
+
+int garray_create(int *handle, const integers *shape, const number *mold, const char *name,
+                  const integers *ghosts, const integers *chunk, const integers *block, int on) {
+    grt_group *group;
+    int status;
+    description d = {shape, ghosts, chunk, block, mold};
+    return ON_GROUP(on, create(on, &d, name, handle));
+}
+
+/* Runs `work`, in which `a` is the array of this handle. */
+#define ON_ARRAY(handle, work) MODULE((status = array_find(handle, &a)) ? status : (work))
+
+int garray_duplicate(int *handle, int model, const char *name) {
+    return MODULE(api_duplicate(model, name, handle));
+}
+
+int garray_destroy(int handle) { return MODULE(api_destroy(handle)); }
+int garray_update_ghosts(int handle) { return MODULE(api_update_ghosts(handle, NULL)); }
+
+int garray_shape(int handle, integers *shape) {
+    array *a;
+    GRT_TRY(module_leave(__func__, array_find(handle, &a)));
+    shape->count = a->layout.ndim;
+    for (int d = 0; d < shape->count; d++) shape->value[d] = a->layout.axis[d].extent;
+    return 0;
+}
+
+static int check_one_block_each(const array *a) {
+    if (layout_one_block_each(&a->layout)) return 0;
+    return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "its ranks own many blocks each, not one");
+}
+
+static int bounds(const array *a, const number *given, integers *lo, integers *hi) {
+    int64_t rank = a->group->rank;
+    GRT_TRY(check_one_block_each(a));
+    GRT_TRY(read_whole(given, "rank", &rank));
+    GRT_TRY(api_check_rank(a->group, rank));
+    box whole = layout_whole(&a->layout);
+    piece_walk walk;
+    pieces_begin_owned(&walk, &a->layout, &whole, (int)rank);
+    box own = pieces_next(&walk) ? walk.piece.box : (box){0};
+    lo->count = hi->count = whole.ndim;
+    for (int d = 0; d < whole.ndim; d++) {
+        lo->value[d] = own.lo[d] + 1;
+        hi->value[d] = own.hi[d];
+    }
+    return 0;
+}
+
+int garray_bounds(int handle, const number *rank, integers *lo, integers *hi) {
+    array *a;
+    int status;
+    return ON_ARRAY(handle, bounds(a, rank, lo, hi));
+}
+
+static int read_index(const array *a, const integers *given, int64_t index[]) {
+    GRT_TRY(check_integers(given, "index", a->layout.ndim));
+    return api_index(M, a, given->value, index);
+}
+
+static int owner(const array *a, const integers *given, int *rank) {
+    int64_t index[MAX_AXES], offset;
+    GRT_TRY(read_index(a, given, index));
+    *rank = layout_locate(&a->layout, index, &offset);
+    return 0;
+}
+
+int garray_owner(int handle, const integers *index, int *rank) {
+    array *a;
+    int status;
+    return ON_ARRAY(handle, owner(a, index, rank));
+}
+
+static int own_block(int handle, view *block, integers *lo) {
+    static grt_number nothing; /* a pointer needs a target, even with no elements */
+    array *a;
+    piece own;
+    GRT_TRY(find_typed(handle, block, &a));
+    GRT_TRY(check_one_block_each(a));
+    if (block->ndim != a->layout.ndim)
+        return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it has rank %d, but the pointer has rank %d",
+                          a->layout.ndim, block->ndim);
+    bool any = ghosts_own_block(a, &own);
+    block->first = any ? array_piece_address(a, &own) : (char *)&nothing;
+    for (int d = 0; d < block->ndim; d++) {
+        block->extent[d] = any ? box_extent(&own.box, d) : 0;
+        lo->value[d] = any ? own.box.lo[d] + 1 : 1;
+    }
+    return 0;
+}
+
+int garray_access(int handle, view *block, integers *lo) {
+    return MODULE(own_block(handle, block, lo));
+}
+
+/* ---- One-sided calls ---- */
+
+static int patch_of(const array *a, const view *v, const integers *given_lo, box *patch) {
+    int ndim = a->layout.ndim;
+    int64_t lo[MAX_AXES], hi[MAX_AXES];
+    GRT_TRY(check_integers(given_lo, "lo", ndim));
+    if (v->ndim > ndim)
+        return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it has rank %d, but the buffer has rank %d",
+                          ndim, v->ndim);
+    for (int d = 0; d < ndim; d++) {
+        lo[d] = given_lo->count == ABSENT ? 1 : given_lo->value[d];
+        hi[d] = (int64_t)((uint64_t)lo[d] + (d < v->ndim ? v->extent[d] - 1 : 0));
+    }
+    return api_patch(M, a, lo, hi, patch);
+}
+
+/* Finds the array, and describes a put, get or accumulate on it. */
+static int prepare(grt_verb verb, int handle, const view *v, const number *alpha, grt_number *scale,
+                   array **a, transfer *t) {
+    GRT_TRY(find_typed(handle, v, a));
+    GRT_TRY(transfer_check(*a, verb));
+    *t = (transfer){.verb = verb, .scale = alpha->code == CODE_ABSENT ? NULL : scale};
+    return t->scale ? read_scalar(alpha, "alpha", 1, handle, scale) : 0;
+}
+
+static int move(grt_verb verb, int handle, const view *v, const integers *lo, const number *alpha,
+                bool blocking, grt_request *request) {
+    array *a;
+    transfer t;
+    grt_number scale;
+    box patch;
+    GRT_TRY(prepare(verb, handle, v, alpha, &scale, &a, &t));
+    GRT_TRY(patch_of(a, v, lo, &patch));
+    if (!v->first) return 0;
+
+    buffer local = packed_buffer(v->first, &patch, a->type.size);
+    for (int d = 0; d < v->ndim; d++)
+        if (v->extent[d] > 1) local.stride[d] = view_stride(v, d);
+    t.flags = blocking ? GRT_BLOCKING : 0;
+    transfer_start(a, &t, &patch, &local, request);
+    if (blocking) grt_wait(*request);
+    return 0;
+}
+
+/* As MODULE, for a function that serves three calls. */
+#define MODULE_VERB(names, verb, work)                                                             \
+    module_leave((names)[verb], (api_enter((names)[verb]), api_leave(work)))
+
+int garray_transfer(int verb, int handle, const view *v, const integers *lo, const number *alpha,
+                    bool blocking, grt_request *request) {
+    static const char *const names[] = {"garray_get", "garray_put", "garray_accumulate"};
+    return MODULE_VERB(names, verb, move(verb, handle, v, lo, alpha, blocking, request));
+}
+
+static int move_points(grt_verb verb, int handle, const view *values, const view *indices,
+                       const number *alpha) {
+    array *a;
+    transfer t;
+    grt_number scale;
+    int64_t count = values->extent[0];
+    GRT_TRY(prepare(verb, handle, values, alpha, &scale, &a, &t));
+    if (indices->extent[0] != a->layout.ndim || indices->extent[1] != count)
+        return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
+                          "indices must be integers of the shape (%d, %" PRId64 ")", a->layout.ndim,
+                          count);
+    point_list list = {M, count, .flat = indices->first};
+    return count ? points_transfer(a, &t, &list, values->first) : 0;
+}
+
+int garray_points(int verb, int handle, const view *values, const view *indices,
+                  const number *alpha) {
+    static const char *const names[] = {"garray_gather", "garray_scatter",
+                                        "garray_scatter_accumulate"};
+    return MODULE_VERB(names, verb, move_points(verb, handle, values, indices, alpha));
+}
+
+static int read_inc(const array *a, const integers *given, const number *increment, int64_t *old) {
+    int64_t index[MAX_AXES], amount = 1;
+    GRT_TRY(read_index(a, given, index));
+    GRT_TRY(read_whole(increment, "increment", &amount));
+    return transfer_read_increment(a, index, amount, old);
+}
+
+int garray_read_inc(int handle, const integers *index, const number *increment, int64_t *old) {
+    array *a;
+    int status;
+    return ON_ARRAY(handle, read_inc(a, index, increment, old));
+}
+
+void garray_wait(grt_request *request) {
+    CLASSIC((grt_wait(*request), 0));
+    *request = (grt_request){0};
+}
+
+bool garray_test(grt_request *request) {
+    if (request->last && grt_test(*request)) *request = (grt_request){0};
+    return !request->last;
+}

@@ -1,0 +1,55 @@
+! The generic calls of the module garray: specific.inc.in, for every type and rank.
+module garray_typed
+  use garray_bindings
+  implicit none
+
+  integer(c_int), parameter, private :: get = 0, put = 1, accumulate = 2 ! as grt_verb
+
+#define INTERFACES
+#include "specifics.inc"
+#undef INTERFACES
+
+contains
+
+#include "specifics.inc"
+
+  ! A view of these extents, whose addresses are still to be set.
+  type(view) function view_shaped(code, extents) result(v)
+    integer(c_int), intent(in) :: code
+    integer(wide), intent(in) :: extents(:)
+    v%code = code
+    v%ndim = size(extents, kind=c_int)
+    v%extent(:size(extents)) = extents
+    v%first = c_null_ptr
+  end function
+
+  subroutine move(verb, a, buffer, lo, alpha, request, stat)
+    integer(c_int), intent(in) :: verb
+    type(global_array), intent(in) :: a
+    type(view), intent(in) :: buffer
+    class(*), intent(in), optional :: lo(:), alpha
+    type(garray_request), intent(inout), optional :: request
+    class(*), intent(inout), optional :: stat
+    type(garray_request) :: started
+    if (present(request)) started = request
+    call finish(c_transfer(verb, a%handle, buffer, integers_of(lo), number_of(alpha), &
+                           logical(.not. present(request), c_bool), started), stat)
+    if (present(request)) request = started
+  end subroutine
+
+  subroutine move_points(verb, a, values, indices, alpha, stat)
+    integer(c_int), intent(in) :: verb
+    type(global_array), intent(in) :: a
+    type(view), intent(in) :: values
+    class(*), intent(in) :: indices(:, :)
+    class(*), intent(in), optional :: alpha
+    class(*), intent(inout), optional :: stat
+    integer(wide), allocatable, target :: list(:, :)
+    select type (indices)
+    type is (integer(c_int32_t)); list = indices
+    type is (integer(c_int64_t)); list = indices
+    class default; allocate (list(0, 0))
+    end select
+    call finish(c_points(verb, a%handle, values, view_int64_2(list), number_of(alpha)), stat)
+  end subroutine
+end module
