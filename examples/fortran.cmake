@@ -1,0 +1,6 @@
+if(GARRAY_FORTRAN)
+  garray_example(levels SOURCES levels.F90 RANKS 3)
+  garray_fortran_program(levels ${GA_INTEGER_BYTES} -Wall)
+  garray_example(diffusion SOURCES diffusion.f90 RANKS 1 2x2-rma)
+  garray_fortran_program(diffusion 4 "-Wall;-std=f2008")
+endif()

@@ -1,0 +1,24 @@
+if(NOT GARRAY_FORTRAN)
+  return()
+endif()
+
+# The classic calls take buffers of any type, which GNU Fortran allows only in its legacy dialect.
+add_executable(test-fortran checks.F90 classic.F90 runtime.F90 arrays.F90 transfers.F90
+  operations.F90 linalg.F90 disk.F90 companions.F main.F90 from_c.c)
+garray_fortran_program(test-fortran ${GA_INTEGER_BYTES} "-O0;-std=legacy;-w")
+garray_add_launches(fortran COMMAND test-fortran LAUNCHES 1 3 4 2x2-rma 2x2-agent)
+
+function(expect_fault name message)
+  garray_add_launches(fortran.${name} COMMAND ${ARGN} ${name} LAUNCHES 1 EXPECT "${message}")
+endfunction()
+expect_fault(range "ga_get_: .*matrix.*\\[2:8, 1:3\\].*\\[1:7, 1:5\\]" test-fortran)
+expect_fault(axes "ga_fill_patch_: .*cube.*3 axes" test-fortran)
+expect_fault(error "ga_error_: out of luck \\(" test-fortran)
+
+foreach(bytes 4 8)
+  add_executable(test-module-${bytes} checks.F90 module.f90)
+  garray_fortran_program(test-module-${bytes} ${bytes} "-O0;-std=f2008")
+endforeach()
+garray_add_launches(fortran.module-4 COMMAND test-module-4 LAUNCHES 1 2x2-rma)
+garray_add_launches(fortran.module-8 COMMAND test-module-8 LAUNCHES 3 2x2-agent)
+expect_fault(without-stat "garray_fill: .*handle" test-module-4)
