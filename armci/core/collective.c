@@ -130,7 +130,7 @@ void grt_barrier(grt_group *group) {
 }
 
 void grt_sync(grt_group *group) {
-    grt_fence_all();
+    grt_deliver(GRT_ANY_RANK);
     grt_barrier(group);
 }
 

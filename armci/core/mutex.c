@@ -99,7 +99,8 @@ int grt_unlock(grt_mutexes *mutexes, int host, int index) {
     spinlock_release(&mutexes->guard);
     if (!held) return GRT_FAIL(ARMCIX_ERR_STATE, "the caller does not hold this mutex");
 
-    grt_fence_all();
+    grt_deliver(GRT_ANY_RANK);
+    atomic_thread_fence(memory_order_release);
     const uint64_t serve_next = queue_mask; /* one more served, and one less in the queue */
     grt_place word = word_of(mutexes, host, index);
     if (word.segment->group->nodes == 1) {

@@ -40,6 +40,10 @@ GRT_API bool grt_test(grt_request request);
 GRT_API void grt_fence(int world_rank);
 GRT_API void grt_fence_all(void);
 
+/* The part of a fence that concerns other nodes; -1 means all ranks. It is enough before a barrier
+ * or an atomic write, which order this processor's own stores. */
+GRT_API void grt_deliver(int world_rank);
+
 /* Without waiting: `request` is complete once the earlier writes to that rank are visible. */
 GRT_API void grt_start_fence(int world_rank, grt_request *request);
 

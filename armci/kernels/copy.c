@@ -27,12 +27,30 @@ GRT_INLINE void copy_medium_rows(char *to, const char *from, grt_rows r) {
     }
 }
 
+/* A forward copy stalls when its target lies just past its source, modulo the page size, because
+ * each load then seems to depend on the latest stores. Some C libraries lose a factor of ten to
+ * that, and it is the usual case: malloc's large blocks start 16 bytes into a page. */
+GRT_INLINE void copy_long_row(char *to, const char *from, int64_t bytes) {
+    enum { PAGE = 4096, JUST_PAST = 256, CACHED = 4 << 20, WIDTH = sizeof(vector) };
+    uintptr_t distance = (uintptr_t)to - (uintptr_t)from;
+    bool apart = distance >= (uintptr_t)bytes && -distance >= (uintptr_t)bytes;
+    if ((distance - 1) % PAGE >= JUST_PAST || bytes < PAGE / 2 || bytes > CACHED || !apart) {
+        memmove(to, from, bytes);
+        return;
+    }
+    *(vector *)(to + bytes - WIDTH) = *(const vector *)(from + bytes - WIDTH);
+    int64_t at = bytes - (int64_t)((uintptr_t)(to + bytes) % WIDTH) - WIDTH;
+#pragma GCC unroll 4
+    for (; at > 0; at -= WIDTH) *(vector *)(to + at) = *(const vector *)(from + at);
+    *(vector *)to = *(const vector *)from;
+}
+
 GRT_WIDE static void copy_rows(char *to, const char *from, const grt_rows *rows) {
     enum { MEDIUM = 256 };
     grt_rows r = *rows;
     if (r.bytes > MEDIUM || r.bytes < 4 || (r.bytes >= 32 && r.count == 1))
         for (int64_t i = 0; i < r.count; i++)
-            memmove(to + i * r.to_stride, from + i * r.from_stride, r.bytes);
+            copy_long_row(to + i * r.to_stride, from + i * r.from_stride, r.bytes);
     else if (r.bytes >= 32)
         copy_medium_rows(to, from, r);
     else if (r.bytes >= 16)

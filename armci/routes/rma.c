@@ -11,7 +11,8 @@ enum {
     MOST_BYTES = 1 << 30,
     PACKED_BYTES = 256 << 10, /* in one call that we pack, or that the target has to buffer */
     EAGER_BYTES = 4096,       /* a write this small frees its buffer without the target's help */
-    LISTED_AT_ONCE = 4096
+    LISTED_AT_ONCE = 4096,
+    LOOK_AHEAD = 4
 };
 
 /* An operation under way. It holds the lock. */
@@ -19,7 +20,8 @@ typedef struct {
     rma_link *link;
     MPI_Win window;
     int rank;
-    int64_t start; /* in the window */
+    int64_t start;    /* in the window */
+    const char *near; /* the same place, if it is on this node */
     accesses reach;
     grt_request ticket;
 } operation;
@@ -29,8 +31,9 @@ static int kind_of(grt_atomic_op op, grt_type type) {
            (int)grt_types[type].part;
 }
 
-static int kind_of_action(const grt_action *action) {
-    return action->verb == GRT_ACCUMULATE ? kind_of(GRT_ATOMIC_ADD, action->type) : PLAIN;
+static int kind_of_action(const grt_action *action, int64_t bytes) {
+    if (action->verb == GRT_ACCUMULATE) return kind_of(GRT_ATOMIC_ADD, action->type);
+    return action->verb == GRT_PUT && bytes <= EAGER_BYTES ? REPLACING : PLAIN;
 }
 
 static operation begin(grt_place remote, extent bytes, int kind, unsigned flags) {
@@ -38,9 +41,15 @@ static operation begin(grt_place remote, extent bytes, int kind, unsigned flags)
     operation op = {.window = remote.segment->slab->window,
                     .rank = remote.rank,
                     .start = start,
+                    .near = grt_address(remote),
                     .reach = {{start + bytes.start, start + bytes.end}, kind},
                     .ticket = ticket_draw()};
     rma_lock();
+    /* A put that may overlap an earlier one costs a round trip, but MPI orders its replacing
+     * accumulates for nothing. They are slower otherwise, so they are kept for runs of small puts.
+     */
+    if (kind == REPLACING && (flags & GRT_ORDERED || !link_has_writes(remote)))
+        op.reach.kind = PLAIN;
     op.link = link_open(remote, op.reach, flags);
     return op;
 }
@@ -73,11 +82,11 @@ static void issue(operation *op, grt_verb verb, char *local, mpi_data here, int6
     MPI_Aint at = op->start + offset;
     if (verb == GRT_GET)
         MPI_Get(local, here.count, here.type, op->rank, at, there.count, there.type, op->window);
-    else if (verb == GRT_PUT)
+    else if (op->reach.kind == PLAIN)
         MPI_Put(local, here.count, here.type, op->rank, at, there.count, there.type, op->window);
     else
-        MPI_Accumulate(local, here.count, here.type, op->rank, at, there.count, there.type, MPI_SUM,
-                       op->window);
+        MPI_Accumulate(local, here.count, here.type, op->rank, at, there.count, there.type,
+                       verb == GRT_PUT ? MPI_REPLACE : MPI_SUM, op->window);
     link_note(op->link, op->ticket, verb == GRT_GET ? NULL : &op->reach, bytes);
 }
 
@@ -112,10 +121,11 @@ void rma_strided(const grt_action *action, grt_place remote, char *local, const 
     bool packs = needs_packing(action, shape), get = action->verb == GRT_GET;
     shape_cut cut = shape_plan_cut(shape, packs || part != GRT_OPAQUE ? PACKED_BYTES : MOST_BYTES,
                                    levels_in_one_type(shape, !packs));
-    operation op =
-        begin(remote, (extent){0, shape_remote_span(shape)}, kind_of_action(action), action->flags);
-    /* Requests are only reliable for contiguous data. */
-    bool by_request = get && !shape->levels;
+    operation op = begin(remote, (extent){0, shape_remote_span(shape)},
+                         kind_of_action(action, shape_bytes(shape)), action->flags);
+    /* Requests are only reliable for contiguous data. Each is sent at once, so the later gets of a
+     * blocking call do better to share one flush. */
+    bool by_request = get && !shape->levels && !(action->flags & GRT_BLOCKING && request->last);
     for (int64_t number = 0; number < cut.pieces; number++) {
         shape_piece piece;
         shape_cut_piece(shape, &cut, number, &piece);
@@ -171,6 +181,8 @@ static void write_items(operation *op, const grt_action *action, char *local,
                               list->offsets[end] == list->offsets[end - 1] + list->size;)
             end++;
         int64_t bytes = (end - first) * list->size;
+        if (op->near && first + LOOK_AHEAD < list->count)
+            __builtin_prefetch(op->near + list->offsets[first + LOOK_AHEAD], 1);
         char *data = local + first * list->size;
         if (scale) {
             char *scaled = link_staging(bytes);
@@ -185,7 +197,7 @@ static void write_items(operation *op, const grt_action *action, char *local,
 void rma_list(const grt_action *action, grt_place remote, char *local, const grt_list *list,
               grt_request *request) {
     operation op = begin(remote, bytes_reached(list->offsets, list->count, list->size),
-                         kind_of_action(action), action->flags);
+                         kind_of_action(action, list->size), action->flags);
     if (action->verb != GRT_GET) write_items(&op, action, local, list);
     for (int64_t first = 0; action->verb == GRT_GET && first < list->count; first += LISTED_AT_ONCE)
         get_items(&op, local + first * list->size,

@@ -155,6 +155,13 @@ rma_link *link_open(grt_place remote, accesses reach, unsigned flags) {
     return link;
 }
 
+bool link_has_writes(grt_place remote) {
+    for (int i = 0; i < link_count; i++)
+        if (links[i].slab == remote.segment->slab && links[i].rank == remote.rank)
+            return any(links[i].writes);
+    return false;
+}
+
 void link_note(rma_link *link, grt_request ticket, const accesses *written, int64_t bytes) {
     grt_request_widen(&link->open, ticket);
     link->open_calls++;

@@ -8,7 +8,7 @@
 
 /* Accesses of one kind other than PLAIN are accumulates with one type and operator, which MPI
  * keeps in order. */
-enum { PLAIN = -1 };
+enum { PLAIN = -1, REPLACING = -2 };
 
 typedef struct {
     extent bytes; /* covers them all; empty for none */
@@ -30,6 +30,8 @@ void rma_unlock(void);
 
 /* The link for an operation, after the earlier writes that it has to follow have arrived. */
 rma_link *link_open(grt_place remote, accesses reach, unsigned flags);
+
+bool link_has_writes(grt_place remote);
 
 /* Notes a call to MPI that moved `bytes`; `written` is NULL for a get. */
 void link_note(rma_link *link, grt_request ticket, const accesses *written, int64_t bytes);

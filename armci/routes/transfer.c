@@ -30,9 +30,13 @@ bool grt_test(grt_request request) {
            ((!grt_has_agent() || agent_test(chosen)) && (!grt_has_windows() || rma_test(chosen)));
 }
 
-void grt_fence(int world_rank) {
+void grt_deliver(int world_rank) {
     if (grt_has_agent()) agent_fence(world_rank);
     if (grt_has_windows()) rma_fence(world_rank);
+}
+
+void grt_fence(int world_rank) {
+    grt_deliver(world_rank);
     atomic_thread_fence(memory_order_seq_cst);
 }
 

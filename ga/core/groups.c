@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "armci/core/wait.h"
 #include "ga/core/array.h"
 #include "ga/core/library.h"
 #include "ga/core/read_cache.h"
@@ -129,7 +130,7 @@ int group_sync_max(grt_group *group, int status, int64_t values[], int count) {
     all[0] = array_next_serial;
     for (int i = 0; i < count; i++) all[1 + i] = values[i];
     collective_mask_next(true, true);
-    grt_fence_all();
+    grt_deliver(GRT_ANY_RANK);
     status = grt_agree_max(group, status, all, 1 + count);
     read_cache_expire();
     array_next_serial = all[0];
