@@ -4,7 +4,7 @@ if(GA_SANITIZE OR GA_COVERAGE)
 endif()
 
 # The lists in names/ that the libraries export in full, with spaces between.
-set(complete_lists "armci ga-c companions dra ga-fortran companions")
+set(complete_lists "armci ga-c companions dra ga-fortran")
 
 set(files $<TARGET_FILE:armci> $<TARGET_FILE:ga>)
 if(GA_BUILD_STATIC)
