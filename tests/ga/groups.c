@@ -159,7 +159,7 @@ TEST(nodes_list_every_rank_once) {
 TEST(group_mistakes_are_reported) {
     EXPECT_ERROR(GA_Pgroup_sync(4321), "4321");
     EXPECT_ERROR(GA_Pgroup_set_default(4321), "4321");
-    EXPECT_ERROR(GA_Pgroup_create(INTS(test_rank, 99), 2), "99");
+    EXPECT_ERROR(GA_Pgroup_create(INTS(99), 1), "99");
     EXPECT_ERROR(GA_Pgroup_create(INTS(test_rank, test_rank), 2), "");
     EXPECT_ERROR(GA_Pgroup_split(world(), -3), "-3");
     EXPECT_ERROR(GA_Pgroup_absolute_id(world(), 99), "99");
