@@ -8,6 +8,8 @@ void Cfree_blacs_system_handle(blas_int handle);
 void Cblacs_get(blas_int context, blas_int what, blas_int *value);
 void Cblacs_gridinit(blas_int *context, const char *order, blas_int rows, blas_int columns);
 void Cblacs_gridexit(blas_int context);
+void pb_topget_(by_int context, by_letter operation, by_letter scope, char *pattern);
+void pb_topset_(by_int context, by_letter operation, by_letter scope, by_letter pattern);
 
 enum { GRIDS_KEPT = 3, COMMUNICATORS_PER_GRID = 4, GET_GRID_COMMUNICATOR = 10 };
 
@@ -109,4 +111,22 @@ int blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context) {
     }
     *context = g->context;
     return 0;
+}
+
+/* Broadcast and combine; along a row, along a column, and over all. */
+static const char operations[] = "BC", scopes[] = "RCA";
+
+blacs_patterns blacs_get_patterns(blas_int context) {
+    blacs_patterns patterns;
+    for (int i = 0; operations[i]; i++)
+        for (int j = 0; scopes[j]; j++)
+            pb_topget_(&context, &operations[i], &scopes[j], &patterns.letter[i][j]);
+    return patterns;
+}
+
+void blacs_set_patterns(blas_int context, const blacs_patterns *patterns) {
+    for (int i = 0; operations[i]; i++)
+        for (int j = 0; scopes[j]; j++)
+            pb_topset_(&context, &operations[i], &scopes[j],
+                       patterns ? &patterns->letter[i][j] : " ");
 }

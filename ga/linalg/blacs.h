@@ -9,4 +9,15 @@
 /* The context of a grid of the group's first ranks, numbered down its columns. Collective. */
 int blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context);
 
+/* The patterns of PBLAS's broadcasts and sums belong to the process, and some routines leave them
+ * changed. Ranks that last worked in different groups would then wait for each other forever. */
+typedef struct {
+    char letter[2][3];
+} blacs_patterns;
+
+blacs_patterns blacs_get_patterns(blas_int context);
+
+/* NULL for the defaults. */
+void blacs_set_patterns(blas_int context, const blacs_patterns *patterns);
+
 #endif

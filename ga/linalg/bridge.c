@@ -6,8 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "ga/linalg/blacs.h"
-
 /* ---- the choice of grid ---- */
 
 /* LAPACK on one rank is faster up to these orders; docs/linear-algebra.md has the measurements. */
@@ -110,11 +108,14 @@ int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int s
     b->member = rank < b->shape[ROWS] * b->shape[COLUMNS];
     b->place[ROWS] = rank % b->shape[ROWS];
     b->place[COLUMNS] = rank / b->shape[ROWS];
-    if (!b->serial) b->status = blacs_grid(b->team.workers, b->shape, &b->context);
+    if (b->serial) return 0;
+    b->status = blacs_grid(b->team.workers, b->shape, &b->context);
+    b->patterns = blacs_get_patterns(b->context);
     return 0;
 }
 
 int bridge_close(bridge *b) {
+    if (!b->serial) blacs_set_patterns(b->context, &b->patterns);
     int status = group_sync_max(b->team.callers, b->status, &b->minor, 1);
     collective_end_synced(&b->call);
     while (b->allocated) free(b->allocations[--b->allocated]);
@@ -124,7 +125,10 @@ int bridge_close(bridge *b) {
 /* ---- agreement ---- */
 
 bool bridge_ready(bridge *b) {
-    if (!b->serial) b->status = grt_agree(b->team.workers, b->status);
+    if (!b->serial) {
+        blacs_set_patterns(b->context, NULL);
+        b->status = grt_agree(b->team.workers, b->status);
+    }
     return bridge_working(b);
 }
 

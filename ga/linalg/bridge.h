@@ -12,7 +12,7 @@
 #ifndef GA_LINALG_BRIDGE_H
 #define GA_LINALG_BRIDGE_H
 
-#include "ga/linalg/fortran.h"
+#include "ga/linalg/blacs.h"
 #include "ga/linalg/matrix.h"
 
 typedef enum {
@@ -41,6 +41,7 @@ typedef struct {
     int64_t shape[2], place[2];
     int64_t block; /* blocks are square */
     blas_int context;
+    blacs_patterns patterns; /* the program's, to be put back */
 
     void *allocations[BRIDGE_ALLOCATIONS];
     int allocated;

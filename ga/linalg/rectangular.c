@@ -136,16 +136,20 @@ static void decompose_alone(bridge *b, const dense *a, const svd *s) {
 static void decompose_together(bridge *b, const dense *a, const svd *s) {
     by_int m = INT(a->extent[ROWS]), n = INT(a->extent[COLUMNS]);
     by_letter left = s->left ? "V" : "N", right = s->right ? "V" : "N";
-    int64_t held = a->local[ROWS] * a->local[COLUMNS];
+    int64_t k = shorter(a->extent), held = a->local[ROWS] * a->local[COLUMNS];
     workspace w = {.extra[REAL_WORK] = is_complex(b->type) * 4 * longer(a->extent),
                    .estimate = (s->left + s->right) * held + 6 * longer(a->extent)};
 #define PROBLEM                                                                                    \
     left, right, m, n, SPREAD(a), s->values, SPREAD(&s->u), SPREAD(&s->vh), WORK(w, MAIN_WORK)
-    while (workspace_turn(b, &w))
+    while (workspace_turn(b, &w)) {
         if (is_complex(b->type))
             for_precision(b->type, pcgesvd_, pzgesvd_)(PROBLEM, w.data[REAL_WORK], &w.info, 1, 1);
         else
             for_precision(b->type, psgesvd_, pdgesvd_)(PROBLEM, &w.info, 1, 1);
+        /* A rank that holds no vectors finds the values another way, and ScaLAPACK then takes
+         * the difference in rounding for unlike machines. */
+        if (w.info == k + 1 && k < b->shape[ROWS] * b->shape[COLUMNS]) w.info = 0;
+    }
 #undef PROBLEM
 }
 
@@ -270,7 +274,7 @@ static double singular_value(const bridge *b, const svd *s, int64_t i) {
     return creal(number_read(real, (char *)s->values + i * grt_types[real].size));
 }
 
-/* X = V inv(S) U' B, without the small singular values. Gives the rank, if this rank is working. */
+/* X = V inv(S) U' B, without the small singular values. Gives the rank. */
 static int64_t solve_any_rank(bridge *b, const dense *a, const dense *x, double cutoff) {
     int64_t k = shorter(a->extent), rank = 0;
     svd s = {.left = true, .right = true};
@@ -279,17 +283,17 @@ static int64_t solve_any_rank(bridge *b, const dense *a, const dense *x, double 
     dense weights = dense_new(b, k, x->extent[COLUMNS]);
     decompose(b, a, &s);
     multiply_adjoint(b, &s.u, x, &weights);
-    if (bridge_working(b)) {
-        while (rank < k && singular_value(b, &s, rank) > cutoff * singular_value(b, &s, 0)) rank++;
-        for (int64_t j = 0; j < weights.local[COLUMNS]; j++)
-            for (int64_t i = 0; i < weights.local[ROWS]; i++) {
-                int64_t row = dense_global_index(b, ROWS, i);
-                char *weight = weights.data + (i + j * weights.ld) * b->size;
-                number_write(b->type, weight,
-                             row < rank ? number_read(b->type, weight) / singular_value(b, &s, row)
-                                        : 0);
-            }
-    }
+    while (bridge_working(b) && rank < k &&
+           singular_value(b, &s, rank) > cutoff * singular_value(b, &s, 0))
+        rank++;
+    rank = bridge_largest(b, rank);
+    for (int64_t j = 0; bridge_working(b) && j < weights.local[COLUMNS]; j++)
+        for (int64_t i = 0; i < weights.local[ROWS]; i++) {
+            int64_t row = dense_global_index(b, ROWS, i);
+            char *weight = weights.data + (i + j * weights.ld) * b->size;
+            double value = row < rank ? singular_value(b, &s, row) : INFINITY;
+            number_write(b->type, weight, number_read(b->type, weight) / value);
+        }
     multiply_adjoint(b, &s.vh, &weights, x);
     return rank;
 }
@@ -315,7 +319,7 @@ int linalg_least_squares(int status, matrix a, matrix rhs, matrix x, double cuto
     solve_full_rank(&b, &factors, &solution);
     if (found && rank_is_in_doubt(&b, &factors, cutoff)) {
         load_system(&b, &factors, &solution);
-        found = bridge_largest(&b, solve_any_rank(&b, &factors, &solution, cutoff));
+        found = solve_any_rank(&b, &factors, &solution, cutoff);
     }
     dense_store(&b, &solution, &x);
     GRT_TRY(bridge_close(&b));
