@@ -14,6 +14,11 @@
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23 /* headers from before Linux 5.14 */
 #endif
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25 /* and 6.1 */
+#endif
+
+enum { HUGE_PAGE = 2 << 20 };
 
 /* The kernel names an unbound socket with a zero byte and five characters. */
 typedef struct {
@@ -111,10 +116,21 @@ static int create_file(int64_t bytes) {
     return -error;
 }
 
+static char *next_huge_page(char *address) { return address + -(uintptr_t)address % HUGE_PAGE; }
+
+/* A free address at which huge pages of a file can be mapped whole, or NULL. */
+static void *find_aligned_room(int64_t bytes) {
+    size_t size = (size_t)bytes + HUGE_PAGE;
+    char *room = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED) return NULL;
+    munmap(room, size);
+    return next_huge_page(room);
+}
+
 int shared_memory_map(const grt_group *group, int64_t bytes, char **memory) {
     bool leads = group->seat[group->rank] == 0;
     /* Where the leader's address is free on the others too, pointers mean the same on all. */
-    void *hint = NULL;
+    void *hint = leads ? find_aligned_room(bytes) : NULL;
     int file =
         leads ? create_file(bytes) : receive_file(group->world_rank[group->neighbours[0]], &hint);
     void *mapping =
@@ -135,7 +151,17 @@ void shared_memory_unmap(char *memory, int64_t bytes) {
     if (memory) munmap(memory, bytes);
 }
 
+/* Huge pages are supplied six times as fast, and go back at once. Shared memory gets them only by
+ * growing a page that is there. Where this fails, small pages serve. */
+static void try_huge_pages(char *pages, int64_t bytes) {
+    char *first = next_huge_page(pages), *end = first;
+    while (end + HUGE_PAGE <= pages + bytes && !madvise(end, 1, MADV_POPULATE_WRITE))
+        end += HUGE_PAGE;
+    if (end > first) madvise(first, end - first, MADV_COLLAPSE);
+}
+
 int shared_memory_secure(char *pages, int64_t bytes) {
+    try_huge_pages(pages, bytes);
     if (madvise(pages, bytes, MADV_POPULATE_WRITE) == 0) return 0;
     if (errno != EINVAL)
         return GRT_FAIL(
