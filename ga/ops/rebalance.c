@@ -1,4 +1,5 @@
 /* From measured costs to a layout. */
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -12,8 +13,8 @@
 #define WORTH_A_MOVE 0.98
 #define WORTH_A_GRID 0.95
 
-/* How far a rank's cost is taken to lie where it seemed to lie in earlier rounds. */
-#define TRUST 0.9
+/* The most of a rank's cost that is taken as even again, if it wasn't what the table foretold. */
+#define DOUBT 0.5
 
 enum { HISTORY_CELLS_PER_BLOCK = 8, MOST_HISTORY_CELLS = 1 << 22, MOST_TILES = 1 << 27 };
 
@@ -199,9 +200,11 @@ static void scale_to(cost_table *t, const array *a, const double measured[]) {
     struct {
         double cost, volume;
     } *owned = grt_new(a->group->size, sizeof *owned);
-    double volume;
+    double volume, old_total = DBL_MIN, new_total = DBL_MIN;
+    for (int rank = 0; rank < a->group->size; rank++) new_total += measured[rank];
     for (int64_t c = 0; c < t->count; c++) {
         int rank = owner_of_cell(&a->layout, t, c, &volume);
+        old_total += t->cost[c];
         owned[rank].cost += t->cost[c];
         owned[rank].volume += volume;
     }
@@ -209,7 +212,9 @@ static void scale_to(cost_table *t, const array *a, const double measured[]) {
         int rank = owner_of_cell(&a->layout, t, c, &volume);
         double even = volume / owned[rank].volume;
         double before = owned[rank].cost > 0 ? t->cost[c] / owned[rank].cost : even;
-        t->cost[c] = measured[rank] * (TRUST * before + (1 - TRUST) * even);
+        double foretold = owned[rank].cost / old_total, found = measured[rank] / new_total;
+        double doubt = DOUBT * fabs(found - foretold) / (found + foretold + DBL_MIN);
+        t->cost[c] = measured[rank] * ((1 - doubt) * before + doubt * even);
     }
     free(owned);
 }
