@@ -1,14 +1,20 @@
 /* The heat equation on a periodic plate: a five-point stencil on arrays with ghost cells.
  * Each rank updates its own block in place, and the program mixes in MPI calls of its own.
- * The plate starts as one wave, whose decay is known, so the result can be checked. */
+ * The plate starts as one wave, whose decay is known, so the result can be checked.
+ *
+ *     heat [--steps N] [--save FILE.npy] [--checkpoint FOLDER]
+ *
+ * With a folder, it writes checkpoints as it goes, and starts from the last one, on any ranks. */
 #include <ga-mpi.h>
 #include <ga.h>
+#include <gax.h>
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { ROWS = 192, COLUMNS = 256, STEPS = 500, REPORT_EVERY = 100 };
+enum { ROWS = 192, COLUMNS = 256, STEPS = 500, REPORT_EVERY = 100, CHECKPOINT_EVERY = 250 };
 static const double RATE = 0.2; /* diffusivity * dt / dx^2; the scheme is stable up to 0.25 */
 static const double ROW_PHASE = 2 * M_PI / ROWS, COLUMN_PHASE = 4 * M_PI / COLUMNS;
 
@@ -82,24 +88,77 @@ static double error_after(int plate, int step) {
     return sqrt(squares);
 }
 
+typedef struct {
+    long steps;
+    const char *result, *folder;
+} options;
+
+static options read_options(char **argv) {
+    options chosen = {.steps = STEPS};
+    for (argv++; *argv; argv += 2) {
+        char *value = argv[1], *rest = "";
+        if (value && !strcmp(*argv, "--steps"))
+            chosen.steps = strtol(value, &rest, 10);
+        else if (value && !strcmp(*argv, "--save"))
+            chosen.result = value;
+        else if (value && !strcmp(*argv, "--checkpoint"))
+            chosen.folder = value;
+        else
+            rest = "wrong";
+        if (*rest || chosen.steps < 0 || chosen.steps > 1000000000)
+            GA_Error("usage: heat [--steps N] [--save FILE.npy] [--checkpoint FOLDER]", 1);
+    }
+    return chosen;
+}
+
+static void insist(int status) {
+    if (status != GAX_SUCCESS) GA_Error(GAX_Error_message(), status);
+}
+
+static const char *const stored_names[] = {"plate"};
+
+/* Returns the number of steps that the plate has behind it. */
+static int start_or_resume(int plate, const char *folder) {
+    GAX_Checkpoint_info *found = NULL;
+    int step = 0;
+    if (folder) insist(GAX_Inquire_checkpoint(GA_Pgroup_get_world(), folder, &found));
+    if (found) {
+        insist(GAX_Restore(folder, 1, stored_names, &plate, &step, sizeof step));
+        if (GA_Nodeid() == 0) printf("resuming after step %d\n", step);
+    } else {
+        start(plate);
+    }
+    GAX_Free_checkpoint_info(found);
+    return step;
+}
+
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     GA_Initialize();
+    options chosen = read_options(argv);
     int dims[2] = {ROWS, COLUMNS}, ghost_widths[2] = {1, 1};
     int plate = NGA_Create_ghosts(C_DBL, 2, dims, ghost_widths, "plate", NULL);
     int next = GA_Duplicate(plate, "next plate");
 
-    start(plate);
-    for (int step = 1; step <= STEPS; step++) {
+    int step = start_or_resume(plate, chosen.folder), writing = 0;
+    while (step < chosen.steps) {
         double change = advance(plate, next);
         int newest = next;
         next = plate;
         plate = newest;
+        step++;
+        if (chosen.folder && step % CHECKPOINT_EVERY == 0) {
+            insist(GAX_Checkpoint_wait(&writing));
+            insist(GAX_Checkpoint_start(chosen.folder, 1, stored_names, &plate, &step, sizeof step,
+                                        &writing));
+        }
         if (step % REPORT_EVERY != 0) continue;
         double residual = largest_of_all_ranks(change);
         if (GA_Nodeid() == 0) printf("step %4d  residual %.6e\n", step, residual);
     }
-    double error = error_after(plate, STEPS);
+    insist(GAX_Checkpoint_wait(&writing));
+    if (chosen.result) insist(GAX_Save(plate, chosen.result));
+    double error = error_after(plate, step);
     if (GA_Nodeid() == 0) printf("distance from the exact solution: %.1e\n", error);
 
     GA_Destroy(next);

@@ -1,0 +1,1 @@
+garray_example(out_of_core ARGS 600 2)
