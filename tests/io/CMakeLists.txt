@@ -1,0 +1,35 @@
+# libga hides the parsers, so the tests and the fuzzer compile their own.
+set(parsers checksum.c manifest.c npy.c text.c)
+list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/ga/io/)
+
+garray_add_suite(io
+  SOURCES checkpoints.c dra.c faults.c files.c formats.c fuzz_headers.c rebalancing.c support.c
+          ${parsers}
+  LIBRARIES GlobalArrays::ga ${CMAKE_DL_LIBS} m
+  LAUNCHES 1 3 4 2x2-rma 2x2-agent)
+target_compile_definitions(test-io PRIVATE STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+garray_add_launches(io.threads COMMAND test-io dra_sections* checkpoint_is_written*
+  MPICH_LAUNCHES 2 LABELS threads)
+garray_add_launches(io.huge COMMAND test-io huge_file LAUNCHES 2 LABELS slow)
+
+# add_script(NAME LABELS SCRIPT ARG...) is skipped until ./dev has made .venv.
+function(add_script name labels script)
+  add_test(NAME io.${name} COMMAND sh -c [[test -x "$0" || exit 77; exec "$0" "$@"]]
+    ${PROJECT_SOURCE_DIR}/.venv/bin/python ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(io.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${labels}")
+endfunction()
+
+add_script(numpy "" check_with_numpy.py ${GARRAY_LAUNCH} 3 $<TARGET_FILE:test-io>)
+add_script(kills "" check_kills.py ${GARRAY_LAUNCH} writer $<TARGET_FILE:test-io> 3)
+add_script(all-kills slow check_kills.py ${GARRAY_LAUNCH} writer $<TARGET_FILE:test-io> 1)
+add_script(heat "" check_kills.py ${GARRAY_LAUNCH} heat ${PROJECT_BINARY_DIR}/examples/heat)
+
+add_custom_target(fuzz
+  COMMAND clang -g -O1 -D_GNU_SOURCE -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+          -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include ${parsers}
+          ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_headers.c $<TARGET_LINKER_FILE:armci>
+          -Wl,-rpath,$<TARGET_FILE_DIR:armci> -o fuzz-headers
+  COMMAND ${CMAKE_COMMAND} -E make_directory corpus
+  COMMAND ./fuzz-headers -max_total_time=60 -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz.dict corpus
+          ${CMAKE_CURRENT_SOURCE_DIR}/stored
+  DEPENDS armci USES_TERMINAL VERBATIM)

@@ -1,0 +1,212 @@
+/* Checkpoints. check_kills.py kills their writers. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/io/faults.h"
+#include "tests/io/support.h"
+
+enum { WORLD = -1 };
+
+static const char *const pair[] = {"u", "v"};
+
+TEST(checkpoint_restores_into_any_layout) {
+    enum { COUNT = 6 };
+    char longest[GAX_MAX_NAME_BYTES + 1] = "";
+    const char *names[COUNT] = {"../../outside",           "/etc/x y\n%00", "", "plain", "..",
+                                memset(longest, '/', 1024)};
+    CHECK(!test_rank ? !mkdir("alone", 0777) : true);
+    for (int trial = 0; trial < 3; trial++) {
+        model m[COUNT];
+        int from[COUNT], to[COUNT], request;
+        for (int i = 0; i < COUNT; i++) {
+            m[i] = model_random(i ? 200 : 200000);
+            from[i] = array_random(&m[i]);
+            to[i] = i % 3 ? handle_random(&m[i]) : 0;
+            if (i % 3 == 2) CHECK(NGA_Allocate(to[i]));
+        }
+        int64_t state = trial + test_rank * 100, found = -1;
+        if (trial == 1) {
+            CHECK_OK(GAX_Checkpoint_start("alone/c", COUNT, names, from, &state, 8, &request));
+            CHECK_OK(GAX_Checkpoint_wait(&request));
+        } else {
+            CHECK_OK(GAX_Checkpoint("alone/c/", COUNT, names, from, &state, 8));
+        }
+        CHECK_OK(GAX_Restore("alone/c", COUNT, names, to, &found, 8));
+        CHECK_EQ(found, trial);
+        CHECK_EQ(file_count("alone/*") + file_count("alone/c/*"), 3);
+        CHECK_EQ(file_count("alone/c/*/*.npy"), COUNT);
+
+        GAX_Checkpoint_info *info;
+        CHECK_OK(GAX_Inquire_checkpoint(WORLD, "alone/c", &info));
+        CHECK(info && info->count == COUNT && info->state_bytes == 8);
+        for (int i = 0; i < COUNT; i++) {
+            CHECK_HOLDS(to[i], &m[i]);
+            CHECK_STR_EQ(info->names[i], names[i]);
+            CHECK(info->arrays[i].type == m[i].type && info->arrays[i].ndim == m[i].ndim);
+            CHECK(!memcmp(info->arrays[i].dims, m[i].dims, sizeof m[i].dims));
+            GA_Destroy(to[i]), GA_Destroy(from[i]);
+            free(m[i].bytes);
+        }
+        GAX_Free_checkpoint_info(info);
+    }
+}
+
+/* Both arrays hold the step everywhere, and so does the state. */
+static int write_step(const char *folder, int step, bool in_background) {
+    int g[2], request;
+    for (int i = 0; i < 2; i++) {
+        g[i] = NGA_Create64(C_INT, 2, (int64_t[]){i ? 3 : 150, 401}, pair[i], NULL);
+        GA_Fill(g[i], &step);
+    }
+    int status = in_background ? GAX_Checkpoint_start(folder, 2, NULL, g, &step, 4, &request)
+                               : GAX_Checkpoint(folder, 2, NULL, g, &step, 4);
+    GA_Zero(g[0]);
+    GA_Destroy(g[1]), GA_Destroy(g[0]);
+    return status || !in_background ? status : GAX_Checkpoint_wait(&request);
+}
+
+static int read_step(const char *folder) {
+    int g[2] = {0, 0}, step, least, most, at[2];
+    CHECK_OK(GAX_Restore(folder, 2, pair, g, &step, 4));
+    for (int i = 0; i < 2; i++) {
+        NGA_Select_elem(g[i], "min", &least, at);
+        NGA_Select_elem(g[i], "max", &most, at);
+        CHECK(least == step && most == step);
+        GA_Destroy(g[i]);
+    }
+    return step;
+}
+
+TEST(checkpoint_survives_a_full_disk_at_every_step) {
+    int failures = 0, step = 1;
+    CHECK_OK(write_step("full", step, false));
+    for (int calls = 0;; calls++) {
+        if (test_rank == 0) fault_after(calls, FAULT_FULL_DISK);
+        int status = write_step("full", step + 1, calls % 2);
+        if (!fault_struck()) break;
+        failures++;
+        CHECK_FAILS(status, GAX_ERR_FILE, "No space left on device");
+        int found = read_step("full");
+        CHECK(found == step || found == step + 1);
+        if (found == step) CHECK_EQ(file_count("full/*"), 2);
+        step = found;
+    }
+    CHECK(failures >= 10);
+    CHECK_EQ(read_step("full"), step + 1);
+    CHECK_EQ(file_count("full/*"), 2);
+}
+
+/* For check_kills.py: prints the step that the folder has, and dies in writing the next. */
+TEST_ON_REQUEST(checkpoint_until_killed) {
+    GAX_Checkpoint_info *info;
+    const char *point = getenv("GA_TEST_KILL_AT");
+    int calls = point ? (int)strtol(point, NULL, 10) : 0;
+    CHECK_OK(GAX_Inquire_checkpoint(WORLD, "killed", &info));
+    int step = info ? read_step("killed") : 0;
+    GAX_Free_checkpoint_info(info);
+    if (test_rank == 0) printf("found step %d\n", step);
+    fflush(stdout);
+    if (point && test_rank == 0) fault_after(calls, FAULT_KILL);
+    CHECK_OK(write_step("killed", step + 1, calls % 2));
+    fault_struck();
+}
+
+TEST(checkpoint_is_written_while_the_program_goes_on) {
+    model m = model_of(C_DBL, 2, (int64_t[]){200, 301});
+    int g = array_random(&m), request, other, done, step = 2;
+    CHECK_OK(write_step("going", 1, false));
+    fault_hold_writes(true);
+    CHECK_OK(GAX_Checkpoint_start("going", 1, NULL, &g, &step, 4, &request));
+    GA_Zero(g);
+    CHECK_OK(GAX_Checkpoint_test(&request, &done));
+    CHECK(!done && request);
+    CHECK_EQ(read_step("going"), 1);
+    CHECK_FAILS(GAX_Checkpoint_start("going", 1, NULL, &g, NULL, 0, &other), GAX_ERR_STATE,
+                "another checkpoint is still being written");
+    fault_hold_writes(false);
+    for (; !done; usleep(500)) CHECK_OK(GAX_Checkpoint_test(&request, &done));
+    CHECK_EQ(request, 0);
+    CHECK_OK(GAX_Checkpoint_wait(&request));
+    CHECK_OK(GAX_Restore("going", 1, NULL, &g, NULL, 0));
+    CHECK_HOLDS(g, &m);
+
+    CHECK_OK(GAX_Checkpoint_start("going", 1, pair, &g, NULL, 0, &request));
+    GA_Terminate();
+    GA_Initialize();
+    g = 0;
+    CHECK_OK(GAX_Restore("going", 1, pair, &g, NULL, 0));
+    CHECK_HOLDS(g, &m);
+    GA_Destroy(g);
+    free(m.bytes);
+}
+
+TEST(checkpoint_damage_is_named_and_never_loaded) {
+    const char *files[] = {"hurt/checkpoint.manifest", "hurt/garray-generation-1/v.npy"};
+    CHECK_OK(write_step("hurt", 7, false));
+    model m = model_of(C_INT, 2, (int64_t[]){150, 401});
+    int g[2] = {array_random(&m), 0}, step = -1;
+    for (int trial = 0; trial < 12; trial++) {
+        int64_t bytes = 0;
+        const char *path = files[trial % 2];
+        char *data = file_read(path, &bytes);
+        CHECK(data);
+        int64_t at = pick(0, trial % 4 == 1 ? 127 : bytes - 1), flip = 1 << pick(0, 6);
+        if (trial < 8) data[at] = (char)(data[at] ^ flip);
+        file_write(path, data, trial < 8 ? bytes : trial < 10 ? at : bytes + 1);
+        CHECK_FAILS(GAX_Restore("hurt", 2, pair, g, &step, 4), GAX_ERR_FILE, "damaged");
+        CHECK_CONTAINS(GAX_Error_message(), path);
+        if (trial < 8) data[at] = (char)(data[at] ^ flip);
+        file_write(path, data, bytes);
+        free(data);
+    }
+    CHECK_EQ(read_step("hurt"), 7);
+    file_remove(files[1]);
+    CHECK_FAILS(GAX_Restore("hurt", 2, pair, g, &step, 4), GAX_ERR_FILE, "v.npy\": can't open it");
+    CHECK(step == -1 && g[1] == 0);
+    CHECK_HOLDS(g[0], &m);
+
+    file_write(files[0], "junk", 4);
+    file_write("hurt/notes.npy", "mine", 4);
+    CHECK_OK(write_step("hurt", 8, false));
+    CHECK_EQ(read_step("hurt"), 8);
+    CHECK_EQ(file_count("hurt/*"), 3);
+    GA_Destroy(g[0]);
+    free(m.bytes);
+}
+
+TEST(checkpoint_checks_its_arguments) {
+    GAX_Checkpoint_info *info;
+    int g[2] = {NGA_Create64(C_INT, 1, (int64_t[]){4}, "same", NULL), 0}, made = 0, step = 3;
+    g[1] = GA_Duplicate(g[0], "same");
+    CHECK_FAILS(GAX_Checkpoint("args", 2, NULL, g, NULL, 0), GAX_ERR_ARGUMENT, "name \"same\"");
+    CHECK_FAILS(GAX_Checkpoint("args", 2, pair, g, g, 1 << 21), GAX_ERR_ARGUMENT, "0 to 1048576");
+    CHECK_FAILS(GAX_Checkpoint("no/args", 2, pair, g, NULL, 0), GAX_ERR_FILE, "doesn't exist");
+    if (test_size > 1)
+        CHECK_EQ(GAX_Checkpoint("args", 1 + !test_rank, pair, g, NULL, 0), GAX_ERR_ARGUMENT);
+    CHECK_FAILS(GAX_Restore("args", 1, pair, &made, NULL, 0), GAX_ERR_FILE, "no checkpoint");
+    CHECK_OK(GAX_Inquire_checkpoint(WORLD, "args", &info));
+    CHECK(!info);
+
+    CHECK_OK(GAX_Checkpoint("args", 0, NULL, NULL, &step, 4));
+    CHECK_FAILS(GAX_Restore("args", 0, NULL, NULL, g, 8), GAX_ERR_ARGUMENT, "state has 4 bytes");
+    CHECK_FAILS(GAX_Restore("args", 1, pair, &made, NULL, 0), GAX_ERR_ARGUMENT, "no array \"u\"");
+    CHECK_FAILS(GAX_Restore("args", 1, NULL, &made, NULL, 0), GAX_ERR_ARGUMENT, "null pointer");
+    CHECK_EQ(made, 0);
+    CHECK_EQ(GAX_Checkpoint_wait(&(int){12345}), GAX_ERR_HANDLE);
+    GA_Destroy(g[1]), GA_Destroy(g[0]);
+}
+
+/* Every later release must pass this on the same files. */
+TEST(checkpoint_of_version_1_opens) {
+    const char *names[] = {"field", "flags/é 1"};
+    double field[3][4];
+    int16_t flags[] = {-2, 0, 300};
+    char state[7];
+    int g[2] = {0, 0};
+    for (int k = 0; k < 12; k++) field[k / 4][k % 4] = k / 8.0;
+    CHECK_OK(GAX_Restore(STORED_FILES "/checkpoint-1", 2, names, g, state, sizeof state));
+    CHECK_STR_EQ(state, "step 5");
+    CHECK(array_holds(g[0], &(model){C_DBL, 8, 2, {3, 4}, 12, (char *)field}));
+    CHECK(array_holds(g[1], &(model){GAX_INT16, 2, 1, {3}, 3, (char *)flags}));
+    GA_Destroy(g[1]), GA_Destroy(g[0]);
+}
