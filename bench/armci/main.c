@@ -64,7 +64,7 @@ static void time_get(transfer *t) {
     prepare(t, 2, 0);
     double seconds = bench_measure(get, t, BENCH_ROOT).seconds;
     bench_report(seconds, local_holds(t, 2), "get.%d", t->bytes);
-    if (BENCH_ON_DEBIAN) return;
+    if (BENCH_ON_DEBIAN || GA_Cluster_nnodes() > 1) return;
     seconds = bench_measure(copy_privately, t, BENCH_ROOT).seconds;
     bench_report(seconds, local_holds(t, 3), "get.%d@memcpy", t->bytes);
 }

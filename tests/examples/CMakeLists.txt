@@ -16,6 +16,7 @@ add_scf_test(2 energy h10he3)
 add_scf_test(3 energy h2 h50)
 add_scf_test(4 energy he4 h10he3)
 add_scf_test(2x2-rma energy h10he3)
+add_scf_test(2x2-agent energy h10he3)
 add_scf_test(2 refusals)
 
 find_package(Python3 3.11 QUIET)
