@@ -15,10 +15,10 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/garray)
 
 # An archive of the plain objects would offer every internal name to the user's link. So they
 # are first linked into one object, in which the hidden names become local.
-function(garray_add_archive name)
+function(garray_add_archive name) # and further objects
   set(archive ${PROJECT_BINARY_DIR}/lib/lib${name}.a)
   add_custom_command(OUTPUT ${archive}
-    COMMAND ${CMAKE_LINKER} -r -o ${name}.o $<TARGET_OBJECTS:${name}>
+    COMMAND ${CMAKE_LINKER} -r -o ${name}.o $<TARGET_OBJECTS:${name}> ${ARGN}
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${name}.o
     COMMAND ${CMAKE_AR} rcs ${archive} ${name}.o
     DEPENDS ${name} BYPRODUCTS ${name}.o COMMAND_EXPAND_LISTS VERBATIM)
@@ -26,9 +26,15 @@ function(garray_add_archive name)
   install(FILES ${archive} DESTINATION lib)
 endfunction()
 
+set(system_libraries ${GARRAY_LINALG_LIBRARIES} -lpthread -lm)
 if(GA_BUILD_STATIC)
+  if(GARRAY_FORTRAN)
+    set(module_objects $<TARGET_OBJECTS:garray-module>)
+    list(TRANSFORM CMAKE_Fortran_IMPLICIT_LINK_LIBRARIES PREPEND -l OUTPUT_VARIABLE runtime)
+    list(APPEND system_libraries ${runtime})
+  endif()
   garray_add_archive(armci)
-  garray_add_archive(ga)
+  garray_add_archive(ga ${module_objects})
 endif()
 
 # The wrappers for C++ and Fortran of the MPI that we were built with.
@@ -46,7 +52,6 @@ endif()
 list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_cflags)
 list(JOIN mpi_cflags " " mpi_cflags)
 list(JOIN MPI_C_LIBRARIES " " mpi_libs)
-set(system_libraries ${GARRAY_LINALG_LIBRARIES} -lpthread -lm)
 list(REMOVE_DUPLICATES system_libraries)
 list(JOIN system_libraries " " system_libs)
 

@@ -3,9 +3,6 @@ if(GA_SANITIZE OR GA_COVERAGE)
   return()
 endif()
 
-# The lists in names/ that the libraries export in full, with spaces between.
-set(complete_lists "armci ga-c companions dra ga-fortran")
-
 set(files $<TARGET_FILE:armci> $<TARGET_FILE:ga>)
 if(GA_BUILD_STATIC)
   list(APPEND files ${PROJECT_BINARY_DIR}/lib/libarmci.a ${PROJECT_BINARY_DIR}/lib/libga.a)
@@ -13,5 +10,5 @@ endif()
 add_test(NAME interface.exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-exports ${files})
 add_test(NAME interface.headers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-headers
   $<TARGET_FILE_DIR:ga> ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
-set_tests_properties(interface.exports interface.headers PROPERTIES
-  ENVIRONMENT "COMPLETE=${complete_lists};MPICC=${MPI_C_COMPILER};MPICXX=${GARRAY_MPICXX}")
+set_tests_properties(interface.headers PROPERTIES
+  ENVIRONMENT "MPICC=${MPI_C_COMPILER};MPICXX=${GARRAY_MPICXX}")
