@@ -1,0 +1,1 @@
+garray_example(poisson)

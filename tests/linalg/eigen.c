@@ -1,0 +1,81 @@
+/* Symmetric and Hermitian eigenproblems. */
+#include "tests/linalg/trials.h"
+
+/* Ascending: spread out, or repeated many times, or all zero, or of very different sizes. */
+static double *pick_spectrum(int order) {
+    double *values = falling_values(order, 1 / trial_epsilon());
+    int kind = pick(0, 6);
+    for (int i = 0; i < order; i++)
+        values[i] = kind < 2   ? i - 3
+                    : kind < 4 ? floor(3.0 * i / order) - 1
+                    : kind < 5 ? 0
+                               : -values[i];
+    return values;
+}
+
+static int pick_count(int order) {
+    return pick(0, 1) ? order : pick(1, pick(0, 1) ? order : 1 + order / 8);
+}
+
+static void check_values(const void *found, const double expected[], int count, double tolerance) {
+    const double *values = doubles_from(found, count);
+    for (int i = 0; i < count; i++) CHECK_NEAR(values[i], expected[i], tolerance);
+}
+
+void eigen_trial(int order) {
+    char uplo = pick_letter("LU");
+    const double *spectrum = pick_spectrum(order);
+    model a = with_eigenvalues(order, spectrum);
+    int count = pick_count(order), g_a = array_of(triangle_only(uplo, a));
+    void *values = trial_memory(count * sizeof(double));
+    double tolerance = 30 * order * trial_epsilon() * norm(a);
+    CHECK_OK(GAX_Eigh(uplo, g_a, GAX_NO_ARRAY, count, values, GAX_NO_ARRAY));
+    check_values(values, spectrum, count, tolerance);
+    CHECK_SAME(read_array(g_a), triangle_only(uplo, a));
+
+    int g_v = count == order && pick(0, 1) ? g_a : array_for(order, count);
+    values = trial_memory(count * sizeof(double));
+    CHECK_OK(GAX_Eigh(uplo, g_a, GAX_NO_ARRAY, count, values, g_v));
+    check_values(values, spectrum, count, tolerance);
+    model v = read_array(g_v);
+    CHECK_ORTHONORMAL(v);
+    CHECK_CLOSE(times(a, v), scaled_columns(v, spectrum), norm(a));
+}
+
+TEST(eigenproblem) { sweep(eigen_trial); }
+
+/* For any invertible M, the pair M A M' and M M' has the eigenvalues of A. */
+void generalized_trial(int order) {
+    char uplo = pick_letter("LU");
+    const double *spectrum = pick_spectrum(order);
+    model m = with_singular_values(order, order, falling_values(order, 3));
+    model a = rounded(times(times(m, with_eigenvalues(order, spectrum)), applied('C', m)));
+    model b = rounded(times(m, applied('C', m)));
+    int count = pick_count(order), g_v = pick(0, 3) ? array_for(order, count) : GAX_NO_ARRAY;
+    int g_a = array_of(triangle_only(uplo, a)), g_b = array_of(triangle_only(uplo, b));
+    void *values = trial_memory(count * sizeof(double));
+    CHECK_OK(GAX_Eigh(uplo, g_a, g_b, count, values, g_v));
+    check_values(values, spectrum, count, 30 * order * trial_epsilon() * 9 * norm(a));
+    CHECK_SAME(read_array(g_b), triangle_only(uplo, b));
+    if (!g_v) return;
+    model v = read_array(g_v), bv = times(b, v);
+    CHECK_CLOSE(times(applied('C', v), bv), identity(count), 9.0 * order / count);
+    CHECK_CLOSE(times(a, v), scaled_columns(bv, doubles_from(values, count)), 9 * norm(a));
+}
+
+TEST(generalized_eigenproblem) { sweep(generalized_trial); }
+
+static void extreme_trial(int order) {
+    if (order > 9) return;
+    double scale = pow(trial_epsilon() > 1e-10 ? 1e30 : 1e290, pick(0, 1) ? 1 : -1);
+    double *spectrum = trial_memory(order * sizeof *spectrum);
+    for (int i = 0; i < order; i++) spectrum[i] = (i + 1) * scale;
+    void *values = trial_memory(order * sizeof(double));
+    int g_a = array_of(with_eigenvalues(order, spectrum));
+    for (int vectors = 0; vectors < 2; vectors++) {
+        CHECK_OK(GAX_Eigh('L', g_a, GAX_NO_ARRAY, order, values, vectors ? g_a : GAX_NO_ARRAY));
+        check_values(values, spectrum, order, 30 * order * order * trial_epsilon() * scale);
+    }
+}
+
+TEST(eigenvalues_near_the_ends_of_the_range) { sweep(extreme_trial); }
