@@ -33,7 +33,9 @@ static int read_indices(const array *a, const point_list *list, int64_t first, i
     const layout *l = &a->layout;
     point_list own = *list;
     face f = own.face;
-    int good = l->ndim == 1   ? read_as(&own, f, l, 1, first, count, indices)
+    bool usual = l->ndim == 2 && f.width == C_FACE.width && f.reversed;
+    int good = usual          ? read_as(&own, C_FACE, l, 2, first, count, indices)
+               : l->ndim == 1 ? read_as(&own, f, l, 1, first, count, indices)
                : l->ndim == 2 ? read_as(&own, f, l, 2, first, count, indices)
                               : read_as(&own, f, l, l->ndim, first, count, indices);
     if (good == count) return 0;
@@ -99,12 +101,12 @@ int point_batch_run_end(const point_batch *batch, int start) {
     return low;
 }
 
-int points_each_batch(const array *a, const point_list *list, bool check_first, int64_t value_bytes,
+int points_each_batch(const array *a, const point_list *list, unsigned options, int64_t value_bytes,
                       batch_work *work, void *context) {
     if (!list->count) return 0;
     int64_t room =
         grt_min(grt_min(list->count, BATCH_POINTS), grt_divide_up(BATCH_VALUE_BYTES, value_bytes));
-    if (check_first) GRT_TRY(locate(a, list, room, list->count - room, NULL));
+    if (options & POINTS_CHECK_FIRST) GRT_TRY(locate(a, list, room, list->count - room, NULL));
     int64_t *offsets = malloc(room * (2 * (sizeof(int64_t) + 2 * sizeof(int)) + value_bytes));
     if (!offsets)
         return ARRAY_FAIL(a, ARMCIX_ERR_MEMORY, "out of memory for sorting a list of its elements");
@@ -119,7 +121,7 @@ int points_each_batch(const array *a, const point_list *list, bool check_first, 
         batch.count = (int)grt_min(room, list->count - batch.first);
         status = locate(a, list, batch.first, batch.count, &batch);
         if (status) break;
-        sort_by_owner(&batch, &spare, a->group->size);
+        if (!(options & POINTS_UNSORTED)) sort_by_owner(&batch, &spare, a->group->size);
         work(context, &batch);
     }
     free(offsets);
@@ -173,10 +175,25 @@ static void transfer_batch(void *context, const point_batch *batch) {
     if (t->action.verb == GRT_GET) permute(batch, t->values, true, size);
 }
 
+/* Where all blocks are at hand, they lie at known distances from the first one. So a list of puts
+ * or gets needs no sorting: it is one list into that block. */
+static void copy_batch(void *context, const point_batch *batch) {
+    point_transfer *t = context;
+    const grt_segment *segment = t->array->segment;
+    int64_t size = t->array->type.size;
+    for (int i = 0; i < batch->count; i++) batch->offset[i] += batch->rank[i] * segment->stride;
+    grt_start_list(&t->action, (grt_place){segment, 0, 0}, t->values + batch->first * size,
+                   &(grt_list){batch->offset, batch->count, size}, &(grt_request){0});
+}
+
 int points_transfer(const array *a, const transfer *t, const point_list *list, void *values) {
     point_transfer job = {a, transfer_action(a, t), values, 0};
     job.action.flags |= GRT_BLOCKING;
-    GRT_TRY(points_each_batch(a, list, t->verb != GRT_GET, a->type.size, transfer_batch, &job));
+    bool at_hand = t->verb != GRT_ACCUMULATE && a->group->nodes == 1;
+    unsigned options =
+        (t->verb == GRT_GET ? 0 : POINTS_CHECK_FIRST) | (at_hand ? POINTS_UNSORTED : 0);
+    GRT_TRY(points_each_batch(a, list, options, a->type.size, at_hand ? copy_batch : transfer_batch,
+                              &job));
     observe_count(a, (tally_kind)(TALLY_GATHER + t->verb), list->count * a->type.size,
                   job.off_node * a->type.size);
     return 0;

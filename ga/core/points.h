@@ -27,9 +27,13 @@ typedef struct {
 int point_batch_run_end(const point_batch *batch, int start);
 
 /* Calls `work` on each batch of a list, in bounded memory. Fails if a subscript is outside the
- * array; with `check_first`, before any work is done. */
+ * array. */
+enum {
+    POINTS_CHECK_FIRST = 1, /* fail before any work is done */
+    POINTS_UNSORTED = 2     /* leave the entries in the list's order */
+};
 typedef void batch_work(void *context, const point_batch *batch);
-int points_each_batch(const array *a, const point_list *list, bool check_first, int64_t value_bytes,
+int points_each_batch(const array *a, const point_list *list, unsigned options, int64_t value_bytes,
                       batch_work *work, void *context);
 
 /* Gather, scatter or scatter-accumulate of packed `values`. One-sided and blocking. */
