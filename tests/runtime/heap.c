@@ -1,0 +1,65 @@
+/* Freed memory is used again, comes back as zeros, and is kept only up to the cache's bound. */
+#include "tests/runtime/support.h"
+
+enum { MIB = 1 << 20 };
+
+/* The resident pages of Garray's shared memory that this rank has touched. */
+static int64_t shared_bytes(void) {
+    char *map = read_text("/proc/self", "smaps");
+    int64_t total = 0;
+    for (const char *at = map; (at = strstr(at, "/memfd:garray")); at++)
+        total += 1024 * strtoll(strstr(at, "Rss:") + strlen("Rss:"), NULL, 10);
+    free(map);
+    return total;
+}
+
+static double *own_block(int g, int64_t *count) {
+    int64_t lo, hi;
+    double *block;
+    NGA_Distribution64(g, test_rank, &lo, &hi);
+    NGA_Access64(g, &lo, &hi, &block, NULL);
+    *count = hi - lo + 1;
+    return block;
+}
+
+/* Checks that this rank's block holds `old` throughout, and fills it with `new`. */
+static void replace(int g, double old, double new) {
+    int64_t count;
+    double *block = own_block(g, &count);
+    CHECK_EQ((uintptr_t)block % 64, 0);
+    for (int64_t i = 0; i < count; i++) {
+        CHECK_MSG(block[i] == old, "element %lld of the block is %g, not %g", (long long)i,
+                  block[i], old);
+        block[i] = new;
+    }
+}
+
+TEST(blocks_never_overlap_and_start_as_zeros) {
+    enum { LIVE = 12, STEPS = 150 };
+    int arrays[LIVE] = {0};
+    start_with("GA_HEAP_CACHE", "2M");
+    for (int step = 0; step < STEPS; step++) {
+        int slot = (int)test_random_int(&test_shared_rng, 0, LIVE - 1);
+        if (arrays[slot]) {
+            replace(arrays[slot], slot + 1, -1);
+            GA_Destroy(arrays[slot]);
+        }
+        int64_t most = (int64_t)1 << test_random_int(&test_shared_rng, 0, 20);
+        arrays[slot] = even_vector(test_random_int(&test_shared_rng, 1, most), "block");
+        replace(arrays[slot], 0, slot + 1);
+    }
+    GA_Terminate();
+}
+
+TEST(freed_memory_goes_back_past_the_bound) {
+    enum { ARRAYS = 6, EACH_MIB = 8, CACHE_MIB = 10, SLACK_MIB = 2 };
+    int arrays[ARRAYS];
+    start_with("GA_HEAP_CACHE", "10M");
+    for (int i = 0; i < ARRAYS; i++) arrays[i] = even_vector(EACH_MIB * MIB / 8, "large");
+    CHECK(shared_bytes() >= ARRAYS * EACH_MIB * MIB); /* secured before any use */
+    for (int i = 0; i < ARRAYS; i++) GA_Destroy(arrays[i]);
+    CHECK(shared_bytes() >= EACH_MIB * MIB);
+    CHECK(shared_bytes() <= (CACHE_MIB + SLACK_MIB) * MIB);
+    GA_Terminate();
+    CHECK_EQ(shared_bytes(), 0);
+}
