@@ -3,6 +3,8 @@ target_link_libraries(armci-test-support PUBLIC harness GlobalArrays::armci)
 
 garray_add_suite(armci LIBRARIES armci-test-support
   SOURCES running.c bad_input.c groups.c memory.c messages.c network.c promises.c signals.c sweep.c)
+garray_add_launches(armci-placed COMMAND test-armci
+  LAUNCHES 4x2-agent 4x2-rma 3x3,1,2-agent 3x3,1,2-rma LABELS slow)
 garray_add_launches(armci-supply COMMAND test-armci groups_until_the_supply_ends
   LAUNCHES 2 LABELS slow)
 garray_add_launches(armci-soak COMMAND test-armci soak
@@ -19,3 +21,13 @@ target_link_libraries(armci-without-mpi PRIVATE GlobalArrays::armci)
 add_test(NAME armci-without-mpi.no-launcher COMMAND armci-without-mpi)
 garray_add_launches(armci-without-mpi COMMAND armci-without-mpi LAUNCHES 2x1)
 garray_add_launches(armci-without-mpi-classic COMMAND armci-without-mpi classic LAUNCHES 3-rma)
+
+garray_add_suite(armci-arrays LIBRARIES armci-test-support GlobalArrays::ga SOURCES with_arrays.c
+  LAUNCHES 2 3x2,1,2-agent)
+garray_add_launches(armci-arrays-placed COMMAND test-armci-arrays
+  LAUNCHES 4x2-agent 4x2-rma 3x3,1,2-rma LABELS slow)
+
+garray_add_suite(armci-costs LIBRARIES armci-test-support GlobalArrays::ga SOURCES costs.c
+  LAUNCHES 2x2-rma 4x2-agent)
+garray_add_launches(armci-costs COMMAND test-armci-costs
+  LAUNCHES 2x2-agent 6x1-agent 8x1-agent 16x1-agent 4x2-rma 8x1-rma 16x1-rma LABELS slow)
