@@ -32,7 +32,7 @@
     return answer
 
 /* Exports a second name for a function of this file. A header declares the name. */
-#define ALIAS(name, original) extern __typeof__(original) name __attribute__((alias(#original)))
+#define ALIAS(name, original) extern __typeof__(original)(name) __attribute__((alias(#original)))
 
 GRT_INLINE void api_enter(const char *call) {
     if (GRT_UNLIKELY(observing)) observe_enter(call);

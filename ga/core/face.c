@@ -29,13 +29,16 @@ int face_write_box(face f, const box *b, void *lo, void *hi) {
 }
 
 int face_write_leading(face f, int ndim, const int64_t stride[], void *ld) {
-    int64_t leading[MAX_AXES];
+    int64_t leading[MAX_AXES] = {0};
     for (int d = 0; d + 1 < ndim; d++) leading[d] = stride[d] ? stride[d + 1] / stride[d] : 0;
     return face_write_axes(f, ndim - 1, leading, 0, ld);
 }
 
 /* The caller's values may be anything, so the sums wrap. */
-static long long shifted(int64_t value, int shift) { return (long long)((uint64_t)value + shift); }
+static long long shifted(int64_t value, int shift) {
+    uint64_t sum = (uint64_t)value + shift;
+    return (long long)sum;
+}
 
 static face_text list_text(face f, int ndim, const int64_t lo[], const int64_t hi[]) {
     face_text out = {"["};

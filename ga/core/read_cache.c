@@ -44,7 +44,10 @@ static const cached_patch *find(const array *a, const box *patch) {
 
 static const cached_patch *fetch(const array *a, const box *patch, int64_t bytes) {
     if (!cache) cache = grt_new(1, sizeof *cache);
-    if (!count || count == MOST_PATCHES || used + bytes > CACHE_BYTES) used = count = 0;
+    if (!count || count == MOST_PATCHES || used + bytes > CACHE_BYTES) {
+        used = 0;
+        count = 0;
+    }
     cached_patch *made = &cache->patches[count++];
     *made =
         (cached_patch){a->handle, *patch, packed_buffer(cache->bytes + used, patch, a->type.size)};
