@@ -4,7 +4,7 @@
 #include "ga.h"
 #include "operations.h"
 
-enum { BLOCK = 64, SAMPLES = 50 };
+enum { BLOCK = 64, SMALL = 128, SAMPLES = 50 };
 
 static int create(layout kind, int n) {
     int g = GA_Create_handle();
@@ -55,7 +55,7 @@ static void measure(const operation *op, int n) {
     w.calls = timed.calls;
     bench_report(timed.seconds, holds_at_samples(op, &w), "%s.%d", op->name, n);
 #ifndef BENCH_DEBIAN
-    if (op->loop && n > BLOCK)
+    if (op->loop && n > SMALL)
         bench_report(bench_measure(op->loop, &w, op->who).seconds, true, "%s.%d@loop", op->name, n);
 #endif
     GA_Destroy(w.a), GA_Destroy(w.b), GA_Destroy(w.c);
@@ -63,7 +63,7 @@ static void measure(const operation *op, int n) {
 }
 
 int main(int argc, char **argv) {
-    static const int sizes[] = {BLOCK, 1000, 3162};
+    static const int sizes[] = {SMALL, 1000, 3162};
     bench_start(argc, argv);
     for (const operation *op = operations; op->name; op++)
         for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
