@@ -1,6 +1,5 @@
 #include "ga/ops/cell.h"
 
-#include <assert.h>
 #include <string.h>
 
 #include "armci/kernels/shape.h"
@@ -65,7 +64,7 @@ static void copy_row(char *to, const char *from, int64_t bytes, bool streams) {
     if (streams)
         stream(to, from, bytes);
     else if (to != from)
-        memcpy(to, from, (size_t)bytes);
+        grt_copy_rows(to, from, &(grt_rows){bytes, 1, 0, 0});
 }
 
 /* Feeds a long row to the kernel in parts. */
@@ -73,7 +72,7 @@ static void run_row(const cell_work *work, row r, bool streams) {
     int64_t size = work->size, left = r.count;
     streams &= left * size >= SHORTEST_STREAM && size <= LARGEST_TILED;
     if (!work->kernel) {
-        assert(r.at[0] && r.at[1]);
+
         copy_row(r.at[0], r.at[1], left * size, streams);
         return;
     }
@@ -137,10 +136,22 @@ static void transpose_pairs(char *to, int64_t to_stride, const char *from, int64
     }
 }
 
+/* Fills a row with one element, by doubling what is there. */
+static void repeat(char *to, const char *element, int64_t size, int64_t bytes) {
+    memcpy(to, element, (size_t)size);
+    for (; size < bytes; size *= 2) memcpy(to + size, to, (size_t)grt_min(size, bytes - size));
+}
+
 /* Copies operand k of a tile, from one placing of it to another. */
 static void copy_tile(const cell *to, const cell *from, int k, int64_t size) {
     grt_level along = {from->loop[0].extent, to->loop[0].stride[k], from->loop[0].stride[k]};
     grt_level across = {from->loop[1].extent, to->loop[1].stride[k], from->loop[1].stride[k]};
+    if (along.remote == 0 && along.count * size >= TILE_ROW_BYTES) {
+        for (int64_t j = 0; j < across.count; j++)
+            repeat(to->at[k] + j * across.local, from->at[k] + j * across.remote, size,
+                   along.count * size);
+        return;
+    }
     bool crosswise = across.remote == size && along.remote > size;
     if (crosswise && size == sizeof(uint64_t) && along.local == size &&
         (along.count | across.count) % 2 == 0) {

@@ -52,7 +52,13 @@ GRT_INLINE T TYPED(times)(T a, T b) {
     return TYPED(complex_of)(creal(a) * creal(b) - cimag(a) * cimag(b),
                              creal(a) * cimag(b) + cimag(a) * creal(b));
 }
-GRT_INLINE KEY TYPED(key)(T a) { return hypot((KEY)creal(a), (KEY)cimag(a)); }
+/* hypot is several times slower, and needed only where the squares leave the type's range. */
+GRT_INLINE KEY TYPED(key)(T a) {
+    KEY x = creal(a), y = cimag(a), square = x * x + y * y;
+    return GRT_LIKELY(square > 1e-290 && square < 1e290) ? sqrt(square)
+           : x == 0                                      ? fabs(y)
+                                                         : hypot(x, y);
+}
 GRT_INLINE double TYPED(magnitude)(T a) { return (double)TYPED(key)(a); }
 GRT_INLINE T TYPED(random)(T limit, uint64_t bits) {
     return TYPED(complex_of)(creal(limit) * FRACTION(PART, bits),
@@ -201,17 +207,20 @@ static void TYPED(step_bounds)(const row *r, kernel_state *state) {
 
 /* ---- Sequences ---- */
 
-static void TYPED(find_nonzeros)(const void *values, int64_t count, bool flags[]) {
+GRT_WIDE static void TYPED(find_nonzeros)(const void *values, int64_t count, bool flags[]) {
     for (int64_t i = 0; i < count; i++) flags[i] = ((const T *)values)[i] != 0;
 }
 
 static void TYPED(add_up)(void *values, const bool flags[], int64_t count, bool exclusive,
                           void *sum) {
     T *x = values, running = TYPED(load)(sum);
-    for (int64_t i = 0; i < count; i++) {
-        T before = flags[i] ? 0 : running;
-        running = TYPED(plus)(before, x[i]);
-        x[i] = exclusive ? before : running;
+    for (int64_t i = 0; i < count;) {
+        if (flags[i]) running = 0;
+        do {
+            T before = running;
+            running = TYPED(plus)(before, x[i]);
+            x[i] = exclusive ? before : running;
+        } while (++i < count && !flags[i]);
     }
     TYPED(store)(sum, running);
 }

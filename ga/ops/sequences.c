@@ -8,7 +8,7 @@
 #include "ga/core/transfer.h"
 #include "ga/ops/plan.h"
 
-enum { CHUNK_BYTES = 256 << 10 };
+enum { CHUNK_BYTES = 128 << 10 };
 enum { OUTPUT, INPUT, MASK };
 
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
     int64_t size;       /* of an element of the output */
     int64_t first, end; /* this rank's stretch */
     int64_t at, count;  /* the present chunk of it */
+    int64_t selected;   /* how many of its flags are set */
     int64_t capacity;
     char *values, *packed;
     bool *flags;
@@ -51,6 +52,9 @@ static bool next_chunk(stretch *s) {
     }
     move_chunk(s, MASK, GRT_GET);
     s->mask_kernels->find_nonzeros(s->values, s->count, s->flags);
+    int selected = 0;
+    for (int64_t i = 0; i < s->count; i++) selected += ((const unsigned char *)s->flags)[i];
+    s->selected = selected;
     return true;
 }
 
@@ -96,13 +100,13 @@ static int end(stretch *s, int status) {
 static summary survey(stretch *s, const kernel_set *adders, int64_t *total) {
     summary mine = {0}, before = {0};
     while (next_chunk(s)) {
-        for (int64_t i = 0; i < s->count; i++) {
-            mine.selected += s->flags[i];
-            mine.last = s->flags[i] ? s->at + i : mine.last;
-        }
+        int64_t tail = s->selected ? s->count - 1 : 0; /* from the last flag on */
+        while (tail > 0 && !s->flags[tail]) tail--;
+        mine.selected += s->selected;
+        if (s->selected) mine.last = s->at + tail;
         if (!adders) continue;
-        move_chunk(s, INPUT, GRT_GET);
-        adders->add_up(s->values, s->flags, s->count, false, &mine.sum);
+        move(s, INPUT, GRT_GET, s->at + tail, s->count - tail, s->values);
+        adders->add_up(s->values, s->flags + tail, s->count - tail, false, &mine.sum);
     }
     grt_group *workers = s->plan.workers;
     summary *all = grt_new((size_t)workers->size, sizeof *all);
@@ -120,18 +124,29 @@ static summary survey(stretch *s, const kernel_set *adders, int64_t *total) {
     return before;
 }
 
+/* Calls an inline function with a constant element size, where that is a usual one. */
+#define WITH_SIZE(size, function, ...)                                                             \
+    ((size) == 8   ? function(__VA_ARGS__, 8)                                                      \
+     : (size) == 4 ? function(__VA_ARGS__, 4)                                                      \
+                   : function(__VA_ARGS__, (size_t)(size)))
+
+GRT_INLINE void repeat_heads(stretch s, char *head, size_t size) {
+    for (int64_t i = 0; i < s.count; i++, s.values += size) {
+        if (s.flags[i])
+            memcpy(head, s.values, size);
+        else
+            memcpy(s.values, head, size);
+    }
+}
+
 /* Before the first flag, the output is zero. */
 static void spread_heads(stretch *s, const summary *before) {
-    size_t size = (size_t)s->size;
     char *head = s->packed;
     if (before->selected) move(s, INPUT, GRT_GET, before->last, 1, head);
     grt_barrier(s->plan.workers); /* the input may be the output */
     while (next_chunk(s)) {
         move_chunk(s, INPUT, GRT_GET);
-        for (int64_t i = 0; i < s->count; i++) {
-            char *value = s->values + i * s->size;
-            memcpy(s->flags[i] ? head : value, s->flags[i] ? value : head, size);
-        }
+        WITH_SIZE(s->size, repeat_heads, *s, head);
         move_chunk(s, OUTPUT, GRT_PUT);
     }
 }
@@ -165,13 +180,11 @@ int ops_scan(face f, scan_op op, operand to, operand from, operand mask) {
 }
 
 /* Copies the flagged values of a chunk to the packed buffer, or back. */
-static void shuffle(const stretch *s, bool packs) {
-    char *packed = s->packed;
-    for (int64_t i = 0; i < s->count; i++) {
-        if (!s->flags[i]) continue;
-        char *value = s->values + i * s->size;
-        memcpy(packs ? packed : value, packs ? value : packed, (size_t)s->size);
-        packed += s->size;
+GRT_INLINE void shuffle(stretch s, bool packs, size_t size) {
+    for (int64_t i = 0; i < s.count; i++, s.values += size) {
+        if (!s.flags[i]) continue;
+        memcpy(packs ? s.packed : s.values, packs ? s.values : s.packed, size);
+        s.packed += size;
     }
 }
 
@@ -187,17 +200,15 @@ static int pack_or_unpack(face f, bool packs, operand to, operand from, operand 
                                   "it has %" PRId64 " elements, but the mask selects %" PRId64,
                                   operand_count(packed), *count));
     while (next_chunk(&s)) {
-        int64_t selected = 0;
-        for (int64_t i = 0; i < s.count; i++) selected += s.flags[i];
-        if (selected == 0) continue;
+        if (s.selected == 0) continue;
         move_chunk(&s, spread, GRT_GET);
-        if (!packs) move(&s, INPUT, GRT_GET, position, selected, s.packed);
-        shuffle(&s, packs);
+        if (!packs) move(&s, INPUT, GRT_GET, position, s.selected, s.packed);
+        WITH_SIZE(s.size, shuffle, s, packs);
         if (packs)
-            move(&s, OUTPUT, GRT_PUT, position, selected, s.packed);
+            move(&s, OUTPUT, GRT_PUT, position, s.selected, s.packed);
         else
             move_chunk(&s, OUTPUT, GRT_PUT);
-        position += selected;
+        position += s.selected;
     }
     return end(&s, 0);
 }

@@ -70,6 +70,16 @@ TEST(selection_tells_large_integers_apart) {
     GA_Destroy(g);
 }
 
+TEST(a_modulus_survives_squares_that_dont) {
+    for (int exponent = -600; exponent <= 600; exponent += 600) {
+        double unit = ldexp(1, exponent), norm;
+        int g = vector(C_DCPL, "a", 1, &(DoubleComplex){3 * unit, -4 * unit});
+        GA_Norm1(g, &norm);
+        CHECK_NEAR(norm, 5 * unit, 0);
+        GA_Destroy(g);
+    }
+}
+
 TEST(a_seed_restarts_the_random_numbers) {
     double first = GA_Rand(7), second = GA_Rand(0), sum = 0;
     CHECK(GA_Rand(8) != first && GA_Rand(7) == first && GA_Rand(0) == second);
