@@ -156,6 +156,7 @@ static int allocate(array *a, int status, face f) {
         return status;
     }
     attach(a, adopt(segment));
+    array_table_make_newest(a);
     observe_count(a, TALLY_CREATE, bytes, 0);
     return 0;
 }
@@ -179,6 +180,7 @@ int array_overlay(array *a, storage *memory, face f) {
     if (status) return ARRAY_FAIL(a, status, "%s", ARMCIX_Error_message());
     memory->users++;
     attach(a, memory);
+    array_table_make_newest(a);
     return 0;
 }
 

@@ -63,6 +63,9 @@ array *array_after(const array *a);
 array *array_table_blank(void);
 void array_table_insert(array *a);
 void array_table_recycle(array *a);
+/* Keeps the arrays in the order of their allocation, which all ranks share, so that a stop can
+ * destroy them in that order. */
+void array_table_make_newest(array *a);
 void array_table_reset(void);
 
 /* The number of the next handle. Each sync raises it to the largest in the group, so that an array

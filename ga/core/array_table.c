@@ -58,6 +58,18 @@ int array_find(int64_t handle, array **a) {
 
 array *array_after(const array *a) { return a ? a->newer : oldest; }
 
+static void enlist(array *a) {
+    a->older = newest;
+    a->newer = NULL;
+    *(newest ? &newest->newer : &oldest) = a;
+    newest = a;
+}
+
+static void delist(array *a) {
+    *(a->older ? &a->older->newer : &oldest) = a->newer;
+    *(a->newer ? &a->newer->older : &newest) = a->older;
+}
+
 array *array_table_blank(void) {
     pthread_mutex_lock(&lock);
     array *a = spare ? spare : grt_new(1, sizeof *a);
@@ -77,9 +89,15 @@ void array_table_insert(array *a) {
     _Atomic(array *) *link = bucket_of(handle);
     while (*link) link = &(*link)->next;
     *link = a;
-    a->older = newest;
-    *(newest ? &newest->newer : &oldest) = a;
-    newest = a;
+    enlist(a);
+    pthread_mutex_unlock(&lock);
+}
+
+void array_table_make_newest(array *a) {
+    if (!a->handle) return;
+    pthread_mutex_lock(&lock);
+    delist(a);
+    enlist(a);
     pthread_mutex_unlock(&lock);
 }
 
@@ -89,8 +107,7 @@ void array_table_recycle(array *a) {
         _Atomic(array *) *link = bucket_of(a->handle);
         while (*link != a) link = &(*link)->next;
         *link = a->next;
-        *(a->older ? &a->older->newer : &oldest) = a->newer;
-        *(a->newer ? &a->newer->older : &newest) = a->older;
+        delist(a);
         a->handle = 0;
     }
     a->older = spare;
