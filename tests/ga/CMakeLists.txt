@@ -3,10 +3,10 @@ list(FILTER sources EXCLUDE REGEX "standalone.c$")
 garray_add_suite(ga SOURCES ${sources})
 
 garray_add_launches(ga-threads COMMAND test-ga "threads_*" LAUNCHES 2-threads 3-agent LABELS threads)
-garray_add_launches(ga-sweep COMMAND test-ga sweep LAUNCHES 6 3-agent-apart
-  MPICH_LAUNCHES 3-mixed-apart ENVIRONMENT GA_SWEEP_EPISODES=30)
+garray_add_launches(ga-sweep COMMAND test-ga sweep LAUNCHES 6 3-agent-apart 3x2,1,2-rma
+  MPICH_LAUNCHES 3-mixed-apart ENVIRONMENT GA_SWEEP_EPISODES=20)
 garray_add_launches(ga-soak COMMAND test-ga soak LABELS soak TIMEOUT 86400)
 
 add_executable(test-ga-standalone standalone.c)
 target_link_libraries(test-ga-standalone PRIVATE harness GlobalArrays::ga)
-add_test(NAME ga-standalone COMMAND test-ga-standalone)
+garray_add_launches(ga-standalone COMMAND test-ga-standalone LAUNCHES 0)

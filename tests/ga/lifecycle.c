@@ -40,6 +40,24 @@ TEST(library_starts_afresh_after_a_stop) {
     restart();
 }
 
+/* The handles are taken in another order on each rank, and allocated in the same. */
+TEST(stop_frees_arrays_on_overlapping_groups) {
+    int parity = GA_Pgroup_split_irreg(GA_Pgroup_get_world(), test_rank % 2);
+    int half = GA_Pgroup_split_irreg(GA_Pgroup_get_world(), test_rank / 2);
+    int groups[] = {parity, half, GA_Pgroup_get_world(), GA_Pgroup_get_mirror()};
+    int handles[4];
+    for (int i = 0; i < 4; i++) handles[(i + test_rank) % 4] = describe_matrix(C_LONG, 20, 30);
+    for (int i = 0; i < 4; i++) {
+        GA_Set_pgroup(handles[i], groups[i]);
+        CHECK(GA_Allocate(handles[i]));
+    }
+    CHECK(GA_Overlay(describe_matrix(C_LONG, 5, 6), handles[2]));
+    CHECK(GA_Getmem(C_LONG, 100, half) != NULL);
+    describe_matrix(C_LONG, 1, 1);
+    restart();
+    CHECK_EQ(GA_Inquire_memory(), 0);
+}
+
 /* The odd and the even ranks each run a library of their own, in reverse order of rank. */
 TEST(library_runs_on_a_part_of_the_ranks) {
     GA_Terminate();

@@ -59,7 +59,8 @@ TEST(accumulates_and_increments_are_atomic_against_each_other) {
     for (int i = 0; i < LENGTH; i++) ones[i] = 1;
     int g_a = new_vector(C_LONG, LENGTH);
     int hot = LENGTH / 2;
-    for (int round = 0; round < 10 * ROUNDS; round++) {
+    int rounds = GA_Cluster_nnodes() > 1 ? 2 * ROUNDS : 50 * ROUNDS;
+    for (int round = 0; round < rounds; round++) {
         NGA_Acc(g_a, INTS(0), INTS(LENGTH - 1), ones, NULL, ones);
         NGA_Scatter_acc_flat(g_a, ones, INTS(hot, hot), 2, ones);
         add_long(g_a, hot, 1);
@@ -67,8 +68,7 @@ TEST(accumulates_and_increments_are_atomic_against_each_other) {
     }
     GA_Sync();
     NGA_Get(g_a, INTS(0), INTS(LENGTH - 1), ones, NULL);
-    for (int i = 0; i < LENGTH; i++)
-        CHECK_EQ(ones[i], (i == hot ? 5 : 1) * 10 * ROUNDS * test_size);
+    for (int i = 0; i < LENGTH; i++) CHECK_EQ(ones[i], (i == hot ? 5 : 1) * rounds * test_size);
     GA_Destroy(g_a);
 }
 

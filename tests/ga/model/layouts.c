@@ -58,11 +58,11 @@ static void restrict_ranks(layout *plan) {
     }
 }
 
-/* On three axes at most, to keep the padded blocks small. They may be wider than a block. */
+/* On three axes at most, to keep the padded blocks small. They may be wider than the array. */
 static void add_ghosts(layout *plan, const box *shape) {
     for (int n = 0; n < 3; n++) {
         int axis = (int)draw(0, shape->ndim - 1);
-        plan->width.at[axis] = draw(1, smaller(shape->extent.at[axis], 4));
+        plan->width.at[axis] = draw(1, smaller(shape->extent.at[axis] + 1, 4));
     }
 }
 
@@ -72,7 +72,7 @@ layout draw_layout(const box *shape, int group_size) {
                    .blocks.ndim = shape->ndim,
                    .rank_count = group_size};
     for (int rank = 0; rank < group_size; rank++) plan.ranks[rank] = rank;
-    if (!is_dealt(&plan) && one_in(4)) restrict_ranks(&plan);
+    if (one_in(4)) restrict_ranks(&plan);
     if (!is_dealt(&plan) && box_count(shape) > 0 && one_in(3)) add_ghosts(&plan, shape);
 
     bool some_idle = plan.kind == IRREGULAR && one_in(4);
@@ -135,7 +135,7 @@ int block_owner(const layout *plan, int64_t block) {
     if (!has_grid(plan)) return plan->ranks[block % plan->rank_count];
     point place = box_point(&plan->blocks, block);
     for (int i = 0; i < plan->grid.ndim; i++) place.at[i] %= plan->grid.extent.at[i];
-    return (int)box_number(&plan->grid, place);
+    return plan->ranks[box_number(&plan->grid, place)];
 }
 
 int64_t block_of_rank(const layout *plan, int rank) {

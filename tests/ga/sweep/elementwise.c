@@ -114,6 +114,7 @@ static void apply(const void *variant) {
     o.alpha = to_scalar(episode.type, t.alpha);
     o.beta = to_scalar(episode.type, t.beta);
 
+    draw_sync_mask();
     op->call(&o, on_patches);
 
     /* All inputs are read before any output is written, since they may overlap. */

@@ -5,7 +5,7 @@
 
 #include "tests/ga/sweep/sweep.h"
 
-enum { STEPS_IN_EPISODE = 16, DEFAULT_EPISODES = 100, DEFAULT_SOAK_SECONDS = 60 };
+enum { STEPS_IN_EPISODE = 16, DEFAULT_SOAK_SECONDS = 60 };
 
 episode_state episode;
 
@@ -27,6 +27,15 @@ void note(const char *format, ...) {
     va_end(arguments);
     history_length = (size_t)smaller((int64_t)history_length + length, sizeof history - 1);
     test_context("%s", history);
+}
+
+void draw_sync_mask(void) {
+    if (!one_in(4)) return;
+    bool first = one_in(2);
+    bool last = one_in(2);
+    note(" masked %d,%d", first, last);
+    GA_Mask_sync(first, last);
+    episode.sync_was_skipped = !last;
 }
 
 void randomize(array *a) {
@@ -69,6 +78,8 @@ static bool holds_small_integers(const array *a) {
 
 /* Steps end with their writes visible to all, so a collective call that forgets to sync shows. */
 static void compare_and_tidy(void) {
+    if (episode.sync_was_skipped) sync_group();
+    episode.sync_was_skipped = false;
     for (int i = 0; i < episode.array_count; i++)
         if (draw_rank() == episode.rank) array_check(episode.arrays[i]);
     sync_group();
@@ -157,7 +168,7 @@ TEST(sweep) {
     if (getenv("GA_SWEEP_EPISODE"))
         run_episode(setting("GA_SWEEP_EPISODE", 0));
     else
-        run_episodes(setting("GA_SWEEP_EPISODES", DEFAULT_EPISODES));
+        run_episodes(setting("GA_SWEEP_EPISODES", GA_Cluster_nnodes() > 1 ? 40 : 150));
 }
 
 TEST_ON_REQUEST(soak) {

@@ -33,6 +33,7 @@ static void transpose(const void *unused) {
     (void)unused;
     array *a = draw_matrix();
     array *b = scratch_matrix(columns(a), rows(a));
+    draw_sync_mask();
     GA_Transpose(a->handle, b->handle);
     for (int64_t i = 0; i < rows(a); i++)
         for (int64_t j = 0; j < columns(a); j++) *entry(b, j, i) = *entry(a, i, j);
@@ -41,6 +42,7 @@ static void transpose(const void *unused) {
 static void transpose_in_place(const void *unused) {
     (void)unused;
     array *a = scratch_square();
+    draw_sync_mask();
     GA_Transpose(a->handle, a->handle);
     for (int64_t i = 0; i < rows(a); i++) {
         for (int64_t j = 0; j < i; j++) {
@@ -54,6 +56,7 @@ static void transpose_in_place(const void *unused) {
 static void symmetrize(const void *unused) {
     (void)unused;
     array *a = scratch_square();
+    draw_sync_mask();
     GA_Symmetrize(a->handle);
     for (int64_t i = 0; i < rows(a); i++) {
         for (int64_t j = 0; j < i; j++) {
@@ -72,6 +75,7 @@ static void on_diagonal(const void *variant) {
     array *v = scratch_vector(smaller(rows(a), columns(a)));
     value shift = draw_value(a->type);
     scalar constant = to_scalar(a->type, shift);
+    draw_sync_mask();
     switch (call) {
     case ZERO: GA_Zero_diagonal(a->handle); break;
     case SHIFT: GA_Shift_diagonal(a->handle, &constant); break;
@@ -94,6 +98,7 @@ static void scale_along(const void *variant) {
     int axis = *(const int *)variant;
     array *a = draw_matrix();
     array *v = scratch_vector(a->shape.extent.at[axis]);
+    draw_sync_mask();
     (axis == 0 ? GA_Scale_rows : GA_Scale_cols)(a->handle, v->handle);
     for (int64_t i = 0; i < rows(a); i++)
         for (int64_t j = 0; j < columns(a); j++) *entry(a, i, j) *= v->values[axis == 0 ? i : j];

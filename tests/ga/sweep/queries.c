@@ -38,7 +38,9 @@ static void check_block_counts(const array *a) {
 }
 
 /* GA_Get_proc_grid and NGA_Proc_topology give the last axis first, as they do in GA. */
-static void check_grid(const array *a, int rank) {
+static void check_grid(const array *a) {
+    int slot = (int)draw(0, a->layout.rank_count - 1);
+    int rank = a->layout.ranks[slot];
     const box *grid = &a->layout.grid;
     int extents[MAX_AXES];
     int index[MAX_AXES];
@@ -46,7 +48,7 @@ static void check_grid(const array *a, int rank) {
     GA_Get_proc_grid(a->handle, extents);
     GA_Get_proc_index(a->handle, rank, index);
     NGA_Proc_topology(a->handle, rank, topology);
-    point place = box_point(grid, rank);
+    point place = box_point(grid, slot);
     for (int i = 0; i < grid->ndim; i++) {
         CHECK_EQ(index[i], place.at[i]);
         CHECK_EQ(topology[grid->ndim - 1 - i], place.at[i]);
@@ -76,7 +78,7 @@ static void describe(const void *unused) {
     check_description(a);
     if (box_count(&a->shape) == 0) return;
     check_block_counts(a);
-    if (has_grid(&a->layout)) check_grid(a, draw_rank());
+    if (has_grid(&a->layout)) check_grid(a);
     if (is_dealt(&a->layout))
         for (int block = 0; block < box_count(&a->layout.blocks); block++)
             check_distribution(a, block, block);

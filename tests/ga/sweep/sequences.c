@@ -34,6 +34,7 @@ static sequence draw_sequence(void) {
     note(" from %s to %s, %d:%d", s.source->name, s.target->name, s.lo, s.hi);
     s.input = allocate(box_count(&shape), sizeof(value));
     memcpy(s.input, s.source->values, box_count(&shape) * sizeof(value));
+    draw_sync_mask();
     return s;
 }
 

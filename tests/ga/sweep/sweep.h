@@ -18,6 +18,7 @@ typedef struct {
     const element_type *type;
     array *arrays[MAX_ARRAYS];
     int array_count;
+    bool sync_was_skipped;
 } episode_state;
 
 extern episode_state episode;
@@ -38,6 +39,9 @@ void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 static inline int draw_rank(void) { return (int)draw(0, episode.size - 1); }
 static inline void sync_group(void) { GA_Pgroup_sync(episode.group); }
+
+/* Now and then lets the next collective call skip its syncs. The ranks must be in sync. */
+void draw_sync_mask(void);
 
 /* Real numbers are ordered by value, and complex ones by modulus. */
 static inline double sort_key(value x) {
