@@ -6,6 +6,15 @@
 
 enum { BLOCK = 64, SMALL = 128, SAMPLES = 50 };
 
+#ifdef BENCH_DEBIAN
+enum { ON_DEBIAN = 1 };
+#else
+enum { ON_DEBIAN = 0 };
+#endif
+
+/* Debian's build would take minutes over the next size of a case that is this slow. */
+static const double TOO_SLOW = 0.05;
+
 static int create(layout kind, int n) {
     int g = GA_Create_handle();
     int dims[2] = {n, n}, length = n * n;
@@ -43,7 +52,8 @@ static bool holds_at_samples(const operation *op, const workload *w) {
     return ok;
 }
 
-static void measure(const operation *op, int n) {
+/* Returns the seconds that a call took. */
+static double measure(const operation *op, int n) {
     workload w = {.n = n, .lo = {1, 1}, .hi = {n - 2, n - 2}};
     w.x = table(n, entry), w.y = table(n, entry), w.z = table(n, start);
     w.share = (long)(n - 2) * (n - 2) / GA_Nnodes();
@@ -54,19 +64,20 @@ static void measure(const operation *op, int n) {
     bench_result timed = bench_measure(op->run, &w, op->who);
     w.calls = timed.calls;
     bench_report(timed.seconds, holds_at_samples(op, &w), "%s.%d", op->name, n);
-#ifndef BENCH_DEBIAN
-    if (op->loop && n > SMALL)
+    if (!ON_DEBIAN && op->loop && n > SMALL)
         bench_report(bench_measure(op->loop, &w, op->who).seconds, true, "%s.%d@loop", op->name, n);
-#endif
     GA_Destroy(w.a), GA_Destroy(w.b), GA_Destroy(w.c);
     free(w.x), free(w.y), free(w.z);
+    return timed.seconds;
 }
 
 int main(int argc, char **argv) {
     static const int sizes[] = {SMALL, 1000, 3162};
     bench_start(argc, argv);
     for (const operation *op = operations; op->name; op++)
-        for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
-            if (bench_wanted("%s.%d", op->name, sizes[i])) measure(op, sizes[i]);
+        for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+            if (!bench_wanted("%s.%d", op->name, sizes[i])) continue;
+            if (measure(op, sizes[i]) > TOO_SLOW && ON_DEBIAN) break;
+        }
     return bench_finish();
 }

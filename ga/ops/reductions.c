@@ -85,8 +85,11 @@ static int find_steps(plan *p, bool between_bounds, kernel_state *state) {
 }
 
 int ops_step_max(face f, operand x, operand direction, void *step) {
+    plan p = {.face = f, .count = 2};
+    p.operand[0] = x;
+    p.operand[1] = direction;
     kernel_state state = {0};
-    GRT_TRY(find_steps(&(plan){.face = f, .count = 2, .operand = {x, direction}}, false, &state));
+    GRT_TRY(find_steps(&p, false, &state));
     memcpy(step, state.result, (size_t)x.array->type.size);
     return 0;
 }

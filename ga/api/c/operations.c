@@ -1,6 +1,6 @@
 /* The C entry points of ga-operations.h. */
-#include "ga.h"
 #include "ga/api/operations.h"
+#include "ga.h"
 
 /* An array's parameters are named g_X, Xlo and Xhi. */
 #define WHOLE(x) GIVEN_WHOLE(g_##x)
