@@ -25,7 +25,7 @@ static int allocate(void **addresses, int64_t bytes, const ARMCI_Group *handle) 
     }
 
     grt_segment *segment;
-    GRT_TRY(grt_allocate_known(group, bytes, largest, &segment));
+    GRT_TRY(grt_allocate_known(group, bytes, largest, true, &segment));
     allocation *a = grt_new(1, sizeof *a + group->size * sizeof *a->block);
     a->segment = segment;
     a->slot = slots_add(&t->allocations, a);

@@ -24,7 +24,8 @@ static extent reserved_by(const grt_segment *segment) {
     return (extent){segment->start, segment->start + segment->reserved};
 }
 
-int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, grt_segment **segment) {
+int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, bool zeroed,
+                       grt_segment **segment) {
     *segment = NULL;
     if (largest > largest_block)
         return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory: %s a rank is beyond any address space",
@@ -51,7 +52,7 @@ int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, grt_seg
                           .slab = s};
     group->segments++;
     slab_take(s, reserved_by(made));
-    if (!status) status = pages_provide(s, (extent){start, start + bytes});
+    if (!status) status = pages_provide(s, (extent){start, start + bytes}, zeroed);
     status = grt_agree(group, status);
     if (status)
         grt_free(made);
@@ -67,7 +68,7 @@ int grt_allocate(grt_group *group, int64_t bytes, grt_segment **segment) {
                      : 0;
     *segment = NULL;
     GRT_TRY(grt_agree_max(group, status, &largest, 1));
-    return grt_allocate_known(group, bytes, largest, segment);
+    return grt_allocate_known(group, bytes, largest, true, segment);
 }
 
 void grt_free(grt_segment *segment) {

@@ -33,7 +33,7 @@ static void set_state(slab *s, extent granules, int state) {
 
 int pages_track(slab *s) {
     s->granules = grt_new(granule_count(s), 1);
-    return pages_provide(s, (extent){0, sizeof(slab_header)});
+    return pages_provide(s, (extent){0, sizeof(slab_header)}, true);
 }
 
 void pages_forget(slab *s) {
@@ -70,7 +70,7 @@ int pages_check_supply(grt_group *group, int64_t missing) {
     return check_supply(collective_node_sum(group, missing), available);
 }
 
-int pages_provide(slab *s, extent block) {
+int pages_provide(slab *s, extent block, bool zeroed) {
     extent granules = touched_by(block);
     for (extent run = {granules.start, granules.start}; run.start < granules.end;
          run.start = run.end) {
@@ -85,7 +85,7 @@ int pages_provide(slab *s, extent block) {
         set_state(s, run, USED);
         if (absent) {
             GRT_TRY(shared_memory_secure(s->own + start, end - start));
-        } else {
+        } else if (zeroed) {
             start = grt_max(start, block.start);
             memset(s->own + start, 0, grt_min(end, block.end) - start);
         }

@@ -16,8 +16,8 @@ int64_t pages_missing(const slab *s, extent block);
  * another. */
 int pages_check_supply(grt_group *group, int64_t missing);
 
-/* Puts zeroed memory behind a block. */
-int pages_provide(slab *s, extent block);
+/* Puts memory behind a block. Fresh memory holds zeros, and cached memory if `zeroed`. */
+int pages_provide(slab *s, extent block, bool zeroed);
 
 /* `block` has been freed, and is now part of `gap`. */
 void pages_cache(slab *s, extent block, extent gap);

@@ -6,12 +6,12 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-enum { STEPS = 120, REBALANCE_EVERY = 2, MOST_SMALL_STEPS = 200 };
+enum { STEPS = 200, MOST_SMALL_STEPS = 200 };
 enum { FUEL, HEAT, FIELDS };
 
-/* From 1 at the flame, which goes from a tenth of the plate to nine tenths, to 0 far from it. */
+/* From 1 at the flame, which goes from a fifth of the plate to four fifths, to 0 far from it. */
 static double nearness(int step, double row, double column, int rows) {
-    double down = row / rows - (0.1 + 0.8 * step / STEPS), across = column / rows - 0.1;
+    double down = row / rows - (0.2 + 0.6 * step / STEPS), across = column / rows - 0.1;
     return fmax(0, 1 - (down * down + across * across) / (0.12 * 0.12));
 }
 
@@ -57,8 +57,7 @@ flame_result flame_run(int rows, bool rebalance) {
         sums[1] += load;
         GA_Dgop(&load, 1, "max"); /* as a real code agrees on its next time step */
         busiest += load;
-        if (rebalance && step % REBALANCE_EVERY == 0 &&
-            GAX_Rebalance_rows(FIELDS, fields, 0, costs))
+        if (rebalance && GAX_Rebalance_rows(FIELDS, fields, 0, costs))
             GA_Error(GAX_Error_message(), 1);
     }
     double seconds = MPI_Wtime() - start;

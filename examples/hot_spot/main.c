@@ -21,7 +21,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     GA_Initialize();
     char *end = "";
-    long rows = argc > 1 ? strtol(argv[1], &end, 10) : 600;
+    long rows = argc > 1 ? strtol(argv[1], &end, 10) : 480;
     if (*end || rows < 4 || rows > 100000 || argc > 2)
         GA_Error("usage: hot_spot [ROWS], from 4 to 100000", 1);
 

@@ -149,7 +149,9 @@ static int allocate(array *a, int status, face f) {
     if (!status) status = check_limit(bytes);
     int64_t largest = bytes;
     GRT_TRY(agree_on_description(a, status, f, &largest));
-    status = grt_allocate_known(a->group, bytes, largest, &segment);
+    bool zeroed = !a->unfilled || layout_has_ghosts(&a->layout);
+    a->unfilled = false;
+    status = grt_allocate_known(a->group, bytes, largest, zeroed, &segment);
     if (a->mirrored) status = grt_agree(grt_job.world, status);
     if (status) {
         grt_free(segment);
@@ -184,9 +186,8 @@ int array_overlay(array *a, storage *memory, face f) {
     return 0;
 }
 
-int array_create_checked(int status, const element_type *type, layout *l, int group_handle,
-                         const char *name, face f, array **made) {
-    array *a = unlisted();
+static int create(array *a, int status, const element_type *type, layout *l, int group_handle,
+                  const char *name, face f, array **made) {
     a->type = *type;
     a->layout = *l;
     *l = (layout){0};
@@ -199,6 +200,17 @@ int array_create_checked(int status, const element_type *type, layout *l, int gr
         array_table_insert(a);
     *made = status ? NULL : a;
     return status;
+}
+
+int array_create_checked(int status, const element_type *type, layout *l, int group_handle,
+                         const char *name, face f, array **made) {
+    return create(unlisted(), status, type, l, group_handle, name, f, made);
+}
+
+int array_create_unfilled(const array *model, layout *l, const char *name, face f, array **made) {
+    array *a = unlisted();
+    a->unfilled = true;
+    return create(a, 0, &model->type, l, model->group_handle, name, f, made);
 }
 
 int array_duplicate(const array *model, const element_type *type, const char *name, array **made) {

@@ -23,6 +23,7 @@ typedef struct array {
     bool read_only;
     bool cached; /* gets from other nodes are kept until the next sync */
     bool ghost_corners;
+    bool unfilled;    /* its next memory needn't hold zeros */
     bool mirrored;    /* each node has a copy of its own */
     int group_handle; /* as the program knows it */
     grt_group
@@ -97,6 +98,10 @@ static inline int array_create(const element_type *type, layout *l, int group_ha
 
 /* A new array of zeros with the group and layout of `model`; of its type too, if `type` is NULL. */
 int array_duplicate(const array *model, const element_type *type, const char *name, array **made);
+
+/* A new array with the type and group of `model`, for a caller that will write every element: they
+ * hold anything. Takes over the layout's arrays. */
+int array_create_unfilled(const array *model, layout *l, const char *name, face f, array **made);
 
 /* Takes an array's memory away, and leaves its description. Collective. */
 void array_deallocate(array *a);

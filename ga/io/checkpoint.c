@@ -104,7 +104,9 @@ static int write_snapshots(writer *w) {
     for (int i = 0; i < w->manifest.count; i++) {
         array_writer *part = &w->arrays[i];
         job *j = &part->work.job;
-        GRT_TRY(array_duplicate(j->array, NULL, "snapshot for a checkpoint", &part->snapshot));
+        layout same;
+        layout_copy(&same, &j->array->layout);
+        GRT_TRY(array_create_unfilled(j->array, &same, "snapshot", C_FACE, &part->snapshot));
         const grt_segment *copy = part->snapshot->segment;
         memcpy(grt_own_block(copy), grt_own_block(j->array->segment), copy->bytes);
         j->array = part->snapshot;

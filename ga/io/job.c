@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "ga/core/transfer.h"
 #include "ga/io/convert.h"
+#include "ga/ops/bulk.h"
 
 enum {
     LEAST_SHARE_BYTES = 64 << 10, /* less isn't worth another rank's opening the file */
@@ -92,16 +92,8 @@ static void exchange(const mover *m, const box *patch, char *data, const int64_t
     buffer whole = {data, {0}};
     for (int d = 0; d < patch->ndim; d++)
         whole.stride[d] = steps[m->job->transposed ? patch->ndim - 1 - d : d] * a->type.size;
-    if (!(m->job->flags & DISK_NO_MPI)) {
-        transfer_now(a, m->writing ? GRT_GET : GRT_PUT, patch, &whole);
-        return;
-    }
-    piece_walk walk;
-    for (pieces_begin(&walk, &a->layout, patch); pieces_next(&walk);) {
-        const box *part = &walk.piece.box;
-        buffer ours = buffer_within(&whole, patch, part), theirs = buffer_of_piece(a, &walk.piece);
-        buffer_copy(m->writing ? &ours : &theirs, m->writing ? &theirs : &ours, part, a->type.size);
-    }
+    bulk_transfer(a, m->writing ? GRT_GET : GRT_PUT, patch, &whole,
+                  m->writing ? 0 : m->job->share * a->type.size);
 }
 
 /* The address of a patch that can go to or from the file as it lies, or NULL. */

@@ -8,7 +8,7 @@
 #define NOTE "garray 1 type="
 #define MALFORMED(...) GRT_FAIL(ARMCIX_ERR_FILE, "the .npy header is malformed: " __VA_ARGS__)
 
-enum { MAGIC_BYTES = sizeof MAGIC - 1, DATA_ALIGNMENT = 64 };
+enum { MAGIC_BYTES = sizeof MAGIC - 1, DATA_ALIGNMENT = 64, LARGE_FILE_BYTES = 1 << 20 };
 
 static const char own_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
 
@@ -263,6 +263,8 @@ int npy_format(npy_header *header, npy_text *text) {
     }
 
     header->data_start = grt_round_up(at + 1 - text->bytes, DATA_ALIGNMENT);
+    GRT_TRY(measure(header));
+    if (header->file_bytes >= LARGE_FILE_BYTES) header->data_start = NPY_BLOCK_BYTES;
     memset(at, ' ', text->bytes + header->data_start - at);
     text->bytes[header->data_start - 1] = '\n';
     int64_t size = header->data_start - PREFIX_BYTES;

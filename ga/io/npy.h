@@ -30,9 +30,12 @@ typedef struct {
  * NPY_HEADER_LIMIT at least. The message of a failure doesn't name the file. */
 int npy_parse(const char *bytes, int64_t length, int64_t file_bytes, npy_header *header);
 
-/* Writes a header of version 1, and sets `data_start` and `file_bytes`. */
+/* Writes a header of version 1, and sets `data_start` and `file_bytes`. The data of a large file
+ * starts on a block of the disk. */
+enum { NPY_BLOCK_BYTES = 4096 };
+_Static_assert(ESCAPED_NAME_BYTES + 512 <= NPY_BLOCK_BYTES, "any header fits in a block");
 typedef struct {
-    char bytes[ESCAPED_NAME_BYTES + 512];
+    char bytes[NPY_BLOCK_BYTES];
 } npy_text;
 int npy_format(npy_header *header, npy_text *text);
 

@@ -4,6 +4,7 @@
 
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
+#include "ga/ops/bulk.h"
 #include "ga/ops/progress.h"
 
 enum { STEP_BYTES = 16 << 20 };
@@ -17,7 +18,7 @@ static void fetch_piece(const array *to, const array *from, const piece *p, prog
     buffer local = buffer_of_piece(to, p);
     for (box part = p->box; part.lo[last] < p->box.hi[last]; part.lo[last] += step) {
         part.hi[last] = grt_min(p->box.hi[last], part.lo[last] + step);
-        transfer_now(from, GRT_GET, &part, &local);
+        bulk_transfer(from, GRT_GET, &part, &local, to->segment->bytes);
         local.data += step * local.stride[last];
         *done += box_volume(&part);
         progress_report(report, *done, layout_stored(&to->layout, to->group->rank));
@@ -50,7 +51,7 @@ int ops_move_arrays(face f, int count, array *const arrays[], layout layouts[]) 
         if (status)
             layout_free(&layouts[i]);
         else
-            status = array_create(&a->type, &layouts[i], a->group_handle, a->name, f, &spares[i]);
+            status = array_create_unfilled(a, &layouts[i], a->name, f, &spares[i]);
         made += !status;
     }
     for (int i = 0; i < made; i++) {
