@@ -6,8 +6,11 @@ enum { CACHED_BYTES = 8 << 20 };
 
 static void copy(const cell_work *work, const buffer *to, const buffer *from, const box *part) {
     cell c = {.at = {to->data, from->data}, .loops = part->ndim};
-    for (int d = 0; d < part->ndim; d++)
-        c.loop[d] = (cell_loop){box_extent(part, d), {to->stride[d], from->stride[d]}, 0};
+    bool reversed = to->stride[0] > to->stride[part->ndim - 1]; /* rows are the output's */
+    for (int l = 0; l < part->ndim; l++) {
+        int d = reversed ? part->ndim - 1 - l : l;
+        c.loop[l] = (cell_loop){box_extent(part, d), {to->stride[d], from->stride[d]}, 0};
+    }
     cell_run(work, &c);
 }
 
