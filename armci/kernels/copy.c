@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "armci/kernels/shape.h"
+#include "armci/kernels/stream.h"
 
 /* A row of `width` to twice that many bytes, as two moves that may overlap. */
 GRT_INLINE void copy_short_rows(char *to, const char *from, grt_rows r, int width) {
@@ -45,9 +46,22 @@ GRT_INLINE void copy_long_row(char *to, const char *from, int64_t bytes) {
     *(vector *)to = *(const vector *)from;
 }
 
+/* The C library streams one huge row by itself, but can't know that many rows add up to as much. */
+static bool stream_rows(char *to, const char *from, grt_rows r) {
+    if (r.count == 1 || r.bytes < 4096 || r.to_stride < r.bytes || r.from_stride < 0) return false;
+    uintptr_t distance = (uintptr_t)to - (uintptr_t)from;
+    uintptr_t span = (uintptr_t)(r.count * grt_max(r.to_stride, r.from_stride));
+    if (distance < span || -distance < span) return false;
+    for (int64_t i = 0; i < r.count; i++)
+        grt_stream(to + i * r.to_stride, from + i * r.from_stride, r.bytes);
+    grt_stream_finish();
+    return true;
+}
+
 GRT_WIDE static void copy_rows(char *to, const char *from, const grt_rows *rows) {
     enum { MEDIUM = 256 };
     grt_rows r = *rows;
+    if (GRT_UNLIKELY(r.bytes * r.count > GRT_CACHED_BYTES) && stream_rows(to, from, r)) return;
     if (r.bytes > MEDIUM || r.bytes < 4 || (r.bytes >= 32 && r.count == 1))
         for (int64_t i = 0; i < r.count; i++)
             copy_long_row(to + i * r.to_stride, from + i * r.from_stride, r.bytes);

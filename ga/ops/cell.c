@@ -3,10 +3,7 @@
 #include <string.h>
 
 #include "armci/kernels/shape.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "armci/kernels/stream.h"
 
 enum {
 
@@ -20,33 +17,6 @@ enum {
     LARGEST_TILED = 32 /* elements; larger ones are rows by themselves */
 };
 
-/* ---- Stores that bypass the caches, and so needn't read the old contents first ---- */
-
-static int64_t bytes_to_next_line(const void *address) {
-    return (int64_t)(-(uintptr_t)address % GRT_CACHE_LINE);
-}
-
-static void stream(char *to, const char *from, int64_t bytes) {
-    int64_t done = 0;
-#ifdef __SSE2__
-    done = grt_min(bytes_to_next_line(to), bytes);
-    if (done) memcpy(to, from, (size_t)done);
-    for (; done + GRT_CACHE_LINE <= bytes; done += GRT_CACHE_LINE)
-        for (int i = 0; i < GRT_CACHE_LINE / (int)sizeof(__m128i); i++)
-            _mm_stream_si128((__m128i *)(to + done) + i,
-                             _mm_loadu_si128((const __m128i *)(from + done) + i));
-#endif
-    if (done < bytes) memcpy(to + done, from + done, (size_t)(bytes - done));
-}
-
-void cells_finish(const cell_work *work) {
-#ifdef __SSE2__
-    if (work->streams) _mm_sfence();
-#else
-    (void)work;
-#endif
-}
-
 /* ---- Rows ---- */
 
 GRT_INLINE void prefetch_row(const char *start, int64_t bytes) {
@@ -56,13 +26,13 @@ GRT_INLINE void prefetch_row(const char *start, int64_t bytes) {
 
 /* Of a streamed row, only the lines that it shares with its neighbours pass through the cache. */
 GRT_INLINE void prefetch_ragged_ends(const char *start, int64_t bytes) {
-    if (bytes_to_next_line(start)) __builtin_prefetch(start, 1);
-    if (bytes_to_next_line(start + bytes)) __builtin_prefetch(start + bytes, 1);
+    if (grt_bytes_to_next_line(start)) __builtin_prefetch(start, 1);
+    if (grt_bytes_to_next_line(start + bytes)) __builtin_prefetch(start + bytes, 1);
 }
 
 static void copy_row(char *to, const char *from, int64_t bytes, bool streams) {
     if (streams)
-        stream(to, from, bytes);
+        grt_stream(to, from, bytes);
     else if (to != from)
         grt_copy_rows(to, from, &(grt_rows){bytes, 1, 0, 0});
 }
@@ -82,13 +52,14 @@ static void run_row(const cell_work *work, row r, bool streams) {
     }
     _Alignas(GRT_CACHE_LINE) char burst[STREAM_BYTES + GRT_CACHE_LINE];
     int64_t part = grt_max(1, (streams ? STREAM_BYTES : ROW_BYTES) / size);
-    r.count = part + bytes_to_next_line(r.at[0]) / size; /* the other parts then start on a line */
+    r.count =
+        part + grt_bytes_to_next_line(r.at[0]) / size; /* the other parts then start on a line */
     for (; left; left -= r.count, r.count = part) {
         r.count = grt_min(r.count, left);
         char *out = r.at[0];
         if (streams) r.at[0] = burst;
         work->kernel(&r, work->state);
-        if (streams) stream(out, burst, r.count * size);
+        if (streams) grt_stream(out, burst, r.count * size);
         r.at[0] = out;
         for (int k = 0; k < work->operands; k++) r.at[k] = (char *)r.at[k] + r.count * size;
         r.position += r.count * r.pace;

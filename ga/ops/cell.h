@@ -24,13 +24,10 @@ typedef struct {
     int64_t size; /* of an element */
     int operands;
     bool writes;  /* operand 0 is an output */
-    bool streams; /* the output goes past the caches, and needs cells_finish */
+    bool streams; /* the output goes past the caches, and needs grt_stream_finish */
 } cell_work;
 
 /* Changes the cell's loops. */
 void cell_run(const cell_work *work, cell *c);
-
-/* Orders streamed stores before later ones. */
-void cells_finish(const cell_work *work);
 
 #endif

@@ -1,7 +1,6 @@
 /* Cuts a rank's share of an operation into portions, at the block boundaries of every operand. */
+#include "armci/kernels/stream.h"
 #include "ga/ops/stage.h"
-
-enum { CACHED_BYTES = 16 << 20 }; /* on one rank */
 
 typedef struct {
     const plan *plan;
@@ -62,7 +61,7 @@ static bool should_stream(const plan *p) {
     int64_t touched = operand_count(p->operand) / p->workers->size * out->type.size * p->count;
     for (int k = 1; k < p->count; k++)
         if (p->operand[k].array == out) return false;
-    return p->writes && p->count > 1 && p->leader == 0 && touched > CACHED_BYTES;
+    return p->writes && p->count > 1 && p->leader == 0 && touched > GRT_CACHED_BYTES;
 }
 
 void plan_walk(const plan *p, row_kernel *kernel, kernel_state *state) {
@@ -87,5 +86,5 @@ void plan_walk(const plan *p, row_kernel *kernel, kernel_state *state) {
         cut(&w, 0, &all);
         stage_finish(p, &w.work);
     }
-    cells_finish(&w.work);
+    if (w.work.streams) grt_stream_finish();
 }

@@ -60,6 +60,20 @@ TEST(streamed_outputs_keep_their_ragged_ends) {
     matrix_finish(&a), matrix_finish(&b), matrix_finish(&c);
 }
 
+TEST(a_transfer_of_many_long_rows_is_streamed_intact) {
+    enum { ROWS = 2100, COLUMNS = 1027 };
+    if (test_size > 1) SKIP("one rank must own the rows");
+    int g = NGA_Create(C_INT, 2, (int[]){ROWS, 2 * COLUMNS + 1}, "a", NULL), ld = 2 * COLUMNS;
+    int lo[2] = {0, 1}, hi[2] = {ROWS - 1, ld};
+    int *sent = malloc(sizeof(int) * ROWS * ld), *back = calloc((size_t)ROWS * ld, sizeof(int));
+    CHECK(sent && back);
+    for (int k = 0; k < ROWS * ld; k++) sent[k] = k;
+    NGA_Put(g, lo, hi, sent, &ld);
+    NGA_Get(g, lo, hi, back, &ld);
+    CHECK(!memcmp(sent, back, sizeof(int) * ROWS * ld));
+    free(sent), free(back), GA_Destroy(g);
+}
+
 TEST(reductions_span_many_rows_and_batches) {
     int rows = draw(400, 600), columns = draw(400, 600), at[2];
     matrix a = doubles(rows, columns), b = doubles(columns, rows);
