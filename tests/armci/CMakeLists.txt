@@ -18,8 +18,7 @@ garray_add_suite(armci-life LIBRARIES armci-test-support SOURCES life.c
 
 add_executable(armci-without-mpi without_mpi.c)
 target_link_libraries(armci-without-mpi PRIVATE GlobalArrays::armci)
-add_test(NAME armci-without-mpi.no-launcher COMMAND armci-without-mpi)
-garray_add_launches(armci-without-mpi COMMAND armci-without-mpi LAUNCHES 2x1)
+garray_add_launches(armci-without-mpi COMMAND armci-without-mpi LAUNCHES 0 2x1)
 garray_add_launches(armci-without-mpi-classic COMMAND armci-without-mpi classic LAUNCHES 3-rma)
 
 garray_add_suite(armci-arrays LIBRARIES armci-test-support GlobalArrays::ga SOURCES with_arrays.c
