@@ -7,16 +7,17 @@
 /* Memory outside the heap has no locks of its own, and only this rank's threads can reach it. */
 static pthread_mutex_t private_lock = PTHREAD_MUTEX_INITIALIZER;
 
+const grt_type accumulate_types[ACCUMULATE_TYPES] = {
+    [ARMCI_ACC_INT] = GRT_INT32,         [ARMCI_ACC_LNG] = FACE_LONG,
+    [ARMCI_ACC_FLT] = GRT_FLOAT,         [ARMCI_ACC_DBL] = GRT_DOUBLE,
+    [ARMCI_ACC_CPL] = GRT_COMPLEX_FLOAT, [ARMCI_ACC_DCP] = GRT_COMPLEX_DOUBLE};
+
 static int read_accumulate_type(move *m) {
-    static const grt_type types[] = {
-        [ARMCI_ACC_INT] = GRT_INT32,         [ARMCI_ACC_LNG] = FACE_LONG,
-        [ARMCI_ACC_FLT] = GRT_FLOAT,         [ARMCI_ACC_DBL] = GRT_DOUBLE,
-        [ARMCI_ACC_CPL] = GRT_COMPLEX_FLOAT, [ARMCI_ACC_DCP] = GRT_COMPLEX_DOUBLE};
-    if (m->type_code < 0 || m->type_code >= GRT_COUNT_OF(types))
+    if (m->type_code < 0 || m->type_code >= ACCUMULATE_TYPES)
         return GRT_FAIL(ARMCIX_ERR_TYPE,
                         "the type is %d, but must be ARMCI_ACC_INT, _LNG, _FLT, _DBL, _CPL or _DCP",
                         m->type_code);
-    m->action.type = types[m->type_code];
+    m->action.type = accumulate_types[m->type_code];
     return check_pointer(m->action.scale, "the scale");
 }
 
@@ -78,10 +79,8 @@ void move_start(move *m, grt_place remote, void *local, grt_shape *shape) {
 }
 
 int move_end(move *m) {
-    if (m->blocking)
-        grt_wait(m->request);
-    else if (m->handle)
-        m->handle->ticket = grt_started().last;
+    if (!m->blocking) return move_note(m->handle);
+    grt_wait(m->request);
     return 0;
 }
 
@@ -129,5 +128,16 @@ static int read_modify_write(int op, void *local, void *remote, int increment, i
 }
 
 int ARMCI_Rmw(int op, void *local, void *remote, int increment, int proc) {
-    return WAITING(read_modify_write(op, local, remote, increment, proc));
+    int size = op == ARMCI_FETCH_AND_ADD        ? sizeof(int)
+               : op == ARMCI_FETCH_AND_ADD_LONG ? sizeof(long)
+                                                : 0;
+    grt_place place;
+    if (!local || (uintptr_t)remote & (size - 1) || !move_is_direct(remote, size, proc, &place))
+        return WAITING(read_modify_write(op, local, remote, increment, proc));
+    move_keep_order(GRT_ACCUMULATE);
+    if (op == ARMCI_FETCH_AND_ADD)
+        *(int *)local = (int)grt_fetch_add(place, GRT_INT32, increment, 0);
+    else
+        *(long *)local = grt_fetch_add(place, FACE_LONG, increment, 0);
+    return 0;
 }

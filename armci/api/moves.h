@@ -26,6 +26,10 @@ typedef struct {
 /* A handle's mode. Programs pass handles that they never cleared, so it isn't just 1. */
 #define MODE_AGGREGATE UINT64_C(0x6167677265676174)
 
+/* By the code that programs pass. */
+enum { ACCUMULATE_TYPES = ARMCI_ACC_DCP + 1 };
+extern const grt_type accumulate_types[ACCUMULATE_TYPES];
+
 /* Checks the rank, the type and the scale, and fills in the rest of the action. */
 int move_begin(move *m);
 
@@ -36,8 +40,21 @@ int move_check_alignment(const move *m, uintptr_t address_or_stride);
 /* Starts one shape, which isn't empty. */
 void move_start(move *m, grt_place remote, void *local, grt_shape *shape);
 
+/* Makes a handle, unless it is NULL, stand for all that has been started. */
+GRT_INLINE int move_note(armci_hdl_t *handle) {
+    if (handle) handle->ticket = grt_started().last;
+    return 0;
+}
+
 /* Waits for all that was started, or puts it on the handle. */
 int move_end(move *m);
+
+/* The fast path's test: whether `bytes` of `proc` lie in a block that is plain memory to this rank.
+ * Whatever fails it, a wrong argument too, takes the long way. */
+GRT_INLINE bool move_is_direct(const void *remote, int bytes, int proc, grt_place *place) {
+    return (unsigned)proc < (unsigned)grt_job.size && bytes > 0 &&
+           bytes <= directory_find(remote, proc, place) && grt_direct(*place);
+}
 
 /* Keeps a blocking operation on this node behind the caller's earlier ones. Only a load has to wait
  * for earlier stores to drain. ThreadSanitizer, which sees one process, has no use for fences. */
@@ -45,7 +62,7 @@ GRT_INLINE void move_keep_order(grt_verb verb) {
 #ifdef __SANITIZE_THREAD__
     (void)verb;
 #else
-    atomic_thread_fence(verb == GRT_PUT ? memory_order_release : memory_order_seq_cst);
+    atomic_thread_fence(verb == GRT_GET ? memory_order_seq_cst : memory_order_release);
 #endif
 }
 

@@ -81,11 +81,24 @@ static int contiguous(move *m, const void *src, void *dst, int bytes) {
 /* Does a correct put or get that is nothing but a copy. Returns false for any other. */
 GRT_INLINE bool copied(grt_verb verb, const void *src, void *dst, int bytes, int proc) {
     grt_place place;
-    if ((unsigned)proc >= (unsigned)grt_job.size || bytes <= 0 || !src || !dst) return false;
-    if (bytes > directory_find(verb == GRT_GET ? src : dst, proc, &place) || !grt_direct(place))
+    if (!src || !dst || !move_is_direct(verb == GRT_GET ? src : dst, bytes, proc, &place))
         return false;
     move_keep_order(verb);
     memmove(dst, src, bytes);
+    return true;
+}
+
+/* The same for an accumulate. */
+GRT_INLINE bool added(int code, const void *scale, const void *src, void *dst, int bytes,
+                      int proc) {
+    if ((unsigned)code >= ACCUMULATE_TYPES || !scale || !src) return false;
+    grt_type type = accumulate_types[code];
+    grt_place place;
+    if (((uintptr_t)dst | (unsigned)bytes) & (grt_types[type].size - 1)) return false;
+    if (!move_is_direct(dst, bytes, proc, &place)) return false;
+    move_keep_order(GRT_ACCUMULATE);
+    grt_accumulate_direct(place.segment, place.offset, dst, src, &(grt_rows){bytes, 1, 0, 0}, type,
+                          scale);
     return true;
 }
 
@@ -110,14 +123,17 @@ int ARMCI_Get(const void *src, void *dst, int bytes, int proc) {
 }
 
 int ARMCI_Acc(int type, const void *scale, const void *src, void *dst, int bytes, int proc) {
+    if (added(type, scale, src, dst, bytes, proc)) return 0;
     return WAITING(contiguous(BLOCKING(proc, ACCUMULATE(type, scale)), src, dst, bytes));
 }
 
 int ARMCI_NbPut(const void *src, void *dst, int bytes, int proc, armci_hdl_t *handle) {
+    if (copied(GRT_PUT, src, dst, bytes, proc)) return move_note(handle);
     return WAITING(contiguous(NONBLOCKING(proc, handle, PUT), src, dst, bytes));
 }
 
 int ARMCI_NbGet(const void *src, void *dst, int bytes, int proc, armci_hdl_t *handle) {
+    if (copied(GRT_GET, src, dst, bytes, proc)) return move_note(handle);
     return WAITING(contiguous(NONBLOCKING(proc, handle, GET), src, dst, bytes));
 }
 

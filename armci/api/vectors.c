@@ -37,18 +37,40 @@ static void add_to_bundle(move *m, bundle *b, grt_place place, void *local) {
     b->local[b->count++] = local;
 }
 
-static int move_piece(move *m, bundle *b, void *src, void *dst) {
+/* The block of the latest piece, which is mostly that of the next. */
+typedef struct {
+    grt_place start;
+    uintptr_t address;
+    int64_t bytes;
+} known_block;
+
+GRT_INLINE int locate(known_block *known, const void *address, int size, int proc,
+                      grt_place *place) {
+    uintptr_t offset = (uintptr_t)address - known->address;
+    if (GRT_LIKELY(offset < (uintptr_t)known->bytes && size <= known->bytes - (int64_t)offset)) {
+        *place = (grt_place){known->start.segment, known->start.rank, (int64_t)offset};
+        return 0;
+    }
+    int64_t room = directory_find(address, proc, place);
+    if (size > room) return directory_locate_slowly(address, size, proc, place);
+    *known = (known_block){*place, (uintptr_t)address - place->offset, place->offset + room};
+    return 0;
+}
+
+GRT_INLINE int move_piece(move *m, bundle *b, known_block *known, void *src, void *dst) {
     bool get = m->action.verb == GRT_GET;
     void *local = get ? dst : src;
     void *remote = get ? src : dst;
     grt_place place;
     GRT_TRY(check_pointer(local, "the local buffer"));
-    GRT_TRY(directory_locate(remote, b->size, m->proc, &place));
-    GRT_TRY(move_check_alignment(m, (uintptr_t)remote));
+    GRT_TRY(locate(known, remote, b->size, m->proc, &place));
+    if (m->action.verb == GRT_ACCUMULATE) GRT_TRY(move_check_alignment(m, (uintptr_t)remote));
 
     bool direct = !place.segment || grt_direct(place);
     if (direct && m->action.verb != GRT_ACCUMULATE) {
-        memmove(dst, src, b->size);
+        /* An address that the owner mailed may not be where its block is mapped here. */
+        remote = place.segment ? grt_address(place) : remote;
+        memmove(get ? local : remote, get ? remote : local, b->size);
     } else if (place.segment && m->blocking && b->size <= SMALL_PIECE_BYTES) {
         add_to_bundle(m, b, place, local);
     } else {
@@ -68,10 +90,11 @@ static int move_set(move *m, bundle *b, const armci_giov_t *set) {
     GRT_TRY(check_pointer(set->src_ptr_array, "src_ptr_array"));
     GRT_TRY(check_pointer(set->dst_ptr_array, "dst_ptr_array"));
 
+    known_block known = {0};
     b->count = 0;
     b->size = set->bytes;
     for (int i = 0; i < set->ptr_array_len; i++) {
-        int status = move_piece(m, b, set->src_ptr_array[i], set->dst_ptr_array[i]);
+        int status = move_piece(m, b, &known, set->src_ptr_array[i], set->dst_ptr_array[i]);
         if (status) return GRT_FAIL(status, "piece %d: %s", i, ARMCIX_Error_message());
     }
     send_bundle(m, b);
