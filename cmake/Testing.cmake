@@ -7,6 +7,14 @@ if(GARRAY_MPI_FAMILY STREQUAL "mpich")
 endif()
 
 if(GA_BUILD_TESTS)
+  # Open MPI's components for windows over TCP. Version 5 has dropped pt2pt.
+  set(GARRAY_OSC_OVER_TCP sm,pt2pt)
+  if(GARRAY_MPI_FAMILY STREQUAL "openmpi" AND EXISTS ${MPI_C_HEADER_DIR}/mpi.h)
+    file(STRINGS ${MPI_C_HEADER_DIR}/mpi.h version_5 REGEX "define OMPI_MAJOR_VERSION [5-9]")
+    if(version_5)
+      set(GARRAY_OSC_OVER_TCP sm,rdma)
+    endif()
+  endif()
   configure_file(${PROJECT_SOURCE_DIR}/tests/support/launch.in ${GARRAY_LAUNCH} @ONLY)
 endif()
 

@@ -18,7 +18,7 @@ static int no_windows(void) {
     return GRT_FAIL(ARMCIX_ERR_MPI,
                     "%s. Either start MPI with MPI_THREAD_MULTIPLE and leave GA_ROUTE unset, so "
                     "that no window is needed, or give MPI a one-sided component for this network "
-                    "(Open MPI over TCP: OMPI_MCA_osc=sm,pt2pt, without threads)",
+                    "(Open MPI 4 over TCP: OMPI_MCA_osc=sm,pt2pt, without threads)",
                     ARMCIX_Error_message());
 }
 

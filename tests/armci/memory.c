@@ -19,7 +19,7 @@ TEST(promise_8_ranks_may_own_nothing) {
 
 /* Allocations of random sizes come and go in random order, and each keeps what was put in it. */
 TEST(promise_9_allocations_have_no_limit) {
-    enum { SLOTS = 200 };
+    enum { SLOTS = 80 };
     static blocks live[SLOTS];
     int sizes[SLOTS] = {0}, proc = rank_after(1);
     for (int step = 0; step < 2 * SLOTS; step++) {

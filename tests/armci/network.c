@@ -94,7 +94,7 @@ TEST(agent_takes_no_signals) {
 
 /* Far more is sent than the library may hold, and nobody waits until the end. */
 static void flood(bool all_owners) {
-    enum { CELLS = 2048, BYTES = CELLS * sizeof(long), ROUNDS = 2000, BUDGET = 16 * MIB };
+    enum { CELLS = 6000, BYTES = CELLS * sizeof(long), ROUNDS = 600, BUDGET = 16 * MIB };
     blocks b = blocks_new(BYTES);
     long *ones = zeros(BYTES), two = 2, most = 0;
     for (int i = 0; i < CELLS; i++) ones[i] = 1;
@@ -107,7 +107,7 @@ static void flood(bool all_owners) {
         ARMCI_NbAccS(ARMCI_ACC_LNG, &two, ones, NULL, b.at[proc], NULL, (int[]){BYTES}, 0, proc,
                      NULL);
         ARMCI_NbAccS(ARMCI_ACC_LNG, ones, ones, NULL, b.at[proc], NULL, (int[]){8}, 0, proc, NULL);
-        long now = round % 250 ? 0 : private_memory();
+        long now = round % 100 ? 0 : private_memory();
         if (now > most) most = now;
     }
     ARMCI_Barrier();

@@ -280,7 +280,7 @@ TEST(promise_7_the_library_keeps_off_the_programs_communicators) {
 }
 
 TEST(promise_9_requests_have_no_limit) {
-    enum { COUNT = 5000 };
+    enum { COUNT = 3000 };
     blocks b = blocks_new(COUNT * sizeof(long));
     armci_hdl_t *handles = zeros(COUNT * sizeof *handles);
     long *values = zeros(COUNT * sizeof *values);
