@@ -1,5 +1,6 @@
 #include "ga/ops/bulk.h"
 
+#include "armci/kernels/stream.h"
 #include "ga/ops/cell.h"
 
 enum { CACHED_BYTES = 8 << 20 };
@@ -29,6 +30,6 @@ void bulk_transfer(const array *a, grt_verb verb, const box *patch, const buffer
         else
             copy(&work, verb == GRT_GET ? &ours : &theirs, verb == GRT_GET ? &theirs : &ours, part);
     }
-    cells_finish(&work);
+    grt_stream_finish();
     grt_wait(request);
 }
