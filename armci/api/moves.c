@@ -96,7 +96,7 @@ static int read_modify_write(int op, void *local, void *remote, int increment, i
     GRT_TRY(check_pointer(local, "the local address"));
     bool swap = op == ARMCI_SWAP || op == ARMCI_SWAP_LONG;
     grt_type type = op == ARMCI_FETCH_AND_ADD || op == ARMCI_SWAP ? GRT_INT32 : FACE_LONG;
-    grt_place place;
+    grt_place place = {0};
     GRT_TRY(directory_locate(remote, grt_types[type].size, proc, &place));
     GRT_TRY(check_alignment(type, (uintptr_t)remote));
 
@@ -128,11 +128,11 @@ static int read_modify_write(int op, void *local, void *remote, int increment, i
 }
 
 int ARMCI_Rmw(int op, void *local, void *remote, int increment, int proc) {
-    int size = op == ARMCI_FETCH_AND_ADD        ? sizeof(int)
-               : op == ARMCI_FETCH_AND_ADD_LONG ? sizeof(long)
-                                                : 0;
+    bool adds = op == ARMCI_FETCH_AND_ADD || op == ARMCI_FETCH_AND_ADD_LONG;
+    int size = op == ARMCI_FETCH_AND_ADD ? (int)sizeof(int) : (int)sizeof(long);
     grt_place place;
-    if (!local || (uintptr_t)remote & (size - 1) || !move_is_direct(remote, size, proc, &place))
+    if (!adds || !local || (uintptr_t)remote & (size - 1) ||
+        !move_is_direct(remote, size, proc, &place))
         return WAITING(read_modify_write(op, local, remote, increment, proc));
     move_keep_order(GRT_ACCUMULATE);
     if (op == ARMCI_FETCH_AND_ADD)
