@@ -143,15 +143,26 @@ static void take_steps_in_groups(void) {
     CHECK(GA_Pgroup_destroy(group));
 }
 
+/* Then all nodes make the same draws, and can take the same steps on their mirrored copies. */
+static bool nodes_are_equal(void) {
+    for (int node = 1; node < GA_Cluster_nnodes(); node++)
+        if (GA_Cluster_nprocs(node) != GA_Cluster_nprocs(0)) return false;
+    return true;
+}
+
 static void run_episode(uint64_t seed) {
     CHECK(test_size <= MAX_RANKS);
     model_rng.state = seed;
     history_length = 0;
     note("GA_SWEEP_EPISODE=%" PRIu64 " replays this", seed);
-    if (one_in(5))
+    if (one_in(5)) {
         take_steps_in_groups();
-    else
+    } else if (one_in(8) && nodes_are_equal()) {
+        note(" on mirrored arrays");
+        take_steps(GA_Pgroup_get_mirror());
+    } else {
         take_steps(GA_Pgroup_get_world());
+    }
 }
 
 static uint64_t setting(const char *name, uint64_t fallback) {

@@ -19,7 +19,7 @@ static void check_description(const array *a) {
     CHECK_EQ(GA_Get_pgroup(a->handle), a->group);
     CHECK_EQ(GA_Has_ghosts(a->handle), has_ghosts(&a->layout));
     CHECK_EQ(GA_Uses_proc_grid(a->handle), has_grid(&a->layout));
-    CHECK(!GA_Is_mirrored(a->handle));
+    CHECK_EQ(GA_Is_mirrored(a->handle), a->group == GA_Pgroup_get_mirror());
 }
 
 static void check_block_counts(const array *a) {
