@@ -1,7 +1,6 @@
 /* The adapters and entry points for .npy files. */
 #include "ga/api/files.h"
 
-#include "ga/core/library.h"
 #include "ga/io/files.h"
 
 int api_patch_or_whole(face f, const array *a, const void *lo, const void *hi, box *patch) {
@@ -17,7 +16,9 @@ int api_save(face f, int64_t g, const void *lo, const void *hi, const char *path
 }
 
 int api_load(face f, const char *path, int *g) {
-    GRT_TRY(library_check_running());
+    grt_group *group;
+    GRT_TRY(group_default(&group));
+    group_sync(group, 0); /* so that all ranks draw the same handle */
     array *a = array_new();
     array_set_name(a, path);
     int status = io_load(f, path, a, true, api_require(g, "the place for the handle"));

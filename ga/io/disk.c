@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "armci/core/job.h"
+
 enum { LARGEST_CALL = 1 << 30, FLUSH_BYTES = 8 << 20 };
 
 /* ---- paths ---- */
@@ -89,9 +91,13 @@ static int open_examined(disk_file *file, const disk_path *path, unsigned flags,
     return status;
 }
 
+/* The first rank has seen the file by now, so if it is missing, this node sees another disk. */
 int disk_open(disk_file *file, const disk_path *path, unsigned flags) {
     struct stat facts;
-    return open_examined(file, path, flags, &facts);
+    int status = open_examined(file, path, flags, &facts);
+    if (!status || grt_job.nodes == 1 || !access(path->real, F_OK)) return status;
+    return GRT_FAIL(status, "%s, on the node of rank %d; all ranks must share its folder",
+                    ARMCIX_Error_message(), grt_job.rank);
 }
 
 /* Gives the count of bytes moved. MPI tells of a full disk by a short count and errno alone. */

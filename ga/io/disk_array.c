@@ -78,11 +78,8 @@ static int begin(collective *call, const char *filename, int64_t mode, int statu
 static int check_reach(const grt_group *group, const npy_file *file, bool writing) {
     disk_file probe;
     if (group->neighbours[0] != group->rank) return 0;
-    int status = disk_open(&probe, &file->path, DISK_NO_MPI | (writing ? DISK_WRITE : 0));
-    if (!status) return disk_close(&probe, 0);
-    if (group->rank == 0) return status;
-    return GRT_FAIL(status, "%s, on the node of rank %d; all ranks must share the file's folder",
-                    ARMCIX_Error_message(), grt_job.rank);
+    GRT_TRY(disk_open(&probe, &file->path, DISK_NO_MPI | (writing ? DISK_WRITE : 0)));
+    return disk_close(&probe, 0);
 }
 
 /* ---- creating ---- */

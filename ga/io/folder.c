@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "ga/io/draft.h"
@@ -131,6 +132,7 @@ int folder_close(checkpoint_folder *folder, const manifest *m, int status) {
     if (!status) sweep(&folder->path, folder->generation);
     if (!d.published) remove_generation(&folder->path, folder->generation);
     free(text);
+    flock(folder->lock, LOCK_UN); /* a forked child may have the descriptor too */
     close(folder->lock);
     return status;
 }

@@ -154,7 +154,7 @@ static int64_t choose_chunks(const mover *m, const box *region, bool through, in
     if (m->job->transposed && !through && last > 0)
         kept = grt_min(room, grt_min(box_extent(region, last), TRANSPOSED_ROW));
     room /= kept;
-    for (int d = 0; d <= last; d++) {
+    for (int d = 0; d < region->ndim; d++) {
         if (d == last) room *= kept;
         int64_t parts = grt_divide_up(box_extent(region, d), room);
         extent[d] = grt_divide_up(box_extent(region, d), parts);
@@ -174,13 +174,14 @@ static bool reads_through(const mover *m, const box *region) {
 static int move_region(mover *m, const box *region, int part, int parts) {
     job *j = m->job;
     bool through = reads_through(m, region);
-    int64_t extent[MAX_AXES], count = choose_chunks(m, region, through, extent);
+    int64_t extent[MAX_AXES] = {0}, count = choose_chunks(m, region, through, extent);
     int64_t first = count / parts * part + grt_min(part, count % parts);
     int64_t end = first + count / parts + (part < count % parts);
     for (int64_t number = first; number < end; number++) {
         box chunk = *region;
-        for (int64_t d = 0, rest = number; d < region->ndim; d++) {
-            int64_t across = grt_divide_up(box_extent(region, (int)d), extent[d]);
+        int64_t rest = number;
+        for (int d = 0; d < chunk.ndim; d++) {
+            int64_t across = grt_divide_up(box_extent(region, d), extent[d]);
             chunk.lo[d] += rest % across * extent[d];
             chunk.hi[d] = grt_min(chunk.hi[d], chunk.lo[d] + extent[d]);
             rest /= across;
@@ -241,7 +242,8 @@ static int move_share(mover *m) {
     if (!volume) return 0;
     if (goes_by_owner(m)) return move_own_pieces(m);
     j->share = share;
-    return group->rank < movers ? move_region(m, &j->section, group->rank, movers) : 0;
+    box section = j->section;
+    return group->rank < movers ? move_region(m, &section, group->rank, movers) : 0;
 }
 
 static int write_header(mover *m) {

@@ -134,7 +134,7 @@ static int restore(reader *r, const checkpoint_set *set, npy_file files[]) {
         job j = io_load_job(C_FACE, &files[i], set->arrays[i]);
         GRT_TRY(io_run(&j));
     }
-    if (set->state && set->state_bytes) memcpy(set->state, r->manifest.state, set->state_bytes);
+    if (set->state && r->manifest.state) memcpy(set->state, r->manifest.state, set->state_bytes);
     return 0;
 }
 

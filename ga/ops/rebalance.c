@@ -51,9 +51,9 @@ static cost_table *choose_cuts(face f, const array *a, const cost_table *costs,
     cost_table *best = NULL;
     layout square;
     layout_init(&square, l->ndim, whole.hi);
-    const layout *models[] = {layout_one_block_each(l) ? l : NULL,
-                              layout_resolve(&square, ranks, f) ? NULL : &square};
-    for (int m = 0; m < GRT_COUNT_OF(models); m++) {
+    const layout *models[2] = {layout_one_block_each(l) ? l : NULL,
+                               layout_resolve(&square, ranks, f) ? NULL : &square};
+    for (int m = 0; m < 2; m++) {
         for (int d = 0; d < l->ndim && models[m]; d++) grid[d] = models[m]->axis[d].blocks;
         if (models[m]) consider(costs, grid, unit, &best);
     }

@@ -76,7 +76,7 @@ static int find_or_make(int handle, const char *name, int group_handle, array **
 static int restore(checkpoint_set set, int count, const char *const names[], int handles[]) {
     int group_handle;
     GRT_TRY(open_set(&set, count, handles, &group_handle));
-    int status = check_set(&set, count, handles);
+    int status = group_sync(set.group, check_set(&set, count, handles)); /* aligns new handles */
     for (int i = 0; i < count && !status; i++) {
         array *a;
         status = find_or_make(handles[i], names ? names[i] : NULL, group_handle, &a);
