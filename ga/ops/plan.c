@@ -68,8 +68,9 @@ static int take_snapshot(plan *p, int k) {
     layout l;
     layout_init(&l, in->box.ndim, extent);
     l.kind = LAYOUT_REGULAR;
-    GRT_TRY(array_create(&in->array->type, &l, p->operand[p->leader].array->group_handle,
-                         in->array->name, p->face, &p->snapshot[k]));
+    const array model = {.type = in->array->type,
+                         .group_handle = p->operand[p->leader].array->group_handle};
+    GRT_TRY(array_create_unfilled(&model, &l, in->array->name, p->face, &p->snapshot[k]));
     operand copy = operand_whole(p->snapshot[k]);
     GRT_TRY(ops_copy(p->face, copy, operand_patch(in->array, &in->box)));
     in->array = copy.array;

@@ -26,7 +26,8 @@ matrix matrix_create(int group, int type, size_t size, int rows, int columns) {
     matrix m = {GA_Create_handle(), rows ? 2 : 1, {rows ? rows : 1, columns}, size, NULL};
     GA_Set_data(m.g, m.ndim, m.dims + 2 - m.ndim, type);
     GA_Set_pgroup(m.g, group);
-    draw_layout(&m, GA_Pgroup_nnodes(group));
+    /* Nodes may differ in size, so no one grid fits a mirrored array. */
+    if (group != GA_Pgroup_get_mirror()) draw_layout(&m, GA_Pgroup_nnodes(group));
     CHECK(GA_Allocate(m.g));
 
     size_t words = bytes_of(&m) / sizeof(uint64_t) + 1;
