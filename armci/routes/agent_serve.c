@@ -25,7 +25,7 @@ typedef struct {
 } served_slab;
 
 static inbox inboxes[INBOXES]; /* MPI fills them in the order in which they were posted */
-static unsigned served;
+static unsigned served, probed;
 static reply replies[REPLIES], *free_replies;
 static int replies_busy;
 static served_slab *slabs; /* by rising id */
@@ -56,8 +56,28 @@ void agent_forget_slab(const slab *s) {
 
 static void note_arrival(void *context) { ((inbox *)context)->arrived = true; }
 
+/* MPICH 5 over UCX can fill a receive from any source and never complete it, so with recent
+ * versions an inbox is posted only for a message that a probe has found. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40200000
+enum { POST_AHEAD = false };
+#else
+enum { POST_AHEAD = true };
+#endif
+
+static void post_for_found(void) {
+    for (int found; probed - served < INBOXES; probed++) {
+        inbox *box = &inboxes[probed % INBOXES];
+        MPI_Message claimed;
+        MPI_Improbe(MPI_ANY_SOURCE, TAG_MESSAGE, agent_comm, &found, &claimed, MPI_STATUS_IGNORE);
+        if (!found) return;
+        MPI_Imrecv(box->message, MESSAGE_BYTES, MPI_BYTE, &claimed,
+                   engine_watch(note_arrival, box));
+    }
+}
+
 static void post(inbox *box) {
     box->arrived = false;
+    if (!POST_AHEAD) return;
     MPI_Irecv(box->message, MESSAGE_BYTES, MPI_BYTE, MPI_ANY_SOURCE, TAG_MESSAGE, agent_comm,
               engine_watch(note_arrival, box));
 }
@@ -154,11 +174,13 @@ bool serve_arrivals(void) {
         serve(box->message);
         post(box);
     }
-    return replies_busy > 0;
+    if (POST_AHEAD) return replies_busy > 0;
+    post_for_found();
+    return replies_busy > 0 || probed != served;
 }
 
 void serve_start(void) {
-    served = 0;
+    served = probed = 0;
     free_replies = NULL;
     replies_busy = REPLIES;
     for (int i = 0; i < REPLIES; i++) free_reply(&replies[i]);
