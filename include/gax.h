@@ -9,6 +9,8 @@
 #include <stdint.h>
 
 #include "armcix-status.h"
+#include "gax-arrays.h"
+#include "gax-groups.h"
 #include "gax-io.h"
 #include "gax-layout.h"
 #include "gax-linalg.h"

@@ -80,6 +80,12 @@ void grt_free(grt_segment *segment) {
     free(segment);
 }
 
+void grt_abandon(grt_segment *segment) {
+    segment->group->segments--;
+    segment->slab->stays_mapped = true;
+    free(segment);
+}
+
 void heap_close(grt_group *group) {
     while (group->slabs) slab_destroy(group->slabs);
 }

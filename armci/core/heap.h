@@ -36,6 +36,9 @@ GRT_API int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest,
  * sync first. NULL is ignored. */
 GRT_API void grt_free(grt_segment *segment);
 
+/* Ends a segment whose addresses stay valid for the life of the process. Every member calls it. */
+GRT_API void grt_abandon(grt_segment *segment);
+
 /* Bytes that this node could still give out. Reads files: not for a hot path. */
 GRT_API int64_t grt_memory_available(void);
 

@@ -26,7 +26,7 @@ static int64_t size_for(int64_t block) {
 
 static void release(slab *s) {
     if (s->granules) pages_forget(s);
-    shared_memory_unmap(s->memory, s->bytes * s->group->seats);
+    if (!s->stays_mapped) shared_memory_unmap(s->memory, s->bytes * s->group->seats);
     free(s->gaps);
     free(s);
 }

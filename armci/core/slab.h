@@ -39,6 +39,7 @@ typedef struct slab {
     int64_t reach;  /* the end of the highest block that there has been */
     bool exclusive; /* to one segment: the window covers only each member's own block */
 
+    bool stays_mapped;       /* after its end, for addresses that the program still holds */
     unsigned char *granules; /* the state of this rank's part */
 } slab;
 

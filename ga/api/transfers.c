@@ -4,8 +4,7 @@
 #include "ga/core/groups.h"
 #include "ga/core/read_cache.h"
 
-/* Reads the skips, and shrinks `moved` to the extents of the buffer. */
-static int read_skips(face f, const array *a, const void *theirs, int64_t skip[], box *moved) {
+int api_skips(face f, const array *a, const void *theirs, int64_t skip[], box *moved) {
     GRT_TRY(api_blame(a, api_require(theirs, "skip")));
     face_read_axes(f, moved->ndim, theirs, 0, skip);
     for (int d = 0; d < moved->ndim; d++) {
@@ -42,7 +41,7 @@ int api_transfer(face f, grt_verb verb, const patch_call *call) {
     GRT_TRY(transfer_check(a, verb));
     GRT_TRY(read_patch(f, a, call, &patch));
     box moved = patch;
-    if (call->strided) GRT_TRY(read_skips(f, a, call->skip, skip, &moved));
+    if (call->strided) GRT_TRY(api_skips(f, a, call->skip, skip, &moved));
     if (call->by_field) GRT_TRY(check_field(a, call));
     if (call->nonblocking) GRT_TRY(api_blame(a, api_require(call->request, "the request")));
     if (verb == GRT_ACCUMULATE) GRT_TRY(api_blame(a, api_require(call->scale, "alpha")));

@@ -17,6 +17,9 @@ typedef struct {
     Integer *request;
 } patch_call;
 
+/* Reads the skips, and shrinks `moved` to the extents of the buffer. */
+int api_skips(face f, const array *a, const void *theirs, int64_t skip[], box *moved);
+
 int api_transfer(face f, grt_verb verb, const patch_call *call);
 
 /* An entry point for a plain put, get or accumulate, which tries the fast path first. */

@@ -7,6 +7,7 @@
 #include "ga/core/groups.h"
 #include "ga/core/library.h"
 #include "ga/core/observe.h"
+#include "ga/core/views.h"
 
 void array_blame(const array *a) {
     grt_set_message("array \"%.200s\": %s", a->name, ARMCIX_Error_message());
@@ -62,7 +63,7 @@ static int check_limit(int64_t bytes) {
 
 static storage *adopt(grt_segment *segment) {
     storage *s = grt_new(1, sizeof *s);
-    *s = (storage){segment, 1};
+    *s = (storage){.segment = segment, .users = 1};
     array_memory.used += segment->bytes;
     array_memory.peak = grt_max(array_memory.peak, array_memory.used);
     return s;
@@ -145,6 +146,7 @@ static int agree_on_description(const array *a, int status, face f, int64_t *lar
 static int allocate(array *a, int status, face f) {
     int64_t bytes = 0;
     grt_segment *segment;
+    views_reclaim(a->group);
     if (!status) status = measure(a, f, &bytes);
     if (!status) status = check_limit(bytes);
     int64_t largest = bytes;
@@ -243,10 +245,14 @@ void array_swap_contents(array *a, array *b) {
 
 void array_deallocate(array *a) {
     if (!a->segment) return;
-    group_sync_max(array_callers(a), 0, NULL,
-                   0); /* whatever the mask: nobody may still be using it */
+    int64_t views = a->storage->views;
+    /* Whatever the mask: nobody may still be using it. */
+    group_sync_max(array_callers(a), 0, &views, 1);
     observe_count(a, TALLY_DESTROY, a->segment->bytes, 0);
-    storage_release(a->storage);
+    if (views)
+        views_linger(a->storage);
+    else
+        storage_release(a->storage);
     free(a->cost_history);
     a->cost_history = NULL;
     a->read_only = a->cached = false;

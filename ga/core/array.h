@@ -8,10 +8,11 @@
 #include "ga/core/layout.h"
 #include "ga/core/types.h"
 
-/* A segment, and who uses it: an array, overlays on it, and views that outlive it. */
+/* A segment, and who uses it: an array, overlays on it, and requests that outlive it. */
 typedef struct {
     grt_segment *segment;
     int users;
+    _Atomic int views; /* on this rank alone: see views.h */
 } storage;
 
 typedef struct array {

@@ -3,6 +3,7 @@
 #include "ga/core/groups.h"
 #include "ga/core/observe.h"
 #include "ga/core/read_cache.h"
+#include "ga/core/views.h"
 
 enum { MOST_HOOKS = 32 };
 
@@ -40,6 +41,7 @@ void library_stop(void) {
     while (hook_count) hooks[--hook_count]();
     observe_stop();
     arrays_destroy_all();
+    views_stop();
     groups_reset();
     element_types_reset();
     read_cache_free();

@@ -1,0 +1,198 @@
+/* The entry points of gax-groups.h. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "armci/core/mutex.h"
+#include "armci/core/spinlock.h"
+#include "ga/api/runtime.h"
+#include "ga/core/read_cache.h"
+#include "gax.h"
+
+int GAX_Initialize(MPI_Comm comm) { return api_start(C64_FACE, comm, -1); }
+
+int GAX_Terminate(void) {
+    library_stop();
+    return 0;
+}
+
+/* ---- groups ---- */
+
+int GAX_Inquire_group(int group, GAX_Group_info *info) {
+    grt_group *found;
+    GRT_TRY(group_find(group, &found));
+    GRT_TRY(api_require(info, "the place for the answer"));
+    *info = (GAX_Group_info){found->rank, found->size, found->nodes, found->world_rank,
+                             found->user_comm};
+    return 0;
+}
+
+static int create_group(int parent_handle, int count, const int ranks[], int *group) {
+    grt_group *parent;
+    bool listed = false;
+    GRT_TRY(group_find(parent_handle, &parent));
+    GRT_TRY(api_require(ranks && group, ranks ? "the place for the group" : "the list of ranks"));
+    for (int i = 0; i < count; i++) {
+        GRT_TRY(api_check_rank(parent, ranks[i]));
+        listed |= ranks[i] == parent->rank;
+    }
+    if (listed) return group_create(parent, ranks, count, group);
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the caller, rank %d, is not among the listed ranks",
+                    parent->rank);
+}
+
+static int group_from_comm(MPI_Comm comm, int *group) {
+    MPI_Group theirs, ours;
+    int size, between = 0, status = 0;
+    GRT_TRY(library_check_running());
+    if (comm != MPI_COMM_NULL) MPI_Comm_test_inter(comm, &between);
+    if (comm == MPI_COMM_NULL || between)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "%s can't become a group",
+                        between ? "an intercommunicator" : "MPI_COMM_NULL");
+    MPI_Comm_size(comm, &size);
+    MPI_Comm_group(comm, &theirs);
+    MPI_Comm_group(grt_job.world->comm, &ours);
+    int *numbers = grt_new(size, sizeof(int)), *ranks = grt_new(size, sizeof(int));
+    for (int i = 0; i < size; i++) numbers[i] = i;
+    MPI_Group_translate_ranks(theirs, size, numbers, ours, ranks);
+    for (int i = 0; i < size && !status; i++)
+        if (ranks[i] == MPI_UNDEFINED)
+            status = GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                              "the library is not running on rank %d of the communicator", i);
+    if (!status) status = create_group(GROUP_WORLD, size, ranks, group);
+    MPI_Group_free(&theirs);
+    MPI_Group_free(&ours);
+    free(numbers);
+    free(ranks);
+    return status;
+}
+
+int GAX_Group_create(int parent, int count, const int ranks[], int *group) {
+    return OBSERVED(create_group(parent, count, ranks, group));
+}
+
+int GAX_Group_from_comm(MPI_Comm comm, int *group) {
+    return OBSERVED(group_from_comm(comm, group));
+}
+
+int GAX_Group_split(int parent, int64_t color, int *group) {
+    GRT_TRY(api_require(group, "the place for the group"));
+    return OBSERVED(api_group_split_by_colour(parent, color, group));
+}
+
+int GAX_Group_destroy(int group) { return OBSERVED(group_destroy(group)); }
+
+/* ---- synchronization ---- */
+
+static int agree(int handle, int count, int64_t values[]) {
+    grt_group *group;
+    GRT_TRY(group_find(handle, &group));
+    if (count < 0 || count > GAX_MAX_AGREED)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the count of values is %d; allowed: 0 to %d", count,
+                        GAX_MAX_AGREED);
+    if (count) GRT_TRY(api_require(values, "the list of values"));
+    return group_sync_max(group, 0, values, count);
+}
+
+static int gather_all(int handle, const void *mine, int64_t bytes, void *all) {
+    grt_group *group;
+    GRT_TRY(group_find(handle, &group));
+    if (bytes < 0 || bytes > INT_MAX)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the length is %lld; allowed: 0 to %d",
+                        (long long)bytes, INT_MAX);
+    if (!bytes) return 0;
+    GRT_TRY(api_require(mine && all, "a buffer"));
+    grt_gather_all(group, mine, (int)bytes, all);
+    return 0;
+}
+
+int GAX_Fence(void) { return OBSERVED(api_fence()); }
+int GAX_Sync(int group) { return OBSERVED(api_sync(group)); }
+
+int GAX_Agree(int group, int count, int64_t values[]) {
+    return OBSERVED(agree(group, count, values));
+}
+
+int GAX_Broadcast(int group, void *data, int64_t bytes, int root) {
+    return OBSERVED(api_broadcast(group, data, bytes, root));
+}
+
+int GAX_Gather_all(int group, const void *mine, int64_t bytes, void *all) {
+    return OBSERVED(gather_all(group, mine, bytes, all));
+}
+
+/* ---- mutexes ---- */
+
+typedef struct {
+    int handle, host;
+    grt_mutexes *set;
+} mutex_entry;
+
+/* Oldest first, so that handles rise and all ranks share the order. */
+static mutex_entry *mutexes;
+static int mutex_count, mutex_room, last_handle;
+static spinlock guard; /* of the list, which other threads search while it changes */
+
+static int by_handle(const void *a, const void *b) {
+    return ((const mutex_entry *)a)->handle - ((const mutex_entry *)b)->handle;
+}
+
+static int find_mutex(int handle, bool removes, mutex_entry *found) {
+    GRT_TRY(library_check_running());
+    spinlock_acquire(&guard);
+    mutex_entry *at = NULL, key = {.handle = handle};
+    if (mutex_count && handle > 0) at = bsearch(&key, mutexes, mutex_count, sizeof key, by_handle);
+    if (at) *found = *at;
+    if (at && removes) memmove(at, at + 1, (mutexes + --mutex_count - at) * sizeof key);
+    spinlock_release(&guard);
+    if (at) return 0;
+    return GRT_FAIL(ARMCIX_ERR_HANDLE,
+                    "the mutex %d is not valid: it was never created, or has been destroyed",
+                    handle);
+}
+
+static void destroy_all_mutexes(void) {
+    while (mutex_count) grt_mutexes_destroy(mutexes[--mutex_count].set);
+    free(mutexes);
+    mutexes = NULL;
+    mutex_room = 0;
+}
+
+static int create_mutex(int group_handle, int *mutex) {
+    grt_group *group;
+    grt_mutexes *set;
+    int64_t turn = last_handle;
+    GRT_TRY(group_find(group_handle, &group));
+    GRT_TRY(group_sync_max(group, api_require(mutex, "the place for the mutex"), &turn, 1));
+    GRT_TRY(grt_mutexes_create(group, 1, &set));
+    spinlock_acquire(&guard);
+    if (mutex_count == mutex_room) {
+        mutexes = grt_extend(mutexes, mutex_count, mutex_count + 8, sizeof *mutexes);
+        mutex_room += mutex_count + 8;
+    }
+    *mutex = last_handle = (int)turn + 1;
+    mutexes[mutex_count++] = (mutex_entry){last_handle, (int)(turn % group->size), set};
+    spinlock_release(&guard);
+    library_at_stop(destroy_all_mutexes);
+    return 0;
+}
+
+static int destroy_mutex(int handle) {
+    mutex_entry m;
+    GRT_TRY(find_mutex(handle, true, &m));
+    grt_mutexes_destroy(m.set);
+    return 0;
+}
+
+static int on_mutex(int handle, int (*act)(grt_mutexes *, int, int)) {
+    mutex_entry m;
+    GRT_TRY(find_mutex(handle, false, &m));
+    GRT_TRY(act(m.set, m.host, 0));
+    read_cache_expire();
+    return 0;
+}
+
+int GAX_Mutex_create(int group, int *mutex) { return OBSERVED(create_mutex(group, mutex)); }
+int GAX_Mutex_destroy(int mutex) { return OBSERVED(destroy_mutex(mutex)); }
+int GAX_Mutex_lock(int mutex) { return OBSERVED(on_mutex(mutex, grt_lock)); }
+int GAX_Mutex_unlock(int mutex) { return OBSERVED(on_mutex(mutex, grt_unlock)); }

@@ -1,0 +1,133 @@
+/* Making, asking about and reaching into arrays, as calls that return a status. gax.h gives the
+ * conventions. */
+#ifndef GARRAY_GAX_ARRAYS_H
+#define GARRAY_GAX_ARRAYS_H
+
+#include <stdint.h>
+
+#include "gacommon.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- Creation ---- */
+
+/* A field left at zero asks for the default. Lists have an entry for each axis, except `map` and
+ * `ranks`. At most one of `like`, `chunk`, `map` and `block` chooses the cuts. */
+typedef struct {
+    const char *name;
+    int like;              /* an array of the same shape and group, whose layout is copied */
+    const int64_t *chunk;  /* the least extents of a block; the whole extent keeps an axis uncut */
+    const int64_t *nblock; /* the number of blocks, with `map` */
+    const int64_t *map;    /* the first index of each block, axis after axis */
+    const int64_t *block;  /* the extents of blocks that are dealt to the ranks in turn */
+    const int64_t *grid;   /* with `block` or `map`: deal over this grid of ranks */
+    const int64_t *ghosts; /* widths */
+    const int *ranks;      /* that own the blocks, in place of all */
+    int rank_count;
+    int unfilled; /* non-zero: the elements may hold anything, which saves a pass over them */
+} GAX_Options;
+
+/* Makes an array of zeros. `options` may be NULL. Collective over `group`, and a sync. */
+int GAX_Create(int group, int type, int ndim, const int64_t dims[], const GAX_Options *options,
+               int *g);
+
+/* The same without memory: a handle for GAX_Redistribute, GAX_Load_into or GA_Allocate. Local. */
+int GAX_Describe(int group, int type, int ndim, const int64_t dims[], const GAX_Options *options,
+                 int *g);
+
+/* Collective, and a sync, if the array has memory. */
+int GAX_Destroy(int g);
+
+/* ---- Questions. All are local. ---- */
+
+typedef struct {
+    int type, ndim, group;
+    int read_only;
+    int dealt; /* non-zero: blocks are dealt in turn, so a rank may own several */
+    int64_t element_bytes;
+    int64_t dims[GA_MAX_DIM], ghosts[GA_MAX_DIM], nblock[GA_MAX_DIM];
+    const char *name; /* valid until the array is renamed or destroyed */
+} GAX_Array_info;
+
+int GAX_Inquire(int g, GAX_Array_info *info);
+
+/* `starts` gets the first index of each of the nblock[axis] blocks along an axis. */
+int GAX_Inquire_cuts(int g, int axis, int64_t starts[]);
+
+/* The rank that owns an element. */
+int GAX_Locate(int g, const int64_t index[], int *rank);
+
+/* Whether two arrays give every element the same block and owner. Ghost widths may differ. */
+int GAX_Same_layout(int g_a, int g_b, int *same);
+
+/* ---- Direct access. All calls are local. ---- */
+
+typedef struct {
+    int64_t lo[GA_MAX_DIM], hi[GA_MAX_DIM];
+    int64_t strides[GA_MAX_DIM]; /* in bytes */
+    void *data; /* the element at `lo`, with the ghost cells around it; NULL on another node */
+} GAX_Block;
+
+/* Counts the blocks of `rank` that aren't empty, and describes the first `room` of them. Loads and
+ * stores through `data` are ordered with other ranks' transfers by a sync. */
+int GAX_List_blocks(int g, int rank, int64_t room, GAX_Block blocks[], int64_t *count);
+
+/* Keeps the addresses of an array's present blocks valid until the release, even if the array is
+ * destroyed or redistributed, or the library stopped. They then hold its last values, and belong
+ * to no array. Once every rank has released it, the group's next creation reuses the memory. */
+typedef struct GAX_Memory GAX_Memory;
+int GAX_Retain(int g, GAX_Memory **memory);
+
+/* NULL is ignored. */
+void GAX_Release(GAX_Memory *memory);
+
+/* ---- Whole arrays. These are collective, and a sync on entry and on return. ---- */
+
+/* Copies between arrays of one type and as many elements, in C order, whatever their shapes and
+ * layouts. `from` is read as if its axes stood in the order of `axes`, unless that is NULL. */
+int GAX_Copy(int from, const int axes[], int to);
+
+/* Refreshes the ghost cells, which wrap around the array. */
+int GAX_Update_ghosts(int g);
+
+/* ---- Transfers. All are one-sided. ---- */
+
+/* A plain value that may be copied or dropped. Zeros are a request that is complete. */
+typedef struct {
+    uint64_t first, last;
+} GAX_Request;
+
+/* Move every skip[d]-th element from lo[d] to hi[d]; a NULL `skip` takes them all. The buffer holds
+ * just those, `strides` bytes apart on each axis. A stride may be negative, or zero to repeat a
+ * value; NULL means no gaps. The buffer must not overlap the patch.
+ *
+ * With a NULL `request`, on return a get has its data, and the buffer of a put or an accumulate is
+ * free. Otherwise that holds once the request is complete. An accumulate adds `*alpha` times the
+ * buffer, atomically for each element; a NULL `alpha` means 1. */
+int GAX_Get(int g, const int64_t lo[], const int64_t hi[], const int64_t skip[], void *buffer,
+            const int64_t strides[], GAX_Request *request);
+int GAX_Put(int g, const int64_t lo[], const int64_t hi[], const int64_t skip[], const void *buffer,
+            const int64_t strides[], GAX_Request *request);
+int GAX_Acc(int g, const int64_t lo[], const int64_t hi[], const int64_t skip[], const void *buffer,
+            const int64_t strides[], const void *alpha, GAX_Request *request);
+
+int GAX_Wait(const GAX_Request *request);
+int GAX_Test(const GAX_Request *request, int *complete);
+
+/* The same, blocking, for `count` elements whose subscripts lie one after another in `indices`. */
+int GAX_Gather(int g, int64_t count, const int64_t indices[], void *values);
+int GAX_Scatter(int g, int64_t count, const int64_t indices[], const void *values);
+int GAX_Scatter_acc(int g, int64_t count, const int64_t indices[], const void *values,
+                    const void *alpha);
+
+/* Adds to an integer of 32 or 64 bits, atomically, and gives its old value. */
+int GAX_Read_inc(int g, const int64_t index[], int64_t increment, int64_t *old);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
