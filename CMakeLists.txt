@@ -11,9 +11,11 @@ endif()
 include(cmake/Testing.cmake)
 include(cmake/Fortran.cmake OPTIONAL)
 
-if(SKBUILD)
+# Python can't load a library that was built with a sanitizer.
+if(SKBUILD OR (GA_BUILD_TESTS AND NOT GA_SANITIZE AND EXISTS ${PROJECT_SOURCE_DIR}/.venv/bin/cython))
   add_subdirectory(python-bindings)
-else()
+endif()
+if(NOT SKBUILD)
   include(cmake/Install.cmake)
 endif()
 

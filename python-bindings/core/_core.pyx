@@ -1,0 +1,33 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
+# cython: annotation_typing=False
+"""The C library as Python sees it: the hot paths, and one thin function for each other call.
+
+A collective function here must not raise before it reaches C, since the other ranks would wait
+there. So it takes its arguments ready for use, and the Python modules do the checking.
+"""
+
+cimport cython
+cimport numpy as cnp
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.number cimport PyIndex_Check, PyNumber_AsSsize_t
+from cpython.ref cimport Py_INCREF, PyObject
+from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
+from gax cimport *
+from libc.stdint cimport int64_t
+from libc.string cimport memset
+from posix.unistd cimport getpid
+
+import errno
+import os
+
+import numpy as np
+
+cnp.import_array()
+
+include "basics.pxi"
+include "runtime.pxi"
+include "creation.pxi"
+include "selection.pxi"
+include "handle.pxi"
+include "linalg.pxi"
+include "files.pxi"

@@ -1,0 +1,65 @@
+# Statuses become exceptions, and element types dtypes.
+
+VERSION = GARRAY_VERSION.decode()
+MAX_AXES = GA_MAX_DIM
+
+cdef dict EXCEPTIONS = {
+    GAX_ERR_ARGUMENT: ValueError,
+    GAX_ERR_INDEX: IndexError,
+    GAX_ERR_TYPE: TypeError,
+    GAX_ERR_HANDLE: ValueError,
+    GAX_ERR_MEMORY: MemoryError,
+    GAX_ERR_MATRIX: np.linalg.LinAlgError,
+    GAX_ERR_TIMEOUT: TimeoutError,
+}
+
+
+cdef object file_error(str message):
+    """As in NumPy: OSError where the system refused, and ValueError for the wrong contents."""
+    for number in errno.errorcode:
+        if message.endswith(": " + os.strerror(number)):
+            return OSError(number, message)
+    return ValueError(message)
+
+
+cdef int fail(int status) except -1:
+    message = GAX_Error_message().decode(errors="replace")
+    if status == GAX_ERR_FILE:
+        raise file_error(message)
+    raise EXCEPTIONS.get(status, RuntimeError)(message)
+
+
+cdef inline int check(int status) except -1:
+    return fail(status) if status else 0
+
+
+cdef dict CODES = {
+    np.dtype(letter): code
+    for letter, code in [
+        ("?", GAX_BOOL), ("i1", GAX_INT8), ("i2", GAX_INT16), ("i4", C_INT), ("i8", C_LONG),
+        ("u1", GAX_UINT8), ("u2", GAX_UINT16), ("u4", GAX_UINT32), ("u8", GAX_UINT64),
+        ("e", GAX_FLOAT16), ("f", C_FLOAT), ("d", C_DBL), ("g", C_LDBL),
+        ("F", C_SCPL), ("D", C_DCPL), ("G", C_LDCPL),
+    ]
+}
+cdef dict DTYPES = {code: dtype for dtype, code in CODES.items()}
+
+
+cdef int code_of(dtype) except -1:
+    if dtype not in CODES:
+        raise TypeError(f"a distributed array holds booleans or numbers, not {dtype}")
+    return CODES[dtype]
+
+
+cdef object dtype_of(int code, int64_t size):
+    if code in DTYPES:
+        return DTYPES[code]
+    return np.dtype(f"{'i' if code in (C_LONGLONG, C_CHAR, F_BYTE, F_LOG) else 'V'}{size}")
+
+
+cdef inline void *data_of(cnp.ndarray values):
+    return NULL if values is None else cnp.PyArray_DATA(values)
+
+
+cdef tuple tuple_of(const int64_t *values, int count):
+    return tuple([values[i] for i in range(count)])

@@ -1,0 +1,86 @@
+# Making and ending arrays, and the other calls on whole ones.
+
+cdef class Description:
+    """The arguments of a creation, converted."""
+
+    cdef int group, code, ndim
+    cdef const int64_t *dims
+    cdef GAX_Options options
+    cdef list kept  # what the pointers lead into
+
+    cdef void *keep(self, values, dtype=np.int64) except? NULL:
+        if values is None:
+            return NULL
+        self.kept.append(np.array(values, dtype))
+        return data_of(self.kept[len(self.kept) - 1])
+
+    def __init__(self, int group, dtype, tuple shape, *, bytes name=b"", int like=0, chunk=None,
+                 nblock=None, starts=None, block=None, grid=None, ghosts=None, ranks=None,
+                 bint unfilled=False):
+        self.kept = [name]
+        self.group = group
+        self.code = code_of(dtype)
+        self.ndim = len(shape)
+        self.dims = <int64_t *>self.keep(shape)
+        self.options.name = name
+        self.options.like = like
+        self.options.chunk = <int64_t *>self.keep(chunk)
+        self.options.nblock = <int64_t *>self.keep(nblock)
+        self.options.map = <int64_t *>self.keep(starts)
+        self.options.block = <int64_t *>self.keep(block)
+        self.options.grid = <int64_t *>self.keep(grid)
+        self.options.ghosts = <int64_t *>self.keep(ghosts)
+        self.options.ranks = <int *>self.keep(ranks, np.intc)
+        self.options.rank_count = 0 if ranks is None else len(ranks)
+        self.options.unfilled = unfilled
+
+    def create(self):
+        cdef int status, g
+        with nogil:
+            status = GAX_Create(self.group, self.code, self.ndim, self.dims, &self.options, &g)
+        check(status)
+        return g
+
+    def describe(self):
+        """A handle without memory. Local."""
+        cdef int g
+        check(GAX_Describe(self.group, self.code, self.ndim, self.dims, &self.options, &g))
+        return g
+
+
+def destroy(int g):
+    call(GAX_Destroy, g)
+
+
+def update_ghosts(int g):
+    call(GAX_Update_ghosts, g)
+
+
+def copy(int source, cnp.ndarray axes, int target):
+    cdef int *order = <int *>data_of(axes)
+    cdef int status
+    with nogil:
+        status = GAX_Copy(source, order, target)
+    check(status)
+
+
+def redistribute(int g, int model):
+    cdef int status
+    with nogil:
+        status = GAX_Redistribute(g, model)
+    check(status)
+
+
+def rebalance(const int[::1] arrays, double cost):
+    cdef int status
+    with nogil:
+        status = GAX_Rebalance(arrays.shape[0], &arrays[0], cost)
+    check(status)
+
+
+def rebalance_tiles(const int[::1] arrays, const int64_t[::1] tile, cnp.ndarray costs):
+    cdef double *values = <double *>data_of(costs)
+    cdef int status
+    with nogil:
+        status = GAX_Rebalance_tiles(arrays.shape[0], &arrays[0], &tile[0], values)
+    check(status)

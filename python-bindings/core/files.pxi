@@ -1,0 +1,82 @@
+# gax-io.h. Paths and names are bytes without a zero.
+
+cdef tuple contents_of(GAX_File_info *info):
+    """The dtype, which is None for a registered type, and the shape."""
+    return DTYPES.get(C_LONG if info.type == C_LONGLONG else info.type), tuple_of(info.dims, info.ndim)
+
+
+cdef cnp.ndarray addresses_of(list names):
+    return np.array([<size_t>PyBytes_AS_STRING(name) for name in names], np.uintp)
+
+
+def save(int g, const char *path):
+    cdef int status
+    with nogil:
+        status = GAX_Save(g, path)
+    check(status)
+
+
+def load_into(const char *path, int g):
+    cdef int status
+    with nogil:
+        status = GAX_Load_into(path, g)
+    check(status)
+
+
+def inquire_file(int group, const char *path):
+    cdef GAX_File_info info
+    cdef int status
+    with nogil:
+        status = GAX_Inquire_file(group, path, &info)
+    check(status)
+    return contents_of(&info)
+
+
+def checkpoint(const char *folder, list names, const int[::1] arrays, bytes state, bint waits):
+    """Returns the request, which is 0 if it waits."""
+    addresses = addresses_of(names)
+    cdef names_t texts = <names_t>data_of(addresses)
+    cdef const char *data = state
+    cdef int64_t size = len(state)
+    cdef int status, request = 0, count = len(names)
+    with nogil:
+        if waits:
+            status = GAX_Checkpoint(folder, count, texts, &arrays[0], data, size)
+        else:
+            status = GAX_Checkpoint_start(folder, count, texts, &arrays[0], data, size, &request)
+    check(status)
+    return request
+
+
+def finish_checkpoint(int request, bint waits):
+    """Tells whether the request has ended."""
+    cdef int status, done = 1
+    with nogil:
+        status = GAX_Checkpoint_wait(&request) if waits else GAX_Checkpoint_test(&request, &done)
+    check(status)
+    return done != 0
+
+
+def inquire_checkpoint(int group, const char *folder):
+    """The contents of each array by name, and the state; or None."""
+    cdef GAX_Checkpoint_info *info
+    cdef int status
+    with nogil:
+        status = GAX_Inquire_checkpoint(group, folder, &info)
+    check(status)
+    if not info:
+        return None
+    try:
+        arrays = {<bytes>info.names[i]: contents_of(&info.arrays[i]) for i in range(info.count)}
+        return arrays, PyBytes_FromStringAndSize(<char *>info.state, info.state_bytes)
+    finally:
+        GAX_Free_checkpoint_info(info)
+
+
+def restore(const char *folder, list names, int[::1] arrays):
+    addresses = addresses_of(names)
+    cdef names_t texts = <names_t>data_of(addresses)
+    cdef int status, count = len(names)
+    with nogil:
+        status = GAX_Restore(folder, count, texts, &arrays[0], NULL, 0)
+    check(status)

@@ -1,0 +1,216 @@
+# Start and end, groups, agreements and mutexes.
+
+cdef extern from "stdlib.h" nogil:
+    int on_exit(void (*)(int, void *) noexcept nogil, void *)
+    void _Exit(int)
+
+WORLD = GAX_WORLD
+
+# An agreement starts with these two flags. A rank at the end of its program takes part with no
+# more than them, so the others learn that it has left, and don't wait for it.
+cdef enum:
+    LEAVING, STAYING, FLAGS, AGREED = 9
+
+cdef int process
+
+
+cdef bint mpi_running() noexcept nogil:
+    cdef int started, finalized
+    MPI_Initialized(&started)
+    MPI_Finalized(&finalized)
+    return started and not finalized
+
+
+cdef void wait_for_all_to_leave() noexcept nogil:
+    cdef int64_t values[AGREED]
+    while getpid() == process:
+        memset(values, 0, sizeof(values))
+        values[<int>LEAVING] = 1
+        if GAX_Agree(GAX_WORLD, AGREED, values) or not values[<int>STAYING]:
+            return
+
+
+cdef void end_process(int status, void *unused) noexcept nogil:
+    """Runs after the interpreter has gone: the first moment at which the status is known."""
+    cdef GAX_Group_info world
+    if getpid() != process or not mpi_running():
+        return
+    if status == 0:
+        wait_for_all_to_leave()
+        GAX_Terminate()
+    elif GAX_Inquire_group(GAX_WORLD, &world) == 0 and world.size > 1:
+        MPI_Abort(MPI_COMM_WORLD, status)
+
+
+def start():
+    """Tells whether this started MPI, and so will end it."""
+    global process
+    cdef bint ours = not mpi_running()
+    cdef int status
+    process = getpid()
+    with nogil:
+        status = GAX_Initialize(MPI_COMM_NULL)
+    check(status)
+    if ours:
+        on_exit(end_process, NULL)
+    return ours
+
+
+def leave():
+    with nogil:
+        wait_for_all_to_leave()
+
+
+def abort(int status):
+    """Ends the job, unless MPI has ended or this process is a fork."""
+    if getpid() == process and mpi_running():
+        MPI_Abort(MPI_COMM_WORLD, status)
+        _Exit(status)
+
+
+def agree(int group, tuple mine):
+    """A sync that gives the largest of each value, or None if a member has left the program."""
+    cdef int64_t values[AGREED]
+    cdef int status, i
+    memset(values, 0, sizeof(values))
+    values[<int>STAYING] = 1
+    for i in range(min(len(mine), AGREED - FLAGS)):
+        values[FLAGS + i] = mine[i]
+    with nogil:
+        status = GAX_Agree(group, AGREED, values)
+    check(status)
+    return None if values[<int>LEAVING] else tuple_of(values + <int>FLAGS, AGREED - FLAGS)
+
+
+def fence():
+    cdef int status
+    with nogil:
+        status = GAX_Fence()
+    check(status)
+
+
+def broadcast(int group, bytes data, int root):
+    """Only the root's data counts."""
+    cdef GAX_Group_info info
+    cdef int64_t size = len(data)
+    cdef int status
+    check(GAX_Inquire_group(group, &info))
+    with nogil:
+        status = GAX_Broadcast(group, &size, sizeof(size), root)
+    check(status)
+    if info.rank != root:
+        data = PyBytes_FromStringAndSize(NULL, size)
+    cdef char *start = PyBytes_AS_STRING(data)
+    with nogil:
+        status = GAX_Broadcast(group, start, size, root)
+    check(status)
+    return data
+
+
+def gather_all(int group, bytes mine):
+    """Every member gives as many bytes."""
+    cdef GAX_Group_info info
+    cdef int64_t size = len(mine)
+    cdef int status
+    check(GAX_Inquire_group(group, &info))
+    everybody = PyBytes_FromStringAndSize(NULL, size * info.size)
+    cdef char *source = mine
+    cdef char *target = PyBytes_AS_STRING(everybody)
+    with nogil:
+        status = GAX_Gather_all(group, source, size, target)
+    check(status)
+    return everybody
+
+
+def inquire_group(int group):
+    """This rank, the size, and the communicator as Fortran's integer."""
+    cdef GAX_Group_info info
+    check(GAX_Inquire_group(group, &info))
+    return info.rank, info.size, MPI_Comm_c2f(info.comm)
+
+
+def world_ranks(int group):
+    cdef GAX_Group_info info
+    check(GAX_Inquire_group(group, &info))
+    return tuple([info.world_ranks[rank] for rank in range(info.size)])
+
+
+def group_create(int parent, const int[::1] ranks):
+    cdef int status, group
+    with nogil:
+        status = GAX_Group_create(parent, ranks.shape[0], &ranks[0], &group)
+    check(status)
+    return group
+
+
+def group_from_comm(int comm):
+    cdef int status, group
+    with nogil:
+        status = GAX_Group_from_comm(MPI_Comm_f2c(comm), &group)
+    check(status)
+    return group
+
+
+def group_split(int parent, int64_t color):
+    cdef int status, group
+    with nogil:
+        status = GAX_Group_split(parent, color, &group)
+    check(status)
+    return group
+
+
+def mutex_create(int group):
+    cdef int status, mutex
+    with nogil:
+        status = GAX_Mutex_create(group, &mutex)
+    check(status)
+    return mutex
+
+
+cdef call(int (*function)(int) noexcept nogil, int handle):
+    cdef int status
+    with nogil:
+        status = function(handle)
+    check(status)
+
+
+def group_destroy(int group):
+    call(GAX_Group_destroy, group)
+
+
+def mutex_destroy(int mutex):
+    call(GAX_Mutex_destroy, mutex)
+
+
+def mutex_lock(int mutex):
+    call(GAX_Mutex_lock, mutex)
+
+
+def mutex_unlock(int mutex):
+    call(GAX_Mutex_unlock, mutex)
+
+
+@cython.no_gc_clear
+cdef class Resource:
+    """Something that all ranks free together. Its death only puts its handle on a list."""
+
+    cdef readonly int _handle  # 0 once it is closed
+    cdef list graveyard  # None if somebody else owns the handle
+
+    def _hold(self, int handle, list graveyard):
+        self._handle = handle
+        self.graveyard = graveyard
+
+    @property
+    def _owned(self):
+        return self.graveyard is not None
+
+    def _drop(self):
+        """Gives the handle up as dead."""
+        if self._handle and self.graveyard is not None:
+            self.graveyard.append(self._handle)
+        self._handle = 0
+
+    def __dealloc__(self):
+        if self._handle and self.graveyard is not None:
+            self.graveyard.append(self._handle)

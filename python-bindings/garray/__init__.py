@@ -1,0 +1,80 @@
+"""Distributed arrays that feel like NumPy's. Every rank runs the same script.
+
+Each call is one of three kinds, and its docstring says which:
+
+- local: it involves no other rank;
+- one-sided: it may reach other ranks' data, but they take no part;
+- collective: all ranks of the group make it, in the same order. It is a sync on entry and return.
+
+Importing the package is collective: it starts the library, and MPI if need be.
+"""
+
+# isort: off
+from ._array import Array  # first, since it imports the modules that need it
+
+# isort: on
+from . import linalg, random
+from ._balance import rebalance
+from ._coordination import Counter, Lock, tasks
+from ._core import VERSION as __version__
+from ._core import Request
+from ._creation import (
+    arange,
+    asarray,
+    empty,
+    empty_like,
+    eye,
+    fromfunction,
+    full,
+    full_like,
+    ones,
+    ones_like,
+    zeros,
+    zeros_like,
+)
+from ._elementwise import apply
+from ._files import Checkpoint, PendingCheckpoint, checkpoint, has_checkpoint, load, restore, save
+from ._groups import Group, fence, rank, size, sync, world
+from ._kernels import compile_flags, link_flags
+from ._layout import Layout
+
+__all__ = [
+    "Array",
+    "Checkpoint",
+    "Counter",
+    "Group",
+    "Layout",
+    "Lock",
+    "PendingCheckpoint",
+    "Request",
+    "__version__",
+    "apply",
+    "arange",
+    "asarray",
+    "checkpoint",
+    "compile_flags",
+    "empty",
+    "empty_like",
+    "eye",
+    "fence",
+    "fromfunction",
+    "full",
+    "full_like",
+    "has_checkpoint",
+    "linalg",
+    "link_flags",
+    "load",
+    "ones",
+    "ones_like",
+    "random",
+    "rank",
+    "rebalance",
+    "restore",
+    "save",
+    "size",
+    "sync",
+    "tasks",
+    "world",
+    "zeros",
+    "zeros_like",
+]

@@ -1,0 +1,64 @@
+"""Moving live arrays to another layout."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core, _layout
+from ._array import Array
+from ._files import first_of, handles_of
+from ._layout import Layout
+
+
+def redistribute(a: Array, layout: Layout) -> None:
+    with a._call("redistribute") as team:
+        if (layout.get("group") or a.group) is not a.group:
+            raise ValueError("an array stays on its group")
+        layout.setdefault("ghosts", a.ghosts)
+        model = _layout.describe(a.group, a.shape, np.uint8, layout).describe()
+        try:
+            team.together(_core.redistribute, a.handle, model)
+        finally:
+            _core.destroy(model)
+
+
+def rebalance(
+    arrays: Array | Iterable[Array],
+    cost: ArrayLike,
+    *,
+    axis: int | None = None,
+    tile: int | Sequence[int] | None = None,
+) -> None:
+    """Move arrays of one shape and layout to cuts that even out the ranks' costs. Collective.
+
+    `cost` is what this rank's block cost, in any unit. With `axis`, which alone is then cut, it
+    has an entry for each index there; with `tile`, one for each tile of those extents. The ranks'
+    entries are added up.
+    """
+    listed = [arrays] if isinstance(arrays, Array) else list(arrays)
+    first = first_of(listed)
+    with first._call("rebalance", axis, tile) as team:
+        costs = np.array(cost, float, order="C")
+        if axis is not None and tile is not None:
+            raise ValueError("axis and tile can't be given together")
+        if axis is not None:
+            (along,) = _layout.checked_axes(axis, first.ndim)
+            sides = tuple(1 if d == along else max(n, 1) for d, n in enumerate(first.shape))
+            _check_costs(costs.shape, (first.shape[along],))
+        elif tile is not None:
+            sides = _layout.by_axis("tile", tile, first.ndim)
+            if min(sides) < 1:
+                raise ValueError(f"the tile is {sides}, but its extents must be at least 1")
+            counts = tuple(-(-n // side) for n, side in zip(first.shape, sides, strict=True))
+            _check_costs(costs.shape, counts)
+        else:
+            _check_costs(costs.shape, ())
+            team.together(_core.rebalance, handles_of(listed), float(costs))
+            return
+        team.together(_core.rebalance_tiles, handles_of(listed), np.array(sides, np.int64), costs)
+
+
+def _check_costs(shape: tuple[int, ...], needed: tuple[int, ...]) -> None:
+    if shape != needed:
+        raise ValueError(f"the cost has the shape {shape}, but must have {needed}")

@@ -1,0 +1,41 @@
+"""Boxes of indices, and their division into pieces of bounded size."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from ._types import Box, Shape
+
+PIECE = 1 << 17  # elements; a few pieces fit a core's cache, and one outweighs Python's overhead
+
+
+def whole(shape: Shape) -> Box:
+    return tuple(slice(0, extent) for extent in shape)
+
+
+def extents(box: Box) -> Shape:
+    return tuple(side.stop - side.start for side in box)
+
+
+def within(part: Box, box: Box) -> Box:
+    """Index a part in a buffer that holds `box`."""
+    return tuple(
+        slice(inner.start - outer.start, inner.stop - outer.start)
+        for inner, outer in zip(part, box, strict=True)
+    )
+
+
+def broadcast_source(box: Box, shape: Shape) -> Box:
+    """Give the elements of an array of `shape` that broadcasting spreads over `box`."""
+    sides = box[len(box) - len(shape) :]
+    return tuple(slice(0, 1) if n == 1 else side for n, side in zip(shape, sides, strict=True))
+
+
+def pieces(box: Box, limit: int = PIECE, first: int = 0, every: int = 1) -> Iterator[Box]:
+    """Cover a box in C order, with at most `limit` elements in a piece and rows kept long."""
+    sides: list[list[slice]] = []
+    for side in reversed(box):
+        step = max(1, min(side.stop - side.start, limit))
+        limit //= step
+        starts = range(side.start, side.stop, step)
+        sides.append([slice(start, min(start + step, side.stop)) for start in starts])
+    return islice(product(*reversed(sides)), first, None, every)

@@ -1,0 +1,75 @@
+"""An array as text, and its layout as a picture. One-sided, so that one rank can print alone."""
+
+import html
+from itertools import pairwise, product
+
+import numpy as np
+
+from ._array import Array
+
+SIDE, THINNEST = 320, 40  # of the picture, in pixels
+MOST_DRAWN = 24  # blocks along an axis
+
+
+def _facts(a: Array) -> str:
+    name, ghosts, blocks, dealt = a._inquire()
+    facts = [
+        *([f"name={name!r}"] if name else []),
+        f"shape={a.shape}, dtype={a.dtype}, blocks={blocks}{' dealt in turn' if dealt else ''}",
+        *([f"ghosts={ghosts}"] if any(ghosts) else []),
+        f"ranks={a.group.size}",
+    ]
+    return ", ".join(facts)
+
+
+def _values(a: Array) -> str:
+    """As NumPy prints them. Of a large array, only the edges that are shown are fetched."""
+    options = np.get_printoptions()
+    if a.size <= options["threshold"]:
+        return np.array2string(a[...], separator=", ")
+    edge = options["edgeitems"]
+    # An element in the middle stands for those that are left out.
+    shown = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else np.arange(n) for n in a.shape]
+    return np.array2string(a[np.ix_(*shown)], separator=", ", threshold=0)
+
+
+def text(a: Array) -> str:
+    try:
+        return f"garray.Array({_facts(a)})\n{_values(a)}"
+    except (ValueError, RuntimeError):
+        return f"garray.Array(closed, shape={a.shape}, dtype={a.dtype})"
+
+
+def _bands(a: Array, axis: int) -> list[tuple[int, int]]:
+    """The first blocks along an axis. A vector is drawn as one row."""
+    if axis < 0:
+        return [(0, 1)]
+    bounds = [*a._starts(axis)[: MOST_DRAWN + 1].tolist(), a.shape[axis]]
+    return [(lo, hi) for lo, hi in pairwise(bounds[: MOST_DRAWN + 1]) if lo < hi]
+
+
+def picture(a: Array) -> str:
+    """The blocks of the last two axes, each in its owner's colour."""
+    title, _, values = map(html.escape, text(a).partition("\n"))
+    if not values or not a.size:
+        return f"<pre>{title}</pre>"
+    rows, columns = _bands(a, a.ndim - 2), _bands(a, a.ndim - 1)
+    extents = rows[-1][1], columns[-1][1]
+    height, width = (max(THINNEST, SIDE * extent / max(extents)) for extent in extents)
+    down, across = height / extents[0], width / extents[1]
+    shapes = []
+    for (top, bottom), (left, right) in product(rows, columns):
+        rank = a.owner(((0,) * a.ndim + (top, left))[-a.ndim :])
+        x, y, w, h = left * across, top * down, (right - left) * across, (bottom - top) * down
+        shapes.append(
+            f'<rect x="{x:.1f}" y="{y:.1f}" width="{w:.1f}" height="{h:.1f}" stroke="white" '
+            f'fill="hsl({(210 + 137 * rank) % 360},55%,75%)"><title>rank {rank}</title></rect>'
+        )
+        if min(w, h) >= 13:
+            shapes.append(f'<text x="{x + w / 2:.1f}" y="{y + h / 2 + 4:.1f}">{rank}</text>')
+    corner = ["0"] * (a.ndim - 2) + [f":{extent}" for extent in extents[-a.ndim :]]
+    return (
+        f'<pre>{title}</pre><svg width="{width:.0f}" height="{height:.0f}" font-size="11" '
+        f'text-anchor="middle" role="img">{"".join(shapes)}</svg>'
+        f"<pre>The ranks that own [{', '.join(corner)}].\n{values}</pre>"
+    )

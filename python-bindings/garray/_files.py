@@ -1,0 +1,172 @@
+"""Arrays in .npy files, and checkpoints. All ranks give the same path, and reach the same file."""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core, _elementwise
+from ._array import Array, allocate
+from ._groups import Group, given
+from ._layout import Layout, c_text, group_in
+from ._types import Local, Path
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+JSON_MARK = b"json:"
+BYTES_MARK = b"bytes:"
+
+
+def _c_path(path: Path) -> bytes:
+    return c_text(os.fsencode(path))
+
+
+def _checked(a: object) -> Array:
+    if not isinstance(a, Array):
+        raise TypeError(f"expected a distributed array, not {type(a).__name__}")
+    return a
+
+
+def handles_of(arrays: list[Array]) -> Local:
+    _elementwise.prepared(arrays, arrays[0].group)
+    return np.array([_checked(a).handle for a in arrays], np.intc)
+
+
+def first_of(arrays: list[Array]) -> Array:
+    if not arrays:
+        raise ValueError("one array at least is needed")
+    return _checked(arrays[0])
+
+
+def save(file: Path, arr: Array) -> None:
+    """Write a .npy file, and add that suffix if it is missing, as NumPy does. Collective.
+
+    Until it is whole and on the disk, a file that was there is unchanged.
+    """
+    with _checked(arr)._call("save") as team:
+        team.together(_core.save, arr.handle, _c_path(file).removesuffix(b".npy") + b".npy")
+
+
+def load(file: Path, dtype: DTypeLike | None = None, **layout: Unpack[Layout]) -> Array:
+    """Read a .npy file, in its own type or in one that holds all its values. Collective."""
+    group = group_in(layout)
+    with group._team.call("load") as team:
+        stored, shape = team.together(_core.inquire_file, group.handle, _c_path(file))
+        result = allocate(group, shape or 1, _known(stored) if dtype is None else dtype, layout)
+        team.together(_core.load_into, _c_path(file), result.handle)
+        return result
+
+
+def _known(dtype: np.dtype[Any] | None) -> np.dtype[Any]:
+    if dtype is None:
+        raise TypeError("the stored elements are neither booleans nor numbers")
+    return dtype
+
+
+# ---- checkpoints ----
+
+
+class Checkpoint(NamedTuple):
+    """What `restore` returns."""
+
+    arrays: dict[str, Array]
+    state: Any
+
+
+class PendingCheckpoint:
+    """A checkpoint that is being written. It replaces the last one when it is seen to end."""
+
+    def __init__(self, group: Group, request: int) -> None:
+        self._team = group._team
+        self._request = request
+
+    def test(self) -> bool:
+        """Tell whether it has ended. Collective."""
+        return self._finish(waits=False)
+
+    def wait(self) -> None:
+        """Wait until it is on the disk. Collective."""
+        self._finish(waits=True)
+
+    def _finish(self, waits: bool) -> bool:
+        with self._team.call("PendingCheckpoint", waits) as team:
+            request, self._request = self._request, 0  # a failure ends it too
+            if not team.together(_core.finish_checkpoint, request, waits):
+                self._request = request
+            return not self._request
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, np.generic | np.ndarray) and value.dtype.char not in "gG":
+        return value.tolist()
+    raise TypeError(f"a checkpoint's state is bytes or JSON, which has no {type(value).__name__}")
+
+
+def _encoded(state: Any) -> bytes:
+    """Bytes are stored bare, for C to read, unless they would be taken for something else."""
+    if not isinstance(state, bytes):
+        return JSON_MARK + json.dumps(state, default=_plain).encode()
+    return BYTES_MARK + state if state.startswith((JSON_MARK, BYTES_MARK)) else state
+
+
+def _decoded(state: bytes) -> Any:
+    if state.startswith(JSON_MARK):
+        return json.loads(state.removeprefix(JSON_MARK))
+    return state.removeprefix(BYTES_MARK)
+
+
+def _c_names(arrays: Mapping[str, Array]) -> list[bytes]:
+    return [c_text(str.encode(name, errors="surrogateescape")) for name in arrays]
+
+
+def checkpoint(
+    folder: Path, arrays: Mapping[str, Array], state: Any = None, *, wait: bool = True
+) -> PendingCheckpoint:
+    """Store named arrays of one group, and the first rank's state, as JSON or bytes. Collective.
+
+    Whatever happens, the folder's last checkpoint stays usable until this one is whole. Without
+    `wait`, it takes a snapshot, and writes that while the program goes on.
+    """
+    listed = list(arrays.values())
+    first = first_of(listed)
+    with first._call("checkpoint", bool(wait)) as team:
+        arguments = _c_path(folder), _c_names(arrays), handles_of(listed), _encoded(state)
+        request = team.together(_core.checkpoint, *arguments, bool(wait))
+        return PendingCheckpoint(first.group, request)
+
+
+def has_checkpoint(folder: Path, group: Group | None = None) -> bool:
+    """Tell whether a folder holds a checkpoint. Collective."""
+    with given(group)._team.call("has_checkpoint") as team:
+        return team.together(_core.inquire_checkpoint, team.handle, _c_path(folder)) is not None
+
+
+def restore(
+    folder: Path, into: Mapping[str, Array] | None = None, *, group: Group | None = None
+) -> Checkpoint:
+    """Read a checkpoint back, on any number of ranks. Collective.
+
+    With `into`, only those names are read, into those arrays. Nothing changes if a file is damaged.
+    """
+    group = first_of(list(into.values())).group if into else given(group)
+    with group._team.call("restore") as team:
+        found = team.together(_core.inquire_checkpoint, team.handle, _c_path(folder))
+        if found is None:
+            raise FileNotFoundError(errno.ENOENT, "There is no checkpoint", os.fspath(folder))
+        contents, state = found
+        arrays = dict(into or {})
+        for name, (dtype, shape) in contents.items() if into is None else ():
+            layout = Layout(name=name.decode(errors="replace"))
+            key = name.decode(errors="surrogateescape")
+            arrays[key] = allocate(group, shape or 1, _known(dtype), layout)
+        if arrays:
+            handles = handles_of(list(arrays.values()))
+            team.together(_core.restore, _c_path(folder), _c_names(arrays), handles)
+        return Checkpoint(arrays, _decoded(state))

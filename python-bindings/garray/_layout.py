@@ -1,0 +1,118 @@
+"""The keywords that choose where an array lies, checked and converted for C."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._groups import Group, given
+from ._types import Shape
+
+
+class Layout(TypedDict, total=False):
+    """Keywords of every creation. An integer stands for itself on each axis."""
+
+    split: int | Sequence[int]  # the only axes that may be cut
+    chunk: int | Sequence[int]  # the least extents of a block
+    cuts: Sequence[Sequence[int]]  # for each axis, where its blocks start
+    block: int | Sequence[int]  # the extents of blocks that are dealt to the ranks in turn
+    grid: Sequence[int]  # with `block` or `cuts`: deal them over this grid of ranks
+    ranks: Sequence[int]  # that own the blocks, in place of all
+    ghosts: int | Sequence[int]  # widths
+    group: Group | None
+    name: str
+
+
+CUTTING = ("split", "chunk", "cuts", "block")
+
+
+def group_in(layout: Layout) -> Group:
+    return given(layout.get("group"))
+
+
+def integers(values: Any) -> Shape:
+    many = isinstance(values, Iterable) and getattr(values, "ndim", None) != 0
+    return tuple(map(operator.index, values if many else (values,)))
+
+
+def checked_shape(shape: int | Sequence[int]) -> Shape:
+    extents = integers(shape)
+    if not 1 <= len(extents) <= _core.MAX_AXES:
+        raise ValueError(f"a distributed array has 1 to {_core.MAX_AXES} axes, not {len(extents)}")
+    if min(extents) < 0:
+        raise ValueError("negative dimensions are not allowed")
+    if max(extents) > np.iinfo(np.int64).max:
+        raise ValueError("Maximum allowed dimension exceeded")
+    return extents
+
+
+def checked_axes(axes: Any, ndim: int) -> Shape:
+    """Count axes from 0, with NumPy's errors. None means all."""
+    listed = range(ndim) if axes is None else integers(axes)
+    for axis in listed:
+        if not -ndim <= axis < ndim:
+            raise np.exceptions.AxisError(axis, ndim)
+    counted = tuple(axis % ndim for axis in listed)
+    if len(set(counted)) < len(counted):
+        raise ValueError("duplicate value in 'axis'")
+    return counted
+
+
+def by_axis(keyword: str, value: Any, ndim: int) -> Shape:
+    values = integers(value) * (1 if np.ndim(value) else ndim)
+    if len(values) != ndim:
+        raise ValueError(f"{keyword} has {len(values)} entries, but the array has {ndim} axes")
+    return values
+
+
+def c_text(text: bytes) -> bytes:
+    if b"\0" in text:
+        raise ValueError("embedded null byte")
+    return text
+
+
+def describe(
+    group: Group,
+    shape: int | Sequence[int],
+    dtype: DTypeLike | None,
+    layout: Layout,
+    *,
+    like: int = 0,
+    unfilled: bool = False,
+) -> _core.Description:
+    """The layout of the array `like` holds unless the keywords choose another."""
+    shape = checked_shape(shape)
+    for keyword in layout.keys() - Layout.__optional_keys__:
+        raise TypeError(f"got an unexpected keyword argument {keyword!r}")
+    chosen: dict[str, Any] = {key: value for key, value in layout.items() if value is not None}
+    cutting = [keyword for keyword in CUTTING if keyword in chosen]
+    if len(cutting) > 1:
+        raise ValueError(f"{' and '.join(cutting)} can't be given together")
+    options: dict[str, Any] = {
+        keyword: by_axis(keyword, chosen[keyword], len(shape))
+        for keyword in ("chunk", "block", "grid", "ghosts")
+        if keyword in chosen
+    }
+    if "split" in chosen:
+        axes = checked_axes(chosen["split"], len(shape))
+        options["chunk"] = [0 if axis in axes else extent for axis, extent in enumerate(shape)]
+    if "cuts" in chosen:
+        if not all(isinstance(starts, Iterable) for starts in chosen["cuts"]):
+            raise TypeError("cuts has a list for each axis, such as [[0, 5], [0]]")
+        cuts = [integers(starts) for starts in chosen["cuts"]]
+        options["nblock"] = by_axis("cuts", [len(starts) for starts in cuts], len(shape))
+        options["starts"] = [start for starts in cuts for start in starts]
+    if "ranks" in chosen:
+        options["ranks"] = integers(chosen["ranks"])
+    return _core.Description(
+        group.handle,
+        np.dtype(dtype).newbyteorder("="),
+        shape,
+        name=c_text(str.encode(chosen.get("name", ""))),
+        like=0 if cutting or "ranks" in chosen else like,
+        unfilled=unfilled,
+        **options,
+    )

@@ -1,0 +1,70 @@
+"""Python's operators, as NumPy's ufuncs. All are collective."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+A = TypeVar("A")
+
+
+def _unary(ufunc: np.ufunc) -> Callable[[A], A]:
+    return lambda self: ufunc(self)
+
+
+def _forward(ufunc: np.ufunc) -> Callable[[A, Any], A]:
+    def method(self: Any, other: Any) -> Any:
+        declines = getattr(other, "__array_ufunc__", ufunc) is None
+        return NotImplemented if declines else ufunc(self, other)
+
+    return method
+
+
+def _reflected(ufunc: np.ufunc) -> Callable[[A, Any], A]:
+    return lambda self, other: ufunc(other, self)
+
+
+def _in_place(ufunc: np.ufunc) -> Callable[[A, Any], A]:
+    return lambda self, other: ufunc(self, other, out=(self,))
+
+
+def _all_three(
+    ufunc: np.ufunc,
+) -> tuple[Callable[[A, Any], A], Callable[[A, Any], A], Callable[[A, Any], A]]:
+    return _forward(ufunc), _reflected(ufunc), _in_place(ufunc)
+
+
+class Operators:
+    __slots__ = ()
+
+    __neg__ = _unary(np.negative)
+    __pos__ = _unary(np.positive)
+    __abs__ = _unary(np.absolute)
+    __invert__ = _unary(np.invert)
+
+    __lt__ = _forward(np.less)
+    __le__ = _forward(np.less_equal)
+    __gt__ = _forward(np.greater)
+    __ge__ = _forward(np.greater_equal)
+    __eq__ = _forward(np.equal)  # type: ignore[assignment]
+    __ne__ = _forward(np.not_equal)  # type: ignore[assignment]
+
+    __add__, __radd__, __iadd__ = _all_three(np.add)
+    __sub__, __rsub__, __isub__ = _all_three(np.subtract)
+    __mul__, __rmul__, __imul__ = _all_three(np.multiply)
+    __truediv__, __rtruediv__, __itruediv__ = _all_three(np.true_divide)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _all_three(np.floor_divide)
+    __mod__, __rmod__, __imod__ = _all_three(np.remainder)
+    __pow__, __rpow__, __ipow__ = _all_three(np.power)
+    __lshift__, __rlshift__, __ilshift__ = _all_three(np.left_shift)
+    __rshift__, __rrshift__, __irshift__ = _all_three(np.right_shift)
+    __and__, __rand__, __iand__ = _all_three(np.bitwise_and)
+    __or__, __ror__, __ior__ = _all_three(np.bitwise_or)
+    __xor__, __rxor__, __ixor__ = _all_three(np.bitwise_xor)
+
+    # These give a scalar, or a pair.
+    __matmul__: Callable[[Any, Any], Any] = _forward(np.matmul)
+    __rmatmul__: Callable[[Any, Any], Any] = _reflected(np.matmul)
+    __imatmul__: Callable[[Any, Any], Any] = _in_place(np.matmul)
+    __divmod__: Callable[[Any, Any], Any] = _forward(np.divmod)
+    __rdivmod__: Callable[[Any, Any], Any] = _reflected(np.divmod)
