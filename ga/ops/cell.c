@@ -7,8 +7,9 @@
 
 enum {
 
-    ROW_BYTES = 16 << 10,   /* a kernel may pass twice over a row */
-    STREAM_BYTES = 2 << 10, /* short bursts keep loads and stores going together */
+    ROW_BYTES = 512 << 10,   /* bounds the rounding error that a sum's lanes collect */
+    REREAD_BYTES = 16 << 10, /* a kernel that wants positions may pass twice over a row */
+    STREAM_BYTES = 2 << 10,  /* short bursts keep loads and stores going together */
     SHORTEST_STREAM = 4 * GRT_CACHE_LINE,
     TILE_BYTES = 40 << 10, /* for all the operands that have gaps */
     TILE_ROW_BYTES = 512,
@@ -46,12 +47,13 @@ static void run_row(const cell_work *work, row r, bool streams) {
         copy_row(r.at[0], r.at[1], left * size, streams);
         return;
     }
-    if (!streams && left * size <= ROW_BYTES) {
+    int64_t longest = streams ? STREAM_BYTES : r.pace ? REREAD_BYTES : ROW_BYTES;
+    if (!streams && left * size <= longest) {
         work->kernel(&r, work->state);
         return;
     }
     _Alignas(GRT_CACHE_LINE) char burst[STREAM_BYTES + GRT_CACHE_LINE];
-    int64_t part = grt_max(1, (streams ? STREAM_BYTES : ROW_BYTES) / size);
+    int64_t part = grt_max(1, longest / size);
     r.count =
         part + grt_bytes_to_next_line(r.at[0]) / size; /* the other parts then start on a line */
     for (; left; left -= r.count, r.count = part) {

@@ -127,9 +127,12 @@ static void TYPED(divide)(const row *r, kernel_state *state) {
 
 /* ---- Reductions ---- */
 
-GRT_WIDE static void TYPED(dot)(const row *r, kernel_state *state) {
-    const T *a = r->at[0], *b = r->at[1];
-    FOLD(T, sum, 0, TYPED(plus), TYPED(times)(a[i], b[i]));
+/* Takes both halves of the row at once: four streams keep memory busier than two. */
+GRT_WIDE static void TYPED(dot)(const row *whole, kernel_state *state) {
+    const row *r = &(row){.count = whole->count / 2};
+    const T *a = whole->at[0], *b = whole->at[1], *c = a + r->count, *d = b + r->count;
+    FOLD(T, sum, 0, TYPED(plus), TYPED(plus)(TYPED(times)(a[i], b[i]), TYPED(times)(c[i], d[i])));
+    if (whole->count % 2) sum = TYPED(plus)(sum, TYPED(times)(c[r->count], d[r->count]));
     TYPED(store)(state->result, TYPED(plus)(TYPED(load)(state->result), sum));
 }
 
