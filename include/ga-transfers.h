@@ -12,7 +12,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* Names a nonblocking transfer. */
+/* Names a nonblocking transfer. It is never 0. */
 typedef Integer ga_nbhdl_t;
 
 /* ---- Patches ----

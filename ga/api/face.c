@@ -108,13 +108,19 @@ int api_check_rank(const grt_group *group, int64_t rank) {
                     (long long)rank, group->size - 1);
 }
 
-Integer api_request_handle(void) { return (Integer)(grt_started().last & INT32_MAX); }
+/* A handle is never 0, even for a transfer that is done: to NWChem, 0 means that none was started.
+ */
+enum { HANDLE_MARK = 1 << 30, TICKET_BITS = HANDLE_MARK - 1 };
+
+Integer api_request_handle(void) {
+    return HANDLE_MARK | (Integer)(grt_started().last & TICKET_BITS);
+}
 
 /* The handle has the ticket's low bits, and stands for the latest ticket with those. Any value is
  * safe to wait for, so a variable that was never set does no harm. */
 grt_request api_handle_request(Integer handle) {
     grt_request all = grt_started();
-    uint64_t age = (all.last - (uint64_t)handle) & INT32_MAX;
+    uint64_t age = (all.last - (uint64_t)handle) & TICKET_BITS;
     if (age <= all.last) all.last -= age;
     return all;
 }
