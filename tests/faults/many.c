@@ -7,7 +7,7 @@
 enum { MIB = 1 << 20 };
 
 /* Every creation between nodes costs several round trips, so those runs are shorter. */
-static int scaled(int count) { return GA_Cluster_nnodes() > 1 ? count / 20 : count; }
+static int scaled(int count) { return GA_Cluster_nnodes() > 1 ? count / 10 : count; }
 
 static long resident_bytes(void) {
     char line[128];

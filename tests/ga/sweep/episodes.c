@@ -179,7 +179,7 @@ TEST(sweep) {
     if (getenv("GA_SWEEP_EPISODE"))
         run_episode(setting("GA_SWEEP_EPISODE", 0));
     else
-        run_episodes(setting("GA_SWEEP_EPISODES", GA_Cluster_nnodes() > 1 ? 40 : 150));
+        run_episodes(setting("GA_SWEEP_EPISODES", GA_Cluster_nnodes() > 1 ? 60 : 400));
 }
 
 TEST_ON_REQUEST(soak) {
