@@ -13,7 +13,8 @@ static const struct {
     int64_t one_node, many_nodes;
 } crossovers[] = {
     [LU_PROBLEM] = {400, 750},
-    [CHOLESKY_PROBLEM] = {400, 800},
+    [LOWER_CHOLESKY_PROBLEM] = {400, 800},
+    [UPPER_CHOLESKY_PROBLEM] = {400, 800},
     [EIGENVECTOR_PROBLEM] = {450, 1200},
     [EIGENVALUE_PROBLEM] = {1600, 2500},
     [QR_PROBLEM] = {250, 400},
@@ -75,6 +76,8 @@ static void choose_grid(bridge *b, problem_kind kind) {
     int64_t ranks = (int64_t)fmin(workers->size, fmax(FEW_RANKS, elements / ELEMENTS_PER_RANK));
     if (ranks > FEW_RANKS) ranks -= ranks % 4; /* a prime would give a grid of one row */
     b->shape[ROWS] = grid_rows(ranks, a->extent);
+    /* Square matrices get a grid that is flat, but the upper factor's steps are the other way. */
+    if (kind == UPPER_CHOLESKY_PROBLEM) b->shape[ROWS] = ranks / b->shape[ROWS];
     b->shape[COLUMNS] = ranks / b->shape[ROWS];
     double longer_side = (double)grt_max(b->shape[ROWS], b->shape[COLUMNS]);
     double along_each = sqrt(elements) / longer_side;
@@ -146,7 +149,7 @@ void bridge_publish(bridge *b, void *to, const void *from, int64_t bytes) {
 
 /* ---- memory ---- */
 
-enum { HUGE_PAGE = 2 << 20, MALLOC_REUSES = 16 << 20, WORTH_ASKING = 128 << 20 };
+enum { HUGE_PAGE = 2 << 20, WORTH_ASKING = 128 << 20 };
 
 /* malloc succeeds beyond what the node has, and the job is then killed for using it. */
 static bool node_has_room(const bridge *b, int64_t bytes) {
@@ -157,12 +160,13 @@ static bool node_has_room(const bridge *b, int64_t bytes) {
 static void *allocate(bridge *b, int64_t count, int64_t size) {
     if (!bridge_working(b)) return NULL;
     int64_t bytes = 0;
-    void *memory = NULL;
-    if (!__builtin_mul_overflow(grt_max(count, 1), size, &bytes) && node_has_room(b, bytes)) {
-        /* Large blocks come fresh from the system each time, and small pages are slow to get. */
-        size_t alignment = bytes < MALLOC_REUSES ? GRT_CACHE_LINE : HUGE_PAGE;
-        if (posix_memalign(&memory, alignment, bytes)) memory = NULL;
-        if (memory && alignment == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
+    char *memory = NULL;
+    if (!__builtin_mul_overflow(grt_max(count, 1), size, &bytes) && node_has_room(b, bytes))
+        memory = malloc(bytes);
+    /* Large blocks come fresh from the system each time, and small pages are slow to get. */
+    if (memory && bytes >= 2 * HUGE_PAGE) {
+        int64_t lead = (int64_t)(-(uintptr_t)memory % HUGE_PAGE);
+        madvise(memory + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     }
     if (!memory)
         b->status = GRT_FAIL(ARMCIX_ERR_MEMORY, "rank %d has no memory for a workspace of %s",

@@ -40,6 +40,9 @@ dense dense_view_of(bridge *b, const matrix *m, dense_part part);
  * Collective. */
 void dense_store(bridge *b, const dense *d, const matrix *m);
 
+/* The same for a triangle, with zeros in the rest of the matrix. Spoils the rest of `d`. */
+void dense_store_triangle(bridge *b, const dense *d, dense_part part, const matrix *m);
+
 /* The same for a Hermitian matrix of which one triangle is set. Spoils `d`. */
 void dense_store_hermitian(bridge *b, const dense *d, dense_part part, const matrix *m);
 

@@ -49,3 +49,27 @@ void numbers_conjugate(grt_type type, void *numbers, int64_t count) {
     if (type == GRT_COMPLEX_DOUBLE)
         for (int64_t i = 0; i < count; i++) ((double *)numbers)[2 * i + 1] *= -1;
 }
+
+/* A few rows at a time, so that both sides go through whole cache lines. */
+GRT_INLINE void transpose_sized(int64_t size, char *to, int64_t to_ld, const char *from,
+                                int64_t from_ld, int64_t rows, int64_t columns) {
+    enum { BAND = 8 };
+    int64_t first = 0;
+    for (; first + BAND <= rows; first += BAND)
+        for (int64_t j = 0; j < columns; j++)
+            for (int64_t i = 0; i < BAND; i++)
+                memcpy(to + (first + i + j * to_ld) * size,
+                       from + (j + (first + i) * from_ld) * size, size);
+    for (int64_t i = first; i < rows; i++)
+        for (int64_t j = 0; j < columns; j++)
+            memcpy(to + (i + j * to_ld) * size, from + (j + i * from_ld) * size, size);
+}
+
+void numbers_transpose(int64_t size, char *to, int64_t to_ld, const char *from, int64_t from_ld,
+                       int64_t rows, int64_t columns) {
+    switch (size) {
+    case 4: transpose_sized(4, to, to_ld, from, from_ld, rows, columns); break;
+    case 8: transpose_sized(8, to, to_ld, from, from_ld, rows, columns); break;
+    default: transpose_sized(16, to, to_ld, from, from_ld, rows, columns);
+    }
+}

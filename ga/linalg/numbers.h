@@ -30,4 +30,8 @@ bool number_is_zero(grt_type type, const void *number);
 bool numbers_are_finite(grt_type type, const void *numbers, int64_t count);
 void numbers_conjugate(grt_type type, void *numbers, int64_t count);
 
+/* to[i + j * to_ld] = from[j + i * from_ld], for elements of `size` bytes. */
+void numbers_transpose(int64_t size, char *to, int64_t to_ld, const char *from, int64_t from_ld,
+                       int64_t rows, int64_t columns);
+
 #endif

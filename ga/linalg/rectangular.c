@@ -102,8 +102,7 @@ int linalg_qr(int status, matrix a, matrix q, matrix r) {
         form_q(&b, &factors, tau, k, inner);
         dense_store(&b, &factors, &q);
     }
-    dense_keep(&b, &triangular, UPPER_PART);
-    dense_store(&b, &triangular, &r);
+    dense_store_triangle(&b, &triangular, UPPER_PART, &r);
     return bridge_close(&b);
 }
 

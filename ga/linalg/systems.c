@@ -189,6 +189,10 @@ bool hermitian_as_stored(hermitian *a) {
     return true;
 }
 
+static problem_kind cholesky_problem(const hermitian *a) {
+    return a->triangle == LOWER ? LOWER_CHOLESKY_PROBLEM : UPPER_CHOLESKY_PROBLEM;
+}
+
 static int64_t try_cholesky(bridge *b, const dense *a, triangle part) {
     blas_int minor = 0;
     if (!bridge_ready(b)) return 0;
@@ -233,7 +237,8 @@ static int close_with_minor(bridge *b, int64_t *minor) {
 static int open_and_factor(bridge *b, int status, hermitian *a, matrix *result, dense *factor) {
     if (!status) status = check_square(&a->matrix, result);
     if (hermitian_as_stored(a)) *result = matrix_transposed(*result);
-    GRT_TRY(bridge_open(b, CHOLESKY_PROBLEM, &(matrix_list){1, 2, {&a->matrix, result}}, status));
+    GRT_TRY(
+        bridge_open(b, cholesky_problem(a), &(matrix_list){1, 2, {&a->matrix, result}}, status));
     *factor = load_for(b, &a->matrix, (dense_part)a->triangle, result);
     factor_cholesky(b, factor, a);
     return 0;
@@ -243,8 +248,7 @@ int linalg_cholesky(int status, hermitian a, matrix factor, int64_t *minor) {
     bridge b;
     dense d;
     GRT_TRY(open_and_factor(&b, status, &a, &factor, &d));
-    dense_keep(&b, &d, (dense_part)a.triangle);
-    dense_store(&b, &d, &factor);
+    dense_store_triangle(&b, &d, (dense_part)a.triangle, &factor);
     return close_with_minor(&b, minor);
 }
 
@@ -269,7 +273,8 @@ int linalg_positive_solve(int status, hermitian a, matrix rhs, matrix x, int64_t
     if (!status) status = check_system(&a.matrix, &rhs, &x);
     bool conjugated = hermitian_as_stored(&a);
     bridge b;
-    GRT_TRY(bridge_open(&b, CHOLESKY_PROBLEM, &(matrix_list){2, 3, {&a.matrix, &rhs, &x}}, status));
+    GRT_TRY(
+        bridge_open(&b, cholesky_problem(&a), &(matrix_list){2, 3, {&a.matrix, &rhs, &x}}, status));
     dense factor =
         (a.factored ? dense_view_of : dense_copy_of)(&b, &a.matrix, (dense_part)a.triangle);
     dense solution = load_for(&b, &rhs, EVERYTHING, &x);
@@ -284,7 +289,7 @@ int linalg_positive_solve(int status, hermitian a, matrix rhs, matrix x, int64_t
 int linalg_solve_either_way(int status, matrix a, matrix rhs, matrix x, int64_t *minor) {
     if (!status) status = check_system(&a, &rhs, &x);
     bridge b;
-    GRT_TRY(bridge_open(&b, CHOLESKY_PROBLEM, &(matrix_list){2, 3, {&a, &rhs, &x}}, status));
+    GRT_TRY(bridge_open(&b, LOWER_CHOLESKY_PROBLEM, &(matrix_list){2, 3, {&a, &rhs, &x}}, status));
     dense factors = dense_copy_of(&b, &a, LOWER_PART);
     dense solution = load_for(&b, &rhs, EVERYTHING, &x);
     bool is_hermitian = dense_mirrors(&b, &factors, &a);
