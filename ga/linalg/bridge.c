@@ -8,18 +8,19 @@
 
 /* ---- the choice of grid ---- */
 
-/* LAPACK on one rank is faster up to these orders; docs/linear-algebra.md has the measurements. */
+/* As measured; docs/linear-algebra.md says how. */
 static const struct {
-    int64_t one_node, many_nodes;
-} crossovers[] = {
-    [LU_PROBLEM] = {400, 750},
-    [LOWER_CHOLESKY_PROBLEM] = {400, 800},
-    [UPPER_CHOLESKY_PROBLEM] = {400, 800},
-    [EIGENVECTOR_PROBLEM] = {450, 1200},
-    [EIGENVALUE_PROBLEM] = {1600, 2500},
-    [QR_PROBLEM] = {250, 400},
-    [SINGULAR_VECTOR_PROBLEM] = {4096, 4096},
-    [SINGULAR_VALUE_PROBLEM] = {450, 1300},
+    int64_t one_node, many_nodes; /* LAPACK on one rank is faster up to these orders */
+    int64_t small_block;          /* a smaller one is slow */
+} tuning[] = {
+    [LU_PROBLEM] = {450, 1000, 16},
+    [LOWER_CHOLESKY_PROBLEM] = {600, 1600, 32},
+    [UPPER_CHOLESKY_PROBLEM] = {600, 1600, 32},
+    [EIGENVECTOR_PROBLEM] = {600, 1200, 16},
+    [EIGENVALUE_PROBLEM] = {1600, 2500, 16},
+    [QR_PROBLEM] = {300, 600, 16},
+    [SINGULAR_VECTOR_PROBLEM] = {4096, 4096, 16},
+    [SINGULAR_VALUE_PROBLEM] = {450, 1300, 16},
 };
 
 enum {
@@ -34,7 +35,7 @@ enum {
 
 static int64_t crossover(problem_kind kind, const grt_group *workers) {
     if (grt_job.settings.crossover >= 0) return grt_job.settings.crossover;
-    int64_t order = workers->nodes > 1 ? crossovers[kind].many_nodes : crossovers[kind].one_node;
+    int64_t order = workers->nodes > 1 ? tuning[kind].many_nodes : tuning[kind].one_node;
     /* ScaLAPACK takes several times LAPACK's work for these, which only many ranks make up for. */
     return kind == SINGULAR_VECTOR_PROBLEM && workers->size > FEW_RANKS ? order / 4 : order;
 }
@@ -81,8 +82,10 @@ static void choose_grid(bridge *b, problem_kind kind) {
     b->shape[COLUMNS] = ranks / b->shape[ROWS];
     double longer_side = (double)grt_max(b->shape[ROWS], b->shape[COLUMNS]);
     double along_each = sqrt(elements) / longer_side;
-    /* A dozen blocks for each rank balance the work, but under 16 a block is slow. */
-    while (b->block > 4 && along_each < (double)b->block * (b->block > 16 ? 12 : 2)) b->block /= 2;
+    /* A dozen blocks for each rank balance the work, but two will do with small ones. */
+    while (b->block > 4 &&
+           along_each < (double)b->block * (b->block > tuning[kind].small_block ? 12 : 2))
+        b->block /= 2;
 }
 
 static int check_extents(const matrix_list *operands) {

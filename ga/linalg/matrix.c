@@ -54,7 +54,7 @@ tile matrix_tile(const matrix *m, const box *patch) {
     return t;
 }
 
-void matrix_transfer(const matrix *m, grt_verb verb, const tile *t, void *data,
+void matrix_transfer(const matrix *m, grt_verb verb, unsigned flags, const tile *t, void *data,
                      const int64_t stride[2], grt_request *request) {
     if (!tile_area(t)) return;
     box patch = matrix_patch(m, t);
@@ -62,15 +62,16 @@ void matrix_transfer(const matrix *m, grt_verb verb, const tile *t, void *data,
     buffer local = {.data = data, .stride = {size}};
     for (int side = ROWS; side <= COLUMNS; side++)
         if (m->axis[side] != NO_AXIS) local.stride[m->axis[side]] = stride[side] * size;
-    transfer_start(m->array, &(transfer){.verb = verb}, &patch, &local, request);
+    transfer how = {.verb = verb, .flags = flags};
+    transfer_start(m->array, &how, &patch, &local, request);
     if (!m->imaginary) return;
     local.data += size / 2;
-    transfer_start(m->imaginary, &(transfer){.verb = verb}, &patch, &local, request);
+    transfer_start(m->imaginary, &how, &patch, &local, request);
 }
 
 void matrix_move(const matrix *m, grt_verb verb, const tile *t, void *data, int64_t ld) {
     grt_request request = {0};
-    matrix_transfer(m, verb, t, data, (int64_t[]){1, ld}, &request);
+    matrix_transfer(m, verb, GRT_BLOCKING, t, data, (int64_t[]){1, ld}, &request);
     grt_wait(request);
 }
 

@@ -48,7 +48,7 @@ tile matrix_tile(const matrix *m, const box *patch);
 
 /* Starts to move a tile to or from local memory, whose strides count elements. Doesn't conjugate.
  */
-void matrix_transfer(const matrix *m, grt_verb verb, const tile *t, void *data,
+void matrix_transfer(const matrix *m, grt_verb verb, unsigned flags, const tile *t, void *data,
                      const int64_t stride[2], grt_request *request);
 
 /* The same for columns that lie `ld` apart, and waits. */

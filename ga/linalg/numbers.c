@@ -7,8 +7,8 @@ const grt_number number_zero;
 double complex number_read(grt_type type, const void *from) {
     const float *single = from;
     const double *twice = from;
-    if (is_single(type)) return CMPLX(single[0], is_complex(type) ? single[1] : 0);
-    return CMPLX(twice[0], is_complex(type) ? twice[1] : 0);
+    if (is_single(type)) return complex_of(single[0], is_complex(type) ? single[1] : 0);
+    return complex_of(twice[0], is_complex(type) ? twice[1] : 0);
 }
 
 void number_write(grt_type type, void *to, double complex value) {

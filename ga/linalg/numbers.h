@@ -18,6 +18,11 @@ static inline double type_epsilon(grt_type type) {
     return is_single(type) ? FLT_EPSILON : DBL_EPSILON;
 }
 
+/* CMPLX, which glibc hides from Clang. */
+static inline double complex complex_of(double real, double imaginary) {
+    return __builtin_complex(real, imaginary);
+}
+
 double complex number_read(grt_type type, const void *from);
 void number_write(grt_type type, void *to, double complex value);
 

@@ -67,8 +67,8 @@ static void move_turned_tiles(const dense *d, grt_verb verb, tile_walk walk) {
             if (verb == GRT_PUT)
                 numbers_transpose(b->size, staging + used, columns, tile_address(b, d, t), d->ld,
                                   columns, rows);
-            matrix_transfer(walk.matrix, verb, t, staging + used, (int64_t[]){columns, 1},
-                            &request);
+            matrix_transfer(walk.matrix, verb, GRT_BLOCKING, t, staging + used,
+                            (int64_t[]){columns, 1}, &request);
             used += rows * columns * b->size;
         }
         grt_wait(request);
@@ -90,8 +90,8 @@ static void move_tiles(const dense *d, grt_verb verb, tile_walk walk) {
     }
     grt_request request = {0};
     while (next_tile(&walk))
-        matrix_transfer(walk.matrix, verb, &walk.tile, tile_address(walk.bridge, d, &walk.tile),
-                        (int64_t[]){1, d->ld}, &request);
+        matrix_transfer(walk.matrix, verb, GRT_BLOCKING, &walk.tile,
+                        tile_address(walk.bridge, d, &walk.tile), (int64_t[]){1, d->ld}, &request);
     grt_wait(request);
 }
 
@@ -136,7 +136,7 @@ static void clear_own_elements(const bridge *b, const matrix *m, dense_part part
     piece_walk walk;
     for (pieces_begin_owned(&walk, &a->layout, &whole, a->group->rank); pieces_next(&walk);) {
         const box *own = &walk.piece.box;
-        char *column = array_piece_address(a, &walk.piece);
+        char *column = grt_own_block(a->segment) + walk.piece.offset * b->size;
         for (int64_t j = own->lo[1]; j < own->hi[1];
              j++, column += walk.piece.stride[1] * b->size) {
             int64_t lo = lower ? own->lo[0] : grt_max(own->lo[0], j + 1);

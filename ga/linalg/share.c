@@ -191,7 +191,8 @@ static bool plan_step(const share *s, const product *p, const step *last, step *
     return true;
 }
 
-static panel obtain(const matrix *m, const tile *t, char *room, grt_request *request) {
+static panel obtain(const matrix *m, const tile *t, char *room, unsigned flags,
+                    grt_request *request) {
     panel got = {room, tile_extent(t, ROWS), 'N'};
     if (view_tile(m, t, false, &got)) return got;
     int64_t stride[] = {1, got.ld};
@@ -200,16 +201,16 @@ static panel obtain(const matrix *m, const tile *t, char *room, grt_request *req
         stride[ROWS] = got.ld;
         stride[COLUMNS] = 1;
     }
-    matrix_transfer(m, GRT_GET, t, room, stride, request);
+    matrix_transfer(m, GRT_GET, flags, t, room, stride, request);
     return got;
 }
 
-static void start_step(const share *s, const product *p, step *next, int turn) {
+static void start_step(const share *s, const product *p, step *next, int turn, unsigned flags) {
     if (next->inner_lo == next->inner_hi) return;
     tile a = band_of_a(&next->tile, next->inner_lo, next->inner_hi);
     tile b = band_of_b(&next->tile, next->inner_lo, next->inner_hi);
-    next->a = obtain(&p->a, &a, s->a_panels[turn], &next->fetch);
-    next->b = obtain(&p->b, &b, s->b_panels[turn], &next->fetch);
+    next->a = obtain(&p->a, &a, s->a_panels[turn], flags, &next->fetch);
+    next->b = obtain(&p->b, &b, s->b_panels[turn], flags, &next->fetch);
 }
 
 static void compute_step(const share *s, const product *p, const step *now) {
@@ -227,19 +228,29 @@ static void compute_step(const share *s, const product *p, const step *now) {
     if (buffered && ends_tile(s, now)) matrix_move(&p->c, GRT_PUT, t, c.data, c.ld);
 }
 
-void share_compute(const share *s, const product *p, grt_group *pace) {
+static int64_t count_steps(const share *s, const product *p) {
     step steps[2];
-    bool working = plan_step(s, p, NULL, &steps[0]);
-    if (working) start_step(s, p, &steps[0], 0);
-    for (int turn = 0, going_on = true; going_on; turn = !turn) {
-        step *now = &steps[turn], *next = &steps[!turn];
-        bool more = working && plan_step(s, p, now, next);
-        if (working) grt_wait(now->fetch);
-        int64_t anybody = more;
-        if (pace) grt_agree_max(pace, 0, &anybody, 1);
-        if (more) start_step(s, p, next, !turn);
-        if (working) compute_step(s, p, now);
-        working = more;
-        going_on = anybody != 0;
+    int64_t count = 0;
+    while (plan_step(s, p, count ? &steps[!(count % 2)] : NULL, &steps[count % 2])) count++;
+    return count;
+}
+
+void share_compute(const share *s, const product *p, grt_group *pace) {
+    step steps[2] = {0};
+    /* The ranks have just met, so this is when they serve each other soonest: fill both buffers. */
+    for (int i = 0; i < 2 && plan_step(s, p, i ? &steps[0] : NULL, &steps[i]); i++)
+        start_step(s, p, &steps[i], i, GRT_BLOCKING);
+    grt_wait(steps[0].fetch);
+    grt_wait(steps[1].fetch);
+    int64_t own = count_steps(s, p), most = own;
+    if (pace) grt_agree_max(pace, 0, &most, 1);
+
+    for (int64_t i = 0; i < most; i++) {
+        int turn = (int)(i % 2);
+        if (i < own) grt_wait(steps[turn].fetch);
+        if (pace && i > 1) grt_barrier(pace);
+        if (i > 0 && i + 1 < own && plan_step(s, p, &steps[turn], &steps[!turn]))
+            start_step(s, p, &steps[!turn], !turn, 0);
+        if (i < own) compute_step(s, p, &steps[turn]);
     }
 }

@@ -147,7 +147,7 @@ static void multiply_wide(void *into, const void *by, int64_t count) {
     (void)count;
     wide_number *x = into;
     const wide_number *y = by;
-    *x = widen(CMPLX(x->real, x->imaginary) * CMPLX(y->real, y->imaginary),
+    *x = widen(complex_of(x->real, x->imaginary) * complex_of(y->real, y->imaginary),
                x->exponent + y->exponent);
 }
 
@@ -173,9 +173,10 @@ int linalg_determinant(int status, matrix a, void *value, void *sign, double *lo
     if (modulus == 0) all.real = all.imaginary = 0; /* not -0 */
     if (value)
         number_write(b.type, value,
-                     CMPLX(ldexp(all.real, exponent), ldexp(all.imaginary, exponent)));
+                     complex_of(ldexp(all.real, exponent), ldexp(all.imaginary, exponent)));
     if (sign)
-        number_write(b.type, sign, CMPLX(all.real, all.imaginary) / (modulus == 0 ? 1 : modulus));
+        number_write(b.type, sign,
+                     complex_of(all.real, all.imaginary) / (modulus == 0 ? 1 : modulus));
     if (logarithm) *logarithm = log(modulus) + (double)all.exponent * M_LN2;
     return 0;
 }

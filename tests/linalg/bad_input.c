@@ -57,7 +57,8 @@ static void not_finite_trial(int order) {
     int g_good = array_of(a), g_out = array_for(order, order), i = pick(0, order - 1),
         j = pick(0, i);
     double bad = pick(0, 1) ? NAN : -INFINITY;
-    AT(a, i, j) = AT(a, j, i) = trial_is_complex() && pick(0, 1) ? CMPLX(1, bad) : bad;
+    AT(a, i, j) = AT(a, j, i) =
+        trial_is_complex() && pick(0, 1) ? __builtin_complex(1.0, bad) : bad;
     int g_a = array_of(a);
     void *values = trial_memory(order * sizeof(double complex));
     const char *message = "NaN or infinity";

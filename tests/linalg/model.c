@@ -113,8 +113,8 @@ model times(model a, model b) {
         double complex x = AT(a, i, j);
         const double complex *y = &AT(b, j, 0);
         for (int l = 0; l < b.columns; l++) /* by parts, which is several times faster */
-            AT(c, i, l) += CMPLX(creal(x) * creal(y[l]) - cimag(x) * cimag(y[l]),
-                                 creal(x) * cimag(y[l]) + cimag(x) * creal(y[l]));
+            AT(c, i, l) += __builtin_complex(creal(x) * creal(y[l]) - cimag(x) * cimag(y[l]),
+                                             creal(x) * cimag(y[l]) + cimag(x) * creal(y[l]));
     }
     return c;
 }
