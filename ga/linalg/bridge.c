@@ -34,7 +34,7 @@ enum {
 };
 
 static int64_t crossover(problem_kind kind, const grt_group *workers) {
-    if (grt_job.settings.crossover >= 0) return grt_job.settings.crossover;
+    if (grt_job.settings.crossover >= 0) return grt_max(grt_job.settings.crossover, 1);
     int64_t order = workers->nodes > 1 ? tuning[kind].many_nodes : tuning[kind].one_node;
     /* ScaLAPACK takes several times LAPACK's work for these, which only many ranks make up for. */
     return kind == SINGULAR_VECTOR_PROBLEM && workers->size > FEW_RANKS ? order / 4 : order;

@@ -31,6 +31,10 @@ char *dense_element(const bridge *b, const dense *d, int64_t row, int64_t column
 
 /* ---- making ---- */
 
+/* PBLAS tells a row from a column by a stride that equals the descriptor's rows, and so mistakes
+ * them in a matrix of one row. Such a matrix gets a second row, which nothing reads. */
+enum { LEAST_ROWS = 2 };
+
 static dense describe(const bridge *b, int64_t rows, int64_t columns, int64_t ld) {
     enum { DENSE_DESCRIPTOR = 1 };
     blas_int block = (blas_int)b->block;
@@ -38,13 +42,13 @@ static dense describe(const bridge *b, int64_t rows, int64_t columns, int64_t ld
         .extent = {rows, columns},
         .local = {dense_local_index(b, ROWS, rows), dense_local_index(b, COLUMNS, columns)},
         .ld = (blas_int)ld,
-        .descriptor = {DENSE_DESCRIPTOR, b->context, (blas_int)rows, (blas_int)columns, block,
-                       block, 0, 0, (blas_int)ld}};
+        .descriptor = {DENSE_DESCRIPTOR, b->context, (blas_int)grt_max(rows, LEAST_ROWS),
+                       (blas_int)columns, block, block, 0, 0, (blas_int)ld}};
 }
 
 dense dense_new(bridge *b, int64_t rows, int64_t columns) {
     enum { CACHE_SETS_REPEAT = 1024 };
-    int64_t ld = grt_max(dense_local_index(b, ROWS, rows), 1);
+    int64_t ld = grt_max(dense_local_index(b, ROWS, rows), LEAST_ROWS);
     if (ld * b->size % CACHE_SETS_REPEAT == 0 && ld < BLAS_INT_MAX / 2)
         ld += GRT_CACHE_LINE / b->size;
     dense d = describe(b, rows, columns, ld);
@@ -71,7 +75,7 @@ static bool borrow(const bridge *b, const matrix *m, dense *d) {
     piece_walk walk;
     if (b->serial)
         pieces_begin(&walk, &a->layout, &whole);
-    else if (lies_on_grid(b, a))
+    else if (lies_on_grid(b, a) && m->extent[ROWS] >= LEAST_ROWS)
         pieces_begin_owned(&walk, &a->layout, &whole, a->group->rank);
     else
         return false;

@@ -47,7 +47,7 @@ void sweep(void (*trial)(int order)) {
         int first_type = pick(0, 3);
         for (int i = 0; i < 8 * sweep_rounds; i++) {
             trial_start(first_type + i + i / 8);
-            int order = i < 32 ? orders[always_scalapack][i % 8] : pick(1, 150);
+            int order = i < 32 ? orders[always_scalapack][i % 8] : pick(1, i % 3 ? 12 : 150);
             test_context("trial %d, type %d, order %d, with %s", i, trial_type, order,
                          always_scalapack ? "ScaLAPACK" : "LAPACK");
             trial(order);

@@ -138,7 +138,7 @@ TEST(beside_a_program_that_uses_blacs) {
 TEST_ON_REQUEST(soak_linalg) {
     const char *seconds = getenv("GA_SOAK_SECONDS");
     double end = MPI_Wtime() + (seconds ? strtod(seconds, NULL) : 30);
-    sweep_rounds = 6;
+    sweep_rounds = 12;
     for (int kind = 0, going_on = 1; going_on; kind++) {
         sweep(all_trials[kind % TRIAL_KINDS]);
         going_on = MPI_Wtime() < end;

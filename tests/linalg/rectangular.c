@@ -108,3 +108,18 @@ TEST(least_squares_finds_a_hidden_loss_of_rank) {
         CHECK(norm(read_array(g_b)) < 100);
     }
 }
+
+/* The right-hand sides reach ranks that hold nothing of A. */
+TEST(least_squares_of_tiny_matrices) {
+    use_scalapack(true);
+    for (int shape = 0; shape < 9; shape++) {
+        trial_start(shape);
+        int m = 1 + shape / 3, n = 1 + shape % 3;
+        test_context("%d x %d", m, n);
+        model a = with_singular_values(m, n, falling_values(3, 2));
+        model x = times(applied('C', a), random_model(m, 17));
+        int g_a = array_of(a), g_b = array_of(times(a, x)), g_x = array_for(n, 17);
+        CHECK_OK(GAX_Least_squares(g_a, g_b, g_x, -1, NULL));
+        CHECK_CLOSE(read_array(g_x), x, 1);
+    }
+}
