@@ -96,20 +96,31 @@ static void exchange(const mover *m, const box *patch, char *data, const int64_t
                   m->writing ? 0 : m->job->share * a->type.size);
 }
 
-/* The address of a patch that can go to or from the file as it lies, or NULL. */
-static char *find_in_place(const mover *m, const box *patch, int64_t stride[]) {
+/* Whether a patch can go to or from the file as it lies, in runs that are worth a call each. */
+static bool lies_ready(const mover *m, const box *patch) {
     const array *a = m->job->array;
+    int64_t long_row = (m->writing ? LONG_WRITE_BYTES : LONG_READ_BYTES) / a->type.size;
+    bool ready = !m->converts && !m->job->transposed;
     piece_walk walk;
-    pieces_begin(&walk, &a->layout, patch);
-    if (m->converts || m->job->transposed || !pieces_next(&walk)) return NULL;
-    const piece *p = &walk.piece;
-    if (box_volume(&p->box) < box_volume(patch)) return NULL;
+    for (pieces_begin(&walk, &a->layout, patch); ready && pieces_next(&walk);) {
+        const piece *p = &walk.piece;
+        int64_t row = box_extent(&p->box, 0);
+        bool alone = box_volume(&p->box) == box_volume(patch);
+        bool packed = patch->ndim == 1 || p->stride[1] == row;
+        ready = array_piece_address(a, p) && ((alone && packed) || row >= long_row);
+    }
+    return ready;
+}
 
-    int64_t row = box_extent(patch, 0);
-    bool gaps = patch->ndim > 1 && p->stride[1] != row;
-    if (gaps && row * a->type.size < (m->writing ? LONG_WRITE_BYTES : LONG_READ_BYTES)) return NULL;
-    for (int d = 0; d < patch->ndim; d++) stride[d] = p->stride[d] * a->type.size;
-    return array_piece_address(a, p);
+static int move_in_place(mover *m, const box *patch) {
+    const job *j = m->job;
+    piece_walk walk;
+    for (pieces_begin(&walk, &j->array->layout, patch); pieces_next(&walk);) {
+        box part = counterpart(&walk.piece.box, &j->patch, &j->section, false);
+        buffer memory = buffer_of_piece(j->array, &walk.piece);
+        GRT_TRY(move_runs(m, &part, memory.data, memory.stride, false));
+    }
+    return 0;
 }
 
 /* ---- chunks ---- */
@@ -129,8 +140,7 @@ static int move_chunk(mover *m, const box *chunk, bool through) {
     npy_type type = j->file->header.type;
     box patch = counterpart(chunk, &j->section, &j->patch, j->transposed), room = *chunk;
     int64_t stride[MAX_AXES], steps[MAX_AXES];
-    char *address = through ? NULL : find_in_place(m, &patch, stride);
-    if (address) return move_runs(m, chunk, address, stride, false);
+    if (!through && lies_ready(m, &patch)) return move_in_place(m, &patch);
 
     if (!m->stored) GRT_TRY(get_buffers(m));
     if (through) room.hi[0] = room.lo[0] + j->file->header.shape.hi[0];
@@ -195,15 +205,16 @@ static int move_region(mover *m, const box *region, int part, int parts) {
 
 /* ---- shares ---- */
 
-/* Ranks share a section by the file's order, which makes the longest runs. Where the runs of their
- * own blocks are long anyway, each takes those, and saves a copy or a trip over the network. */
+/* Ranks share a section by the file's order, which makes the longest runs. Across nodes, each takes
+ * its own blocks instead if their runs are long anyway, or if it can't use the network. */
 static bool goes_by_owner(const mover *m) {
     const job *j = m->job;
     const layout *l = &j->array->layout;
     const grt_group *group = j->array->group;
-    if (j->flags & DISK_NO_MPI && group->nodes > 1) return true;
+    if (group->nodes == 1) return false;
+    if (j->flags & DISK_NO_MPI) return true;
     box whole = layout_whole(l);
-    if (j->transposed || j->movers || box_volume(&j->patch) < box_volume(&whole)) return false;
+    if (j->transposed || box_volume(&j->patch) < box_volume(&whole)) return false;
     if (l->kind == LAYOUT_IRREGULAR || l->slots < group->size) return false;
 
     int64_t run = j->array->type.size;
