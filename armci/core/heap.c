@@ -75,7 +75,7 @@ void grt_free(grt_segment *segment) {
     if (!segment) return;
     segment->group->segments--;
     slab_give_back(segment->slab, reserved_by(segment));
-    pages_trim(segment->group);
+    pages_trim(segment->slab);
     drop_empty_slabs(segment->group, false);
     free(segment);
 }

@@ -115,6 +115,8 @@ static void trim(slab *s) {
     }
 }
 
-void pages_trim(grt_group *group) {
-    for (slab *s = group->slabs; s; s = s->next) trim(s);
+void pages_trim(slab *latest) {
+    for (slab *s = latest->group->slabs; s; s = s->next)
+        if (s != latest) trim(s);
+    trim(latest);
 }

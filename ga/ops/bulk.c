@@ -30,6 +30,6 @@ void bulk_transfer(const array *a, grt_verb verb, const box *patch, const buffer
         else
             copy(&work, verb == GRT_GET ? &ours : &theirs, verb == GRT_GET ? &theirs : &ours, part);
     }
-    grt_stream_finish();
+    if (work.streams) grt_stream_finish();
     grt_wait(request);
 }
