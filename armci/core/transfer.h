@@ -36,6 +36,10 @@ GRT_INLINE void grt_wait(grt_request request) {
 }
 GRT_API bool grt_test(grt_request request);
 
+/* The same for those of its operations that go to one rank, or with -1 to any, and without giving
+ * the agent a turn. With `arrived`, writes count until they are visible at their target. */
+bool transfer_test_at(grt_request request, int world_rank, bool arrived);
+
 /* Completes everything started so far, and makes it visible at its target. */
 GRT_API void grt_fence(int world_rank);
 GRT_API void grt_fence_all(void);
@@ -58,7 +62,9 @@ enum {
     /* Takes effect after every earlier write to the same rank, whatever the addresses. */
     GRT_ORDERED = 2,
     /* Somebody is waiting for this write: don't leave it in a batch. */
-    GRT_URGENT = 4
+    GRT_URGENT = 4,
+    /* With GRT_URGENT: no fence is likely to follow, so the target needn't confirm it unasked. */
+    GRT_ONE_WAY = 8
 };
 
 typedef struct {

@@ -17,6 +17,8 @@
             op == GRT_ATOMIC_LOAD ||                                                               \
             (op == GRT_ATOMIC_COMPARE_SWAP && memcmp(&now.bits, expected, sizeof(B)) != 0) ||      \
             (op == GRT_ATOMIC_MIN && !(given.number < now.number)) ||                              \
+            (op == GRT_ATOMIC_UNSIGNED_MIN && given.bits >= now.bits) ||                           \
+            (op == GRT_ATOMIC_UNSIGNED_MAX && given.bits <= now.bits) ||                           \
             (op == GRT_ATOMIC_MAX && !(given.number > now.number));                                \
         if (op == GRT_ATOMIC_ADD) given.number = (T)((S)now.number + (S)given.number);             \
         if (op == GRT_ATOMIC_AND) given.bits &= now.bits;                                          \

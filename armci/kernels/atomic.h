@@ -11,9 +11,11 @@ typedef enum {
     GRT_ATOMIC_ADD,
     GRT_ATOMIC_MIN,
     GRT_ATOMIC_MAX,
-    GRT_ATOMIC_AND, /* these three for integers alone */
+    GRT_ATOMIC_AND, /* from here on, for integers alone */
     GRT_ATOMIC_OR,
-    GRT_ATOMIC_XOR
+    GRT_ATOMIC_XOR,
+    GRT_ATOMIC_UNSIGNED_MIN,
+    GRT_ATOMIC_UNSIGNED_MAX
 } grt_atomic_op;
 
 /* Updates the aligned number at `cell`. `old` may be NULL. */

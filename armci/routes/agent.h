@@ -31,6 +31,7 @@ void agent_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *
 
 void agent_wait(selection chosen);
 bool agent_test(selection chosen);
+bool agent_is_done(selection chosen, bool applied);
 void agent_fence(int world_rank);
 void agent_start_fence(int world_rank, grt_request *request);
 

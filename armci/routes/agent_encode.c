@@ -154,7 +154,9 @@ static bool run(job *j) {
         message *m = j->step(j);
         if (!m) return false;
         if (m == sent_already) continue;
-        if (j->flags & GRT_URGENT)
+        if (j->flags & GRT_ONE_WAY)
+            outbox_send_one_way(m);
+        else if (j->flags & GRT_URGENT)
             outbox_send(m);
         else
             outbox_send_if_ripe(m, j->header.fetches && !(j->flags & GRT_BLOCKING));
@@ -295,6 +297,8 @@ bool agent_test(selection chosen) {
     agent_progress();
     return awaited_rank(chosen, false) < 0;
 }
+
+bool agent_is_done(selection chosen, bool applied) { return awaited_rank(chosen, applied) < 0; }
 
 void agent_fence(int world_rank) { wait_until((selection){grt_started(), world_rank}, true); }
 

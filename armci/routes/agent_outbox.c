@@ -32,6 +32,24 @@ static message pool[MESSAGES];
 static message *messages[MESSAGES];
 static int in_use, open_count;
 
+/* The one-way messages to a rank since the last that asked for a reply. Their limits are credit
+ * too. */
+enum { MOST_UNCONFIRMED = 64, ONE_WAY_MESSAGES = 128 };
+typedef struct {
+    int rank, messages;
+    int64_t bytes;
+    grt_request carried;
+} unconfirmed;
+
+static unconfirmed debts[MOST_UNCONFIRMED];
+static int debt_count;
+
+static unconfirmed *debt_to(int rank) {
+    unconfirmed *debt = debts;
+    while (debt < debts + debt_count && debt->rank != rank) debt++;
+    return debt;
+}
+
 /* A reply that goes to one contiguous place is received there. */
 static bool lands_directly(const message *m) {
     return m->landing_count == 1 && !m->room->landings[0].packing.levels;
@@ -57,14 +75,38 @@ static MPI_Request *request_of(message *m) {
     return engine_watch(finish_request, m);
 }
 
-void outbox_send(message *m) {
-    *(message_header *)m->room->text = (message_header){grt_job.rank, m->number, (int32_t)m->bytes};
+static void dispatch(message *m, bool one_way) {
+    *(message_header *)m->room->text =
+        (message_header){grt_job.rank, m->number, (int32_t)m->bytes, one_way};
     open_count--;
-    /* Sending first lets the receive be posted while the message travels. */
     MPI_Isend(m->room->text, (int)m->bytes, MPI_BYTE, m->rank, TAG_MESSAGE, agent_comm,
               request_of(m));
+}
+
+void outbox_send(message *m) {
+    dispatch(m, false); /* first, so that the receive is posted while the message travels */
+    unconfirmed *debt = debt_to(m->rank);
+    if (debt < debts + debt_count) {
+        grt_request_widen(&m->carried, debt->carried);
+        *debt = debts[--debt_count];
+    }
     MPI_Irecv(lands_directly(m) ? m->room->landings[0].local : m->room->reply, (int)m->fetched,
               MPI_BYTE, m->rank, TAG_REPLY + m->number, agent_comm, request_of(m));
+}
+
+void outbox_send_one_way(message *m) {
+    unconfirmed *debt = debt_to(m->rank);
+    bool known = debt < debts + debt_count;
+    if (m->awaited.last || debt == debts + MOST_UNCONFIRMED ||
+        (known && (debt->messages == ONE_WAY_MESSAGES || debt->bytes > MESSAGE_BYTES))) {
+        outbox_send(m);
+        return;
+    }
+    dispatch(m, true);
+    if (!known) debts[debt_count++] = (unconfirmed){.rank = m->rank};
+    debt->messages++;
+    debt->bytes += m->bytes;
+    grt_request_widen(&debt->carried, m->carried);
 }
 
 void outbox_send_bulk(message *m, const char *data, int bytes, grt_request ticket) {
@@ -134,12 +176,27 @@ void outbox_expect(message *m, char *local, const grt_shape *packing, grt_reques
     m->fetched += shape_bytes(packing);
 }
 
+/* Asks for the replies that chosen writes went without. Gives a rank that can't be asked yet. */
+static int ask_to_confirm(selection chosen) {
+    int unasked = -1;
+    for (int i = debt_count - 1; i >= 0; i--) {
+        if (!selects(chosen, debts[i].carried, debts[i].rank)) continue;
+        message *m = outbox_open(debts[i].rank, 0, 0, false);
+        if (m)
+            outbox_send(m);
+        else if (i < debt_count)
+            unasked = debts[i].rank;
+    }
+    return unasked;
+}
+
 int outbox_awaited(selection chosen, bool applied) {
+    int unasked = applied ? ask_to_confirm(chosen) : -1;
     for (int i = 0; i < in_use; i++)
         if (selects(chosen, applied ? messages[i]->carried : messages[i]->awaited,
                     messages[i]->rank))
             return messages[i]->rank;
-    return -1;
+    return unasked;
 }
 
 bool outbox_bulk_put_pending(int rank) {
@@ -150,6 +207,7 @@ bool outbox_bulk_put_pending(int rank) {
 
 void outbox_stop(void) {
     for (int i = 0; i < MESSAGES; i++) free(pool[i].room);
+    debt_count = 0;
     memset(pool, 0, sizeof pool);
     memset(messages, 0, sizeof messages);
 }

@@ -166,7 +166,10 @@ static void serve(char *text) {
         ready = apply((record *)(text + at), r);
         atomic_thread_fence(memory_order_release); /* a flag shows after the data before it */
     }
-    if (ready) send_reply(r);
+    if (header->one_way)
+        free_reply(r);
+    else if (ready)
+        send_reply(r);
 }
 
 bool serve_arrivals(void) {

@@ -2,7 +2,10 @@
  *
  * A message is a header and records. Its target applies them in order and sends one reply, with
  * whatever they fetched. The reply also tells the origin that the writes are visible, and returns
- * its credit: a rank has only so many messages under way, and fewer to any one target. */
+ * its credit: a rank has only so many messages under way, and fewer to any one target.
+ *
+ * A one-way message goes without that reply, which would cost as much as the message itself. The
+ * next reply from its target vouches for it too, and a fence asks for one if need be. */
 #ifndef ARMCI_ROUTES_AGENT_WIRE_H
 #define ARMCI_ROUTES_AGENT_WIRE_H
 
@@ -24,6 +27,7 @@ typedef struct {
     alignas(16) int32_t origin;
     int32_t number;
     int32_t bytes; /* this header included */
+    bool one_way;
 } message_header;
 
 typedef enum {
@@ -85,6 +89,9 @@ void outbox_expect(message *m, char *local, const grt_shape *packing, grt_reques
 void outbox_send_bulk(message *m, const char *data, int bytes, grt_request ticket);
 
 void outbox_send(message *m);
+
+/* The same without asking for a reply, if nothing in the message needs one and credit allows. */
+void outbox_send_one_way(message *m);
 
 /* Sends a message if more records are unlikely to save anything. */
 void outbox_send_if_ripe(message *m, bool awaited);

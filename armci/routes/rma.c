@@ -209,8 +209,8 @@ void rma_list(const grt_action *action, grt_place remote, char *local, const grt
 /* ---- atomics ---- */
 
 static void update(operation *op, const grt_atomics *one, int64_t offset) {
-    const MPI_Op mpi_ops[] = {MPI_NO_OP, MPI_REPLACE, MPI_OP_NULL, MPI_SUM, MPI_MIN,
-                              MPI_MAX,   MPI_BAND,    MPI_BOR,     MPI_BXOR};
+    const MPI_Op mpi_ops[] = {MPI_NO_OP, MPI_REPLACE, MPI_OP_NULL, MPI_SUM, MPI_MIN, MPI_MAX,
+                              MPI_BAND,  MPI_BOR,     MPI_BXOR,    MPI_MIN, MPI_MAX};
     int size = grt_types[one->type].size;
     struct {
         int64_t operand, expected, unwanted;
@@ -218,6 +218,7 @@ static void update(operation *op, const grt_atomics *one, int64_t offset) {
     if (one->op != GRT_ATOMIC_LOAD) memcpy(&held->operand, one->operands, size);
     void *result = one->results ? one->results : &held->unwanted;
     MPI_Datatype type = grt_mpi_type(one->type);
+    if (one->op >= GRT_ATOMIC_UNSIGNED_MIN) type = size == 4 ? MPI_UINT32_T : MPI_UINT64_T;
     MPI_Aint at = op->start + offset;
     if (one->op == GRT_ATOMIC_COMPARE_SWAP) {
         memcpy(&held->expected, one->expected, size);

@@ -21,6 +21,9 @@ bool rma_test(selection chosen);
 void rma_fence(int world_rank);
 void rma_start_fence(int world_rank, grt_request *request);
 
+/* Makes waits and tests of the chosen writes last until they have arrived. */
+void rma_confirm(selection chosen);
+
 void rma_forget_slab(const slab *s);
 void rma_stop(void);
 

@@ -166,6 +166,7 @@ void link_note(rma_link *link, grt_request ticket, const accesses *written, int6
     grt_request_widen(&link->open, ticket);
     link->open_calls++;
     if (written) include(&link->open_writes, *written);
+    if (written) grt_request_widen(&link->written, ticket);
     /* One large transfer is no flood: MPI moves it from the caller's buffer. */
     link->backlog += CALL_WEIGHT + grt_min(bytes, 64 << 10);
     if (link->backlog > MOST_BACKLOG) link_flush(link);
@@ -268,6 +269,19 @@ void rma_start_fence(int world_rank, grt_request *request) {
         grt_request_widen(&links[i].fences, ticket);
         grt_request_widen(request, ticket);
         link_nudge(&links[i], ticket);
+    }
+    rma_unlock();
+}
+
+void rma_confirm(selection chosen) {
+    rma_lock();
+    for (int i = 0; i < link_count; i++) {
+        rma_link *link = &links[i];
+        if (!selects(chosen, link->written, link->world_rank) ||
+            selects(chosen, link->fences, link->world_rank))
+            continue;
+        grt_request_widen(&link->fences, link->written);
+        link_nudge(link, link->written);
     }
     rma_unlock();
 }

@@ -20,6 +20,7 @@ typedef struct {
     int rank, world_rank;
     grt_request open;             /* operations whose local buffers MPI may still be using */
     int open_calls;               /* to MPI, for those */
+    grt_request written;          /* operations whose writes may not have arrived */
     grt_request fences;           /* complete once every write has arrived */
     accesses open_writes, writes; /* that may not have arrived: among the open, and the others */
     int64_t backlog;              /* a measure of what MPI may be holding for them */

@@ -30,6 +30,13 @@ bool grt_test(grt_request request) {
            ((!grt_has_agent() || agent_test(chosen)) && (!grt_has_windows() || rma_test(chosen)));
 }
 
+bool transfer_test_at(grt_request request, int world_rank, bool arrived) {
+    selection chosen = {request, world_rank};
+    if (arrived && grt_has_windows()) rma_confirm(chosen);
+    return (!grt_has_agent() || agent_is_done(chosen, arrived)) &&
+           (!grt_has_windows() || rma_test(chosen));
+}
+
 void grt_deliver(int world_rank) {
     if (grt_has_agent()) agent_fence(world_rank);
     if (grt_has_windows()) rma_fence(world_rank);
