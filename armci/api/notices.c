@@ -56,6 +56,7 @@ static int notify(int proc, int *sent) {
 
 static int await_notice(int proc, int *number, int *arrived) {
     GRT_TRY(check_proc(proc, "proc"));
+    GRT_TRY(grt_check_may_block("wait"));
     tally *with = tally_of(proc);
     int64_t next = ++with->awaited;
     grt_waiter waiter = grt_waiter_for("a notification", proc);

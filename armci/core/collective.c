@@ -13,6 +13,8 @@
 
 enum { FEW_SEATS = 8, EXCHANGE_TAG = 1, MOST_MPI_BYTES = 1 << 30 };
 
+static const char *const collective_call = "make a blocking collective call";
+
 /* A small record shares a cache line with the flag that announces it. */
 typedef struct {
     alignas(GRT_CACHE_LINE) _Atomic uint64_t round;
@@ -105,6 +107,7 @@ static void combine_nodes(const grt_group *group, const exchange *x) {
 
 static void run(grt_group *group, const exchange *x, bool across_nodes) {
     int seat = group->seat[group->rank];
+    wait_insist_may_block(collective_call);
     across_nodes &= group->nodes > 1;
     bool led = across_nodes || group->seats > FEW_SEATS;
     group->round++;
@@ -131,7 +134,9 @@ void grt_barrier(grt_group *group) {
 
 void grt_sync(grt_group *group) {
     grt_deliver(GRT_ANY_RANK);
+    grt_admit_handlers(true);
     grt_barrier(group);
+    grt_admit_handlers(false);
 }
 
 int64_t collective_node_sum(grt_group *group, int64_t value) {
@@ -158,6 +163,7 @@ static void keep_largest(void *into, const void *from, int64_t count) {
 int grt_agree_max(grt_group *group, int status, int64_t *values, int count) {
     enum { STATUSES = 256 };
     int64_t record[1 + GRT_AGREE_VALUES];
+    GRT_TRY(grt_check_may_block(collective_call));
     record[0] = status ? (int64_t)(group->size - group->rank) * STATUSES + status : 0;
     for (int i = 0; i < count; i++) record[1 + i] = values[i];
     grt_reduce_record(group, record, (1 + count) * (int64_t)sizeof *record, keep_largest,
@@ -176,6 +182,7 @@ static void finish(MPI_Request *request) {
 
 int grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data, int64_t count) {
     grt_combiner *combine;
+    GRT_TRY(grt_check_may_block(collective_call));
     GRT_TRY(reduction_find(op, type, &combine));
     if (op >= GRT_ABS_MAX) combine(data, data, count); /* magnitudes, and truth as 0 or 1 */
     if (group->size == 1) return 0;
@@ -202,6 +209,7 @@ int grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data, in
 }
 
 void grt_broadcast(grt_group *group, void *data, int64_t bytes, int root) {
+    wait_insist_may_block(collective_call);
     for (int64_t done = 0; group->size > 1 && done < bytes; done += MOST_MPI_BYTES) {
         MPI_Request request;
         MPI_Ibcast((char *)data + done, (int)grt_min(MOST_MPI_BYTES, bytes - done), MPI_BYTE, root,
@@ -212,6 +220,7 @@ void grt_broadcast(grt_group *group, void *data, int64_t bytes, int root) {
 
 void grt_gather_all(grt_group *group, const void *mine, int bytes, void *all) {
     MPI_Request request;
+    wait_insist_may_block(collective_call);
     memmove((char *)all + (int64_t)group->rank * bytes, mine, bytes);
     MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, all, bytes, MPI_BYTE, group->comm, &request);
     finish(&request);

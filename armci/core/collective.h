@@ -9,7 +9,7 @@
 /* Waits for every member, and orders loads and stores. It is not a fence. */
 GRT_API void grt_barrier(grt_group *group);
 
-/* A fence, then a barrier. */
+/* A fence, then a barrier in which the handlers of remote calls run. */
 GRT_API void grt_sync(grt_group *group);
 
 /* A barrier that makes a failure on any member the failure of all: each gets the status and the

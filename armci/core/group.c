@@ -5,6 +5,7 @@
 
 #include "armci/core/collective.h"
 #include "armci/core/heap.h"
+#include "armci/core/wait.h"
 
 static grt_group *newest;
 
@@ -40,12 +41,23 @@ static void release(grt_group *group) {
     heap_close(group);
     collective_close(group);
     if (group->user_comm != MPI_COMM_NULL) MPI_Comm_free(&group->user_comm);
+    if (group->async_comm != MPI_COMM_NULL) MPI_Comm_free(&group->async_comm);
     MPI_Comm_free(&group->comm);
     free(group->world_rank);
     free(group->seat);
     free(group->neighbours);
     free(group->leaders);
     free(group);
+}
+
+static MPI_Comm duplicate(MPI_Comm comm) {
+    MPI_Comm copy;
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    int failed = MPI_Comm_dup(comm, &copy);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
+    if (failed) return MPI_COMM_NULL;
+    MPI_Comm_set_errhandler(copy, MPI_ERRORS_ARE_FATAL);
+    return copy;
 }
 
 /* Takes over `comm` and `world_rank`. The group is there to be released even if this fails. */
@@ -57,15 +69,9 @@ static int assemble(MPI_Comm comm, int *world_rank, grt_group **made) {
     MPI_Comm_size(comm, &group->size);
     seat_members(group);
 
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    int failed = MPI_Comm_dup(comm, &group->user_comm);
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
-    if (failed) {
-        group->user_comm = MPI_COMM_NULL;
-        return no_communicator();
-    }
-    MPI_Comm_set_errhandler(group->user_comm, MPI_ERRORS_ARE_FATAL);
-    return collective_open(group);
+    group->user_comm = duplicate(comm);
+    group->async_comm = group->user_comm == MPI_COMM_NULL ? MPI_COMM_NULL : duplicate(comm);
+    return group->async_comm == MPI_COMM_NULL ? no_communicator() : collective_open(group);
 }
 
 int group_create_world(MPI_Comm comm) {
@@ -99,6 +105,7 @@ int grt_group_create(const grt_group *parent, const int *ranks, int count, grt_g
     enum { CREATION_TAG = 2 };
     bool listed;
     *group = NULL;
+    GRT_TRY(grt_check_may_block("make a group"));
     GRT_TRY(check_members(parent, ranks, count, &listed));
     if (!listed) return 0;
 

@@ -6,9 +6,10 @@
 
 struct grt_group {
     int rank, size;
-    int *world_rank;    /* by rank in the group */
-    MPI_Comm comm;      /* the library's own traffic */
-    MPI_Comm user_comm; /* what programs are given; the library sends nothing on it */
+    int *world_rank;     /* by rank in the group */
+    MPI_Comm comm;       /* the library's own traffic */
+    MPI_Comm async_comm; /* nonblocking collectives, which have an order of their own */
+    MPI_Comm user_comm;  /* what programs are given; the library sends nothing on it */
 
     int *seat;       /* by rank: its place among the members on this node, or -1 if elsewhere */
     int *neighbours; /* by seat: the rank. The first leads this node */

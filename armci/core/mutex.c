@@ -80,6 +80,7 @@ static void await_turn(grt_place word, uint64_t seen) {
 }
 
 int grt_lock(grt_mutexes *mutexes, int host, int index) {
+    GRT_TRY(grt_check_may_block("take a mutex"));
     spinlock_acquire(&mutexes->guard);
     const holding *held = find_held(mutexes, host, index);
     bool again = held && pthread_equal(held->thread, pthread_self());

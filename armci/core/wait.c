@@ -10,8 +10,39 @@
 enum { SPINS = 128, UNUSED_TAG = 32767 };
 
 static _Thread_local const char *present_call;
+static _Thread_local bool admitting;
+_Thread_local bool wait_in_handler;
+void (*_Atomic wait_run_handlers)(void);
 
-void grt_name_call(const char *call) { present_call = call; }
+const char *grt_name_call(const char *call) {
+    const char *before = present_call;
+    present_call = call;
+    return before;
+}
+
+static void run_handlers(void) {
+    void (*run)(void) = wait_run_handlers;
+    admitting = false; /* what they start may pause while it holds a lock */
+    if (run) run();
+    admitting = true;
+}
+
+void grt_admit_handlers(bool admitted) {
+    admitting = false;
+    if (admitted) run_handlers();
+}
+
+int grt_check_may_block(const char *what) {
+    if (GRT_LIKELY(!wait_in_handler)) return 0;
+    return GRT_FAIL(ARMCIX_ERR_STATE,
+                    "a handler or a callback must not block, and so can't %s; start the work, and "
+                    "go on with ARMCIX_Then",
+                    what);
+}
+
+void wait_insist_may_block(const char *what) {
+    if (grt_check_may_block(what)) grt_die(present_call ? present_call : "the library");
+}
 
 double grt_now(void) {
     struct timespec now;
@@ -43,6 +74,7 @@ static void watch(grt_waiter *waiter) {
 }
 
 void grt_pause(grt_waiter *waiter) {
+    if (admitting) run_handlers();
     if (waiter->pauses < SPINS) {
         waiter->pauses++;
         if (grt_has_agent()) agent_progress();

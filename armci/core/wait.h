@@ -7,6 +7,7 @@
 #define ARMCI_CORE_WAIT_H
 
 #include <mpi.h>
+#include <stdbool.h>
 
 #include "armci/core/compiler.h"
 
@@ -32,8 +33,33 @@ GRT_API void grt_progress(void);
 /* MPI_Wait, in our own loop. `status` may be MPI_STATUS_IGNORE. */
 GRT_API void grt_wait_mpi(MPI_Request *request, MPI_Status *status, const char *what, int whom);
 
-/* Names the public call that this thread is in, for the watchdog; NULL for none. */
-GRT_API void grt_name_call(const char *call);
+/* Names the public call that this thread is in, for the watchdog; NULL for none. Gives the
+ * name before. */
+GRT_API const char *grt_name_call(const char *call);
+
+/* Runs the work of an entry point under its name, and gives its status. */
+#define GRT_NAMED(work) (grt_name_call(__func__), grt_unname_call(work))
+
+GRT_INLINE int grt_unname_call(int status) {
+    grt_name_call(NULL);
+    return status;
+}
+
+/* What runs the handlers of remote calls, and callbacks; NULL until there are any. */
+extern void (*_Atomic wait_run_handlers)(void);
+
+/* Runs handlers now, and in this thread's pauses until they are shut out again. For barriers, in
+ * which the thread holds no lock, and a handler finds nothing half done. */
+GRT_API void grt_admit_handlers(bool admitted);
+
+/* This thread is in a handler or a callback. */
+extern _Thread_local bool wait_in_handler;
+
+/* Fails in a handler: other ranks may be waiting for it to return. */
+GRT_API int grt_check_may_block(const char *what);
+
+/* The same, where no status can be returned. */
+void wait_insist_may_block(const char *what);
 
 /* Seconds on a clock that never goes back. */
 GRT_API double grt_now(void);

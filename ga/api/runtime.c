@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "armci/core/mutex.h"
+#include "armci/core/wait.h"
 #include "ga/core/read_cache.h"
 
 bool api_debug_flag;
@@ -153,6 +154,7 @@ int api_broadcast(int64_t handle, void *data, int64_t bytes, int64_t root) {
     GRT_TRY(group_find(handle, &group));
     GRT_TRY(check_data(data, bytes));
     GRT_TRY(api_check_rank(group, root));
+    GRT_TRY(grt_check_may_block("broadcast"));
     grt_broadcast(group, data, bytes, (int)root);
     return 0;
 }

@@ -127,17 +127,25 @@ void collective_mask_next(bool sync_at_begin, bool sync_at_end) {
     skip_end = !sync_at_end;
 }
 
-int group_sync_max(grt_group *group, int status, int64_t values[], int count) {
+/* No handler runs in the sync that closes a call. It could be for a rank that has returned, and
+ * find this one without the call's results. */
+static int sync_ranks(grt_group *group, int status, int64_t values[], int count, bool closing) {
     int64_t all[GRT_AGREE_VALUES];
     all[0] = array_next_serial;
     for (int i = 0; i < count; i++) all[1 + i] = values[i];
     collective_mask_next(true, true);
     grt_deliver(GRT_ANY_RANK);
+    grt_admit_handlers(!closing);
     status = grt_agree_max(group, status, all, 1 + count);
+    grt_admit_handlers(false);
     read_cache_expire();
     array_next_serial = all[0];
     for (int i = 0; i < count; i++) values[i] = all[1 + i];
     return status;
+}
+
+int group_sync_max(grt_group *group, int status, int64_t values[], int count) {
+    return sync_ranks(group, status, values, count, false);
 }
 
 int group_sync(grt_group *group, int status) { return group_sync_max(group, status, NULL, 0); }
@@ -152,7 +160,7 @@ int collective_begin(collective *call, grt_group *group, int status) {
 }
 
 int collective_end(collective *call, int status) {
-    if (call->sync_at_end) return group_sync(call->group, status);
+    if (call->sync_at_end) return sync_ranks(call->group, status, NULL, 0, true);
     read_cache_expire();
     return status;
 }
