@@ -10,6 +10,7 @@
 
 #include "armcix-status.h"
 #include "gax-arrays.h"
+#include "gax-async.h"
 #include "gax-groups.h"
 #include "gax-io.h"
 #include "gax-layout.h"

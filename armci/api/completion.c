@@ -14,7 +14,7 @@ void ARMCI_UNSET_AGGREGATE_HANDLE(armci_hdl_t *handle) {
 }
 
 /* A handle that no transfer has used may hold anything, so its ticket can only narrow the range. */
-static grt_request request_of(const armci_hdl_t *handle) {
+grt_request handle_request(const armci_hdl_t *handle) {
     grt_request request = grt_started();
     if (handle && handle->ticket < request.last) request.last = handle->ticket;
     return request.last < request.first ? (grt_request){0} : request;
@@ -22,7 +22,7 @@ static grt_request request_of(const armci_hdl_t *handle) {
 
 static int wait_for(const armci_hdl_t *handle, int proc) {
     GRT_TRY(check_running());
-    grt_request request = request_of(handle);
+    grt_request request = handle_request(handle);
     if (request.last) grt_wait_for(request, proc);
     return 0;
 }
@@ -37,7 +37,7 @@ int ARMCI_WaitProc(int proc) {
 
 int ARMCI_Test(armci_hdl_t *handle) {
     CLASSIC(check_running());
-    return !grt_test(request_of(handle));
+    return !grt_test(handle_request(handle));
 }
 
 void ARMCI_Fence(int proc) {

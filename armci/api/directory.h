@@ -47,6 +47,10 @@ extern _Atomic(directory_listing *) directory; /* by world rank; NULL until ther
  * mapped if it is on this node, and otherwise the owner's own. */
 void *allocation_address(const allocation *a, int rank);
 
+/* Collective. The members have agreed on the `largest` of their sizes; and have synced. */
+int allocation_create(grt_group *group, int64_t bytes, int64_t largest, allocation **made);
+void allocation_destroy(allocation *a);
+
 void directory_add(const allocation *a);
 void directory_remove(const allocation *a);
 void directory_close(void);

@@ -11,6 +11,24 @@ static int check_request(void **addresses, int64_t bytes) {
     return check_count(bytes, "the size");
 }
 
+int allocation_create(grt_group *group, int64_t bytes, int64_t largest, allocation **made) {
+    grt_segment *segment;
+    GRT_TRY(grt_allocate_known(group, bytes, largest, true, &segment));
+    allocation *a = *made = grt_new(1, sizeof *a + group->size * sizeof *a->block);
+    a->segment = segment;
+    a->slot = -1;
+    struct block own = {(uintptr_t)grt_own_block(segment), bytes};
+    grt_gather_all(group, &own, sizeof own, a->block);
+    directory_add(a);
+    return 0;
+}
+
+void allocation_destroy(allocation *a) {
+    directory_remove(a);
+    grt_free(a->segment);
+    free(a);
+}
+
 static int allocate(void **addresses, int64_t bytes, const ARMCI_Group *handle) {
     team *t;
     GRT_TRY(team_find(handle, &t));
@@ -24,14 +42,9 @@ static int allocate(void **addresses, int64_t bytes, const ARMCI_Group *handle) 
         return 0;
     }
 
-    grt_segment *segment;
-    GRT_TRY(grt_allocate_known(group, bytes, largest, true, &segment));
-    allocation *a = grt_new(1, sizeof *a + group->size * sizeof *a->block);
-    a->segment = segment;
+    allocation *a;
+    GRT_TRY(allocation_create(group, bytes, largest, &a));
     a->slot = slots_add(&t->allocations, a);
-    struct block own = {(uintptr_t)grt_own_block(segment), bytes};
-    grt_gather_all(group, &own, sizeof own, a->block);
-    directory_add(a);
     for (int rank = 0; rank < group->size; rank++) addresses[rank] = allocation_address(a, rank);
     return 0;
 }
@@ -65,10 +78,8 @@ static int release(void *address, const ARMCI_Group *handle) {
     GRT_TRY(agree_on_slot(t->group, status, own, &slot));
     allocation *a = slots_get(&t->allocations, slot);
     if (!a) return 0;
-    directory_remove(a);
     slots_remove(&t->allocations, slot);
-    grt_free(a->segment);
-    free(a);
+    allocation_destroy(a);
     return 0;
 }
 

@@ -41,7 +41,7 @@ int move_check_size(const move *m, int64_t bytes) {
                     (long long)bytes, type->size, type->name);
 }
 
-static int check_alignment(grt_type type, uintptr_t address_or_stride) {
+int check_alignment(grt_type type, uintptr_t address_or_stride) {
     int alignment = grt_types[grt_types[type].part].size;
     if (!(address_or_stride & (alignment - 1))) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
@@ -52,6 +52,71 @@ static int check_alignment(grt_type type, uintptr_t address_or_stride) {
 int move_check_alignment(const move *m, uintptr_t address_or_stride) {
     return m->action.verb == GRT_ACCUMULATE ? check_alignment(m->action.type, address_or_stride)
                                             : 0;
+}
+
+static int64_t entry_of(const move *m, const void *integers, int at) {
+    return m->wide ? ((const int64_t *)integers)[at] : ((const int *)integers)[at];
+}
+
+static int read_level(const move *m, side source, side destination, const void *count, int l,
+                      grt_level *level) {
+    long long row = entry_of(m, count, 0), repeats = entry_of(m, count, l + 1);
+    if (repeats < 0)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "count[%d] is %lld, but must be 0 or more", l + 1,
+                        repeats);
+    /* Programs leave a stride unset where it is never taken. */
+    long long from = repeats > 1 ? entry_of(m, source.stride, l) : 0;
+    long long to = repeats > 1 ? entry_of(m, destination.stride, l) : 0;
+    if (from < 0)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "src_stride[%d] is %lld, but must be 0 or more", l,
+                        from);
+    if (repeats > 1 && to < row)
+        return GRT_FAIL(
+            ARMCIX_ERR_ARGUMENT,
+            "dst_stride[%d] is %lld, but must be at least count[0], which is %lld bytes", l, to,
+            row);
+    *level =
+        m->action.verb == GRT_GET ? (grt_level){repeats, to, from} : (grt_level){repeats, from, to};
+    return move_check_alignment(m, level->remote);
+}
+
+/* *span is from the first remote byte to just past the last, or 0 if the shape is empty. */
+static int read_shape(const move *m, side source, side destination, const void *count, int levels,
+                      grt_shape *shape, int64_t *span) {
+    GRT_TRY(check_below(levels, GRT_MAX_LEVELS + 1, "the number of stride levels"));
+    GRT_TRY(check_pointer(count, "count"));
+    shape->levels = levels;
+    *span = shape->row = entry_of(m, count, 0);
+    GRT_TRY(check_count(shape->row, levels ? "count[0]" : "the size"));
+    GRT_TRY(move_check_size(m, shape->row));
+    if (levels) GRT_TRY(check_pointer(source.stride && destination.stride, "an array of strides"));
+
+    bool empty = !shape->row;
+    for (int l = 0; l < levels; l++) {
+        grt_level *level = &shape->level[l];
+        int64_t more;
+        GRT_TRY(read_level(m, source, destination, count, l, level));
+        empty |= !level->count;
+        if (__builtin_mul_overflow(level->count - 1, level->remote, &more) ||
+            __builtin_add_overflow(*span, more, span))
+            *span = INT64_MAX;
+    }
+    if (empty) *span = 0;
+    return 0;
+}
+
+int move_read_part(const move *m, side source, side destination, const void *count, int levels,
+                   move_part *part) {
+    int64_t span;
+    part->local = NULL;
+    GRT_TRY(read_shape(m, source, destination, count, levels, &part->shape, &span));
+    if (!span) return 0;
+    bool get = m->action.verb == GRT_GET;
+    const void *remote = get ? source.address : destination.address;
+    part->local = (void *)(get ? destination.address : source.address);
+    GRT_TRY(check_pointer(part->local, "the local buffer"));
+    GRT_TRY(directory_locate(remote, span, m->proc, &part->remote));
+    return move_check_alignment(m, (uintptr_t)remote);
 }
 
 static void move_privately(const grt_action *action, char *remote, char *local, grt_shape *shape) {

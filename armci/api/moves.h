@@ -11,6 +11,7 @@ typedef struct {
     int type_code; /* of an accumulate, as the caller gave it */
     int proc;
     bool blocking;
+    bool wide;           /* its counts and strides are int64_t, and not int */
     armci_hdl_t *handle; /* of a nonblocking call; may be NULL */
     grt_request request;
 } move;
@@ -33,9 +34,27 @@ extern const grt_type accumulate_types[ACCUMULATE_TYPES];
 /* Checks the rank, the type and the scale, and fills in the rest of the action. */
 int move_begin(move *m);
 
+int check_alignment(grt_type type, uintptr_t address_or_stride);
+
 /* Checks that an accumulate's sizes and remote addresses are in whole elements. */
 int move_check_size(const move *m, int64_t bytes);
 int move_check_alignment(const move *m, uintptr_t address_or_stride);
+
+/* One side of a strided transfer, as the caller describes it. */
+typedef struct {
+    const void *address;
+    const void *stride;
+} side;
+
+typedef struct {
+    grt_place remote;
+    void *local; /* NULL if the shape is empty */
+    grt_shape shape;
+} move_part;
+
+/* Checks the arguments of a strided transfer, and finds its place. */
+int move_read_part(const move *m, side source, side destination, const void *count, int levels,
+                   move_part *part);
 
 /* Starts one shape, which isn't empty. */
 void move_start(move *m, grt_place remote, void *local, grt_shape *shape);
@@ -49,9 +68,12 @@ GRT_INLINE int move_note(armci_hdl_t *handle) {
 /* Waits for all that was started, or puts it on the handle. */
 int move_end(move *m);
 
+/* The transfers that a handle stands for; with NULL, all so far. */
+grt_request handle_request(const armci_hdl_t *handle);
+
 /* The fast path's test: whether `bytes` of `proc` lie in a block that is plain memory to this rank.
  * Whatever fails it, a wrong argument too, takes the long way. */
-GRT_INLINE bool move_is_direct(const void *remote, int bytes, int proc, grt_place *place) {
+GRT_INLINE bool move_is_direct(const void *remote, int64_t bytes, int proc, grt_place *place) {
     return (unsigned)proc < (unsigned)grt_job.size && bytes > 0 &&
            bytes <= directory_find(remote, proc, place) && grt_direct(*place);
 }

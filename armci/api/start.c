@@ -4,6 +4,7 @@
 #include "armci/api/directory.h"
 #include "armci/api/face.h"
 #include "armci/api/teams.h"
+#include "armci/async/calls.h"
 
 static int nesting;      /* ARMCI_Init calls that await their ARMCI_Finalize */
 static bool started_mpi; /* by armci_msg_init */
@@ -12,6 +13,7 @@ static void close_face(void) {
     notices_close();
     messages_close();
     mutexes_close();
+    reserve_close();
     directory_close();
     teams_close();
 }
@@ -21,6 +23,7 @@ __attribute__((constructor)) static void close_face_at_stop(void) { grt_at_stop(
 
 static void stop(void) {
     nesting = 0;
+    grt_finish_calls();
     grt_stop(stop);
 }
 

@@ -5,70 +5,11 @@
 
 /* ---- any shape, by any route ---- */
 
-/* One side of a strided transfer, as the caller describes it. */
-typedef struct {
-    const void *address;
-    const int *stride;
-} side;
-
-static int read_level(const move *m, side source, side destination, const int *count, int l,
-                      grt_level *level) {
-    int repeats = count[l + 1];
-    if (repeats < 0)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "count[%d] is %d, but must be 0 or more", l + 1,
-                        repeats);
-    /* Programs leave a stride unset where it is never taken. */
-    int from = repeats > 1 ? source.stride[l] : 0;
-    int to = repeats > 1 ? destination.stride[l] : 0;
-    if (from < 0)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "src_stride[%d] is %d, but must be 0 or more", l,
-                        from);
-    if (repeats > 1 && to < count[0])
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
-                        "dst_stride[%d] is %d, but must be at least count[0], which is %d bytes", l,
-                        to, count[0]);
-    *level =
-        m->action.verb == GRT_GET ? (grt_level){repeats, to, from} : (grt_level){repeats, from, to};
-    return move_check_alignment(m, level->remote);
-}
-
-/* *span is from the first remote byte to just past the last, or 0 if the shape is empty. */
-static int read_shape(const move *m, side source, side destination, const int *count, int levels,
-                      grt_shape *shape, int64_t *span) {
-    GRT_TRY(check_below(levels, GRT_MAX_LEVELS + 1, "the number of stride levels"));
-    GRT_TRY(check_pointer(count, "count"));
-    GRT_TRY(check_count(count[0], levels ? "count[0]" : "the size"));
-    GRT_TRY(move_check_size(m, count[0]));
-    if (levels) GRT_TRY(check_pointer(source.stride && destination.stride, "an array of strides"));
-
-    shape->levels = levels;
-    *span = shape->row = count[0];
-    bool empty = !count[0];
-    for (int l = 0; l < levels; l++) {
-        grt_level *level = &shape->level[l];
-        GRT_TRY(read_level(m, source, destination, count, l, level));
-        empty |= !level->count;
-        *span = grt_min(*span + (level->count - 1) * level->remote, INT64_MAX / 2);
-    }
-    if (empty) *span = 0;
-    return 0;
-}
-
 static int strided(move *m, side source, side destination, const int *count, int levels) {
+    move_part part;
     GRT_TRY(move_begin(m));
-    grt_shape shape;
-    int64_t span;
-    GRT_TRY(read_shape(m, source, destination, count, levels, &shape, &span));
-    if (span) {
-        bool get = m->action.verb == GRT_GET;
-        const void *local = get ? destination.address : source.address;
-        const void *remote = get ? source.address : destination.address;
-        grt_place place;
-        GRT_TRY(check_pointer(local, "the local buffer"));
-        GRT_TRY(directory_locate(remote, span, m->proc, &place));
-        GRT_TRY(move_check_alignment(m, (uintptr_t)remote));
-        move_start(m, place, (void *)local, &shape);
-    }
+    GRT_TRY(move_read_part(m, source, destination, count, levels, &part));
+    if (part.local) move_start(m, part.remote, part.local, &part.shape);
     return move_end(m);
 }
 

@@ -1,5 +1,6 @@
 #include "ga/core/library.h"
 
+#include "armci/async/calls.h"
 #include "ga/core/groups.h"
 #include "ga/core/observe.h"
 #include "ga/core/read_cache.h"
@@ -37,6 +38,7 @@ int library_start(MPI_Comm comm) {
 
 void library_stop(void) {
     if (!running) return;
+    grt_finish_calls();
     group_sync(grt_job.world, 0);
     while (hook_count) hooks[--hook_count]();
     observe_stop();

@@ -146,7 +146,7 @@ GRT_INLINE void permute_as(const point_batch *batch, char *listed, bool to_list,
     }
 }
 
-static void permute(const point_batch *batch, char *values, bool to_list, int64_t size) {
+void point_batch_permute(const point_batch *batch, char *values, bool to_list, int64_t size) {
     char *listed = values + batch->first * size;
     if (size == 8)
         permute_as(batch, listed, to_list, 8);
@@ -160,7 +160,7 @@ static void transfer_batch(void *context, const point_batch *batch) {
     point_transfer *t = context;
     int64_t size = t->array->type.size;
     grt_request request = {0};
-    if (t->action.verb != GRT_GET) permute(batch, t->values, false, size);
+    if (t->action.verb != GRT_GET) point_batch_permute(batch, t->values, false, size);
     /* Other nodes first, so that they work while we do. */
     for (int near = 0; near < 2; near++)
         for (int start = 0, end; start < batch->count; start = end) {
@@ -172,7 +172,7 @@ static void transfer_batch(void *context, const point_batch *batch) {
             if (!near) t->off_node += end - start;
         }
     grt_wait(request);
-    if (t->action.verb == GRT_GET) permute(batch, t->values, true, size);
+    if (t->action.verb == GRT_GET) point_batch_permute(batch, t->values, true, size);
 }
 
 /* Where all blocks are at hand, they lie at known distances from the first one. So a list of puts

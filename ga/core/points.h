@@ -26,6 +26,10 @@ typedef struct {
 /* The end of the run of entries with the owner of entry `start`. */
 int point_batch_run_end(const point_batch *batch, int start);
 
+/* Copies between the batch's `values` and an array with an item for each entry of the whole list.
+ */
+void point_batch_permute(const point_batch *batch, char *values, bool to_list, int64_t size);
+
 /* Calls `work` on each batch of a list, in bounded memory. Fails if a subscript is outside the
  * array. */
 enum {

@@ -1,0 +1,287 @@
+#include "armci/async/calls.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "armci/async/future.h"
+#include "armci/async/mail.h"
+#include "armci/core/collective.h"
+
+enum {
+    MOST_FUNCTIONS = 4096,
+    LONGEST_NAME = 255,
+    /* Replies wait at their sender outside its credit, so the caller bounds those that it is owed.
+     */
+    MOST_OWED_BYTES = 1 << 20,
+    REPLY_WEIGHT = 64
+};
+
+typedef enum { RECORD_CALL, RECORD_QUESTION, RECORD_REPLY } record_kind;
+
+/* Its bytes follow, padded to 8. A question or a reply has a return_slip before them. */
+typedef struct {
+    int32_t function;
+    uint16_t bytes, kind;
+} record;
+
+typedef struct {
+    int32_t question; /* its number at the caller */
+    int32_t size;     /* of the room for the reply; on the way back, of the reply */
+} return_slip;
+
+typedef struct {
+    ARMCIX_Handler *handler;
+    void *context;
+    char *name;
+} function_entry;
+
+typedef struct {
+    future_node *done;
+    void *data;
+    int64_t *bytes;
+    int room, next_vacant;
+} question;
+
+static function_entry functions[MOST_FUNCTIONS]; /* function n is at n - 1 */
+static _Atomic int function_count;
+static question *questions;
+static int question_room, vacant_question;
+static int64_t balance, owed_bytes;
+
+/* The call whose handler is running. */
+typedef struct {
+    int caller, function;
+    const return_slip *slip; /* NULL if no reply is wanted */
+    bool replied;
+} running_call;
+
+static running_call *running;
+
+bool calls_are_open(void) { return function_count > 0; }
+int64_t calls_balance(void) { return balance; }
+
+/* ---- records ---- */
+
+GRT_INLINE int length_of(record r) {
+    return (int)sizeof r + (r.kind == RECORD_CALL ? 0 : (int)sizeof(return_slip)) +
+           ((r.bytes + 7) & -8);
+}
+
+/* False if there is no credit. */
+GRT_INLINE bool send(int rank, record r, return_slip slip, const void *data, bool on_credit) {
+    char *at = mail_append(rank, length_of(r), on_credit);
+    if (!at) return false;
+    *(record *)at = r;
+    at += sizeof r;
+    if (r.kind != RECORD_CALL) {
+        *(return_slip *)at = slip;
+        at += sizeof slip;
+    }
+    if (r.bytes == 8)
+        memcpy(at, data, 8);
+    else if (r.bytes)
+        memcpy(at, data, r.bytes);
+    balance++;
+    return true;
+}
+
+static int check_size(const void *data, int64_t bytes, const char *what) {
+    if (GRT_UNLIKELY((uint64_t)bytes > ARMCIX_MAX_BYTES))
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "the size of %s is %lld bytes, but must be in 0..%d; move more by a put or "
+                        "a get",
+                        what, (long long)bytes, ARMCIX_MAX_BYTES);
+    return check_pointer(data || !bytes, what);
+}
+
+/* ---- the caller's side ---- */
+
+static bool ask(int rank, record r, const void *arguments, const ARMCIX_Answer *answer,
+                bool on_credit) {
+    if (on_credit && owed_bytes > MOST_OWED_BYTES) return false;
+    if (vacant_question == question_room) {
+        questions = grt_extend(questions, question_room, question_room + 8, sizeof *questions);
+        question_room += question_room + 8;
+        for (int i = vacant_question; i < question_room; i++) questions[i].next_vacant = i + 1;
+    }
+    int room = (int)grt_min(answer->room, ARMCIX_MAX_BYTES);
+    r.kind = RECORD_QUESTION;
+    if (!send(rank, r, (return_slip){vacant_question, room}, arguments, on_credit)) return false;
+    question *q = &questions[vacant_question];
+    vacant_question = q->next_vacant;
+    *q = (question){future_hold(answer->done, "the reply to a remote call", rank), answer->data,
+                    answer->bytes, room, 0};
+    owed_bytes += room + REPLY_WEIGHT;
+    return true;
+}
+
+static void take_reply(int sender, const record *r) {
+    const return_slip *slip = (const return_slip *)(r + 1);
+    async_lock();
+    question *q = &questions[slip->question];
+    int status = 0;
+    if (slip->size > q->room)
+        status = GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                          "\"%s\" on rank %d replied with %d bytes, but there is room for %d",
+                          functions[r->function - 1].name, sender, slip->size, q->room);
+    if (r->bytes) memcpy(q->data, slip + 1, r->bytes);
+    if (q->bytes) *q->bytes = slip->size;
+    future_release(q->done, status);
+    owed_bytes -= q->room + REPLY_WEIGHT;
+    q->next_vacant = vacant_question;
+    vacant_question = slip->question;
+    async_unlock();
+}
+
+static int check_answer(const ARMCIX_Answer *answer) {
+    GRT_TRY(check_pointer(answer->done, "the answer's future"));
+    GRT_TRY(check_count(answer->room, "the room for the reply"));
+    GRT_TRY(check_pointer(answer->data || !answer->room, "the place for the reply"));
+    return future_check(answer->done);
+}
+
+GRT_INLINE bool try_call(int rank, record r, const void *arguments, const ARMCIX_Answer *answer) {
+    bool on_credit = !wait_in_handler;
+    async_lock();
+    bool sent = answer ? ask(rank, r, arguments, answer, on_credit)
+                       : send(rank, r, (return_slip){0}, arguments, on_credit);
+    async_unlock();
+    return sent;
+}
+
+static GRT_COLD int call_on_credit(int rank, record r, const void *arguments,
+                                   const ARMCIX_Answer *answer, double timeout) {
+    patience p;
+    GRT_TRY(patience_begin(&p, "ARMCIX_Call", "the target of remote calls to take more", timeout));
+    p.waiter.whom = rank;
+    do GRT_TRY(patience_turn(&p));
+    while (!try_call(rank, r, arguments, answer));
+    return 0;
+}
+
+int ARMCIX_Call(int function, const void *arguments, int64_t bytes, int rank,
+                const ARMCIX_Answer *answer, double timeout) {
+    GRT_TRY(check_proc(rank, "the rank"));
+    if (GRT_UNLIKELY(function < 1 || function > function_count))
+        return GRT_FAIL(ARMCIX_ERR_HANDLE,
+                        "function %d isn't registered: pass what ARMCIX_Register gave", function);
+    GRT_TRY(check_size(arguments, bytes, "the arguments"));
+    if (answer) GRT_TRY(check_answer(answer));
+    if (GRT_UNLIKELY(!(timeout >= 0))) return patience_refuse(timeout);
+    if (GRT_UNLIKELY(finish_under_way && !wait_in_handler))
+        return GRT_FAIL(ARMCIX_ERR_STATE, "an ARMCIX_Finish has begun; call it until it succeeds");
+    record r = {function, (uint16_t)bytes, RECORD_CALL};
+    if (GRT_LIKELY(try_call(rank, r, arguments, answer))) return 0;
+    return call_on_credit(rank, r, arguments, answer, timeout);
+}
+
+/* ---- the target's side ---- */
+
+/* A reply that is too large goes without its bytes, and fails at the caller. */
+static void reply(const running_call *call, const void *data, int bytes) {
+    record r = {call->function, bytes <= call->slip->size ? bytes : 0, RECORD_REPLY};
+    async_lock();
+    send(call->caller, r, (return_slip){call->slip->question, bytes}, data, false);
+    async_unlock();
+}
+
+int ARMCIX_Reply(const void *data, int64_t bytes) {
+    if (!wait_in_handler || !running)
+        return GRT_FAIL(ARMCIX_ERR_STATE, "only the handler of a remote call can reply");
+    if (running->replied) return GRT_FAIL(ARMCIX_ERR_STATE, "the handler has replied already");
+    int status = check_size(data, bytes, "the reply");
+    if (status && bytes <= ARMCIX_MAX_BYTES) return status;
+    running->replied = true;
+    if (!running->slip) return status;
+    reply(running, data, (int)grt_min(bytes, INT32_MAX));
+    if (status || bytes <= running->slip->size) return status;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the reply has %lld bytes, but rank %d has room for %d",
+                    (long long)bytes, running->caller, running->slip->size);
+}
+
+static void run_letter(letter l) {
+    running_call call;
+    int64_t count = 0;
+    running = &call;
+    async_enter_handlers();
+    for (const char *at = l.text; at < l.text + l.bytes; count++) {
+        const record *r = (const record *)at;
+        at += length_of(*r);
+        if (r->kind == RECORD_REPLY) {
+            take_reply(l.sender, r);
+            continue;
+        }
+        const return_slip *slip = r->kind == RECORD_QUESTION ? (const void *)(r + 1) : NULL;
+        call = (running_call){l.sender, r->function, slip, false};
+        const function_entry *f = &functions[r->function - 1];
+        f->handler(f->context, l.sender, slip ? (const void *)(slip + 1) : r + 1, r->bytes);
+        if (slip && !call.replied) reply(&call, NULL, 0);
+    }
+    async_leave_handlers();
+    running = NULL;
+    balance -= count;
+}
+
+bool calls_run(void) { return calls_are_open() && mail_receive(run_letter); }
+
+/* ---- registration ---- */
+
+static int check_registration(const char *name, ARMCIX_Handler *handler, const int *function) {
+    GRT_TRY(check_pointer(name, "the name"));
+    GRT_TRY(check_pointer(handler, "the handler"));
+    GRT_TRY(check_pointer(function, "the place for the function"));
+    if (!*name || strlen(name) > LONGEST_NAME)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the name has %zu bytes, but must have 1 to %d",
+                        strlen(name), LONGEST_NAME);
+    for (int i = 0; i < function_count; i++)
+        if (!strcmp(functions[i].name, name))
+            return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "\"%s\" is registered already", name);
+    if (function_count < MOST_FUNCTIONS) return 0;
+    return GRT_FAIL(ARMCIX_ERR_MEMORY, "%d functions are registered, which is the most that can be",
+                    MOST_FUNCTIONS);
+}
+
+static int agree_on_name(const char *name) {
+    char first[LONGEST_NAME + 1] = "";
+    memcpy(first, name, strlen(name) + 1);
+    grt_broadcast(grt_job.world, first, sizeof first, 0);
+    if (!strcmp(first, name)) return grt_agree(grt_job.world, 0);
+    return grt_agree(grt_job.world,
+                     GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                              "rank %d registers \"%s\", where rank 0 registers \"%s\"",
+                              grt_job.rank, name, first));
+}
+
+static int register_function(const char *name, ARMCIX_Handler *handler, void *context,
+                             int *function) {
+    GRT_TRY(check_running());
+    int status = check_registration(name, handler, function);
+    grt_admit_handlers(true);
+    status = grt_agree(grt_job.world, status);
+    grt_admit_handlers(false);
+    GRT_TRY(status);
+    GRT_TRY(agree_on_name(name));
+    if (!calls_are_open()) GRT_TRY(mail_open());
+    async_lock();
+    functions[function_count] =
+        (function_entry){handler, context, grt_clone(name, strlen(name) + 1, 1)};
+    *function = ++function_count;
+    async_activate();
+    async_unlock();
+    grt_barrier(grt_job.world); /* no call may find a rank without the function */
+    return 0;
+}
+
+int ARMCIX_Register(const char *name, ARMCIX_Handler *handler, void *context, int *function) {
+    return GRT_NAMED(register_function(name, handler, context, function));
+}
+
+void calls_close(void) {
+    if (!calls_are_open()) return;
+    mail_close();
+    for (int i = 0; i < function_count; i++) free(functions[i].name);
+    free(questions);
+    questions = NULL;
+    function_count = question_room = vacant_question = 0;
+    balance = 0;
+}

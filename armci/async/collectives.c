@@ -1,0 +1,105 @@
+/* These are MPI's own, on a communicator that the blocking collectives don't use. So they also move
+ * on while a member sits in any other call of MPI or of the library. */
+#include "armci/async/collectives.h"
+
+#include <stdlib.h>
+
+#include "armci/async/atomics.h"
+#include "armci/async/future.h"
+
+enum { MOST_BYTES = 1 << 30 };
+
+static MPI_Request *requests;
+static future_node **holders;
+static int under_way, room;
+
+/* Takes over a request that has just been started. */
+static void watch(const MPI_Request *request, ARMCIX_Future *done) {
+    async_lock();
+    async_activate();
+    if (under_way == room) {
+        requests = grt_extend(requests, room, room + 4, sizeof(MPI_Request));
+        holders = grt_extend(holders, room, room + 4, sizeof(future_node *));
+        room += room + 4;
+    }
+    requests[under_way] = *request;
+    holders[under_way++] = future_hold(done, "the others in a collective call", GRT_ANY_RANK);
+    async_unlock();
+}
+
+void collectives_poll(void) {
+    int kept = 0;
+    for (int i = 0, ended; i < under_way; i++) {
+        MPI_Test(&requests[i], &ended, MPI_STATUS_IGNORE);
+        if (ended) {
+            future_release(holders[i], 0);
+        } else {
+            requests[kept] = requests[i];
+            holders[kept++] = holders[i];
+        }
+    }
+    under_way = kept;
+}
+
+void collectives_close(void) {
+    for (int i = 0; i < under_way; i++)
+        grt_wait_mpi(&requests[i], MPI_STATUS_IGNORE, "the others in a nonblocking collective call",
+                     GRT_ANY_RANK);
+    free(requests);
+    free(holders);
+    requests = NULL;
+    holders = NULL;
+    under_way = room = 0;
+}
+
+static int check_done(const ARMCIX_Future *done) {
+    GRT_TRY(check_pointer(done, "the future `done`"));
+    return future_check(done);
+}
+
+int grt_start_barrier(const grt_group *group, ARMCIX_Future *done) {
+    MPI_Request request;
+    GRT_TRY(check_done(done));
+    grt_fence_all();
+    if (group->size == 1) return 0;
+    MPI_Ibarrier(group->async_comm, &request);
+    watch(&request, done);
+    return 0;
+}
+
+int grt_start_broadcast(const grt_group *group, void *data, int64_t bytes, int root,
+                        ARMCIX_Future *done) {
+    GRT_TRY(check_done(done));
+    GRT_TRY(check_buffer(data, bytes, "the size"));
+    GRT_TRY(check_below(root, group->size, "the root"));
+    for (int64_t at = 0; group->size > 1 && at < bytes; at += MOST_BYTES) {
+        MPI_Request request;
+        MPI_Ibcast((char *)data + at, (int)grt_min(MOST_BYTES, bytes - at), MPI_BYTE, root,
+                   group->async_comm, &request);
+        watch(&request, done);
+    }
+    return 0;
+}
+
+int grt_start_reduction(const grt_group *group, ARMCIX_Op op, ARMCIX_Type type, void *data,
+                        int64_t count, ARMCIX_Future *done) {
+    const MPI_Op ops[] = {MPI_SUM, MPI_MIN, MPI_MAX, MPI_BAND, MPI_BOR, MPI_BXOR};
+    const MPI_Datatype types[] = {MPI_INT32_T,  MPI_INT64_T, MPI_UINT32_T,
+                                  MPI_UINT64_T, MPI_FLOAT,   MPI_DOUBLE};
+    GRT_TRY(check_done(done));
+    GRT_TRY(check_buffer(data, count, "the count"));
+    GRT_TRY(atomics_check(op, type));
+    if (op < ARMCIX_ADD)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "a reduction takes ARMCIX_ADD, _MIN, _MAX, _AND, _OR or _XOR");
+    int size;
+    MPI_Type_size(types[type - ARMCIX_INT32], &size);
+    for (int64_t at = 0; group->size > 1 && at < count; at += MOST_BYTES / size) {
+        MPI_Request request;
+        MPI_Iallreduce(MPI_IN_PLACE, (char *)data + at * size,
+                       (int)grt_min(MOST_BYTES / size, count - at), types[type - ARMCIX_INT32],
+                       ops[op - ARMCIX_ADD], group->async_comm, &request);
+        watch(&request, done);
+    }
+    return 0;
+}

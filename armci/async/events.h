@@ -1,0 +1,35 @@
+/* What follows from an operation, as its ARMCIX_Events ask:
+ *
+ *     grt_events events;
+ *     GRT_TRY(grt_events_begin(&events, given, writes));
+ *     grt_start_...(with events.flags, ..., &events.request);
+ *     grt_events_reach(&events, world_rank);     once for each target
+ *     grt_events_end(&events);
+ */
+#ifndef ARMCI_ASYNC_EVENTS_H
+#define ARMCI_ASYNC_EVENTS_H
+
+#include "armci/core/transfer.h"
+#include "armcix.h"
+
+typedef struct {
+    ARMCIX_Events wanted;
+    bool writes;
+    unsigned flags; /* GRT_BLOCKING if no future is wanted */
+    grt_request request;
+    uint64_t first_ticket;
+} grt_events;
+
+GRT_API int grt_events_begin(grt_events *events, const ARMCIX_Events *given, bool writes);
+
+/* All that goes to this rank has been started. */
+GRT_API void grt_events_reach(const grt_events *events, int world_rank);
+
+GRT_INLINE void grt_events_end(const grt_events *events) {
+    if (events->flags & GRT_BLOCKING) grt_wait(events->request);
+}
+
+/* Gives futures for operations that were started by other calls. */
+GRT_API int grt_events_adopt(grt_request request, const ARMCIX_Events *given);
+
+#endif

@@ -1,0 +1,340 @@
+#include "armci/async/future.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    grt_request request;
+    int rank;
+    bool arrived;
+} transfers;
+
+struct future_node {
+    ARMCIX_Future name; /* its serial is 0 while the node is vacant */
+    int64_t holds;      /* work other than transfers, and futures that it follows */
+    transfers *parts;
+    ARMCIX_Future *followers;
+    int64_t part_count, part_room, follower_count, follower_room;
+    bool needs_one; /* of the futures that it follows */
+    bool polled;
+    ARMCIX_Callback *callback;
+    void *context;
+    int status;
+    char *message;
+    const char *what;
+    int whom;
+    future_node *next; /* among the vacant, the due, or those being settled */
+    future_node *next_polled;
+};
+
+static future_node **nodes, *vacant, *polled, *due, **due_end = &due;
+static uint64_t node_count, node_room, made_since_sweep;
+static _Atomic uint64_t last_serial; /* goes on rising when the library is started again */
+
+/* ---- nodes ---- */
+
+static future_node *find(ARMCIX_Future future) {
+    if (!future.serial || future.slot >= node_count) return NULL;
+    return nodes[future.slot]->name.serial == future.serial ? nodes[future.slot] : NULL;
+}
+
+static bool is_pending(const future_node *node) { return node->holds || node->part_count; }
+
+int future_check(const ARMCIX_Future *future) {
+    if (future->serial <= atomic_load_explicit(&last_serial, memory_order_relaxed)) return 0;
+    return GRT_FAIL(ARMCIX_ERR_HANDLE, "the future was never set: start it as ARMCIX_READY");
+}
+
+/* It comes with one hold, which is the caller's. */
+static future_node *new_node(void) {
+    if (!vacant) {
+        if (node_count == node_room) {
+            nodes = grt_extend(nodes, node_count, node_count + 16, sizeof(future_node *));
+            node_room += node_count + 16;
+        }
+        vacant = nodes[node_count] = grt_new(1, sizeof *vacant);
+        vacant->name.slot = node_count++;
+    }
+    future_node *node = vacant;
+    vacant = node->next;
+    node->name.serial = atomic_load_explicit(&last_serial, memory_order_relaxed) + 1;
+    atomic_store_explicit(&last_serial, node->name.serial, memory_order_relaxed);
+    node->holds = 1;
+    node->needs_one = false;
+    node->what = "a future";
+    node->whom = GRT_ANY_RANK;
+    made_since_sweep++;
+    return node;
+}
+
+static void note_failure(future_node *node, int status, const char *message) {
+    if (!status || node->status) return;
+    node->status = status;
+    node->message = grt_clone(message, strlen(message) + 1, 1);
+}
+
+/* Tells the followers of a node that has nothing left to wait for, and theirs. Chains can be long,
+ * so this keeps a list and doesn't recurse. */
+static void settle(future_node *node) {
+    node->next = NULL;
+    for (future_node *rest; node; node = rest) {
+        rest = node->next;
+        if (node->callback) {
+            node->holds = 1;
+            node->next = NULL;
+            *due_end = node;
+            due_end = &node->next;
+            continue;
+        }
+        for (int64_t i = 0; i < node->follower_count; i++) {
+            future_node *follower = find(node->followers[i]);
+            if (!follower || !follower->holds) continue;
+            note_failure(follower, node->status, node->message);
+            follower->holds = follower->needs_one ? 0 : follower->holds - 1;
+            if (is_pending(follower)) continue;
+            follower->next = rest;
+            rest = follower;
+        }
+        node->follower_count = 0;
+        if (node->status) continue;
+        node->name.serial = 0;
+        node->next = vacant;
+        vacant = node;
+    }
+}
+
+void future_release(future_node *node, int status) {
+    if (status) note_failure(node, status, ARMCIX_Error_message());
+    node->holds--;
+    if (!is_pending(node)) settle(node);
+}
+
+/* A future that others wait for in turn would otherwise never be asked. */
+static void keep_polling(future_node *node) {
+    async_activate();
+    if (node->polled || !node->part_count) return;
+    node->polled = true;
+    node->next_polled = polled;
+    polled = node;
+}
+
+static void follow(future_node *follower, ARMCIX_Future future) {
+    future_node *node = find(future);
+    if (!node) return;
+    if (!is_pending(node)) {
+        note_failure(follower, node->status, node->message);
+        return;
+    }
+    if (node->follower_count == node->follower_room) {
+        node->follower_room = 2 * node->follower_count + 1;
+        node->followers = grt_extend(node->followers, node->follower_count,
+                                     node->follower_count + 1, sizeof *node->followers);
+    }
+    node->followers[node->follower_count++] = follower->name;
+    follower->holds++;
+    follower->what = node->what;
+    follower->whom = node->part_count ? node->parts[0].rank : node->whom;
+    keep_polling(node);
+}
+
+/* The node to which a variable's new work goes, with a hold. One that has followers takes no more,
+ * which also rules out cycles. */
+static future_node *hold_open(ARMCIX_Future *future) {
+    future_node *node = find(*future);
+    if (node && is_pending(node) && !node->follower_count) {
+        node->holds++;
+        return node;
+    }
+    node = new_node();
+    follow(node, *future);
+    *future = node->name;
+    return node;
+}
+
+future_node *future_hold(ARMCIX_Future *future, const char *what, int whom) {
+    future_node *node = hold_open(future);
+    node->what = what;
+    node->whom = whom;
+    return node;
+}
+
+/* Adds a new node to a variable, and gives up the caller's hold on it. */
+static void hand_over(future_node *node, ARMCIX_Future *done) {
+    ARMCIX_Future name = node->name;
+    future_release(node, 0);
+    if (!done || !find(name)) return;
+    future_node *all = hold_open(done);
+    follow(all, name);
+    future_release(all, 0);
+}
+
+/* ---- transfers ---- */
+
+static void test_parts(future_node *node) {
+    if (!node->part_count) return;
+    int64_t kept = 0;
+    for (const transfers *part = node->parts; part < node->parts + node->part_count; part++)
+        if (!transfer_test_at(part->request, part->rank, part->arrived))
+            node->parts[kept++] = *part;
+    node->part_count = kept;
+    if (!is_pending(node)) settle(node);
+}
+
+void futures_poll(void) {
+    for (future_node **link = &polled; *link;) {
+        future_node *node = *link;
+        test_parts(node);
+        node->polled = node->part_count > 0;
+        if (node->polled)
+            link = &node->next_polled;
+        else
+            *link = node->next_polled;
+    }
+}
+
+/* Recycles the futures that were dropped, at a constant cost for each that is made. */
+static void sweep(void) {
+    if (vacant || made_since_sweep < 64 + node_count / 2) return;
+    made_since_sweep = 0;
+    for (uint64_t slot = 0; slot < node_count; slot++) test_parts(nodes[slot]);
+}
+
+static transfers *part_for(future_node *node, int rank, bool arrived) {
+    enum { RECENT = 32 };
+    for (int64_t i = node->part_count - 1; i >= grt_max(0, node->part_count - RECENT); i--)
+        if (node->parts[i].rank == rank && node->parts[i].arrived == arrived)
+            return &node->parts[i];
+    if (node->part_count == node->part_room) {
+        test_parts(node);
+        node->part_room = 2 * node->part_count + 2;
+        node->parts =
+            grt_extend(node->parts, node->part_count, node->part_count + 2, sizeof *node->parts);
+    }
+    node->parts[node->part_count] = (transfers){{0}, rank, arrived};
+    return &node->parts[node->part_count++];
+}
+
+void future_add_transfer(ARMCIX_Future *future, grt_request request, int rank, bool arrived) {
+    sweep();
+    future_node *node = future_hold(future, "a transfer's target to answer", rank);
+    grt_request_widen(&part_for(node, rank, arrived)->request, request);
+    future_release(node, 0);
+}
+
+/* ---- callbacks ---- */
+
+bool futures_run_callbacks(void) {
+    future_node *batch = due; /* those that these make due wait for the next turn */
+    if (!batch) return false;
+    due = NULL;
+    due_end = &due;
+    for (future_node *node = batch, *next; node; node = next) {
+        next = node->next;
+        async_enter_handlers();
+        if (node->status) grt_set_message("%s", node->message);
+        ARMCIX_Future started = node->callback(node->context, node->status);
+        async_leave_handlers();
+        node->callback = NULL;
+        int status = future_check(&started);
+        if (!status) follow(node, started);
+        future_release(node, status);
+    }
+    return true;
+}
+
+void futures_close(void) {
+    for (uint64_t slot = 0; slot < node_count; slot++) {
+        free(nodes[slot]->parts);
+        free(nodes[slot]->followers);
+        free(nodes[slot]->message);
+        free(nodes[slot]);
+    }
+    free(nodes);
+    nodes = NULL;
+    vacant = polled = due = NULL;
+    due_end = &due;
+    node_count = node_room = 0;
+}
+
+/* ---- entry points ---- */
+
+static bool is_ready(ARMCIX_Future future, grt_waiter *waiter, int *status) {
+    async_lock();
+    future_node *node = find(future);
+    if (node) test_parts(node);
+    bool ready = !find(future) || !is_pending(node);
+    if (!ready) {
+        waiter->what = node->what;
+        waiter->whom = node->part_count ? node->parts[0].rank : node->whom;
+    } else if (node && node->status) {
+        *status = GRT_FAIL(node->status, "%s", node->message);
+    }
+    async_unlock();
+    return ready;
+}
+
+static int wait_for(const char *call, ARMCIX_Future future, double timeout) {
+    patience p;
+    int status = 0;
+    GRT_TRY(check_running());
+    GRT_TRY(future_check(&future));
+    GRT_TRY(patience_begin(&p, call, "a future", timeout));
+    while (future.serial && !is_ready(future, &p.waiter, &status)) GRT_TRY(patience_turn(&p));
+    return status;
+}
+
+int ARMCIX_Wait(ARMCIX_Future future, double timeout) {
+    return wait_for(__func__, future, timeout);
+}
+
+int ARMCIX_Test(ARMCIX_Future future) { return wait_for(__func__, future, 0); }
+
+static int check_list(int64_t count, const ARMCIX_Future futures[], const ARMCIX_Future *done) {
+    GRT_TRY(check_running());
+    GRT_TRY(check_count(count, "the number of futures"));
+    GRT_TRY(check_pointer(futures || !count, "the list of futures"));
+    GRT_TRY(check_pointer(done, "the future `done`"));
+    for (int64_t i = 0; i < count; i++) GRT_TRY(future_check(&futures[i]));
+    return future_check(done);
+}
+
+int ARMCIX_All(int64_t count, const ARMCIX_Future futures[], ARMCIX_Future *done) {
+    GRT_TRY(check_list(count, futures, done));
+    async_lock();
+    future_node *all = new_node();
+    for (int64_t i = 0; i < count; i++) follow(all, futures[i]);
+    hand_over(all, done);
+    async_unlock();
+    return 0;
+}
+
+int ARMCIX_Any(int64_t count, const ARMCIX_Future futures[], ARMCIX_Future *done) {
+    GRT_TRY(check_list(count, futures, done));
+    if (!count) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the list of futures is empty");
+    async_lock();
+    int64_t ready = 0;
+    while (ready < count && find(futures[ready]) && is_pending(find(futures[ready]))) ready++;
+    future_node *any = new_node();
+    any->needs_one = true;
+    for (int64_t i = 0; i < count; i++)
+        if (ready == count || i == ready) follow(any, futures[i]);
+    hand_over(any, done);
+    async_unlock();
+    return 0;
+}
+
+int ARMCIX_Then(ARMCIX_Future future, ARMCIX_Callback *callback, void *context,
+                ARMCIX_Future *done) {
+    GRT_TRY(check_list(1, &future, done ? done : &future));
+    GRT_TRY(check_pointer(callback, "the callback"));
+    async_lock();
+    async_activate();
+    future_node *node = new_node();
+    node->callback = callback;
+    node->context = context;
+    node->what = "a callback to run";
+    follow(node, future);
+    hand_over(node, done);
+    async_unlock();
+    return 0;
+}

@@ -1,0 +1,32 @@
+/* Futures. Work that isn't done has a node, which is recycled as soon as it is. So a future whose
+ * node has another serial number is ready, and nobody frees one. Only a failure keeps its node.
+ * The caller holds the lock. */
+#ifndef ARMCI_ASYNC_FUTURE_H
+#define ARMCI_ASYNC_FUTURE_H
+
+#include "armci/async/progress.h"
+#include "armci/core/transfer.h"
+
+typedef struct future_node future_node;
+
+/* Fails for a variable that no call and no ARMCIX_READY has set. Needs no lock. */
+int future_check(const ARMCIX_Future *future);
+
+/* Adds the operations of `request` that go to a world rank, or to GRT_ANY_RANK. With `arrived`,
+ * writes count until they are visible. */
+void future_add_transfer(ARMCIX_Future *future, grt_request request, int rank, bool arrived);
+
+/* Adds work of any other kind, which ends with future_release. `what` and `whom` are for messages.
+ */
+future_node *future_hold(ARMCIX_Future *future, const char *what, int whom);
+
+/* A failure takes this thread's message along. */
+void future_release(future_node *node, int status);
+
+/* Tests the transfers of those futures that others depend on. */
+void futures_poll(void);
+
+/* True if there were any. */
+bool futures_run_callbacks(void);
+
+#endif

@@ -1,0 +1,95 @@
+#include "armci/async/progress.h"
+
+#include "armci/async/calls.h"
+#include "armci/async/collectives.h"
+#include "armci/async/future.h"
+#include "armci/async/mail.h"
+
+spinlock async_guard;
+bool handlers_running;
+
+static void run_handlers(void) { async_progress(); }
+
+void async_activate(void) {
+    atomic_store_explicit(&wait_run_handlers, run_handlers, memory_order_relaxed);
+}
+
+static void async_close(void) {
+    collectives_close();
+    calls_close();
+    futures_close();
+    notifications_close();
+    wait_run_handlers = NULL;
+}
+
+__attribute__((constructor)) static void close_at_stop(void) { grt_at_stop(async_close); }
+
+static const char *interrupted_call;
+
+void async_enter_handlers(void) {
+    handlers_running = wait_in_handler = true;
+    interrupted_call = grt_name_call(NULL);
+    async_unlock();
+}
+
+void async_leave_handlers(void) {
+    async_lock();
+    grt_name_call(interrupted_call);
+    handlers_running = wait_in_handler = false;
+    mail_flush();
+}
+
+bool async_progress(void) {
+    if (!atomic_load_explicit(&wait_run_handlers, memory_order_relaxed)) return false;
+    bool worked = false;
+    async_lock();
+    mail_flush();
+    collectives_poll();
+    futures_poll();
+    if (!handlers_running && !finish_holds_handlers()) {
+        worked = calls_run();
+        worked |= futures_run_callbacks();
+    }
+    async_unlock();
+    return worked;
+}
+
+int ARMCIX_Progress(void) {
+    GRT_TRY(check_running());
+    if (grt_job.nodes > 1) grt_progress();
+    async_progress();
+    return 0;
+}
+
+int patience_refuse(double timeout) {
+    if (timeout > 0) return grt_check_may_block("wait with a timeout above 0");
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                    "the timeout is %g, but must be 0 or more seconds, or ARMCIX_FOREVER", timeout);
+}
+
+static int time_out(const patience *p) {
+    const char *what = p->waiter.what;
+    if (p->waiter.whom == GRT_ANY_RANK)
+        return GRT_FAIL(ARMCIX_ERR_TIMEOUT, "the time ran out while waiting for %s", what);
+    return GRT_FAIL(ARMCIX_ERR_TIMEOUT, "the time ran out while waiting for %s (rank %d)", what,
+                    p->waiter.whom);
+}
+
+/* The caller looks once more after the last turn. */
+int patience_turn(patience *p) {
+    if (p->expired) return time_out(p);
+    if (p->timeout == 0) {
+        p->expired = true;
+        return ARMCIX_Progress();
+    }
+    if (p->timeout < ARMCIX_FOREVER) {
+        double now = grt_now();
+        if (p->deadline == 0) p->deadline = now + p->timeout;
+        p->expired = now >= p->deadline;
+    }
+    if (async_progress()) return 0;
+    const char *before = grt_job.settings.watchdog_ms ? grt_name_call(p->call) : NULL;
+    grt_pause(&p->waiter);
+    if (grt_job.settings.watchdog_ms) grt_name_call(before);
+    return 0;
+}

@@ -1,0 +1,72 @@
+/* What drives futures and remote calls. They make progress on the program's own threads.
+ *
+ *   progress.c       the lock, a turn of progress, and waits with a time-out
+ *   future.c         the graph of futures, and callbacks
+ *   events.c         what follows from a transfer: futures and a notification
+ *   notifications.c  sets of counters
+ *   atomics.c        the public operators and types, in the runtime's terms
+ *   collectives.c    nonblocking barrier, broadcast and reduction
+ *   calls.c          registered functions, and the records of calls and replies
+ *   mail.c, ring.c   batches of records between ranks
+ *   finish.c         finding out that all calls have ended
+ *   arena.c          the allocator behind global pointers
+ */
+#ifndef ARMCI_ASYNC_PROGRESS_H
+#define ARMCI_ASYNC_PROGRESS_H
+
+#include "armci/core/checks.h"
+#include "armci/core/spinlock.h"
+#include "armcix.h"
+
+/* Guards futures, calls and mail. It is released while a handler or a callback runs. */
+extern spinlock async_guard;
+
+GRT_INLINE void async_lock(void) {
+    if (grt_job.threads) spinlock_acquire(&async_guard);
+}
+
+GRT_INLINE void async_unlock(void) {
+    if (grt_job.threads) spinlock_release(&async_guard);
+}
+
+/* From now on there may be work for a turn. */
+void async_activate(void);
+
+/* One turn: sends, polls, and runs what is due unless a handler is running. True if any ran. */
+bool async_progress(void);
+
+extern bool handlers_running; /* on any thread */
+
+/* Around each stretch of handlers and callbacks, with the lock held before and after. */
+void async_enter_handlers(void);
+void async_leave_handlers(void);
+
+/* A wait with a time-out, without the lock:
+ *
+ *     patience p;
+ *     GRT_TRY(patience_begin(&p, __func__, "a reply", timeout));
+ *     while (!ready()) GRT_TRY(patience_turn(&p));
+ */
+typedef struct {
+    grt_waiter waiter;
+    const char *call;
+    double timeout, deadline;
+    bool expired;
+} patience;
+
+GRT_COLD int patience_refuse(double timeout);
+
+GRT_INLINE int patience_begin(patience *p, const char *call, const char *what, double timeout) {
+    *p = (patience){grt_waiter_for(what, GRT_ANY_RANK), call, timeout, 0, false};
+    return timeout == 0 || (timeout > 0 && !wait_in_handler) ? 0 : patience_refuse(timeout);
+}
+
+int patience_turn(patience *p);
+
+/* Each drops a part's state as the library stops. They are collective. */
+void futures_close(void);
+void notifications_close(void);
+void collectives_close(void);
+void calls_close(void);
+
+#endif

@@ -1,0 +1,37 @@
+/* A ring in shared memory, to which all ranks of a node write letters, and from which its owner
+ * reads them in place. Zeroed memory is an empty ring. */
+#ifndef ARMCI_ASYNC_RING_H
+#define ARMCI_ASYNC_RING_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "armci/core/compiler.h"
+
+enum { RING_BYTES = 256 << 10 };
+
+typedef struct {
+    int sender;
+    int bytes;        /* a quarter of the ring at most */
+    const char *text; /* aligned to 8 bytes */
+} letter;
+
+/* Positions count bytes, and only rise. Processors fetch cache lines in pairs. */
+typedef struct {
+    _Atomic uint64_t written;
+    _Atomic uint64_t seen_read; /* the writers' copy, which spares them the owner's cache line */
+    char apart[2 * GRT_CACHE_LINE - 2 * sizeof(uint64_t)];
+    _Atomic uint64_t read;
+    alignas(GRT_CACHE_LINE) char apart_too[GRT_CACHE_LINE];
+    char lines[RING_BYTES];
+} ring;
+
+/* False if there is no room now. */
+bool ring_write(ring *r, letter l);
+
+/* The oldest letter, which stays until it is dropped. False if there is none. */
+bool ring_peek(ring *r, letter *l);
+void ring_drop(ring *r, letter l);
+
+#endif

@@ -1,0 +1,103 @@
+/* The entry points of gax-async.h. */
+#include "ga/core/async.h"
+
+#include "armci/async/collectives.h"
+#include "ga/api/face.h"
+#include "ga/core/groups.h"
+#include "gax.h"
+
+static int move_patch(const transfer *t, int g, const int64_t lo[], const int64_t hi[],
+                      const void *data, const int64_t ld[], const ARMCIX_Events *events) {
+    array *a;
+    box patch;
+    buffer local;
+    GRT_TRY(array_find(g, &a));
+    GRT_TRY(transfer_check(a, t->verb));
+    GRT_TRY(api_patch(C64_FACE, a, lo, hi, &patch));
+    if (ld || !data)
+        GRT_TRY(api_buffer(C64_FACE, a, &patch, data, ld, a->type.size, &local));
+    else
+        local = packed_buffer((void *)data, &patch, a->type.size);
+    return api_blame(a, async_transfer(a, t, &patch, &local, events));
+}
+
+int GAX_Put_async(int g, const int64_t lo[], const int64_t hi[], const void *buffer,
+                  const int64_t ld[], const ARMCIX_Events *events) {
+    return OBSERVED(move_patch(&(transfer){.verb = GRT_PUT}, g, lo, hi, buffer, ld, events));
+}
+
+int GAX_Get_async(int g, const int64_t lo[], const int64_t hi[], void *buffer, const int64_t ld[],
+                  const ARMCIX_Events *events) {
+    return OBSERVED(move_patch(&(transfer){.verb = GRT_GET}, g, lo, hi, buffer, ld, events));
+}
+
+int GAX_Acc_async(int g, const int64_t lo[], const int64_t hi[], const void *buffer,
+                  const int64_t ld[], const void *alpha, const ARMCIX_Events *events) {
+    transfer add = {.verb = GRT_ACCUMULATE, .scale = alpha};
+    return OBSERVED(move_patch(&add, g, lo, hi, buffer, ld, events));
+}
+
+int GAX_Adopt(const Integer *request, const ARMCIX_Events *events) {
+    GRT_TRY(api_require(request, "the request"));
+    return grt_events_adopt(api_handle_request(*request), events);
+}
+
+static int update_element(ARMCIX_Op op, int g, const int64_t subscript[], grt_atomics atomic,
+                          const ARMCIX_Events *events) {
+    array *a;
+    int64_t index[MAX_AXES];
+    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_index(C64_FACE, a, subscript, index));
+    return async_atomic(a, op, atomic, index, events);
+}
+
+int GAX_Atomic(ARMCIX_Op op, int g, const int64_t subscript[], const void *operand,
+               const void *expected, void *old, const ARMCIX_Events *events) {
+    grt_atomics atomic = {.operands = operand, .expected = expected, .results = old};
+    return OBSERVED(update_element(op, g, subscript, atomic, events));
+}
+
+static int update_list(ARMCIX_Op op, int g, const point_list *list, grt_atomics atomics,
+                       const ARMCIX_Events *events) {
+    array *a;
+    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_blame(a, api_require(list->flat || !list->count, "the list of subscripts")));
+    return async_atomics(a, op, atomics, list, events);
+}
+
+int GAX_Atomics(ARMCIX_Op op, int g, const int64_t subscripts[], int64_t count,
+                const void *operands, const void *expected, void *old,
+                const ARMCIX_Events *events) {
+    point_list list = {.face = C64_FACE, .count = count, .flat = subscripts};
+    grt_atomics atomics = {.operands = operands, .expected = expected, .results = old};
+    return OBSERVED(update_list(op, g, &list, atomics, events));
+}
+
+int GAX_Call(int function, const void *arguments, int64_t bytes, int g, const int64_t subscript[],
+             const ARMCIX_Answer *answer, double timeout) {
+    array *a;
+    int64_t index[MAX_AXES], offset;
+    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_index(C64_FACE, a, subscript, index));
+    int owner = a->group->world_rank[layout_locate(&a->layout, index, &offset)];
+    return ARMCIX_Call(function, arguments, bytes, owner, answer, timeout);
+}
+
+int GAX_Barrier_async(int group, ARMCIX_Future *done) {
+    grt_group *members;
+    GRT_TRY(group_find(group, &members));
+    return OBSERVED(grt_start_barrier(members, done));
+}
+
+int GAX_Broadcast_async(void *data, int64_t bytes, int root, int group, ARMCIX_Future *done) {
+    grt_group *members;
+    GRT_TRY(group_find(group, &members));
+    return OBSERVED(grt_start_broadcast(members, data, bytes, root, done));
+}
+
+int GAX_Reduce_async(ARMCIX_Op op, ARMCIX_Type type, void *data, int64_t count, int group,
+                     ARMCIX_Future *done) {
+    grt_group *members;
+    GRT_TRY(group_find(group, &members));
+    return OBSERVED(grt_start_reduction(members, op, type, data, count, done));
+}
