@@ -16,7 +16,10 @@ enum {
     DEFAULT_BYTES = 1 << 20,
 };
 static const int64_t MOST_BYTES = INT64_C(1) << 60;
-static const uint64_t GUARD = 0x7ff5a5a5c3c35a5a; /* a NaN, should a program read it */
+
+/* Old guards lie about in later blocks, and programs do compute with elements that they never set.
+ * As a double or as floats this is next to nothing, where a NaN would spoil their results. */
+static const uint64_t GUARD = 0x0da5c35a0ba5c35a;
 
 ma_state ma = {.error_print = true};
 

@@ -154,6 +154,17 @@ TEST(ma_prints_blocks_and_peaks) {
     CHECK_CONTAINS(test_captured(), "blocks at most                    0              1");
 }
 
+TEST(ma_leaves_no_large_numbers_or_nans_in_freed_space) {
+    Integer a;
+    CHECK(MA_init(MT_DBL, 1000, 0));
+    for (Integer count = 1; count < 500; count++)
+        CHECK(MA_push_stack(MT_DBL, count, "small", &a) && MA_pop_stack(a));
+    CHECK(MA_push_stack(MT_DBL, 1000, "over the old guards", &a));
+    for (int k = 0; k < 1000; k++) CHECK_NEAR(((double *)pointer_to(a))[k], 0, 1e-200);
+    for (int k = 0; k < 2000; k++) CHECK_NEAR(((float *)pointer_to(a))[k], 0, 1e-25);
+    CHECK(MA_pop_stack(a));
+}
+
 TEST(ma_sizes_round_up) {
     CHECK_EQ(MA_sizeof(MT_CHAR, 9, MT_DBL), 2);
     CHECK_EQ(MA_sizeof(MT_F_DCPL, 3, MT_F_BYTE), 48);
