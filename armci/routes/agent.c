@@ -145,8 +145,28 @@ static void *run_agent(void *unused) {
     return unused;
 }
 
+/* Open MPI 4 over TCP drops a connection, with a long warning, if one thread accepts it while
+ * another is first addressing that peer. So jobs that can afford it make contact before the thread
+ * starts. */
+static void greet_other_nodes(void) {
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION == 4
+    enum { MOST_GREETED = 128 };
+    if (grt_job.size > MOST_GREETED) return;
+    MPI_Request greetings[2 * MOST_GREETED];
+    int count = 0;
+    for (int rank = 0; rank < grt_job.size; rank++) {
+        if (grt_job.world->seat[rank] >= 0) continue;
+        MPI_Irecv(NULL, 0, MPI_BYTE, rank, TAG_REPLY, agent_comm, &greetings[count++]);
+        MPI_Isend(NULL, 0, MPI_BYTE, rank, TAG_REPLY, agent_comm, &greetings[count++]);
+    }
+    for (int i = 0; i < count; i++)
+        grt_wait_mpi(&greetings[i], MPI_STATUS_IGNORE, "a first message", GRT_ANY_RANK);
+#endif
+}
+
 void agent_start(void) {
     MPI_Comm_dup(grt_job.world->comm, &agent_comm);
+    greet_other_nodes();
     serve_start();
 
     pthread_condattr_t monotonic;
