@@ -103,13 +103,14 @@ TEST(counters_have_64_bits) {
 TEST(fence_makes_writes_visible_to_everyone) {
     int g_a = new_vector(C_LONG, 2 * test_size);
     int reader = (test_rank + 2) % test_size;
+    int writer = (test_rank + 2 * test_size - 2) % test_size;
     for (long round = 1; round <= ROUNDS; round++) {
         int index = 2 * next_rank();
         GA_Init_fence();
         put_long(g_a, index, round);
         add_long(g_a, index + 1, 1);
         GA_Fence();
-        MPI_Sendrecv_replace(&index, 1, MPI_INT, reader, 0, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD,
+        MPI_Sendrecv_replace(&index, 1, MPI_INT, reader, 0, writer, 0, MPI_COMM_WORLD,
                              MPI_STATUS_IGNORE);
         CHECK(get_long(g_a, index) >= round);
         CHECK(get_long(g_a, index + 1) >= round);
