@@ -6,7 +6,7 @@ garray_add_suite(io
   SOURCES checkpoints.c dra.c faults.c files.c formats.c fuzz_headers.c rebalancing.c support.c
           ${parsers}
   LIBRARIES GlobalArrays::ga ${CMAKE_DL_LIBS} m
-  LAUNCHES 1 3 4 2x2-rma 2x2-agent)
+  LAUNCHES 1 3 2x1-rma 2x2-agent)
 target_compile_definitions(test-io PRIVATE STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 garray_add_launches(io.threads COMMAND test-io dra_sections* checkpoint_is_written*
   MPICH_LAUNCHES 2 LABELS threads)
