@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 
+#include "armci/api/directory.h"
+
 /* Serial numbers that are no team's own; theirs count from 1. */
 enum { SERIAL_WORLD = -1, SERIAL_OUTSIDE = -2, SERIAL_FREED = -3 };
 
@@ -63,13 +65,22 @@ int team_scope(const ARMCI_Group *handle, int scope, grt_group **group) {
     return 0;
 }
 
+/* The memory itself goes with its group's heap. */
+static void forget_allocations(team *t) {
+    for (int slot = 0; slot < t->allocations.count; slot++) {
+        const allocation *a = slots_get(&t->allocations, slot);
+        if (a) free(a->segment);
+    }
+    slots_clear(&t->allocations);
+}
+
 void teams_close(void) {
     for (int slot = 0; slot < teams.count; slot++) {
         team *t = slots_get(&teams, slot);
-        if (t) slots_clear(&t->allocations);
+        if (t) forget_allocations(t);
     }
     slots_clear(&teams);
-    slots_clear(&world.allocations);
+    forget_allocations(&world);
     world = (team){0};
     default_handle = world_handle;
 }
