@@ -16,6 +16,8 @@ cdef dict EXCEPTIONS = {
 
 cdef object file_error(str message):
     """As in NumPy: OSError where the system refused, and ValueError for the wrong contents."""
+    if message.endswith("doesn't exist"):
+        return OSError(errno.ENOENT, message)
     for number in errno.errorcode:
         if message.endswith(": " + os.strerror(number)):
             return OSError(number, message)

@@ -1,0 +1,25 @@
+set(python ${PROJECT_SOURCE_DIR}/.venv/bin/python)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
+if(NOT TARGET python)
+  add_test(NAME python COMMAND sh -c
+    "echo 'needs the .venv that ./dev makes, and a build without sanitizers'; exit 77")
+  set_tests_properties(python PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python GA_TEST_LAUNCH=${GARRAY_LAUNCH}
+  GA_TEST_MPICC=${MPI_C_COMPILER})
+set(pytest ${python} -m pytest -c ${here}/pytest.ini)
+
+# These tests run on every rank. Each launch draws other examples.
+garray_add_launches(python COMMAND ${pytest} ${here} --ignore ${here}/jobs
+  LAUNCHES 1 3 4 2x1-agent 2x1-rma ENVIRONMENT ${environment})
+garray_add_launches(python.thorough COMMAND ${pytest} ${here} --ignore ${here}/jobs
+  LAUNCHES 2 2x2-agent 2x2-rma LABELS slow ENVIRONMENT ${environment} GA_TEST_EFFORT=4)
+
+# These start jobs of their own.
+add_test(NAME python.jobs COMMAND ${pytest} ${here}/jobs -m "not slow")
+add_test(NAME python.packaging COMMAND ${pytest} ${here}/jobs -m slow)
+set_tests_properties(python.jobs python.packaging PROPERTIES ENVIRONMENT "${environment}")
+set_tests_properties(python.packaging PROPERTIES LABELS slow TIMEOUT 1500)

@@ -1,0 +1,99 @@
+"""A job ends, with the right status, whatever one rank does."""
+
+import os
+import signal
+import subprocess
+import textwrap
+
+import pytest
+from running import command, has_mpi4py, launch, succeed
+
+needs_mpi4py = pytest.mark.skipif(not has_mpi4py(), reason="mpi4py is built on Open MPI")
+FIRST = "from mpi4py import MPI"
+
+
+def script(lines):
+    return "-c", textwrap.dedent(lines)
+
+
+@pytest.mark.parametrize(
+    ("before", "failure", "others", "status", "report"),
+    [
+        ("", "1 / 0", "ga.sync()", 1, "ZeroDivisionError"),
+        ("", "raise SystemExit(4)", "while a[0] == 0: pass", 4, ""),
+        ("", "sys.exit(0)", "a.sum()", 1, "a rank ended its program"),
+        pytest.param(
+            FIRST, "sys.exit(3)", "MPI.COMM_WORLD.Barrier()", 3, "line 7", marks=needs_mpi4py
+        ),
+    ],
+)
+def test_one_rank_ends_the_job(before, failure, others, status, report):
+    done = launch(2, *script(f"""
+        import sys
+        {before}
+        import garray as ga
+        a = ga.zeros(4)
+        if ga.rank() == 1:
+            {failure}
+        {others}
+    """))  # fmt: skip
+    assert (done.returncode, report in done.stderr) == (status, True), done.stderr
+
+
+def test_an_interrupt_ends_ranks_that_wait():
+    waiting = script("""
+        import os
+        import garray as ga
+        lock = ga.Lock()
+        if ga.rank() == 0:
+            lock.acquire()
+        ga.sync()
+        if ga.rank() == 1:
+            print(os.getpid(), flush=True)
+            lock.acquire()
+        ga.sync()
+    """)
+    limited = ["timeout", "60", *command(2, *waiting)]
+    with subprocess.Popen(limited, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as job:
+        os.kill(int(job.stdout.readline()), signal.SIGINT)
+        assert job.wait() not in (0, 124)
+
+
+@needs_mpi4py
+def test_a_caught_exit_and_an_early_finalize_do_no_harm():
+    output = succeed(2, *script(f"""
+        import sys
+        {FIRST}
+        import garray as ga
+        try:
+            sys.exit(2)
+        except SystemExit as leaving:
+            assert leaving.code == 2
+        a = ga.ones(100_000)
+        view = a.local
+        MPI.Finalize()
+        try:
+            a[0]
+        except RuntimeError:
+            print(view.sum())
+    """))  # fmt: skip
+    assert output.count("50000.0") == 2
+
+
+@pytest.mark.parametrize("modules", ["garray, mpi4py.MPI", "mpi4py.MPI, garray"])
+def test_two_mpi_libraries_are_refused(modules, tmp_path):
+    """The stand-in for mpi4py is an empty module that brings an MPI function of its own."""
+    (tmp_path / "mpi4py").mkdir()
+    (tmp_path / "mpi4py/__init__.py").touch()
+    source = """
+        void *PyModule_Create2(void *, int);
+        int MPI_Comm_dup(void) { return 0; }
+        static struct { long references; void *head[4]; const char *name; void *rest[7]; } module =
+            {1, {0}, "MPI", {0}};
+        void *PyInit_MPI(void) { return PyModule_Create2(&module, 1013); }
+    """
+    compiler = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "mpi4py/MPI.so"]
+    subprocess.run(compiler, input=source, text=True, check=True)
+    done = launch(0, "-c", f"import {modules}", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "ImportError: garray was built on the MPI library" in done.stderr

@@ -1,0 +1,48 @@
+"""The examples and the guide's listings run."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from running import ROOT, has_mpi4py, succeed
+
+EXAMPLES = ROOT / "examples/python"
+
+
+def test_stencil(tmp_path):
+    output = succeed(3, EXAMPLES / "stencil.py", "--size", 40, "--steps", 50, cwd=tmp_path)
+    assert "verified" in output
+    assert (tmp_path / "stencil.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_pca_without_a_launcher(tmp_path):
+    assert "verified" in succeed(0, EXAMPLES / "pca.py", "--scores", "scores.npy", cwd=tmp_path)
+
+
+@pytest.mark.skipif(not has_mpi4py(), reason="mpi4py is built on Open MPI")
+def test_tasks():
+    assert "verified" in succeed(2, EXAMPLES / "tasks.py")
+
+
+def test_the_guide(tmp_path):
+    """Its Python listings are one script, and its C listing is the kernel that they load."""
+    guide = (ROOT / "docs/python.md").read_text()
+    listings = re.findall(r"^```python\n(.*?)^```", guide, re.DOTALL | re.MULTILINE)
+    (kernel,) = re.findall(r"^```c\n(.*?)^```", guide, re.DOTALL | re.MULTILINE)
+    (tmp_path / "kernel.c").write_text(kernel)
+    flags = succeed(0, "-m", "garray").split()
+    compiler = [os.environ["GA_TEST_MPICC"], "-shared", "-fPIC", "kernel.c", "-o", "kernel.so"]
+    subprocess.run([*compiler, *flags], cwd=tmp_path, check=True)
+    usable = [text for text in listings if has_mpi4py() or "mpi4py" not in text]
+    (tmp_path / "guide.py").write_text("\n".join(usable))
+    succeed(2, "-W", "error", "guide.py", cwd=tmp_path)
+
+
+def test_the_reference_has_every_name():
+    reference = (ROOT / "docs/python-reference.md").read_text()
+    package = ROOT / "python-bindings/garray"
+    for module in "__init__.py", "linalg.py", "random.py":
+        exported = re.search(r"__all__ = \[(.*?)\]", (package / module).read_text(), re.DOTALL)
+        for name in re.findall(r'"(\w+)"', exported[1]):
+            assert re.search(rf"`(\w+\.)?{name}\b", reference), name

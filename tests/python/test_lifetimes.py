@@ -1,0 +1,153 @@
+"""Ranks stay in step through errors, warnings and the deaths of arrays."""
+
+import gc
+import pickle
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import LAST, assert_same
+
+import garray as ga
+
+several = pytest.mark.skipif(ga.size() == 1, reason="needs several ranks")
+
+
+def exists(handle):
+    try:
+        ga.Array(handle)
+    except ValueError:
+        return False
+    return True
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096
+
+
+def test_a_loop_runs_in_flat_memory():
+    a, rounds = ga.zeros(4096 * ga.size()), 10_000 if ga.size() == 1 else 300
+    before = resident_bytes()
+    for _ in range(rounds):
+        b = a + 1
+        view = b.local  # lags one behind, so each array's memory lingers for a while
+    assert resident_bytes() - before < 4 << 20
+    assert (view == 1).all()
+
+
+def test_an_array_lives_while_any_rank_has_it():
+    gc.collect()
+    arrays = [ga.full(9, n) for n in range(3)]
+    handles = [a.handle for a in arrays]
+    kept = arrays[1] if ga.rank() == LAST else None
+    del arrays
+    assert all(map(exists, handles))  # nothing happens in the collector
+    for _ in range(2):
+        ga.sync()
+        assert [exists(handle) for handle in handles] == [False, True, False]
+    assert kept is None or (kept[:] == 1).all()
+    del kept
+    ga.sync()
+    assert not exists(handles[1])
+
+
+def test_with_frees_at_once_unless_it_fails():
+    with ga.zeros(4) as a:
+        handle = a.handle
+    assert not exists(handle)
+    a.close()
+    for use in (lambda: a[0], lambda: a[[0]], lambda: a + 1, lambda: a.local, a.sum):
+        with pytest.raises(ValueError, match="closed"):
+            use()
+
+    with pytest.raises(KeyError), ga.zeros(4) as a:
+        handle = a.handle
+        raise KeyError
+    assert exists(handle)
+    ga.sync()
+    assert not exists(handle)
+
+
+@pytest.mark.parametrize("end", [ga.Array.close, lambda a: a.redistribute(block=7), lambda a: 0])
+def test_a_view_never_dangles(end):
+    a = ga.full(30_000, 5)
+    view = a.local[1:] if ga.rank() == LAST else np.full(1, 5)
+    end(a)
+    del a
+    others = [ga.full(30_000, 6) for _ in range(3)]
+    assert (view == 5).all()
+    view[...] = 7
+    assert all((other == 6).all() for other in others)
+
+
+def test_a_view_outlives_its_group():
+    with ga.world.split(0) as group:
+        a = ga.ones(1000, group=group)
+        view = a.local
+    assert (view == 1).all()
+    with pytest.raises(ValueError, match="closed"):
+        ga.zeros(3, group=group)
+    with pytest.raises(ValueError):
+        a[0]
+
+
+def test_an_error_on_one_rank_is_raised_on_all():
+    exponents = ga.ones(12, int)
+    exponents[-1] = -1
+    with pytest.raises(ValueError, match="negative integer powers"):
+        2**exponents
+    with pytest.raises(ValueError, match="broadcast"):
+        exponents + np.ones(5 if ga.rank() == LAST else 12)
+    with pytest.raises(FloatingPointError), np.errstate(all="raise"):
+        np.sqrt(exponents)
+
+    class UnpicklableError(KeyError):
+        pass
+
+    def fails_at_the_end(i):
+        if (i == 11).any():
+            raise UnpicklableError("eleven")
+        return i
+
+    with pytest.raises(KeyError, match="eleven"):
+        ga.fromfunction(fails_at_the_end, 12)
+    assert exponents.sum() == 10
+
+
+def test_a_warning_on_one_rank_is_given_on_all():
+    a = ga.arange(12.0)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        np.log(a)
+        with np.errstate(divide="ignore"):
+            1 / a
+    assert [(str(w.message), w.filename) for w in caught] == [
+        ("divide by zero encountered in log", __file__)
+    ]
+    with pytest.raises(RuntimeWarning):  # the tests' filter makes it an error
+        1 / a
+    assert a.sum() == 66
+
+
+@several
+def test_ranks_that_disagree_all_raise():
+    a, b = ga.ones((4, 4)), ga.ones((4, 4))
+    first = ga.rank() == 0
+    for call in (
+        a.sum if first else ga.sync,
+        (a if first else b).max,
+        lambda: a.sum(axis=int(first)),
+        lambda: a.transpose((0, 1) if first else (1, 0)),
+        lambda: ga.random.default_rng(ga.rank()).random(3),
+    ):
+        with pytest.raises(RuntimeError, match="same collective calls"):
+            call()
+    with pytest.raises(ValueError, match="disagree"):
+        ga.zeros(3 + first)
+    assert_same(a + b, np.full((4, 4), 2.0))
+
+
+def test_arrays_refuse_to_be_pickled():
+    with pytest.raises(TypeError, match="pickled"):
+        pickle.dumps(ga.zeros(3))

@@ -1,0 +1,86 @@
+"""garray.linalg keeps NumPy's conventions."""
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+from support import assert_like_numpy, assert_same, examples, layouts, random_values
+
+import garray as ga
+
+ROUNDING = 5000  # in units of the type's epsilon
+
+
+def matrix(draw, rows, columns=None):
+    dtype = draw(st.sampled_from("dDfFl"))
+    columns = columns or rows
+    model = random_values((rows, columns), dtype, draw(st.integers(0, 99)))
+    model += 25 * np.eye(rows, columns, dtype=dtype)
+    return model, ga.asarray(model, **draw(layouts(model.shape)))
+
+
+def close(actual, expected):
+    assert_same(actual, expected.astype(actual.dtype), tolerance=ROUNDING)
+
+
+@examples(6)
+def test_square_matrices(draw):
+    model, a = matrix(draw, n := draw(st.integers(1, 8)))
+    b = random_values(draw(st.sampled_from([(n,), (n, 3)])), np.float32)
+    uplo = draw(st.sampled_from("LU"))
+    for function in (
+        lambda x: (np.linalg.solve(x, b), np.linalg.inv(x), np.linalg.cholesky(x)),
+        lambda x: (np.linalg.det(x), *np.linalg.slogdet(x)),
+    ):
+        assert_like_numpy(function, [a], [model], distributed=True, tolerance=ROUNDING)
+    values, vectors = ga.linalg.eigh(a, uplo)
+    assert_same(values, np.linalg.eigvalsh(model, uplo), tolerance=ROUNDING)
+    close(ga.linalg.eigvalsh(a, uplo, count=1), values[:1])
+    rebuilt = np.asarray((vectors * values) @ vectors.conj().T)
+    triangle = (lambda x: np.tril(x, -1)) if uplo == "L" else (lambda x: np.triu(x, 1))
+    close(triangle(rebuilt), triangle(model))
+
+
+@examples(6)
+def test_rectangular_matrices(draw):
+    model, a = matrix(draw, draw(st.integers(1, 8)), draw(st.integers(1, 8)))
+    b = random_values((len(model), *draw(st.sampled_from([(), (2,)]))), model.dtype)
+    for mode in "reduced", "complete":
+        q, r = ga.linalg.qr(a, mode)
+        assert (q.shape, r.shape) == tuple(x.shape for x in np.linalg.qr(model, mode))
+        close(q @ r, model)
+    full = draw(st.booleans())
+    u, s, vh = ga.linalg.svd(a, full)
+    assert (u.shape, s.shape, vh.shape) == tuple(x.shape for x in np.linalg.svd(model, full))
+    close((u[:, : len(s)] * s) @ vh[: len(s)], model)
+    ours, theirs = np.linalg.lstsq(a, b, rcond=None), np.linalg.lstsq(model, b, rcond=None)
+    assert ours[2] == theirs[2] == np.linalg.matrix_rank(a)
+    for at in 0, 1, 3:
+        assert_same(ours[at], theirs[at], tolerance=ROUNDING)
+    assert_same(np.linalg.pinv(a), np.linalg.pinv(model), tolerance=ROUNDING)
+
+
+@examples(20)
+def test_norms(draw):
+    model, a = matrix(draw, 4, 6)
+    order = draw(st.sampled_from([None, 1, 2, np.inf, -np.inf, -1, -2, 0, 3, "fro", "nuc"]))
+    options = order, draw(st.sampled_from([None, 0, -1, (1, 0)])), draw(st.booleans())
+    assert_like_numpy(lambda x: np.linalg.norm(x, *options), [a], [model], tolerance=100)
+
+
+def test_a_generalized_problem():
+    values, vectors = ga.linalg.eigh(np.diag([4.0, 2.0]), b=2 * ga.eye(2))
+    close(values, np.array([1, 2]))
+    close(vectors.T @ vectors, np.eye(2) / 2)
+
+
+def test_unfit_matrices():
+    for call in (
+        lambda: ga.linalg.inv(ga.zeros((3, 3))),
+        lambda: ga.linalg.cholesky(-ga.eye(3)),
+        lambda: ga.linalg.solve(ga.ones((3, 2)), ga.ones(3)),
+        lambda: ga.linalg.eigh(ga.ones(3)),
+    ):
+        with pytest.raises(np.linalg.LinAlgError):
+            call()
+    with pytest.raises(TypeError, match="unsupported"):
+        ga.linalg.det(ga.eye(2, dtype=np.float16))
