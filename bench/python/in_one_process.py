@@ -24,7 +24,9 @@ def main() -> None:
         report(f"{case}@NumPy", seconds, is_right(case, result))
         # Dask's best cuts: two blocks, which for a product need no sum.
         chunks = (N // 2, N), (N, N) if case.startswith("matmul") else (N // 2, N)
-        chunked = [from_array(x, c, name=False).persist() for x, c in zip((a, b), chunks, strict=True)]
+        chunked = [
+            from_array(x, c, name=False).persist() for x, c in zip((a, b), chunks, strict=True)
+        ]
         seconds, result = measure(case, partial(on_dask, case, *chunked))
         report(f"{case}@Dask", seconds, is_right(case, result.compute()))
 

@@ -2,14 +2,14 @@
 
 import ctypes
 import timeit
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import garray as ga
 import numpy as np
 from cases import OPERATIONS, N, first, is_right, measure, report, second, wanted
 from mpi4py import MPI
-
-import garray as ga
 
 LARGE = 1024
 
@@ -31,7 +31,7 @@ def small_reads() -> None:
     n = 512
     a, local = ga.fromfunction(first, (2 * n, n), split=0), np.fromfunction(first, (2 * n, n))
     window = MPI.Win.Allocate(a.local.nbytes, 8, comm=MPI.COMM_WORLD)
-    np.frombuffer(window.tomemory())[:] = a.local.ravel()
+    np.asarray(window.tomemory()).view(float)[:] = a.local.ravel()
     window.Lock_all()
     ga.sync()
     names: dict[str, Any] = {"a": a, "local": local, "get": window.Get, "flush": window.Flush}
@@ -65,9 +65,16 @@ def large_patches() -> None:
         ("get", "into", "x = a.get(patch, out=into)", "NGA_Get"),
         ("put", "expected", "x = a[patch] = expected", "NGA_Put"),
     ):
-        pointers = [ctypes.c_void_p(x.ctypes.data) for x in (lo, hi, names[buffer], ld)]  # type: ignore[attr-defined]
+        pointers = [ctypes.c_void_p(x.ctypes.data) for x in (lo, hi, names[buffer], ld)]
         names.update(patch=np.s_[LARGE:, :LARGE], arguments=(a.handle, *pointers))
-        compare(f"{case}.{LARGE}", {"": ours, "@C": f"c.{call}(*arguments); x = {buffer}"}, 10, names)
+        compare(
+            f"{case}.{LARGE}", {"": ours, "@C": f"c.{call}(*arguments); x = {buffer}"}, 10, names
+        )
+    ga.sync()
+
+
+def on_both(loop: Callable[[], Any]) -> None:
+    loop()
     ga.sync()
 
 
@@ -77,16 +84,13 @@ def whole_arrays() -> None:
         return
     a, b = ga.fromfunction(first, (N, N)), ga.fromfunction(second, (N, N))
     x, y, z = a.local.copy(), b.local.copy(), a.local.copy()
-    at_the_limit = {
-        "add": lambda: (np.add(x, y, out=z), ga.sync()),
-        "sum": lambda: (x.sum(), ga.sync()),
-    }
+    at_the_limit: dict[str, Callable[[], Any]] = {"add": partial(np.add, x, y, z), "sum": x.sum}
     for case in chosen:
         seconds, result = measure(case, partial(OPERATIONS[case], a, b))
         rows = [(case, seconds, is_right(case, result))]
         del result
         if loop := at_the_limit.get(case.partition(".")[0]):
-            rows.append((f"{case}@memory", measure(case, loop)[0], True))
+            rows.append((f"{case}@memory", measure(case, partial(on_both, loop))[0], True))
         for row in rows if ga.rank() == 0 else ():
             report(*row)
 

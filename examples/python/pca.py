@@ -8,9 +8,8 @@ Without a file it makes one, pca-demo.npy, with three strong directions in noise
 import argparse
 from pathlib import Path
 
-import numpy as np
-
 import garray as ga
+import numpy as np
 
 
 def make_samples(path: Path) -> None:

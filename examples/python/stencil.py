@@ -9,10 +9,9 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import garray as ga
 import numpy as np
 from numpy.typing import NDArray
-
-import garray as ga
 
 Field = NDArray[Any]
 FEED, KILL, U_SPREAD, V_SPREAD = 0.037, 0.06, 0.2, 0.1

@@ -7,11 +7,10 @@ Garray holds the results, and mpi4py collects the statistics.
 
 from typing import Any
 
+import garray as ga
 import numpy as np
 from mpi4py import MPI
 from numpy.typing import NDArray
-
-import garray as ga
 
 SIZE, BAND, MOST_STEPS = 400, 10, 200
 

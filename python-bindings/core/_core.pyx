@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
-# cython: annotation_typing=False
+# cython: annotation_typing=False, autotestdict=False
 """The C library as Python sees it: the hot paths, and one thin function for each other call.
 
 A collective function here must not raise before it reaches C, since the other ranks would wait

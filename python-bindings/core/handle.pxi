@@ -16,6 +16,7 @@ cdef inline cnp.ndarray new_array(cnp.dtype dtype, int ndim, cnp.npy_intp *shape
                                              NULL)
 
 
+@cython.internal
 cdef class Memory:
     """The base of views, which keeps their memory from being reused."""
 

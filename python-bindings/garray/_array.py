@@ -110,11 +110,17 @@ class Array(_core.Handle, Closable, Operators):
     # ---- this rank's part ----
 
     def _only_block(self, with_ghosts: bool = False) -> tuple[Box, Local]:
-        if self._inquire()[3]:
+        _, _, counts, dealt = self._inquire()
+        if dealt:
             raise ValueError("blocks are dealt in turn, so a rank has several: use local_blocks()")
         for block in self._blocks(with_ghosts):
             return block
-        return (slice(0, 0),) * self.ndim, np.empty((0,) * self.ndim, self.dtype)
+        # The other axes keep their extents, so that code for whole rows works on every rank.
+        cut = counts.index(max(counts))
+        box = tuple(slice(0, 0 if axis == cut else n) for axis, n in enumerate(self.shape))
+        rims = self.ghosts if with_ghosts else (0,) * self.ndim
+        shape = [side.stop + 2 * rim for side, rim in zip(box, rims, strict=True)]
+        return box, np.zeros([0 if axis == cut else n for axis, n in enumerate(shape)], self.dtype)
 
     @property
     def local(self) -> Local:

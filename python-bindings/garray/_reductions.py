@@ -5,9 +5,10 @@ one. Its last member is the answer.
 """
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -19,7 +20,6 @@ from ._types import Box, Local, Shape
 
 State = tuple[Local, ...]
 
-IN_PLACE_PIECE = 1 << 20  # elements: more than for a fetch, since few reductions copy them
 ASSOCIATIVE = {
     *(np.add, np.multiply, np.minimum, np.maximum, np.fmin, np.fmax, np.gcd, np.lcm, np.hypot),
     *(np.logical_and, np.logical_or, np.logical_xor, np.logaddexp, np.logaddexp2),
@@ -28,6 +28,8 @@ ASSOCIATIVE = {
 
 
 class _Rule(Protocol):
+    piece: ClassVar[int]  # the most elements for one `start`
+
     @property
     def dtypes(self) -> tuple[np.dtype[Any], ...]: ...
 
@@ -42,6 +44,7 @@ class _Rule(Protocol):
 class _Totals:
     ufunc: np.ufunc
     dtypes: tuple[np.dtype[Any]]
+    piece: ClassVar[int] = sys.maxsize
 
     def start(self, values: Local, box: Box, axes: Shape) -> State:
         return self.fold((values,), axes)
@@ -60,6 +63,7 @@ class _Places:
     best: np.ufunc
     dtypes: tuple[np.dtype[Any], np.dtype[Any]]
     shape: Shape
+    piece: ClassVar[int] = 8 * _boxes.PIECE  # NumPy copies what isn't contiguous
 
     def start(self, values: Local, box: Box, axes: Shape) -> State:
         find = values.argmin if self.best is np.minimum else values.argmax
@@ -110,7 +114,7 @@ def _condense_own(rule: _Rule, block: tuple[Box, Local], part: Box, axes: Shape)
     def read(piece: Box) -> State:
         return rule.start(block[1][_boxes.within(piece, block[0])], piece, axes)
 
-    return _condense(rule, read, part, axes, IN_PLACE_PIECE)
+    return _condense(rule, read, part, axes, rule.piece)
 
 
 def _over_all(rule: _Rule, a: Array) -> Any:

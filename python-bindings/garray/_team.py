@@ -11,7 +11,7 @@ import sys
 import warnings
 import zlib
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from types import FrameType, TracebackType
 from typing import Any, ParamSpec, TypeVar
 
@@ -120,6 +120,8 @@ class Team:
 
     def own(self, resource: _core.Resource, handle: int, free: Callable[[int], None]) -> None:
         """Have a handle freed once its resource has died on every rank. All ranks call this."""
+        if handle in self._owned:
+            raise ValueError(f"the handle {handle} has an owner already")
         self._owned[handle] = free
         resource._hold(handle, self._dead)
 
@@ -145,15 +147,18 @@ class Team:
         self._compared = [handle for handle in dead if handle not in everywhere]
         self._dead[: len(dead)] = self._compared  # those that died meanwhile lie behind
         for handle in sorted(everywhere):
-            self._owned.pop(handle)(handle)
+            self._free(handle)
 
     def disband(self) -> int:
         """Free all resources, and return the group's handle. The ranks have just agreed."""
         handle, self._handle = self.handle, None
-        while self._owned:
-            resource, free = self._owned.popitem()
-            free(resource)
+        for resource in list(self._owned):
+            self._free(resource)
         return handle
+
+    def _free(self, handle: int) -> None:
+        with suppress(ValueError):  # a kernel may have destroyed it
+            self._owned.pop(handle)(handle)
 
 
 class Call:
@@ -194,6 +199,7 @@ class Call:
         except Exception as raised:
             if raised is not error:
                 raise
+            raised.__traceback__ = traceback  # without its detour through the agreement
         finally:
             if not team.depth:
                 team.shared = None

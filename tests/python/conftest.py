@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-
 # Hypothesis keeps a cache, which ranks must not share.
 cache = tempfile.TemporaryDirectory()
 os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = cache.name

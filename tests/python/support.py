@@ -4,13 +4,12 @@ import os
 import warnings
 import zlib
 
+import garray as ga
 import hypothesis
 import numpy as np
 import pytest
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
-
-import garray as ga
 
 DTYPES = [np.dtype(letter) for letter in "dlfD?bhiBHILegFG"]
 LAST = ga.size() - 1

@@ -1,5 +1,6 @@
 """Creation, layouts, local views and ghost cells."""
 
+import garray as ga
 import numpy as np
 import pytest
 from hypothesis import strategies as st
@@ -14,8 +15,6 @@ from support import (
     random_values,
     shapes,
 )
-
-import garray as ga
 
 
 @examples(15)
@@ -156,4 +155,14 @@ def test_every_docstring_says_who_takes_part():
             public += members(kind, dir(kind))
     for name, member in public:
         if not isinstance(member, type | type(ga)):
-            assert any(word in member.__doc__ for word in ("Collective", "collective", "One-sided", "Local")), name
+            assert any(
+                word in member.__doc__
+                for word in ("Collective", "collective", "One-sided", "Local")
+            ), name
+
+
+def test_a_rank_without_a_block_has_no_rows():
+    a = ga.ones((1, 5), split=0, ghosts=1)
+    a.local *= np.arange(5)
+    assert a.local.shape == a[a.local_slices].shape == a.local_with_ghosts[1:-1, 1:-1].shape
+    assert a.sum() == 10

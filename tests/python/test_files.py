@@ -1,10 +1,9 @@
 """Files, checkpoints and rebalancing."""
 
+import garray as ga
 import numpy as np
 import pytest
 from support import DTYPES, assert_same, random_layout, random_values
-
-import garray as ga
 
 
 def test_files_are_numpys(folder):

@@ -1,10 +1,9 @@
 """Groups, locks and counters, also beside mpi4py."""
 
+import garray as ga
 import numpy as np
 import pytest
 from support import assert_same
-
-import garray as ga
 
 
 def test_groups_work_apart():

@@ -3,6 +3,7 @@
 import gc
 import threading
 
+import garray as ga
 import numpy as np
 import pytest
 from hypothesis import strategies as st
@@ -20,8 +21,6 @@ from support import (
     random_values,
     shapes,
 )
-
-import garray as ga
 
 
 def random_index(shape, seed):
@@ -214,7 +213,9 @@ def test_other_threads_run_during_a_wait(folder):
     """The others join the sync only once a thread of rank 0 has got past it."""
     signal, waiting = folder / "signal", threading.Event()
     if ga.rank() == 0:
-        thread = threading.Thread(target=lambda: (waiting.wait(), threading.Event().wait(0.02), signal.touch()))
+        thread = threading.Thread(
+            target=lambda: (waiting.wait(), threading.Event().wait(0.02), signal.touch())
+        )
         thread.start()
         waiting.set()
     while ga.rank() > 0 and not signal.exists():

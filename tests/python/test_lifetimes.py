@@ -5,11 +5,10 @@ import pickle
 import warnings
 from pathlib import Path
 
+import garray as ga
 import numpy as np
 import pytest
 from support import LAST, assert_same
-
-import garray as ga
 
 several = pytest.mark.skipif(ga.size() == 1, reason="needs several ranks")
 
@@ -151,3 +150,16 @@ def test_ranks_that_disagree_all_raise():
 def test_arrays_refuse_to_be_pickled():
     with pytest.raises(TypeError, match="pickled"):
         pickle.dumps(ga.zeros(3))
+
+
+def test_a_handle_has_one_owner():
+    a = ga.ones(5)
+    with pytest.raises(ValueError, match="owner already"):
+        ga.Array(a.handle, own=True)
+    with ga.Array(a.handle) as borrowed:
+        assert borrowed.sum() == 5
+    handle = a.detach()
+    ga.sync()
+    with ga.Array(handle, own=True) as adopted:
+        assert adopted.sum() == 5
+    assert not exists(handle)

@@ -1,11 +1,10 @@
 """garray.linalg keeps NumPy's conventions."""
 
+import garray as ga
 import numpy as np
 import pytest
 from hypothesis import strategies as st
 from support import assert_like_numpy, assert_same, examples, layouts, random_values
-
-import garray as ga
 
 ROUNDING = 5000  # in units of the type's epsilon
 

@@ -2,6 +2,7 @@
 
 import operator
 
+import garray as ga
 import numpy as np
 import pytest
 from hypothesis import strategies as st
@@ -17,13 +18,12 @@ from support import (
     shapes,
 )
 
-import garray as ga
-
 UFUNCS = sorted(
     {f for f in vars(np).values() if isinstance(f, np.ufunc) and not f.signature} - {np.isnat},
     key=repr,
 )
 OPERATORS = "add sub mul truediv floordiv mod lshift rshift and_ or_ xor lt le eq ne gt ge"
+REDUCTIONS = "sum min max mean argmin argmax prod any all var std"
 IN_PLACE = "iadd isub imul itruediv ifloordiv imod ipow ilshift irshift iand ior ixor"
 
 
@@ -76,7 +76,7 @@ def test_operands_that_stretch_each_other():
 @examples(50)
 def test_reductions(draw):
     model, a = pair(draw)
-    name = draw(st.sampled_from("sum min max mean argmin argmax prod any all var std".split()))
+    name = draw(st.sampled_from(REDUCTIONS.split()))
     axis = st.none() | st.integers(-a.ndim, a.ndim - 1)
     if not name.startswith("arg"):
         axis |= st.lists(st.integers(0, a.ndim), max_size=a.ndim).map(tuple)
@@ -141,7 +141,10 @@ def test_products(draw):
     rows, depth, columns = (draw(st.sampled_from([4, 7, 1, 3, 0])) for _ in range(3))
     left = draw(st.sampled_from([(rows, depth), (depth,), (2, rows, depth), (3, 1, rows, depth)]))
     right = draw(st.sampled_from([(depth, columns), (depth,), (2, depth, columns)]))
-    pairs = [first := pair(draw, left), pair(draw, right, draw(st.sampled_from([first[0].dtype, None])))]
+    pairs = [
+        first := pair(draw, left),
+        pair(draw, right, draw(st.sampled_from([first[0].dtype, None]))),
+    ]
     if side := draw(st.integers(0, 2)):
         pairs[side - 1] = (pairs[side - 1][0],) * 2
     check(operator.matmul, pairs)
