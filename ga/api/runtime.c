@@ -142,7 +142,10 @@ int api_fence(void) {
     return 0;
 }
 
-static int check_data(const void *data, int64_t count) {
+/* Broadcasts and reductions have no sync to skip, but a mask must not pass on to a later call. */
+static int begin_exchange(int64_t handle, const void *data, int64_t count, grt_group **group) {
+    collective_mask_next(true, true);
+    GRT_TRY(group_find(handle, group));
     if (count < 0)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the length is %lld; it must be 0 or more",
                         (long long)count);
@@ -151,8 +154,7 @@ static int check_data(const void *data, int64_t count) {
 
 int api_broadcast(int64_t handle, void *data, int64_t bytes, int64_t root) {
     grt_group *group;
-    GRT_TRY(group_find(handle, &group));
-    GRT_TRY(check_data(data, bytes));
+    GRT_TRY(begin_exchange(handle, data, bytes, &group));
     GRT_TRY(api_check_rank(group, root));
     GRT_TRY(grt_check_may_block("broadcast"));
     grt_broadcast(group, data, bytes, (int)root);
@@ -163,8 +165,7 @@ int api_reduce(int64_t handle, int64_t code, void *data, int64_t count, const ch
     grt_group *group;
     element_type type;
     grt_reduction reduction;
-    GRT_TRY(group_find(handle, &group));
-    GRT_TRY(check_data(data, count));
+    GRT_TRY(begin_exchange(handle, data, count, &group));
     GRT_TRY(element_type_find((int)code, &type));
     GRT_TRY(grt_parse_reduction(op, &reduction));
     /* The runtime compares integers as signed. */
@@ -215,6 +216,7 @@ static int check_mutexes_exist(void) {
 
 int api_destroy_mutexes(void) {
     GRT_TRY(check_mutexes_exist());
+    GRT_TRY(group_sync(grt_job.world, 0));
     drop_mutexes();
     return 0;
 }

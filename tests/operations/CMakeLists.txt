@@ -1,1 +1,2 @@
-garray_add_suite(operations SOURCES matrix.c large.c groups.c listings.c faults.c LAUNCHES 1 3 3-rma 2x2-agent)
+garray_add_suite(operations SOURCES matrix.c large.c groups.c listings.c faults.c habits.c
+  LAUNCHES 1 3 3-rma 2x2-agent)
