@@ -37,7 +37,8 @@ void NGA_Error(const char *message, int code);
 
 /* ---- Ranks and nodes. All local. ---- */
 
-/* The caller's rank in the default group, and that group's size. "Node" here means a rank. */
+/* The caller's rank in the default group, and that group's size. "Node" here means a rank. After
+ * a stop they still give the world's, and before the first start both give 0. */
 int GA_Nodeid(void);
 int NGA_Nodeid(void);
 int GA_Nnodes(void);

@@ -37,6 +37,14 @@ grt_group *api_queried_group(const char *call, int64_t handle) {
     return group;
 }
 
+int api_rank(void) {
+    return library_running() ? QUERIED_GROUP(DEFAULT_GROUP)->rank : last_world.rank;
+}
+
+int api_ranks(void) {
+    return library_running() ? QUERIED_GROUP(DEFAULT_GROUP)->size : last_world.size;
+}
+
 int api_group_place(int64_t handle, int *rank, int *size) {
     grt_group *group;
     GRT_TRY(group_find_any(handle, &group, size));

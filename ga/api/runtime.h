@@ -18,6 +18,11 @@ extern bool api_debug_flag;
 #define DEFAULT_GROUP group_default_handle()
 grt_group *api_queried_group(const char *call, int64_t handle);
 
+/* In the default group. Programs ask outside a run too, so as in GA these never fail: they give 0
+ * before the first start, and the last world's answer after a stop. */
+int api_rank(void);
+int api_ranks(void);
+
 /* `rank` gets -1 on a rank outside the group. */
 int api_group_place(int64_t group, int *rank, int *size);
 int api_list_ranks(face f, void *list, int64_t count);

@@ -9,6 +9,7 @@
 enum { MOST_HOOKS = 32 };
 
 memory_account array_memory = {.limit = -1};
+world_place last_world;
 
 static bool running;
 static void (*hooks[MOST_HOOKS])(void);
@@ -30,6 +31,7 @@ void library_at_stop(void (*hook)(void)) {
 int library_start(MPI_Comm comm) {
     if (running) return 0;
     GRT_TRY(grt_start(comm, library_stop));
+    last_world = (world_place){grt_job.rank, grt_job.size};
     int status = observe_start();
     if (status) grt_stop(library_stop);
     running = !status;

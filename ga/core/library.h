@@ -16,6 +16,12 @@ int library_check_running(void);
 /* Has `hook` called once, at the next stop, while everything still works. The latest runs first. */
 void library_at_stop(void (*hook)(void));
 
+/* This rank's place in the latest run, which outlasts the stop. Zeros before the first. */
+typedef struct {
+    int rank, size;
+} world_place;
+extern world_place last_world;
+
 /* Bytes of arrays on this rank. */
 typedef struct {
     int64_t used, peak;

@@ -21,3 +21,10 @@ TEST(a_mask_is_used_up_by_a_reduction_or_a_broadcast) {
     }
     GA_Destroy(a), GA_Destroy(b);
 }
+
+TEST(a_rank_knows_its_number_after_a_stop) {
+    GA_Terminate();
+    CHECK_EQ(GA_Nodeid(), test_rank);
+    CHECK_EQ(GA_Nnodes(), test_size);
+    GA_Initialize();
+}

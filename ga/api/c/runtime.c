@@ -28,8 +28,8 @@ MPI_Comm GA_MPI_Comm_pgroup_default(void) { return QUERIED_GROUP(DEFAULT_GROUP)-
 
 /* ---- ranks and nodes ---- */
 
-int GA_Nodeid(void) { return QUERIED_GROUP(DEFAULT_GROUP)->rank; }
-int GA_Nnodes(void) { return QUERIED_GROUP(DEFAULT_GROUP)->size; }
+int GA_Nodeid(void) { return api_rank(); }
+int GA_Nnodes(void) { return api_ranks(); }
 void GA_List_nodeid(int list[], int count) { CLASSIC(api_list_ranks(C_FACE, list, count)); }
 int GA_Cluster_nnodes(void) { return QUERIED_GROUP(GROUP_WORLD)->nodes; }
 int GA_Cluster_nodeid(void) { return QUERIED_GROUP(GROUP_WORLD)->this_node; }

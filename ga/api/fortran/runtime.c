@@ -36,8 +36,8 @@ EXPORT void ga_version_(Integer *major, Integer *minor, Integer *patch) {
 
 /* ---- Ranks and nodes ---- */
 
-EXPORT Integer ga_nodeid_(void) { return QUERIED_GROUP(DEFAULT_GROUP)->rank; }
-EXPORT Integer ga_nnodes_(void) { return QUERIED_GROUP(DEFAULT_GROUP)->size; }
+EXPORT Integer ga_nodeid_(void) { return api_rank(); }
+EXPORT Integer ga_nnodes_(void) { return api_ranks(); }
 EXPORT void ga_list_nodeid_(Integer *list, In count) { CLASSIC(api_list_ranks(F, list, *count)); }
 
 EXPORT Integer ga_cluster_nnodes_(void) { return QUERIED_GROUP(GROUP_WORLD)->nodes; }
