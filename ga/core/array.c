@@ -118,13 +118,21 @@ static int measure(array *a, face f, int64_t *bytes) {
     return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory: its blocks are beyond any address space");
 }
 
-/* The sync that opens a creation. It compares the ranks' descriptions, and finds the largest block.
- */
+/* Nodes may differ in size, so a mirrored array has a layout for each. Gives 0 if this node's ranks
+ * agree on theirs, and otherwise a value that sets them apart. */
+static int64_t digest_within_node(const array *a) {
+    int64_t mine = layout_digest(&a->layout), largest = mine;
+    grt_agree_max(a->group, 0, &largest, 1);
+    return largest - mine;
+}
+
+/* The sync that opens a creation. It compares the descriptions, and finds the largest block. */
 static int agree_on_description(const array *a, int status, face f, int64_t *largest) {
     enum { SHAPE, TYPE, LAYOUT, ITEMS };
     const layout *l = &a->layout;
     int64_t values[2 * ITEMS + 1] = {layout_shape_digest(l), a->type.size * 256 + a->type.kind,
-                                     layout_digest(l), [2 * ITEMS] = *largest};
+                                     a->mirrored ? digest_within_node(a) : layout_digest(l),
+                                     [2 * ITEMS] = *largest};
     for (int i = 0; i < ITEMS; i++) values[ITEMS + i] = -values[i];
     status = group_sync_max(array_callers(a), status, values, GRT_COUNT_OF(values));
     *largest = values[2 * ITEMS];

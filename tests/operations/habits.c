@@ -28,3 +28,21 @@ TEST(a_rank_knows_its_number_after_a_stop) {
     CHECK_EQ(GA_Nnodes(), test_size);
     GA_Initialize();
 }
+
+TEST(each_node_cuts_a_mirrored_array_in_its_own_way) {
+    int node = GA_Cluster_nodeid(), ranks = GA_Cluster_nprocs(node),
+        mirror = GA_Pgroup_get_mirror();
+    int n = 100, map[100] = {0}, last = n - 1, value = 0;
+    for (int k = 1; k < ranks; k++) map[k] = k + node;
+    int g = NGA_Create_irreg_config(C_INT, 1, &n, "copies", &ranks, map, mirror);
+    GA_Fill(g, &(int){1});
+    GA_Merge_mirrored(g);
+    NGA_Get(g, &last, &last, &value, NULL);
+    CHECK_EQ(value, GA_Cluster_nnodes());
+    GA_Destroy(g);
+
+    if (GA_Cluster_nprocs(0) < 2) return;
+    map[ranks - 1] += test_rank == 0;
+    EXPECT_FATAL(NGA_Create_irreg_config(C_INT, 1, &n, "copies", &ranks, map, mirror),
+                 "disagree on its layout");
+}
