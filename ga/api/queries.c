@@ -158,7 +158,10 @@ int api_compare_distributions(int64_t g_a, int64_t g_b, int *differ) {
     array *a, *b;
     GRT_TRY(array_find(g_a, &a));
     GRT_TRY(array_find(g_b, &b));
-    *differ = a->mirrored != b->mirrored || !layout_same_distribution(&a->layout, &b->layout);
+    /* A program that is told "the same" pairs up the elements in memory, so their order counts. */
+    bool stored_alike = (a->layout.kind == LAYOUT_TILED) == (b->layout.kind == LAYOUT_TILED);
+    *differ = a->mirrored != b->mirrored || !stored_alike ||
+              !layout_same_distribution(&a->layout, &b->layout);
     return 0;
 }
 

@@ -46,3 +46,15 @@ TEST(each_node_cuts_a_mirrored_array_in_its_own_way) {
     EXPECT_FATAL(NGA_Create_irreg_config(C_INT, 1, &n, "copies", &ranks, map, mirror),
                  "disagree on its layout");
 }
+
+TEST(tiles_differ_from_blocks_that_are_stored_as_one_array) {
+    int g[2] = {GA_Create_handle(), GA_Create_handle()}, block[2] = {2, 3},
+        grid[2] = {1, test_size};
+    for (int i = 0; i < 2; i++) {
+        GA_Set_data(g[i], 2, (int[]){8, 30}, C_DBL);
+        (i ? GA_Set_tiled_proc_grid : GA_Set_block_cyclic_proc_grid)(g[i], block, grid);
+        CHECK(GA_Allocate(g[i]));
+    }
+    CHECK_EQ(GA_Compare_distr(g[0], g[1]), 1);
+    GA_Destroy(g[0]), GA_Destroy(g[1]);
+}
