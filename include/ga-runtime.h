@@ -76,7 +76,7 @@ int NGA_Pgroup_split_irreg(int group, int color);
 int GA_Pgroup_self(void);
 int NGA_Pgroup_self(void);
 
-/* Frees a group that no array uses. Collective over it. Returns non-zero if it was live. */
+/* Frees a group that holds no allocated array. Collective over it. Returns non-zero. */
 int GA_Pgroup_destroy(int group);
 int NGA_Pgroup_destroy(int group);
 

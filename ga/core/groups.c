@@ -14,8 +14,24 @@ typedef struct {
     int *world_ranks; /* for such a rank */
 } entry;
 
-static entry *entries; /* by handle - 1 */
-static int entry_count, default_handle = GROUP_WORLD;
+/* Page k holds the handles from 2^k on. No entry ever moves, since other threads may be reading. */
+static entry *pages[31];
+static atomic_int last_handle;
+static int default_handle = GROUP_WORLD;
+
+static int page_of(int64_t handle) { return 63 - __builtin_clzll(handle); }
+
+static entry *entry_of(int64_t handle) {
+    return &pages[page_of(handle)][handle - (1 << page_of(handle))];
+}
+
+static int free_handle(void) {
+    int handle = 1;
+    while (handle <= last_handle && entry_of(handle)->size) handle++;
+    if (!pages[page_of(handle)]) pages[page_of(handle)] = grt_new(handle, sizeof(entry));
+    if (handle > last_handle) last_handle = handle;
+    return handle;
+}
 
 /* ---- handles ---- */
 
@@ -26,13 +42,13 @@ int group_find_any(int64_t handle, grt_group **group, int *size) {
         *size = (*group)->size;
         return 0;
     }
-    if (handle < 1 || handle > entry_count || !entries[handle - 1].size)
+    if (handle < 1 || handle > last_handle || !entry_of(handle)->size)
         return GRT_FAIL(
             ARMCIX_ERR_HANDLE,
             "the group handle %lld is not valid: it was never created, or has been destroyed",
             (long long)handle);
-    *group = entries[handle - 1].group;
-    *size = entries[handle - 1].size;
+    *group = entry_of(handle)->group;
+    *size = entry_of(handle)->size;
     return 0;
 }
 
@@ -65,7 +81,7 @@ int group_world_rank(int64_t handle, int64_t rank, int *world_rank) {
     if (rank < 0 || rank >= size)
         return GRT_FAIL(ARMCIX_ERR_INDEX, "rank %lld is not in the group; allowed: 0 to %d",
                         (long long)rank, size - 1);
-    *world_rank = (group ? group->world_rank : entries[handle - 1].world_ranks)[rank];
+    *world_rank = (group ? group->world_rank : entry_of(handle)->world_ranks)[rank];
     return 0;
 }
 
@@ -75,11 +91,8 @@ int group_create(const grt_group *parent, const int ranks[], int count, int *han
     if (!made.group) made.world_ranks = grt_new(count, sizeof(int));
     for (int i = 0; !made.group && i < count; i++)
         made.world_ranks[i] = parent->world_rank[ranks[i]];
-    int slot = 0;
-    while (slot < entry_count && entries[slot].size) slot++;
-    if (slot == entry_count) entries = grt_extend(entries, entry_count++, 1, sizeof *entries);
-    entries[slot] = made;
-    *handle = slot + 1;
+    *handle = free_handle();
+    *entry_of(*handle) = made;
     return 0;
 }
 
@@ -102,8 +115,8 @@ int group_destroy(int64_t handle) {
     GRT_TRY(group_find_any(handle, &group, &size));
     if (handle == GROUP_WORLD || handle == GROUP_MIRROR)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the world and mirror groups can't be destroyed");
-    for (array *a = array_after(NULL); a; a = array_after(a))
-        if (a->group_handle == handle)
+    for (array *a = array_after(NULL); a && group && group->segments; a = array_after(a))
+        if (a->segment && a->group == group)
             return ARRAY_FAIL(a, ARMCIX_ERR_STATE, "it still lives on group %lld; destroy it first",
                               (long long)handle);
     if (group) views_reclaim(group);
@@ -112,8 +125,8 @@ int group_destroy(int64_t handle) {
                         "group %lld still holds memory that is in use; free that first",
                         (long long)handle);
     if (group) grt_group_destroy(group);
-    free(entries[handle - 1].world_ranks);
-    entries[handle - 1] = (entry){0};
+    free(entry_of(handle)->world_ranks);
+    *entry_of(handle) = (entry){0};
     if (default_handle == handle) default_handle = GROUP_WORLD;
     return 0;
 }
@@ -175,13 +188,15 @@ void collective_end_synced(collective *call) {
 void groups_reset(void) {
     for (grt_group *group = grt_newest_group(), *older; group; group = older) {
         older = group->older;
-        for (int slot = 0; slot < entry_count; slot++)
-            if (entries[slot].group == group) grt_group_destroy(group);
+        for (int handle = 1; handle <= last_handle; handle++)
+            if (entry_of(handle)->group == group) grt_group_destroy(group);
     }
-    for (int slot = 0; slot < entry_count; slot++) free(entries[slot].world_ranks);
-    free(entries);
-    entries = NULL;
-    entry_count = 0;
+    for (int handle = 1; handle <= last_handle; handle++) free(entry_of(handle)->world_ranks);
+    for (int page = 0; page < GRT_COUNT_OF(pages); page++) {
+        free(pages[page]);
+        pages[page] = NULL;
+    }
+    last_handle = 0;
     default_handle = GROUP_WORLD;
     collective_mask_next(true, true);
 }

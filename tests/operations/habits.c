@@ -58,3 +58,23 @@ TEST(tiles_differ_from_blocks_that_are_stored_as_one_array) {
     CHECK_EQ(GA_Compare_distr(g[0], g[1]), 1);
     GA_Destroy(g[0]), GA_Destroy(g[1]);
 }
+
+TEST(a_description_does_not_keep_its_group_alive) {
+    int group = GA_Pgroup_duplicate(GA_Pgroup_get_world());
+    int g = NGA_Create_config(C_INT, 1, &(int){10}, "idle", NULL, group);
+    GA_Deallocate(g);
+    CHECK(GA_Pgroup_destroy(group));
+    EXPECT_FATAL(GA_Allocate(g), "has been destroyed");
+    GA_Set_pgroup(g, GA_Pgroup_get_world());
+    CHECK(GA_Allocate(g));
+    GA_Destroy(g);
+}
+
+TEST(groups_keep_their_handles_while_more_are_made) {
+    int groups[9];
+    for (int i = 0; i < 9; i++) groups[i] = GA_Pgroup_create(&(int){i % test_size}, 1);
+    for (int i = 0; i < 9; i++) {
+        CHECK_EQ(GA_Pgroup_absolute_id(groups[i], 0), i % test_size);
+        GA_Pgroup_destroy(groups[i]);
+    }
+}
