@@ -125,7 +125,8 @@ void NGA_Free_gatscat_buf(void);
 /* ---- Direct access ----
  *
  * Local. `ptr` is the address of a pointer, which is set to the first element asked for, and ld[]
- * is set as a transfer would read it. Others see direct stores after a sync. An access may be ended
+ * is set as a transfer would read it. The caller's earlier blocking writes are there, and others
+ * see direct stores after a sync. An access may be ended
  * by a Release call, with _update if it wrote, but need not be. */
 
 /* A patch within the caller's block. */

@@ -174,14 +174,16 @@ static int find_for_access(int64_t g, void **address, array **a) {
     return 0;
 }
 
-static int check_near(const array *a, int rank, const char *what) {
-    if (a->group->seat[rank] >= 0) return 0;
-    return ARRAY_FAIL(a, ARMCIX_ERR_INDEX, "%s belongs to rank %d, on another node; use NGA_Get",
-                      what, rank);
+static int open_block(const array *a, int rank, const char *what) {
+    if (a->group->seat[rank] < 0)
+        return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,
+                          "%s belongs to rank %d, on another node; use NGA_Get", what, rank);
+    array_settle_block(a, rank);
+    return 0;
 }
 
 static int hand_out(face f, const array *a, const piece *p, void **address, void *ld) {
-    GRT_TRY(check_near(a, p->rank, "that block"));
+    GRT_TRY(open_block(a, p->rank, "that block"));
     *address = array_piece_address(a, p);
     return ld ? api_blame(a, face_write_leading(f, p->box.ndim, p->stride, ld)) : 0;
 }
@@ -236,7 +238,7 @@ int api_access_segment(face f, int64_t g, int64_t rank, void **address, void *le
     GRT_TRY(find_for_access(g, address, &a));
     GRT_TRY(api_blame(a, api_require(length, "the length")));
     GRT_TRY(api_blame(a, api_check_rank(a->group, rank)));
-    GRT_TRY(check_near(a, (int)rank, "that memory"));
+    GRT_TRY(open_block(a, (int)rank, "that memory"));
     *address = grt_address(array_place(a, (int)rank, 0));
     return api_blame(a, face_write(f, length, 0, layout_stored(&a->layout, (int)rank)));
 }

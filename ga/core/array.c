@@ -19,6 +19,8 @@ int array_check_writable(const array *a) {
                       "it has the property read_only; call GA_Unset_property before writing");
 }
 
+void array_settle_block(const array *a, int rank) { grt_deliver(a->group->world_rank[rank]); }
+
 /* ---- describing ---- */
 
 static array *unlisted(void) {

@@ -141,6 +141,10 @@ GRT_INLINE char *array_piece_address(const array *a, const piece *p) {
     return grt_address(array_place(a, p->rank, p->offset));
 }
 
+/* Makes this rank's earlier writes to a block on this node visible to its own loads. On the rma
+ * route, accumulates go through MPI even there. */
+void array_settle_block(const array *a, int rank);
+
 /* Fails for an array with the read_only property. */
 int array_check_writable(const array *a);
 

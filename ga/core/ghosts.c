@@ -110,6 +110,7 @@ int ghosts_update(array *a) {
 void ghosts_read(const array *a, const box *patch, const buffer *local) {
     piece block;
     if (!ghosts_own_block(a, &block)) return;
+    array_settle_block(a, block.rank);
     buffer own = buffer_of_piece(a, &block), from = buffer_within(&own, &block.box, patch);
     buffer_copy(local, &from, patch, a->type.size);
 }

@@ -78,3 +78,18 @@ TEST(groups_keep_their_handles_while_more_are_made) {
         GA_Pgroup_destroy(groups[i]);
     }
 }
+
+TEST(an_access_sees_the_callers_own_accumulates) {
+    int n = 4 * test_size, lo, hi, one = 1, copy, *element;
+    int g = NGA_Create_ghosts(C_INT, 1, &n, &one, "own", NULL);
+    NGA_Distribution(g, test_rank, &lo, &hi);
+    for (int round = 1; round < 40; round += 2) {
+        NGA_Acc(g, &lo, &lo, &one, NULL, &one);
+        NGA_Access(g, &lo, &lo, &element, NULL);
+        CHECK_EQ(*element, round);
+        NGA_Acc(g, &lo, &lo, &one, NULL, &one);
+        NGA_Get_ghost_block(g, &lo, &lo, &copy, NULL);
+        CHECK_EQ(copy, round + 1);
+    }
+    GA_Destroy(g);
+}
