@@ -178,7 +178,8 @@ size_t NGA_Inquire_memory(void);
 size_t GA_Memory_avail(void);
 size_t NGA_Memory_avail(void);
 
-/* Limits the bytes of the caller's parts of all arrays, or tells whether there is a limit. */
+/* Limits the bytes of the caller's parts of all arrays, or tells whether there is a limit. A
+ * copy that an operation needs while it runs doesn't count. */
 void GA_Set_memory_limit(size_t limit);
 void NGA_Set_memory_limit(size_t limit);
 int GA_Memory_limited(void);

@@ -162,7 +162,7 @@ static int allocate(array *a, int status, face f) {
     GRT_TRY(find_group_again(a));
     views_reclaim(a->group);
     if (!status) status = measure(a, f, &bytes);
-    if (!status) status = check_limit(bytes);
+    if (!status && !a->scratch) status = check_limit(bytes);
     int64_t largest = bytes;
     GRT_TRY(agree_on_description(a, status, f, &largest));
     bool zeroed = !a->unfilled || layout_has_ghosts(&a->layout);
@@ -233,6 +233,18 @@ int array_create_unfilled(const array *model, layout *l, const char *name, face 
     array *a = unlisted();
     a->unfilled = true;
     return create(a, 0, &model->type, l, model->group_handle, name, f, made);
+}
+
+int array_create_scratch(const array *model, const box *shape, int group_handle, bool zeroed,
+                         array **made) {
+    int64_t extent[MAX_AXES];
+    layout l;
+    for (int d = 0; d < shape->ndim; d++) extent[d] = box_extent(shape, d);
+    layout_init(&l, shape->ndim, extent);
+    array *a = unlisted();
+    a->scratch = true;
+    a->unfilled = !zeroed;
+    return create(a, 0, &model->type, &l, group_handle, model->name, C64_FACE, made);
 }
 
 int array_duplicate(const array *model, const element_type *type, const char *name, array **made) {

@@ -25,6 +25,7 @@ typedef struct array {
     bool cached; /* gets from other nodes are kept until the next sync */
     bool ghost_corners;
     bool unfilled;    /* its next memory needn't hold zeros */
+    bool scratch;     /* the library's own, so the program's memory limit doesn't apply */
     bool mirrored;    /* each node has a copy of its own */
     int group_handle; /* as the program knows it */
     grt_group
@@ -103,6 +104,11 @@ int array_duplicate(const array *model, const element_type *type, const char *na
 /* A new array with the type and group of `model`, for a caller that will write every element: they
  * hold anything. Takes over the layout's arrays. */
 int array_create_unfilled(const array *model, layout *l, const char *name, face f, array **made);
+
+/* A regular array that an operation needs while it runs, with the type and name of `model` and the
+ * extents of `shape`. */
+int array_create_scratch(const array *model, const box *shape, int group_handle, bool zeroed,
+                         array **made);
 
 /* Takes an array's memory away, and leaves its description. Collective. */
 void array_deallocate(array *a);

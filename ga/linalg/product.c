@@ -146,10 +146,9 @@ static void exchange(const matrix *c, grt_verb verb, const matrix *scratch) {
 /* For a C that is also an input. */
 static int multiply_aside(product p, const team *t) {
     matrix c = p.c;
-    layout l;
-    layout_init(&l, 2, c.extent);
+    box shape = {.ndim = 2, .hi = {c.extent[0], c.extent[1]}};
     array *aside = NULL;
-    GRT_TRY(array_create(&c.array->type, &l, t->workers_handle, "product", c.face, &aside));
+    GRT_TRY(array_create_scratch(c.array, &shape, t->workers_handle, true, &aside));
     p.c = matrix_of(aside, c.face);
     share s = {.tile = own_tile(&p.c), .inner_hi = p.inner};
     int status = grt_agree(t->callers, share_prepare(&s, &p));

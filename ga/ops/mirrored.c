@@ -11,7 +11,6 @@ static void accumulate_own_pieces(const operand *to, const operand *from) {
         buffer local = buffer_of_piece(a, &walk.piece);
         box target = walk.piece.box;
         for (int d = 0; d < target.ndim; d++) {
-
             target.lo[d] += to->box.lo[d] - from->box.lo[d];
             target.hi[d] += to->box.lo[d] - from->box.lo[d];
         }
@@ -44,10 +43,7 @@ int ops_merge_into(face f, operand to, operand from) {
 static int merge_through_sum(face f, const array *a) {
     operand copies = operand_whole(a);
     array *sum = NULL;
-    layout l;
-    layout_init(&l, copies.loops, copies.extent);
-    l.kind = LAYOUT_REGULAR;
-    GRT_TRY(array_create(&a->type, &l, GROUP_WORLD, a->name, f, &sum));
+    GRT_TRY(array_create_scratch(a, &copies.box, GROUP_WORLD, true, &sum));
     operand total = operand_whole(sum);
     int status = transfer_check(sum, GRT_ACCUMULATE);
     if (!status) {

@@ -63,14 +63,8 @@ static bool is_overwritten(const plan *p, const operand *in) {
 
 static int take_snapshot(plan *p, int k) {
     operand *in = &p->operand[k];
-    int64_t extent[MAX_AXES];
-    for (int d = 0; d < in->box.ndim; d++) extent[d] = box_extent(&in->box, d);
-    layout l;
-    layout_init(&l, in->box.ndim, extent);
-    l.kind = LAYOUT_REGULAR;
-    const array model = {.type = in->array->type,
-                         .group_handle = p->operand[p->leader].array->group_handle};
-    GRT_TRY(array_create_unfilled(&model, &l, in->array->name, p->face, &p->snapshot[k]));
+    int group = p->operand[p->leader].array->group_handle;
+    GRT_TRY(array_create_scratch(in->array, &in->box, group, false, &p->snapshot[k]));
     operand copy = operand_whole(p->snapshot[k]);
     GRT_TRY(ops_copy(p->face, copy, operand_patch(in->array, &in->box)));
     in->array = copy.array;

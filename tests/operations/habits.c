@@ -93,3 +93,19 @@ TEST(an_access_sees_the_callers_own_accumulates) {
     }
     GA_Destroy(g);
 }
+
+TEST(operations_work_with_the_memory_limit_reached) {
+    int dims[2] = {9, 9}, g = NGA_Create(C_DBL, 2, dims, "full", NULL);
+    int copies = NGA_Create_config(C_DBL, 2, dims, "copies", NULL, GA_Pgroup_get_mirror());
+    GA_Set_memory_limit(GA_Inquire_memory());
+    GA_Fill(copies, &(double){1});
+    GA_Merge_mirrored(copies);
+    GA_Copy(copies, g);
+    GA_Symmetrize(g);
+    GA_Dgemm('N', 'N', 9, 9, 9, 1, g, g, 0, g);
+    double largest;
+    GA_Norm_infinity(g, &largest);
+    CHECK_NEAR(largest, 9 * GA_Cluster_nnodes() * GA_Cluster_nnodes(), 0);
+    GA_Set_memory_limit(SIZE_MAX);
+    GA_Destroy(g), GA_Destroy(copies);
+}
