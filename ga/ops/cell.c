@@ -6,7 +6,6 @@
 #include "armci/kernels/stream.h"
 
 enum {
-
     ROW_BYTES = 512 << 10,   /* bounds the rounding error that a sum's lanes collect */
     REREAD_BYTES = 16 << 10, /* a kernel that wants positions may pass twice over a row */
     STREAM_BYTES = 2 << 10,  /* short bursts keep loads and stores going together */
@@ -43,7 +42,6 @@ static void run_row(const cell_work *work, row r, bool streams) {
     int64_t size = work->size, left = r.count;
     streams &= left * size >= SHORTEST_STREAM && size <= LARGEST_TILED;
     if (!work->kernel) {
-
         copy_row(r.at[0], r.at[1], left * size, streams);
         return;
     }

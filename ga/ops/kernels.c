@@ -10,6 +10,13 @@
 #define MAX_OF(x, y) ((y) > (x) ? (y) : (x))
 #define MIN_OF(x, y) ((y) < (x) ? (y) : (x))
 
+/* Where the compiler may fuse a product with a sum, it must be the same one in every loop. */
+#ifdef FP_FAST_FMA
+#define SUM_OF_SQUARES(x, y) fma(x, x, (y) * (y))
+#else
+#define SUM_OF_SQUARES(x, y) ((x) * (x) + (y) * (y))
+#endif
+
 /* No more digits than the type holds, so that rounding never gives 1. */
 #define FRACTION(type, bits)                                                                       \
     ((type)random_fraction(bits, sizeof(type) == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG))

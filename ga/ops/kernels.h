@@ -46,8 +46,9 @@ typedef struct {
 
     void (*find_nonzeros)(const void *values, int64_t count, bool flags[]);
 
-    /* Replaces values by their running sums, which go on from `sum` and start anew at each flag. */
-    void (*add_up)(void *values, const bool flags[], int64_t count, bool exclusive, void *sum);
+    /* Stores running sums, which go on from `sum` and start anew at each flag. */
+    void (*add_up)(void *sums, const void *values, const bool flags[], int64_t count,
+                   bool exclusive, void *sum);
 
     void (*print)(FILE *file, const void *value, bool in_table);
 } kernel_set;

@@ -15,6 +15,7 @@
 #define KEY T /* what orders elements */
 #define LOWEST_KEY (-UNBOUNDED - 1)
 #define HIGHEST_KEY UNBOUNDED
+#define IS_EXACT(key) true /* whether a key tells its element's place in the order */
 GRT_INLINE T TYPED(plus)(T a, T b) { return (T)((UNSIGNED)a + (UNSIGNED)b); }
 GRT_INLINE T TYPED(times)(T a, T b) { return (T)((UNSIGNED)a * (UNSIGNED)b); }
 /* The lowest integer over -1 would trap. */
@@ -52,14 +53,25 @@ GRT_INLINE T TYPED(times)(T a, T b) {
     return TYPED(complex_of)(creal(a) * creal(b) - cimag(a) * cimag(b),
                              creal(a) * cimag(b) + cimag(a) * creal(b));
 }
-/* hypot is several times slower, and needed only where the squares leave the type's range. */
-GRT_INLINE KEY TYPED(key)(T a) {
-    KEY x = creal(a), y = cimag(a), square = x * x + y * y;
-    return GRT_LIKELY(square > 1e-290 && square < 1e290) ? sqrt(square)
-           : x == 0                                      ? fabs(y)
-                                                         : hypot(x, y);
+/* The square of the modulus, unless that leaves the type's range. Only then is the much slower
+ * hypot needed. */
+#define IS_EXACT(key) ((key) > 1e-290 && (key) < 1e290)
+GRT_INLINE KEY TYPED(key)(T a) { return SUM_OF_SQUARES((KEY)creal(a), (KEY)cimag(a)); }
+GRT_INLINE double TYPED(magnitude)(T a) {
+    KEY square = TYPED(key)(a);
+    return (double)(GRT_LIKELY(IS_EXACT(square)) ? sqrt(square)
+                    : a == 0                     ? 0
+                                                 : hypot((KEY)creal(a), (KEY)cimag(a)));
 }
-GRT_INLINE double TYPED(magnitude)(T a) { return (double)TYPED(key)(a); }
+static long double TYPED(exact_key)(T a) {
+    long double x = creal(a), y = cimag(a);
+    return IS_EXACT(TYPED(key)(a)) ? TYPED(key)(a) : x * x + y * y;
+}
+GRT_INLINE bool TYPED(exceeds)(T a, T b) {
+    KEY x = TYPED(key)(a), y = TYPED(key)(b);
+    return GRT_LIKELY(IS_EXACT(x + y)) ? x > y
+                                       : a != b && TYPED(exact_key)(a) > TYPED(exact_key)(b);
+}
 GRT_INLINE T TYPED(random)(T limit, uint64_t bits) {
     return TYPED(complex_of)(creal(limit) * FRACTION(PART, bits),
                              cimag(limit) * FRACTION(PART, random_bits(bits)));
@@ -72,6 +84,7 @@ static void TYPED(print)(FILE *file, const void *value, bool in_table) {
 #else
 
 #define KEY T
+#define IS_EXACT(key) isfinite(key)
 GRT_INLINE T TYPED(times)(T a, T b) { return a * b; }
 GRT_INLINE KEY TYPED(key)(T a) { return a; }
 GRT_INLINE double TYPED(magnitude)(T a) { return (double)fabs(a); }
@@ -83,8 +96,13 @@ static void TYPED(print)(FILE *file, const void *value, bool in_table) {
 #endif
 #endif
 
-GRT_INLINE T TYPED(larger)(T a, T b) { return TYPED(key)(a) > TYPED(key)(b) ? a : b; }
-GRT_INLINE T TYPED(smaller)(T a, T b) { return TYPED(key)(a) < TYPED(key)(b) ? a : b; }
+#ifndef PART
+GRT_INLINE long double TYPED(exact_key)(T a) { return a; }
+GRT_INLINE bool TYPED(exceeds)(T a, T b) { return a > b; }
+#endif
+
+GRT_INLINE T TYPED(larger)(T a, T b) { return TYPED(exceeds)(a, b) ? a : b; }
+GRT_INLINE T TYPED(smaller)(T a, T b) { return TYPED(exceeds)(b, a) ? a : b; }
 
 GRT_INLINE T TYPED(load)(const void *number) {
     T value;
@@ -148,17 +166,26 @@ GRT_WIDE static void TYPED(largest_magnitude)(const row *r, kernel_state *state)
     store_double(state->result, top);
 }
 
-/* Looks for the row's best key only if it can win. A row of NaNs offers its first element. */
+static void TYPED(nominate)(const row *r, int64_t i, int sign, choice *best) {
+    T element = ((const T *)r->at[0])[i];
+    choice found = {.key = sign * TYPED(exact_key)(element), .position = r->position + i * r->pace};
+    TYPED(store)(&found.value, element);
+    choice_merge(best, &found);
+}
+
+/* Looks for the element with the row's best key only if it can win. If that key isn't exact, the
+ * winner is among the elements whose keys aren't. */
 static void TYPED(offer)(const row *r, KEY key, int sign, choice *best) {
     const T *a = r->at[0];
-    if (best->position >= 0 && sign * (long double)key < best->key) return;
-    int64_t i = 0;
-    while (i < r->count && TYPED(key)(a[i]) != key) i++;
-    i %= r->count;
-    choice found = {.key = sign * (long double)TYPED(key)(a[i]),
-                    .position = r->position + i * r->pace};
-    TYPED(store)(&found.value, a[i]);
-    choice_merge(best, &found);
+    if (!IS_EXACT(key)) {
+        for (int64_t i = 0; i < r->count; i++)
+            if (!IS_EXACT(TYPED(key)(a[i])) && (i == 0 || a[i] != a[i - 1]))
+                TYPED(nominate)(r, i, sign, best);
+    } else if (best->position < 0 || !(sign * (long double)key < best->key)) {
+        int64_t i = 0;
+        while (i < r->count - 1 && TYPED(key)(a[i]) != key) i++;
+        TYPED(nominate)(r, i, sign, best);
+    }
 }
 
 GRT_WIDE static void TYPED(select_smallest)(const row *r, kernel_state *state) {
@@ -210,19 +237,20 @@ static void TYPED(step_bounds)(const row *r, kernel_state *state) {
 
 /* ---- Sequences ---- */
 
-GRT_WIDE static void TYPED(find_nonzeros)(const void *values, int64_t count, bool flags[]) {
+GRT_WIDE static void TYPED(find_nonzeros)(const void *values, int64_t count, bool *restrict flags) {
     for (int64_t i = 0; i < count; i++) flags[i] = ((const T *)values)[i] != 0;
 }
 
-static void TYPED(add_up)(void *values, const bool flags[], int64_t count, bool exclusive,
-                          void *sum) {
-    T *x = values, running = TYPED(load)(sum);
+static void TYPED(add_up)(void *sums, const void *values, const bool flags[], int64_t count,
+                          bool exclusive, void *sum) {
+    const T *x = values;
+    T *out = sums, running = TYPED(load)(sum);
     for (int64_t i = 0; i < count;) {
         if (flags[i]) running = 0;
         do {
             T before = running;
             running = TYPED(plus)(before, x[i]);
-            x[i] = exclusive ? before : running;
+            out[i] = exclusive ? before : running;
         } while (++i < count && !flags[i]);
     }
     TYPED(store)(sum, running);
@@ -264,5 +292,6 @@ static const kernel_set TYPED(kernels) = {
 #undef PART
 #undef UNBOUNDED
 #undef KEY
+#undef IS_EXACT
 #undef LOWEST_KEY
 #undef HIGHEST_KEY

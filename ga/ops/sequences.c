@@ -1,6 +1,7 @@
 /* Scans, packing and unpacking. Their results depend on all earlier elements, so the ranks take
  * equal stretches of the sequence in order, whatever the layouts. A first pass sums up each
- * stretch, the ranks exchange those summaries, and a second pass writes the result. */
+ * stretch, the ranks exchange those summaries, and a second pass writes the result. Both work in
+ * chunks, and in place where a chunk lies in one block on this node. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,46 +18,76 @@ typedef struct {
     int64_t size;       /* of an element of the output */
     int64_t first, end; /* this rank's stretch */
     int64_t at, count;  /* the present chunk of it */
-    int64_t selected;   /* how many of its flags are set */
     int64_t capacity;
-    char *values, *packed;
+    char *spare[MASK + 1]; /* by operand: for a chunk that is out of reach */
     bool *flags;
 } stretch;
 
+/* Of a stretch, or of all before one. */
 typedef struct {
-    int64_t selected; /* how many flags are set */
+    int64_t selected; /* how many flags are set; a scan stops counting at 1 */
     int64_t last;     /* the position of the last of them */
     grt_number sum;   /* of the values from there on, or of all if there is none */
 } summary;
 
-static void move(const stretch *s, int k, grt_verb verb, int64_t position, int64_t count,
-                 void *data) {
-    const operand *o = &s->plan.operand[k];
-    box patch = {
-        .ndim = 1, .lo = {o->box.lo[0] + position}, .hi = {o->box.lo[0] + position + count}};
-    buffer local = packed_buffer(data, &patch, o->array->type.size);
-    if (count > 0) transfer_now(o->array, verb, &patch, &local);
+/* ---- Chunks ---- */
+
+static box patch_of(const stretch *s, int k, int64_t position, int64_t count) {
+    int64_t lo = s->plan.operand[k].box.lo[0] + position;
+    return (box){.ndim = 1, .lo = {lo}, .hi = {lo + count}};
 }
 
-static void move_chunk(const stretch *s, int k, grt_verb verb) {
-    move(s, k, verb, s->at, s->count, s->values);
+/* Where to work on `count` elements of operand k: in the array itself, or in its spare buffer. */
+static char *place(const stretch *s, int k, int64_t position, int64_t count) {
+    const array *a = s->plan.operand[k].array;
+    box patch = patch_of(s, k, position, count);
+    piece_walk walk;
+    pieces_begin(&walk, &a->layout, &patch);
+    bool in_one_block = pieces_next(&walk) && box_holds(&walk.piece.box, &patch);
+    char *address = in_one_block ? array_piece_address(a, &walk.piece) : NULL;
+    return address ? address : s->spare[k];
 }
 
-/* Steps to the next chunk, and reads its flags. After the last, it is ready for another pass. */
+/* Fills, or stores, such a place. Only the spare buffer needs that. */
+static char *move(const stretch *s, int k, grt_verb verb, int64_t position, int64_t count,
+                  char *data) {
+    const array *a = s->plan.operand[k].array;
+    box patch = patch_of(s, k, position, count);
+    buffer local = packed_buffer(data, &patch, a->type.size);
+    if (count > 0 && data == s->spare[k]) transfer_now(a, verb, &patch, &local);
+    return data;
+}
+
+static char *fetch(const stretch *s, int k, int64_t position, int64_t count) {
+    return move(s, k, GRT_GET, position, count, place(s, k, position, count));
+}
+
+static void read_flags(stretch *s, int64_t at, int64_t count) {
+    s->at = at;
+    s->count = count;
+    s->mask_kernels->find_nonzeros(fetch(s, MASK, at, count), count, s->flags);
+}
+
+/* Steps to the next chunk, and reads its flags. */
 static bool next_chunk(stretch *s) {
-    s->at += s->count;
-    s->count = grt_min(s->capacity, s->end - s->at);
-    if (s->count == 0) {
-        s->at = s->first;
-        return false;
-    }
-    move_chunk(s, MASK, GRT_GET);
-    s->mask_kernels->find_nonzeros(s->values, s->count, s->flags);
+    int64_t at = s->at + s->count;
+    if (at < s->end) read_flags(s, at, grt_min(s->capacity, s->end - at));
+    return at < s->end;
+}
+
+GRT_WIDE static int64_t count_flags(const stretch *s) {
     int selected = 0;
     for (int64_t i = 0; i < s->count; i++) selected += ((const unsigned char *)s->flags)[i];
-    s->selected = selected;
-    return true;
+    return selected;
 }
+
+/* The place in the chunk of the first flag from `from` on, or the chunk's end. */
+static int64_t next_flag(const stretch *s, int64_t from) {
+    const bool *found = memchr(s->flags + from, true, (size_t)(s->count - from));
+    return found ? found - s->flags : s->count;
+}
+
+/* ---- Beginning and end ---- */
 
 /* The mask goes with operand `spread`. */
 static int check(stretch *s, int spread) {
@@ -82,34 +113,22 @@ static int begin(stretch *s, int spread, int status) {
     s->size = p->operand[OUTPUT].array->type.size;
     int64_t widest = grt_max(s->size, p->operand[MASK].array->type.size);
     s->capacity = grt_max(1, grt_min(share, CHUNK_BYTES / widest));
-    s->values = grt_new((size_t)s->capacity, (size_t)widest);
-    s->packed = grt_new((size_t)s->capacity, (size_t)s->size);
+    for (int k = OUTPUT; k <= MASK; k++) s->spare[k] = grt_new((size_t)s->capacity, (size_t)widest);
     s->flags = grt_new((size_t)s->capacity, sizeof *s->flags);
     return 0;
 }
 
 static int end(stretch *s, int status) {
-    free(s->values);
-    free(s->packed);
+    for (int k = OUTPUT; k <= MASK; k++) free(s->spare[k]);
     free(s->flags);
     return plan_end(&s->plan, status);
 }
 
-/* The first pass. Gives the summary of all that comes before this rank's stretch, and the number of
- * flags in all. Values are summed only if there are `adders`. */
-static summary survey(stretch *s, const kernel_set *adders, int64_t *total) {
-    summary mine = {0}, before = {0};
-    while (next_chunk(s)) {
-        int64_t tail = s->selected ? s->count - 1 : 0; /* from the last flag on */
-        while (tail > 0 && !s->flags[tail]) tail--;
-        mine.selected += s->selected;
-        if (s->selected) mine.last = s->at + tail;
-        if (!adders) continue;
-        move(s, INPUT, GRT_GET, s->at + tail, s->count - tail, s->values);
-        adders->add_up(s->values, s->flags + tail, s->count - tail, false, &mine.sum);
-    }
+/* Ends the first pass. Gives the summary of all that comes before this rank's stretch, and the
+ * number of flags in all. Values are summed only if there are `adders`. */
+static summary exchange(stretch *s, summary mine, const kernel_set *adders, int64_t *total) {
     grt_group *workers = s->plan.workers;
-    summary *all = grt_new((size_t)workers->size, sizeof *all);
+    summary before = {0}, *all = grt_new((size_t)workers->size, sizeof *all);
     grt_gather_all(workers, &mine, sizeof mine, all);
     *total = 0;
     for (int rank = 0; rank < workers->size; rank++) {
@@ -118,9 +137,12 @@ static summary survey(stretch *s, const kernel_set *adders, int64_t *total) {
         if (rank >= workers->rank) continue;
         before.selected = *total;
         if (restarts) before.last = all[rank].last;
-        if (adders) adders->add_up(&all[rank].sum, &restarts, 1, false, &before.sum);
+        if (adders)
+            adders->add_up(&all[rank].sum, &all[rank].sum, &restarts, 1, false, &before.sum);
     }
     free(all);
+    s->at = s->first;
+    s->count = 0;
     return before;
 }
 
@@ -130,37 +152,63 @@ static summary survey(stretch *s, const kernel_set *adders, int64_t *total) {
      : (size) == 4 ? function(__VA_ARGS__, 4)                                                      \
                    : function(__VA_ARGS__, (size_t)(size)))
 
-GRT_INLINE void repeat_heads(stretch s, char *head, size_t size) {
-    for (int64_t i = 0; i < s.count; i++, s.values += size) {
-        if (s.flags[i])
-            memcpy(head, s.values, size);
-        else
-            memcpy(s.values, head, size);
+/* ---- Scans ---- */
+
+/* Only the last segment of a stretch concerns later ones, so it is sought from the end. */
+static summary survey_last_segment(stretch *s, const kernel_set *adders) {
+    summary mine = {.last = s->first};
+    if (s->end == operand_count(&s->plan.operand[MASK])) return mine; /* nothing comes after */
+    for (int64_t end = s->end; end > s->first && !mine.selected; end = s->at) {
+        int64_t count = grt_min(s->capacity, end - s->first);
+        read_flags(s, end - count, count);
+        if (next_flag(s, 0) == count) continue;
+        while (!s->flags[count - 1]) count--;
+        mine = (summary){.selected = 1, .last = s->at + count - 1};
     }
+    memset(s->flags, false, (size_t)s->capacity);
+    for (int64_t at = mine.last; adders && at < s->end; at += s->capacity) {
+        int64_t count = grt_min(s->capacity, s->end - at);
+        adders->add_up(s->spare[OUTPUT], fetch(s, INPUT, at, count), s->flags, count, false,
+                       &mine.sum);
+    }
+    return mine;
+}
+
+/* An element no larger than `head` stays in a register. */
+GRT_INLINE void repeat_heads(stretch s, char *out, const char *in, char *carried, size_t size) {
+    uint64_t word = 0;
+    void *head = size <= sizeof word ? (void *)&word : carried;
+    memmove(head, carried, size);
+    for (int64_t i = 0; i < s.count; i++) {
+        if (s.flags[i]) memcpy(head, in + i * size, size);
+        memcpy(out + i * size, head, size);
+    }
+    memmove(carried, head, size);
 }
 
 /* Before the first flag, the output is zero. */
 static void spread_heads(stretch *s, const summary *before) {
-    char *head = s->packed;
-    if (before->selected) move(s, INPUT, GRT_GET, before->last, 1, head);
+    char *head = grt_new(1, (size_t)s->size);
+    if (before->selected) memcpy(head, fetch(s, INPUT, before->last, 1), (size_t)s->size);
     grt_barrier(s->plan.workers); /* the input may be the output */
     while (next_chunk(s)) {
-        move_chunk(s, INPUT, GRT_GET);
-        WITH_SIZE(s->size, repeat_heads, *s, head);
-        move_chunk(s, OUTPUT, GRT_PUT);
+        char *out = place(s, OUTPUT, s->at, s->count);
+        WITH_SIZE(s->size, repeat_heads, *s, out, fetch(s, INPUT, s->at, s->count), head);
+        move(s, OUTPUT, GRT_PUT, s->at, s->count, out);
     }
+    free(head);
 }
 
 /* Before the first flag, the output is left alone. */
 static void write_sums(stretch *s, const kernel_set *adders, bool exclusive, summary *before) {
     for (bool started = before->selected > 0; next_chunk(s);) {
-        int64_t skipped = 0;
-        while (!started && skipped < s->count && !s->flags[skipped]) skipped++;
-        started = skipped < s->count;
-        move_chunk(s, INPUT, GRT_GET);
-        adders->add_up(s->values, s->flags, s->count, exclusive, &before->sum);
-        move(s, OUTPUT, GRT_PUT, s->at + skipped, s->count - skipped,
-             s->values + skipped * s->size);
+        int64_t skipped = started ? 0 : next_flag(s, 0), at = s->at + skipped,
+                count = s->count - skipped;
+        started = count > 0;
+        char *out = place(s, OUTPUT, at, count);
+        adders->add_up(out, fetch(s, INPUT, at, count), s->flags + skipped, count, exclusive,
+                       &before->sum);
+        move(s, OUTPUT, GRT_PUT, at, count, out);
     }
 }
 
@@ -171,7 +219,7 @@ int ops_scan(face f, scan_op op, operand to, operand from, operand mask) {
     if (!status && op != SCAN_COPY) status = kernels_find(from.array, &adders);
     GRT_TRY(begin(&s, INPUT, status));
     int64_t total;
-    summary before = survey(&s, adders, &total);
+    summary before = exchange(&s, survey_last_segment(&s, adders), adders, &total);
     if (adders)
         write_sums(&s, adders, op == SCAN_ADD_EXCLUSIVE, &before);
     else
@@ -179,36 +227,46 @@ int ops_scan(face f, scan_op op, operand to, operand from, operand mask) {
     return end(&s, 0);
 }
 
-/* Copies the flagged values of a chunk to the packed buffer, or back. */
-GRT_INLINE void shuffle(stretch s, bool packs, size_t size) {
-    for (int64_t i = 0; i < s.count; i++, s.values += size) {
+/* ---- Packing ---- */
+
+/* Copies the flagged elements of a chunk to consecutive places, or back. */
+GRT_INLINE void shuffle(stretch s, char *out, const char *in, bool packs, size_t size) {
+    for (int64_t i = 0, k = 0; i < s.count; i++) {
         if (!s.flags[i]) continue;
-        memcpy(packs ? s.packed : s.values, packs ? s.values : s.packed, size);
-        s.packed += size;
+        memcpy(out + (packs ? k : i) * size, in + (packs ? i : k) * size, size);
+        k++;
+    }
+}
+
+/* `selected` elements of the chunk go with those from `position` on in the packed operand. */
+static void shuffle_chunk(const stretch *s, bool packs, int64_t position, int64_t selected) {
+    if (packs) {
+        char *out = place(s, OUTPUT, position, selected);
+        WITH_SIZE(s->size, shuffle, *s, out, fetch(s, INPUT, s->at, s->count), true);
+        move(s, OUTPUT, GRT_PUT, position, selected, out);
+    } else {
+        char *out = fetch(s, OUTPUT, s->at, s->count);
+        WITH_SIZE(s->size, shuffle, *s, out, fetch(s, INPUT, position, selected), false);
+        move(s, OUTPUT, GRT_PUT, s->at, s->count, out);
     }
 }
 
 static int pack_or_unpack(face f, bool packs, operand to, operand from, operand mask,
                           int64_t *count) {
     stretch s = {.plan = {.face = f, .reorders = true, .operand = {to, from, mask}}};
-    int spread = packs ? INPUT : OUTPUT;
-    GRT_TRY(begin(&s, spread, 0));
-    int64_t position = survey(&s, NULL, count).selected;
+    GRT_TRY(begin(&s, packs ? INPUT : OUTPUT, 0));
+    summary mine = {0};
+    while (next_chunk(&s)) mine.selected += count_flags(&s);
+    int64_t position = exchange(&s, mine, NULL, count).selected;
     const operand *packed = packs ? &to : &from;
     if (*count > operand_count(packed))
         return end(&s, ARRAY_FAIL(packed->array, ARMCIX_ERR_INDEX,
                                   "it has %" PRId64 " elements, but the mask selects %" PRId64,
                                   operand_count(packed), *count));
     while (next_chunk(&s)) {
-        if (s.selected == 0) continue;
-        move_chunk(&s, spread, GRT_GET);
-        if (!packs) move(&s, INPUT, GRT_GET, position, s.selected, s.packed);
-        WITH_SIZE(s.size, shuffle, s, packs);
-        if (packs)
-            move(&s, OUTPUT, GRT_PUT, position, s.selected, s.packed);
-        else
-            move_chunk(&s, OUTPUT, GRT_PUT);
-        position += s.selected;
+        int64_t selected = count_flags(&s);
+        if (selected) shuffle_chunk(&s, packs, position, selected);
+        position += selected;
     }
     return end(&s, 0);
 }

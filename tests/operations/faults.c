@@ -80,6 +80,33 @@ TEST(a_modulus_survives_squares_that_dont) {
     }
 }
 
+TEST(complex_numbers_are_ordered_where_their_squares_leave_the_range) {
+    for (int exponent = -600; exponent <= 600; exponent += 600) {
+        double u = ldexp(1, exponent);
+        DoubleComplex values[] = {{3 * u, -4 * u},
+                                  {0, 6 * u},
+                                  {2 * u, 2 * u},
+                                  {-6 * u, 0},
+                                  {5 * u, u}},
+                      found;
+        int a = vector(C_DCPL, "a", 5, values), b = GA_Duplicate(a, "b"), at;
+        NGA_Select_elem(a, "max", &found, &at);
+        CHECK_EQ(at, 1);
+        NGA_Select_elem(a, "min", &found, &at);
+        CHECK_EQ(at, 2);
+        GA_Fill(b, &(DoubleComplex){0, 5.5 * u});
+        GA_Elem_maximum(a, b, b);
+        for (at = 0; at < 5; at++) {
+            NGA_Get(b, &at, &at, &found, NULL);
+            CHECK_NEAR(found.imag, at % 2 ? values[at].imag : 5.5 * u, 0);
+        }
+        NGA_Zero_patch(a, &(int){3}, &(int){4});
+        NGA_Select_elem(a, "min", &found, &at);
+        CHECK_EQ(at, 3);
+        GA_Destroy(a), GA_Destroy(b);
+    }
+}
+
 TEST(a_seed_restarts_the_random_numbers) {
     double first = GA_Rand(7), second = GA_Rand(0), sum = 0;
     CHECK(GA_Rand(8) != first && GA_Rand(7) == first && GA_Rand(0) == second);
