@@ -8,9 +8,9 @@ static double one = 1, minus_one = -1, three = 3;
 
 static double output(const workload *w, int i, int j) {
     int at[2] = {GA_Ndim(w->c) == 1 ? i * w->n + j : i, j}, ld = 1;
-    double x = 0;
-    NGA_Get(w->c, at, at, &x, &ld);
-    return x;
+    double x[2] = {0}; /* room for a complex number */
+    NGA_Get(w->c, at, at, x, &ld);
+    return x[0];
 }
 
 /* Defines a timed function, in which `w` is the workload. */
@@ -69,6 +69,25 @@ TIMED(largest_loop, double top = 0; EACH(k) top = w->x[k] > top ? w->x[k] : top;
 static bool is_largest(const workload *w, int i, int j) {
     return w->result == 17 && w->result >= entry(i, j);
 }
+
+/* ---- Complex numbers, compared by their moduli ---- */
+
+TIMED(largest_complex, int at[2]; double z[2]; NGA_Select_elem(w->a, "max", z, at);
+      w->result = z[0])
+
+TIMED(maximum, GA_Elem_maximum(w->a, w->b, w->c))
+
+/* ---- Scans, with a segment for each row ---- */
+
+TIMED(scan_add, GA_Scan_add(w->a, w->c, w->mask, 0, w->n * w->n - 1, 0))
+static bool summed(const workload *w, int i, int j) {
+    double sum = 0;
+    for (int column = 0; column <= j; column++) sum += entry(i, column);
+    return output(w, i, j) == sum;
+}
+
+TIMED(scan_copy, GA_Scan_copy(w->a, w->c, w->mask, 0, w->n * w->n - 1))
+YIELDS(repeated, entry(i, 0))
 
 /* ---- Copies ---- */
 
@@ -156,6 +175,10 @@ const operation operations[] = {
     {"dot_patch", REGULAR, REGULAR, BENCH_ALL, dot, dot_loop, dot_holds},
     {"select", REGULAR, REGULAR, BENCH_ALL, largest, largest_loop, is_largest},
     {"norm", REGULAR, REGULAR, BENCH_ALL, norm, largest_loop, is_largest},
+    {"select_complex", COMPLEX, REGULAR, BENCH_ALL, largest_complex, NULL, is_largest},
+    {"maximum_complex", COMPLEX, COMPLEX, BENCH_ALL, maximum, NULL, copied},
+    {"scan_add", VECTOR, VECTOR, BENCH_ALL, scan_add, NULL, summed},
+    {"scan_copy", VECTOR, VECTOR, BENCH_ALL, scan_copy, NULL, repeated},
     {"copy_shifted", REGULAR, REGULAR, BENCH_ALL, copy_shifted, copy_loop, shifted},
     {"copy_transposed", REGULAR, REGULAR, BENCH_ALL, copy_transposed, copy_loop, transposed},
     {"copy_reshaped", VECTOR, REGULAR, BENCH_ALL, copy_reshaped, copy_loop, reshaped},

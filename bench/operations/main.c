@@ -20,7 +20,8 @@ static int create(layout kind, int n) {
     int dims[2] = {n, n}, length = n * n;
     int block[2] = {BLOCK, BLOCK}, grid[2] = {1, GA_Nnodes()};
     int rows[2] = {-1, n}, columns[2] = {n, -1};
-    GA_Set_data(g, kind == VECTOR ? 1 : 2, kind == VECTOR ? &length : dims, C_DBL);
+    GA_Set_data(g, kind == VECTOR ? 1 : 2, kind == VECTOR ? &length : dims,
+                kind == COMPLEX ? C_DCPL : C_DBL);
     if (kind == ROWS) GA_Set_chunk(g, rows);
     if (kind == COLUMNS) GA_Set_chunk(g, columns);
     if (kind == CYCLIC) GA_Set_block_cyclic(g, block);
@@ -32,7 +33,18 @@ static int create(layout kind, int n) {
 static int create_from(layout kind, int n, double *values) {
     int g = create(kind, n);
     int lo[2] = {0, 0}, hi[2] = {kind == VECTOR ? n * n - 1 : n - 1, n - 1};
-    if (GA_Nodeid() == 0) NGA_Put(g, lo, hi, values, &n);
+    double *pairs = kind == COMPLEX ? bench_alloc((size_t)n * (size_t)n, sizeof(double[2])) : NULL;
+    for (long k = 0; pairs && k < 2L * n * n; k++) pairs[k] = values[k / 2];
+    if (GA_Nodeid() == 0) NGA_Put(g, lo, hi, pairs ? pairs : values, &n);
+    GA_Sync();
+    free(pairs);
+    return g;
+}
+
+static int create_mask(int n) {
+    int length = n * n, one = 1, g = NGA_Create(C_INT, 1, &length, "mask", NULL);
+    GA_Zero(g);
+    for (int k = 0; k < length && GA_Nodeid() == 0; k += n) NGA_Put(g, &k, &k, &one, &n);
     GA_Sync();
     return g;
 }
@@ -60,6 +72,7 @@ static double measure(const operation *op, int n) {
     w.a = create_from(op->input, n, w.x);
     w.b = create_from(op->input, n, w.x);
     w.c = create_from(op->output, n, w.z);
+    if (op->output == VECTOR) w.mask = create_mask(n);
 
     bench_result timed = bench_measure(op->run, &w, op->who);
     w.calls = timed.calls;
@@ -67,6 +80,7 @@ static double measure(const operation *op, int n) {
     if (!ON_DEBIAN && op->loop && n > SMALL)
         bench_report(bench_measure(op->loop, &w, op->who).seconds, true, "%s.%d@loop", op->name, n);
     GA_Destroy(w.a), GA_Destroy(w.b), GA_Destroy(w.c);
+    if (op->output == VECTOR) GA_Destroy(w.mask);
     free(w.x), free(w.y), free(w.z);
     return timed.seconds;
 }

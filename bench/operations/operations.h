@@ -4,11 +4,13 @@
 
 #include "timing.h"
 
-typedef enum { REGULAR, ROWS, COLUMNS, CYCLIC, SCALAPACK, VECTOR } layout;
+/* COMPLEX is regular, with the imaginary parts equal to the real ones. */
+typedef enum { REGULAR, ROWS, COLUMNS, CYCLIC, SCALAPACK, VECTOR, COMPLEX } layout;
 
 typedef struct {
     int n;
     int a, b, c;       /* n x n elements each; a and b hold entry(), and c start() */
+    int mask;          /* beside vectors: set at the start of each row */
     int lo[2], hi[2];  /* all but the outermost rows and columns */
     double *x, *y, *z; /* private memory, n x n elements each */
     long share;        /* how many of them a baseline works on */
