@@ -172,7 +172,8 @@ void NGA_Release_update_ghost_element64(int g_a, const int64_t subscript[]);
 /* ---- Ghost cells ---- */
 
 /* Copies into every ghost cell the element that it stands for, wrapping around the array's edges.
- * Collective. The _nb form is complete when its request is. */
+ * Collective. The _nb form is complete when its request is, and has no closing sync: others may
+ * still be reading the caller's block, so sync before writing to it. */
 void GA_Update_ghosts(int g_a);
 void NGA_Update_ghosts(int g_a);
 void NGA_Update_ghosts_nb(int g_a, ga_nbhdl_t *request);

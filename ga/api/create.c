@@ -204,13 +204,13 @@ int api_take_advice(int64_t g) {
 
 int api_allocate(face f, int64_t g) {
     array *a;
-    GRT_TRY(array_find_described(g, &a));
+    GRT_TRY(array_find_on_group(g, &a));
     return array_allocate(a, 0, f);
 }
 
 int api_overlay(face f, int64_t g, int64_t parent) {
     array *a, *under;
-    GRT_TRY(array_find_described(g, &a));
+    GRT_TRY(array_find_on_group(g, &a));
     GRT_TRY(array_find(parent, &under));
     return array_overlay(a, under->storage, f);
 }
@@ -294,6 +294,7 @@ int api_assemble(int64_t g, const char *name, void *memory, int *copy) {
     GRT_TRY(find_loan(memory, &link));
     array *a = array_new();
     a->type = model->type;
+    a->ghost_corners = model->ghost_corners;
     layout_copy(&a->layout, &model->layout);
     array_set_name(a, name);
     array_set_group(a, model->group_handle);

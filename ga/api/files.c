@@ -31,7 +31,7 @@ int api_load_into(face f, const char *path, const void *file_lo, int64_t g, cons
                   const void *hi) {
     array *a;
     if (!file_lo && !lo && !hi) {
-        GRT_TRY(array_find_described(g, &a));
+        GRT_TRY(array_find_on_group(g, &a));
         return io_load(f, path, a, false, 0);
     }
     box patch;

@@ -8,7 +8,7 @@
 int api_redistribute(face f, int64_t g, int64_t model_handle) {
     array *a, *model;
     GRT_TRY(array_find(g, &a));
-    int status = array_find_described(model_handle, &model);
+    int status = array_find_on_group(model_handle, &model);
     return ops_redistribute(f, a, model, status);
 }
 

@@ -10,7 +10,10 @@
 #include "ga/core/views.h"
 
 void array_blame(const array *a) {
-    grt_set_message("array \"%.200s\": %s", a->name, ARMCIX_Error_message());
+    char name[200] = ""; /* on one line */
+    for (size_t i = 0; a->name[i] && i + 1 < sizeof name; i++)
+        name[i] = (char)((unsigned char)a->name[i] < ' ' ? '?' : a->name[i]);
+    grt_set_message("array \"%s\": %s", name, ARMCIX_Error_message());
 }
 
 int array_check_writable(const array *a) {
@@ -109,9 +112,6 @@ static void attach(array *a, storage *s) {
 
 /* ---- creation ---- */
 
-/* A description doesn't keep its group alive. */
-static int find_group_again(array *a) { return group_find(a->group_handle, &a->group); }
-
 static int measure(array *a, face f, int64_t *bytes) {
     if (a->segment) return GRT_FAIL(ARMCIX_ERR_STATE, "it is already allocated");
     if (!a->layout.ndim)
@@ -159,7 +159,6 @@ static int agree_on_description(const array *a, int status, face f, int64_t *lar
 static int allocate(array *a, int status, face f) {
     int64_t bytes = 0;
     grt_segment *segment;
-    GRT_TRY(find_group_again(a));
     views_reclaim(a->group);
     if (!status) status = measure(a, f, &bytes);
     if (!status && !a->scratch) status = check_limit(bytes);
@@ -185,9 +184,8 @@ int array_allocate(array *a, int status, face f) {
     return status;
 }
 
-static int overlay(array *a, storage *memory, face f) {
+int array_overlay(array *a, storage *memory, face f) {
     int64_t bytes = 0;
-    GRT_TRY(find_group_again(a));
     int status = measure(a, f, &bytes);
     if (!status && memory->segment->group != a->group)
         status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the memory for it belongs to another group");
@@ -195,17 +193,12 @@ static int overlay(array *a, storage *memory, face f) {
         status = GRT_FAIL(ARMCIX_ERR_MEMORY,
                           "rank %d needs %lld bytes for it, but the memory given has %lld",
                           grt_job.rank, (long long)bytes, (long long)memory->segment->bytes);
-    GRT_TRY(agree_on_description(a, status, f, &bytes));
+    status = agree_on_description(a, status, f, &bytes);
+    if (status) return ARRAY_FAIL(a, status, "%s", ARMCIX_Error_message());
     memory->users++;
     attach(a, memory);
     array_table_make_newest(a);
     return 0;
-}
-
-int array_overlay(array *a, storage *memory, face f) {
-    int status = overlay(a, memory, f);
-    if (status) array_blame(a);
-    return status;
 }
 
 static int create(array *a, int status, const element_type *type, layout *l, int group_handle,

@@ -58,6 +58,9 @@ array *array_lookup(int64_t handle);
 int array_find_described(int64_t handle, array **a);
 int array_find(int64_t handle, array **a);
 
+/* An array in any state whose group is alive, which only memory on it ensures. */
+int array_find_on_group(int64_t handle, array **a);
+
 /* Steps through all arrays, from NULL to NULL, oldest first. */
 array *array_after(const array *a);
 

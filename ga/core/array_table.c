@@ -56,6 +56,13 @@ int array_find(int64_t handle, array **a) {
     return 0;
 }
 
+int array_find_on_group(int64_t handle, array **a) {
+    GRT_TRY(array_find_described(handle, a));
+    int status = (*a)->segment ? 0 : array_set_group(*a, (*a)->group_handle);
+    if (status) array_blame(*a);
+    return status;
+}
+
 array *array_after(const array *a) { return a ? a->newer : oldest; }
 
 static void enlist(array *a) {

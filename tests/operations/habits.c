@@ -109,3 +109,9 @@ TEST(operations_work_with_the_memory_limit_reached) {
     GA_Set_memory_limit(SIZE_MAX);
     GA_Destroy(g), GA_Destroy(copies);
 }
+
+TEST(a_name_with_its_line_ending_leaves_a_message_on_one_line) {
+    int g = NGA_Create(C_INT, 1, &(int){3}, "typed\r\n", NULL);
+    EXPECT_FATAL(GA_Zero_diagonal(g), "array \"typed??\": it has");
+    GA_Destroy(g);
+}

@@ -67,7 +67,7 @@ static int write_checkpoint(checkpoint_set set, int count, const char *const nam
 }
 
 static int find_or_make(int handle, const char *name, int group_handle, array **a) {
-    if (handle) return array_find_described(handle, a);
+    if (handle) return array_find_on_group(handle, a);
     GRT_TRY(api_require(name, "the name of an array to be made"));
     array_set_name(*a = array_new(), name);
     return array_set_group(*a, group_handle);
