@@ -243,8 +243,8 @@ int array_create_scratch(const array *model, const box *shape, int group_handle,
 int array_duplicate(const array *model, const element_type *type, const char *name, array **made) {
     layout l;
     layout_copy(&l, &model->layout);
-    GRT_TRY(
-        array_create(type ? type : &model->type, &l, model->group_handle, name, C64_FACE, made));
+    GRT_TRY(array_create_checked(0, type ? type : &model->type, &l, model->group_handle, name,
+                                 C64_FACE, made));
     (*made)->ghost_corners = model->ghost_corners;
     return 0;
 }

@@ -96,11 +96,6 @@ int array_overlay(array *a, storage *memory, face f);
 int array_create_checked(int status, const element_type *type, layout *l, int group_handle,
                          const char *name, face f, array **made);
 
-static inline int array_create(const element_type *type, layout *l, int group_handle,
-                               const char *name, face f, array **made) {
-    return array_create_checked(0, type, l, group_handle, name, f, made);
-}
-
 /* A new array of zeros with the group and layout of `model`; of its type too, if `type` is NULL. */
 int array_duplicate(const array *model, const element_type *type, const char *name, array **made);
 

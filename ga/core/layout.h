@@ -26,7 +26,7 @@ typedef struct {
 } layout_axis;
 
 /* To make one: layout_init, set `kind` and the fields that it names, then layout_resolve (which
- * array_create does). A layout owns its arrays. */
+ * array_allocate does). A layout owns its arrays. */
 typedef struct {
     int ndim;
     layout_kind kind;

@@ -27,7 +27,7 @@ TEST(library_starts_afresh_after_a_stop) {
         MPI_Finalized(&finalized);
         CHECK(!finalized && !GA_Initialized());
         EXPECT_ERROR(GA_Sync(), "GA_Initialize");
-        EXPECT_ERROR(GA_Nodeid(), "GA_Initialize");
+        CHECK(GA_Nodeid() == test_rank && GA_Nnodes() == test_size);
         EXPECT_ERROR(NGA_Create(C_INT, 1, INTS(3), "early", NULL), "GA_Initialize");
         EXPECT_ERROR(GA_Zero(g_left), "");
         EXPECT_FATAL(GA_Error("before the start", 3), "before the start");

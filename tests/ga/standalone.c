@@ -2,6 +2,7 @@
 #include "tests/ga/helpers.h"
 
 int main(int argc, char **argv) {
+    CHECK(GA_Nodeid() == 0 && GA_Nnodes() == 0);
     for (int life = 0; life < 2; life++) {
         GA_Initialize_args(&argc, &argv);
         CHECK_EQ(GA_Nnodes(), 1);

@@ -22,13 +22,6 @@ TEST(a_mask_is_used_up_by_a_reduction_or_a_broadcast) {
     GA_Destroy(a), GA_Destroy(b);
 }
 
-TEST(a_rank_knows_its_number_after_a_stop) {
-    GA_Terminate();
-    CHECK_EQ(GA_Nodeid(), test_rank);
-    CHECK_EQ(GA_Nnodes(), test_size);
-    GA_Initialize();
-}
-
 TEST(each_node_cuts_a_mirrored_array_in_its_own_way) {
     int node = GA_Cluster_nodeid(), ranks = GA_Cluster_nprocs(node),
         mirror = GA_Pgroup_get_mirror();
