@@ -7,6 +7,7 @@
 #define ARMCI_CORE_WAIT_H
 
 #include <mpi.h>
+#include <stddef.h>
 #include <stdbool.h>
 
 #include "armci/core/compiler.h"
