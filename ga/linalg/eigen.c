@@ -60,7 +60,7 @@ typedef struct {
 static void find_all_alone(bridge *b, eigenproblem *e) {
     by_int n = INT(e->order);
     int64_t estimate = e->job == 'V' ? 2 * e->order * (e->order + 4) : 0;
-    /* With the least workspace that it asks for, LAPACK transforms the vectors one by one. */
+    /* With no more workspace than it asks for, LAPACK transforms complex vectors slowly. */
     workspace w = {.estimate = estimate, .extra[MAIN_WORK] = (e->order + 2 * b->block) * b->block};
     while (workspace_turn(b, &w))
         if (is_complex(b->type))

@@ -136,9 +136,9 @@ static void clear_own_elements(const bridge *b, const matrix *m, dense_part part
     piece_walk walk;
     for (pieces_begin_owned(&walk, &a->layout, &whole, a->group->rank); pieces_next(&walk);) {
         const box *own = &walk.piece.box;
-        char *column = grt_own_block(a->segment) + walk.piece.offset * b->size;
-        for (int64_t j = own->lo[1]; j < own->hi[1];
-             j++, column += walk.piece.stride[1] * b->size) {
+        char *corner = array_piece_address(a, &walk.piece);
+        for (int64_t j = own->lo[1]; corner && j < own->hi[1]; j++) {
+            char *column = corner + (j - own->lo[1]) * walk.piece.stride[1] * b->size;
             int64_t lo = lower ? own->lo[0] : grt_max(own->lo[0], j + 1);
             int64_t hi = lower ? grt_min(own->hi[0], j) : own->hi[0];
             if (lo < hi) memset(column + (lo - own->lo[0]) * b->size, 0, (hi - lo) * b->size);
