@@ -53,10 +53,7 @@ void ARMCI_AllFence(void) {
 static int fence_group(const ARMCI_Group *handle) {
     team *t;
     GRT_TRY(team_find(handle, &t));
-    grt_request request = {0};
-    for (int rank = 0; rank < t->group->size; rank++)
-        grt_start_fence(t->group->world_rank[rank], &request);
-    grt_wait(request);
+    for (int rank = 0; rank < t->group->size; rank++) grt_fence(t->group->world_rank[rank]);
     return 0;
 }
 

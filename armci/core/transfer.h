@@ -48,9 +48,6 @@ GRT_API void grt_fence_all(void);
  * or an atomic write, which order this processor's own stores. */
 GRT_API void grt_deliver(int world_rank);
 
-/* Without waiting: `request` is complete once the earlier writes to that rank are visible. */
-GRT_API void grt_start_fence(int world_rank, grt_request *request);
-
 /* ---- operations ---- */
 
 typedef enum { GRT_GET, GRT_PUT, GRT_ACCUMULATE } grt_verb;

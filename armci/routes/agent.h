@@ -33,6 +33,5 @@ void agent_wait(selection chosen);
 bool agent_test(selection chosen);
 bool agent_is_done(selection chosen, bool applied);
 void agent_fence(int world_rank);
-void agent_start_fence(int world_rank, grt_request *request);
 
 #endif

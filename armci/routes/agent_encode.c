@@ -135,15 +135,6 @@ static message *step_atomics(job *j) {
     return m;
 }
 
-static message *step_fence(job *j) {
-    message *m = outbox_open(j->rank, 0, 0, false);
-    if (!m) return NULL;
-    outbox_append(m, j->header, 0, j->ticket);
-    outbox_expect(m, NULL, NULL, j->ticket);
-    j->done++;
-    return m;
-}
-
 /* ---- the queue ---- */
 
 /* True once all of the job is in messages. */
@@ -301,13 +292,3 @@ bool agent_test(selection chosen) {
 bool agent_is_done(selection chosen, bool applied) { return awaited_rank(chosen, applied) < 0; }
 
 void agent_fence(int world_rank) { wait_until((selection){grt_started(), world_rank}, true); }
-
-void agent_start_fence(int world_rank, grt_request *request) {
-    if (awaited_rank((selection){grt_started(), world_rank}, true) < 0) return;
-    job j = {.step = step_fence,
-             .total = 1,
-             .header = {.kind = RECORD_FENCE, .fetches = true},
-             .rank = world_rank,
-             .flags = GRT_ORDERED | GRT_URGENT};
-    submit(&j, true, request);
-}

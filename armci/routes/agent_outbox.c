@@ -171,7 +171,6 @@ char *outbox_append(message *m, record header, int64_t bytes, grt_request ticket
 
 void outbox_expect(message *m, char *local, const grt_shape *packing, grt_request ticket) {
     grt_request_widen(&m->awaited, ticket);
-    if (!packing) return;
     m->room->landings[m->landing_count++] = (landing){local, *packing};
     m->fetched += shape_bytes(packing);
 }

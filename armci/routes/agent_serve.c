@@ -132,7 +132,6 @@ static void apply_atomics(const record *rec, local_place at, char *body, reply *
 
 /* False if the reply has to wait for bulk data. */
 static bool apply(record *rec, reply *r) {
-    if (rec->kind == RECORD_FENCE) return true;
     const served_slab *s = find_slab(rec->slab);
     if (!s) {
         grt_set_message("rank %d reached into memory that has been freed", r->rank);

@@ -34,8 +34,7 @@ typedef enum {
     RECORD_STRIDED, /* `count` grt_levels, then the packed data of a write */
     RECORD_LIST,    /* `count` offsets, then the data of a write */
     RECORD_ATOMICS, /* `count` offsets, operands, then expected values */
-    RECORD_BULK,    /* `size` contiguous bytes that MPI moves without a copy; ends its message */
-    RECORD_FENCE
+    RECORD_BULK     /* `size` contiguous bytes that MPI moves without a copy; ends its message */
 } record_kind;
 
 typedef struct {
@@ -82,7 +81,7 @@ message *outbox_open(int rank, int64_t bytes, int64_t fetched, bool bulk);
 char *outbox_append(message *m, record header, int64_t bytes, grt_request ticket);
 
 /* The latest record's results go to the remote side of `packing` at `local`, and complete `ticket`.
- * With no `packing`, the bare reply does. */
+ */
 void outbox_expect(message *m, char *local, const grt_shape *packing, grt_request ticket);
 
 /* Sends a message whose latest record is a bulk put of `data`. */

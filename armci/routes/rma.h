@@ -19,7 +19,6 @@ void rma_before_direct(grt_place remote, int64_t span, unsigned flags);
 void rma_wait(selection chosen);
 bool rma_test(selection chosen);
 void rma_fence(int world_rank);
-void rma_start_fence(int world_rank, grt_request *request);
 
 /* Makes waits and tests of the chosen writes last until they have arrived. */
 void rma_confirm(selection chosen);

@@ -260,19 +260,6 @@ void rma_fence(int world_rank) {
     rma_unlock();
 }
 
-void rma_start_fence(int world_rank, grt_request *request) {
-    grt_request ticket = ticket_draw();
-    rma_lock();
-    for (int i = 0; i < link_count; i++) {
-        if (world_rank != GRT_ANY_RANK && links[i].world_rank != world_rank) continue;
-        if (!has_writes(&links[i])) continue;
-        grt_request_widen(&links[i].fences, ticket);
-        grt_request_widen(request, ticket);
-        link_nudge(&links[i], ticket);
-    }
-    rma_unlock();
-}
-
 void rma_confirm(selection chosen) {
     rma_lock();
     for (int i = 0; i < link_count; i++) {

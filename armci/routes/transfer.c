@@ -49,12 +49,6 @@ void grt_fence(int world_rank) {
 
 void grt_fence_all(void) { grt_fence(GRT_ANY_RANK); }
 
-void grt_start_fence(int world_rank, grt_request *request) {
-    if (grt_has_agent()) agent_start_fence(world_rank, request);
-    if (grt_has_windows()) rma_start_fence(world_rank, request);
-    atomic_thread_fence(memory_order_seq_cst);
-}
-
 typedef enum { BY_LOCAL, BY_RMA, BY_AGENT } way;
 
 /* What the choice of a way depends on. */

@@ -46,6 +46,28 @@ TEST(promise_1_a_wait_completes_gets_that_a_put_followed) {
     blocks_free(&b);
 }
 
+TEST(promise_1_every_fence_completes_gets) {
+    enum { COUNT = 40000, BYTES = COUNT * sizeof(long) };
+    blocks b = blocks_new(2 * BYTES);
+    long *fetched = zeros(BYTES);
+    ARMCI_Group world;
+    ARMCI_Group_get_world(&world);
+    fill((long *)b.own, 2 * COUNT, 7);
+    ARMCI_Barrier();
+    for (int round = 0, proc = rank_after(2); round < 6; round++) {
+        int row = BYTES / 8, gap = round % 2 ? row : 0;
+        fill(fetched, COUNT, 0);
+        ARMCI_NbGetS(b.at[proc], (int[]){row + gap}, fetched, &row, (int[]){row, 8}, 1, proc, NULL);
+        if (round % 3 == 0) ARMCI_Fence(proc);
+        if (round % 3 == 1) ARMCI_AllFence();
+        if (round % 3 == 2) ARMCI_GroupFence(&world);
+        CHECK_EQ(fetched[COUNT - 1], 7);
+        check_all(fetched, COUNT, 7);
+    }
+    free(fetched);
+    blocks_free(&b);
+}
+
 TEST(promise_2_operations_on_one_element_keep_order) {
     blocks b = blocks_new(test_size * (long)sizeof(long));
     for (int round = 0; round < 60; round++) {
