@@ -76,7 +76,7 @@ void shape_copy(const grt_shape *shape, shape_side to, char *local, char *remote
 void shape_pack(const grt_shape *shape, char *local, char *packed, grt_type type,
                 const void *scale);
 
-/* Cuts a shape into pieces of at most `limit` bytes, a multiple of 64, and `levels` levels. */
+/* Cuts a shape into pieces of at most `limit` bytes, in whole numbers, and `levels` levels. */
 typedef struct {
     int level;         /* the one that is cut; -1 for the row */
     int64_t step;      /* of that level, in a piece */

@@ -9,8 +9,7 @@
 
 enum {
     MOST_BYTES = 1 << 30,
-    PACKED_BYTES = 256 << 10, /* in one call that we pack, or that the target has to buffer */
-    EAGER_BYTES = 4096,       /* a write this small frees its buffer without the target's help */
+    EAGER_BYTES = 4096, /* a write this small frees its buffer without the target's help */
     LISTED_AT_ONCE = 4096,
     LOOK_AHEAD = 4
 };
@@ -71,6 +70,17 @@ static grt_type part_of(const grt_action *action) {
     return action->verb == GRT_ACCUMULATE ? grt_types[action->type].part : GRT_OPAQUE;
 }
 
+/* The most bytes in a call that we pack, or that the target has to buffer. Open MPI's vector code
+ * for x86 saturates sums of 8- and 16-bit integers, and takes over at 16 bytes. */
+static int64_t buffered_bytes(grt_type part) {
+#if defined(OPEN_MPI) && defined(__x86_64__)
+    if (part == GRT_INT8 || part == GRT_INT16) return 8;
+#else
+    (void)part;
+#endif
+    return 256 << 10;
+}
+
 static const void *scale_of(const grt_action *action) {
     return action->verb == GRT_ACCUMULATE && !number_is_one(action->type, action->scale)
                ? action->scale
@@ -119,8 +129,9 @@ void rma_strided(const grt_action *action, grt_place remote, char *local, const 
                  grt_request *request) {
     grt_type part = part_of(action);
     bool packs = needs_packing(action, shape), get = action->verb == GRT_GET;
-    shape_cut cut = shape_plan_cut(shape, packs || part != GRT_OPAQUE ? PACKED_BYTES : MOST_BYTES,
-                                   levels_in_one_type(shape, !packs));
+    shape_cut cut =
+        shape_plan_cut(shape, packs || part != GRT_OPAQUE ? buffered_bytes(part) : MOST_BYTES,
+                       levels_in_one_type(shape, !packs));
     operation op = begin(remote, (extent){0, shape_remote_span(shape)},
                          kind_of_action(action, shape_bytes(shape)), action->flags);
     /* Requests are only reliable for contiguous data. Each is sent at once, so the later gets of a
@@ -176,8 +187,9 @@ static void get_items(operation *op, char *local, const grt_list *list) {
 static void write_items(operation *op, const grt_action *action, char *local,
                         const grt_list *list) {
     const void *scale = scale_of(action);
+    int64_t longest_run = buffered_bytes(part_of(action)) / list->size;
     for (int64_t first = 0, end; first < list->count; first = end) {
-        for (end = first + 1; end < list->count && (end - first + 1) * list->size <= PACKED_BYTES &&
+        for (end = first + 1; end < list->count && end - first < longest_run &&
                               list->offsets[end] == list->offsets[end - 1] + list->size;)
             end++;
         int64_t bytes = (end - first) * list->size;

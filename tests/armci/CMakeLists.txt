@@ -22,7 +22,7 @@ garray_add_launches(armci-without-mpi COMMAND armci-without-mpi LAUNCHES 0 2x1)
 garray_add_launches(armci-without-mpi-classic COMMAND armci-without-mpi classic LAUNCHES 3-rma)
 
 garray_add_suite(armci-arrays LIBRARIES armci-test-support GlobalArrays::ga SOURCES with_arrays.c
-  LAUNCHES 2 3x2,1,2-agent)
+  LAUNCHES 2 2x1-rma 3x2,1,2-agent)
 garray_add_launches(armci-arrays-placed COMMAND test-armci-arrays
   LAUNCHES 4x2-agent 4x2-rma 3x3,1,2-rma LABELS slow)
 

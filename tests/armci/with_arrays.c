@@ -1,5 +1,6 @@
 /* ARMCI beside Global Arrays, and arrays on hosts of any size and placement. */
 #include <ga.h>
+#include <gax.h>
 
 #include "tests/armci/support.h"
 
@@ -37,6 +38,31 @@ TEST(a_program_that_started_only_ga_may_use_armci) {
         CHECK_EQ(*(long *)b.own, 8);
         GA_Terminate();
     }
+}
+
+/* Long rows, since it is the vector code of some MPIs that saturates. */
+TEST(accumulates_of_narrow_integers_wrap_around) {
+    enum { EACH = 200 };
+    static uint8_t bytes[MOST_RANKS * EACH];
+    static uint16_t words[MOST_RANKS * EACH];
+    static int places[MOST_RANKS * EACH];
+    GA_Initialize();
+    int length = test_size * EACH, lo = 0, hi = length - 1;
+    int of_bytes = NGA_Create(GAX_UINT8, 1, &length, "bytes", NULL);
+    int of_words = NGA_Create(GAX_UINT16, 1, &length, "words", NULL);
+    for (int i = 0; i < length; i++)
+        places[i] = i, bytes[i] = (uint8_t)i, words[i] = (uint16_t)(331 * i);
+    NGA_Acc(of_bytes, &lo, &hi, bytes, NULL, &(uint8_t){1});
+    NGA_Acc(of_words, &lo, &hi, words, NULL, &(uint16_t){2});
+    NGA_Scatter_acc_flat(of_words, words, places, length, &(uint16_t){1});
+    GA_Sync();
+    NGA_Get(of_bytes, &lo, &hi, bytes, NULL);
+    NGA_Get(of_words, &lo, &hi, words, NULL);
+    for (int i = 0; i < length; i++) {
+        CHECK_EQ(bytes[i], (uint8_t)(test_size * i));
+        CHECK_EQ(words[i], (uint16_t)(test_size * 3 * 331 * i));
+    }
+    GA_Terminate();
 }
 
 enum { ROWS = 61, COLUMNS = 47 };
