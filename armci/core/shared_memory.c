@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -109,6 +110,8 @@ static int receive_file(int world_rank, void **mapped_at) {
 }
 
 static int create_file(int64_t bytes) {
+    struct rlimit longest; /* growing a file past this raises a signal */
+    if (!getrlimit(RLIMIT_FSIZE, &longest) && (rlim_t)bytes > longest.rlim_cur) return -EFBIG;
     int file = memfd_create("garray", MFD_CLOEXEC);
     if (file >= 0 && ftruncate(file, bytes) == 0) return file;
     int error = errno;
