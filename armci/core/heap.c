@@ -7,13 +7,34 @@
 
 static const int64_t largest_block = INT64_MAX / 4;
 
-/* Empty slabs that a new one is about to outgrow, and those whose memory can only go back whole. */
-static void drop_empty_slabs(grt_group *group, bool outgrown) {
-    int64_t room = grt_job.settings.heap_cache;
+static void drop_empty_slabs(grt_group *group) {
     for (slab *s = group->slabs, *next; s; s = next) {
         next = s->next;
-        if (!slab_is_empty(s) || (!outgrown && s->window == MPI_WIN_NULL)) continue;
-        if (outgrown || s->exclusive || s->reach > room)
+        if (slab_is_empty(s)) slab_destroy(s);
+    }
+}
+
+/* Memory under a window can only go back with its slab, so it is cached slab by slab. */
+static bool is_cached_whole(const slab *s) { return s->window != MPI_WIN_NULL && slab_is_empty(s); }
+
+/* The members must decide alike. The world has the bound to itself, which needs no word, and the
+ * other groups share it. */
+static int64_t room_for_whole_slabs(grt_group *group) {
+    int64_t taken = 0;
+    if (group == grt_job.world) return grt_job.settings.heap_cache;
+    for (const grt_group *other = grt_newest_group(); other != grt_job.world; other = other->older)
+        for (const slab *s = other->slabs; s && other != group; s = s->next)
+            if (is_cached_whole(s)) taken += s->reach;
+    grt_agree_max(group, 0, &taken, 1);
+    return grt_job.settings.heap_cache - taken;
+}
+
+static void trim_whole_slabs(grt_group *group) {
+    int64_t room = room_for_whole_slabs(group);
+    for (slab *s = group->slabs, *next; s; s = next) {
+        next = s->next;
+        if (!is_cached_whole(s)) continue;
+        if (s->exclusive || s->reach > room)
             slab_destroy(s);
         else
             room -= s->reach;
@@ -33,7 +54,7 @@ int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, bool ze
     int64_t reserved = grt_round_up(grt_max(largest, 1), GRT_CACHE_LINE), start = -1;
     slab *s = group->slabs;
     while (s && (start = slab_find_gap(s, reserved)) < 0) s = s->next;
-    if (!s) drop_empty_slabs(group, true);
+    if (!s) drop_empty_slabs(group); /* they are outgrown */
 
     int64_t missing = s ? pages_missing(s, (extent){start, start + bytes}) : bytes;
     int status = pages_check_supply(group, missing);
@@ -76,7 +97,7 @@ void grt_free(grt_segment *segment) {
     segment->group->segments--;
     slab_give_back(segment->slab, reserved_by(segment));
     pages_trim(segment->slab);
-    drop_empty_slabs(segment->group, false);
+    if (is_cached_whole(segment->slab)) trim_whole_slabs(segment->group);
     free(segment);
 }
 

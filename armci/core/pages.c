@@ -116,7 +116,9 @@ static void trim(slab *s) {
 }
 
 void pages_trim(slab *latest) {
-    for (slab *s = latest->group->slabs; s; s = s->next)
-        if (s != latest) trim(s);
+    if (cached_bytes <= grt_job.settings.heap_cache) return;
+    for (const grt_group *group = grt_newest_group(); group; group = group->older)
+        for (slab *s = group->slabs; s; s = s->next)
+            if (s != latest) trim(s);
     trim(latest);
 }

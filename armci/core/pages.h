@@ -22,7 +22,7 @@ int pages_provide(slab *s, extent block, bool zeroed);
 /* `block` has been freed, and is now part of `gap`. */
 void pages_cache(slab *s, extent block, extent gap);
 
-/* Gives cached granules of the group's slabs to the system, until the cache is within its bound.
+/* Gives cached granules of any group to the system, until the cache is within its bound.
  * The slab that was freed into last goes last, since it is the likeliest to be used again. */
 void pages_trim(slab *latest);
 

@@ -1,4 +1,6 @@
 /* Freed memory is used again, comes back as zeros, and is kept only up to the cache's bound. */
+#include <sys/resource.h>
+
 #include "tests/runtime/support.h"
 
 enum { MIB = 1 << 20 };
@@ -62,4 +64,37 @@ TEST(freed_memory_goes_back_past_the_bound) {
     CHECK(shared_bytes() <= (CACHE_MIB + SLACK_MIB) * MIB);
     GA_Terminate();
     CHECK_EQ(shared_bytes(), 0);
+}
+
+/* Makes and destroys an array on a new group of all ranks, which stays. */
+static void use_a_new_group(int mib_each) {
+    int *ranks = calloc(test_size, sizeof *ranks);
+    for (int rank = 0; rank < test_size; rank++) ranks[rank] = rank;
+    GA_Pgroup_set_default(GA_Pgroup_create(ranks, test_size));
+    GA_Destroy(even_vector(mib_each * MIB / 8, "of a group"));
+    GA_Pgroup_set_default(GA_Pgroup_get_world());
+    free(ranks);
+}
+
+TEST(groups_share_the_bound) {
+    enum { GROUPS = 4, EACH_MIB = 4, CACHE_MIB = 5, SLACK_MIB = 2 };
+    start_with("GA_HEAP_CACHE", "5M");
+    for (int i = 0; i < GROUPS; i++) use_a_new_group(EACH_MIB);
+    CHECK(shared_bytes() >= EACH_MIB * MIB);
+    CHECK(shared_bytes() <= (CACHE_MIB + SLACK_MIB) * MIB);
+    GA_Terminate();
+}
+
+/* Shared memory is a file, and the system's answer to one that is too long is a signal. */
+TEST(a_limit_on_file_sizes_is_an_error) {
+    struct rlimit before;
+    int g, length = test_size * MIB;
+    GA_Initialize();
+    getrlimit(RLIMIT_FSIZE, &before);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){MIB, before.rlim_max});
+    CAPTURE(stderr, g = NGA_Create(C_DBL, 1, &length, "too long", NULL));
+    setrlimit(RLIMIT_FSIZE, &before);
+    CHECK_EQ(g, 0);
+    CHECK_CONTAINS(test_captured(), "ulimit");
+    GA_Terminate();
 }
