@@ -42,15 +42,17 @@ def wanted(case: str) -> bool:
     return case.startswith(tuple(sys.argv[1:]) or "")
 
 
-def measure(case: str, work: Callable[[], Any]) -> tuple[float, Any]:
-    """The median time of a fixed number of calls, and the last result."""
-    times = []
-    for _ in range(1 if case.startswith("matmul") else 11):
-        result = None
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times), result
+def measure(case: str, works: dict[str, Callable[[], Any]]) -> dict[str, tuple[float, Any]]:
+    """Takes the works in turn, and gives the median time and the last result of each."""
+    times: dict[str, list[float]] = {label: [] for label in works}
+    results: dict[str, Any] = {}
+    for _ in range(1 if case.startswith("matmul") else 15):
+        for label, work in works.items():
+            results[label] = None
+            start = time.perf_counter()
+            results[label] = work()
+            times[label].append(time.perf_counter() - start)
+    return {label: (statistics.median(times[label]), results[label]) for label in works}
 
 
 def report(row: str, seconds: float, ok: bool) -> None:

@@ -20,15 +20,17 @@ def main() -> None:
     a, b = np.fromfunction(first, (N, N)), np.fromfunction(second, (N, N))
     from_array: Any = dask.array.from_array
     for case in chosen:
-        seconds, result = measure(case, partial(OPERATIONS[case], a, b))
-        report(f"{case}@NumPy", seconds, is_right(case, result))
         # Dask's best cuts: two blocks, which for a product need no sum.
         chunks = (N // 2, N), (N, N) if case.startswith("matmul") else (N // 2, N)
         chunked = [
             from_array(x, c, name=False).persist() for x, c in zip((a, b), chunks, strict=True)
         ]
-        seconds, result = measure(case, partial(on_dask, case, *chunked))
-        report(f"{case}@Dask", seconds, is_right(case, result.compute()))
+        works: dict[str, Any] = {
+            "NumPy": partial(OPERATIONS[case], a, b),
+            "Dask": partial(on_dask, case, *chunked),
+        }
+        for label, (seconds, result) in measure(case, works).items():
+            report(f"{case}@{label}", seconds, is_right(case, np.asarray(result)))
 
 
 main()

@@ -86,15 +86,24 @@ def whole_arrays() -> None:
     x, y, z = a.local.copy(), b.local.copy(), a.local.copy()
     at_the_limit: dict[str, Callable[[], Any]] = {"add": partial(np.add, x, y, z), "sum": x.sum}
     for case in chosen:
-        seconds, result = measure(case, partial(OPERATIONS[case], a, b))
-        rows = [(case, seconds, is_right(case, result))]
-        del result
+        works: dict[str, Callable[[], Any]] = {"": partial(OPERATIONS[case], a, b)}
         if loop := at_the_limit.get(case.partition(".")[0]):
-            rows.append((f"{case}@memory", measure(case, partial(on_both, loop))[0], True))
-        for row in rows if ga.rank() == 0 else ():
-            report(*row)
+            works["@memory"] = partial(on_both, loop)
+        for label, (seconds, result) in measure(case, works).items():
+            if ga.rank() == 0:
+                report(case + label, seconds, bool(label) or is_right(case, result))
+
+
+def overhead() -> None:
+    if wanted("add.16"):
+        a = ga.ones((16, 16))
+        seconds = min(timeit.repeat(lambda: a + a, number=200)) / 200
+        ok = bool((a + a == 2).all())
+        if ga.rank() == 0:
+            report("add.16", seconds, ok)
 
 
 small_reads()
 large_patches()
 whole_arrays()
+overhead()
