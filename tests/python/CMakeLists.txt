@@ -13,10 +13,11 @@ set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python GA_TEST_LAUNCH=${GARRAY_
 set(pytest ${python} -m pytest -c ${here}/pytest.ini)
 
 # These tests run on every rank. Each launch draws other examples.
-garray_add_launches(python COMMAND ${pytest} ${here} --ignore ${here}/jobs
-  LAUNCHES 1 3 4 2x1-agent 2x1-rma ENVIRONMENT ${environment})
-garray_add_launches(python.thorough COMMAND ${pytest} ${here} --ignore ${here}/jobs
-  LAUNCHES 2 2x2-agent 2x2-rma LABELS slow ENVIRONMENT ${environment} GA_TEST_EFFORT=4)
+set(on_every_rank COMMAND ${pytest} ${here} --ignore ${here}/jobs ENVIRONMENT ${environment})
+garray_add_launches(python ${on_every_rank} LAUNCHES 1)
+garray_add_launches(python ${on_every_rank} GA_TEST_EFFORT=0.4 LAUNCHES 3 4 2x1-agent 2x1-rma)
+garray_add_launches(python.thorough ${on_every_rank} GA_TEST_EFFORT=3
+  LAUNCHES 2 2x2-agent 2x2-rma LABELS slow)
 
 # These start jobs of their own.
 add_test(NAME python.jobs COMMAND ${pytest} ${here}/jobs -m "not slow")

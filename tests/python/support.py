@@ -1,5 +1,6 @@
 """Strategies that draw the same examples on every rank, and comparisons with NumPy."""
 
+import math
 import os
 import warnings
 import zlib
@@ -24,7 +25,7 @@ def examples(count):
             or zlib.crc32(f"{ga.size()}{os.environ.get('GA_ROUTE')}".encode())
         )
         @hypothesis.settings(
-            max_examples=count * int(os.environ.get("GA_TEST_EFFORT", "1")),
+            max_examples=math.ceil(count * float(os.environ.get("GA_TEST_EFFORT", "1"))),
             phases=[hypothesis.Phase.generate],
             database=None,
             deadline=None,
