@@ -186,7 +186,7 @@ static void time_method(const struct method *method) {
 }
 
 int main(int argc, char **argv) {
-    static const int orders[] = {100, 300, 600, 1000, 2000, 3000};
+    static const int orders[] = {100, 250, 600, 1000, 2000, 3000};
     bench_start(argc, argv);
     for (size_t m = 0; m < sizeof methods / sizeof *methods; m++)
         for (size_t i = 0; i < sizeof orders / sizeof *orders; i++) {
