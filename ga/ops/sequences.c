@@ -37,15 +37,21 @@ static box patch_of(const stretch *s, int k, int64_t position, int64_t count) {
     return (box){.ndim = 1, .lo = {lo}, .hi = {lo + count}};
 }
 
+static char *spare(stretch *s, int k) {
+    if (!s->spare[k])
+        s->spare[k] = grt_new((size_t)s->capacity, (size_t)s->plan.operand[k].array->type.size);
+    return s->spare[k];
+}
+
 /* Where to work on `count` elements of operand k: in the array itself, or in its spare buffer. */
-static char *place(const stretch *s, int k, int64_t position, int64_t count) {
+static char *place(stretch *s, int k, int64_t position, int64_t count) {
     const array *a = s->plan.operand[k].array;
     box patch = patch_of(s, k, position, count);
     piece_walk walk;
     pieces_begin(&walk, &a->layout, &patch);
     bool in_one_block = pieces_next(&walk) && box_holds(&walk.piece.box, &patch);
     char *address = in_one_block ? array_piece_address(a, &walk.piece) : NULL;
-    return address ? address : s->spare[k];
+    return address ? address : spare(s, k);
 }
 
 /* Fills, or stores, such a place. Only the spare buffer needs that. */
@@ -58,7 +64,7 @@ static char *move(const stretch *s, int k, grt_verb verb, int64_t position, int6
     return data;
 }
 
-static char *fetch(const stretch *s, int k, int64_t position, int64_t count) {
+static char *fetch(stretch *s, int k, int64_t position, int64_t count) {
     return move(s, k, GRT_GET, position, count, place(s, k, position, count));
 }
 
@@ -113,7 +119,6 @@ static int begin(stretch *s, int spread, int status) {
     s->size = p->operand[OUTPUT].array->type.size;
     int64_t widest = grt_max(s->size, p->operand[MASK].array->type.size);
     s->capacity = grt_max(1, grt_min(share, CHUNK_BYTES / widest));
-    for (int k = OUTPUT; k <= MASK; k++) s->spare[k] = grt_new((size_t)s->capacity, (size_t)widest);
     s->flags = grt_new((size_t)s->capacity, sizeof *s->flags);
     return 0;
 }
@@ -168,20 +173,31 @@ static summary survey_last_segment(stretch *s, const kernel_set *adders) {
     memset(s->flags, false, (size_t)s->capacity);
     for (int64_t at = mine.last; adders && at < s->end; at += s->capacity) {
         int64_t count = grt_min(s->capacity, s->end - at);
-        adders->add_up(s->spare[OUTPUT], fetch(s, INPUT, at, count), s->flags, count, false,
+        adders->add_up(spare(s, OUTPUT), fetch(s, INPUT, at, count), s->flags, count, false,
                        &mine.sum);
     }
     return mine;
 }
 
-/* An element no larger than `head` stays in a register. */
-GRT_INLINE void repeat_heads(stretch s, char *out, const char *in, char *carried, size_t size) {
-    uint64_t word = 0;
+/* An element no larger than a word stays in a register, and eight clear flags are one test. */
+GRT_INLINE void repeat_heads(const stretch *s, char *out, const char *in, char *carried,
+                             size_t size) {
+    uint64_t word = 0, eight = 0;
     void *head = size <= sizeof word ? (void *)&word : carried;
+    const bool *flags = s->flags;
     memmove(head, carried, size);
-    for (int64_t i = 0; i < s.count; i++) {
-        if (s.flags[i]) memcpy(head, in + i * size, size);
-        memcpy(out + i * size, head, size);
+    for (int64_t i = 0, count = s->count; i < count;) {
+        bool whole = i + 8 <= count;
+        if (whole) memcpy(&eight, flags + i, 8);
+        if (whole && !eight) {
+            for (int k = 0; k < 8; k++) memcpy(out + (i + k) * size, head, size);
+            i += 8;
+            continue;
+        }
+        for (int64_t end = grt_min(i + 8, count); i < end; i++) {
+            if (flags[i]) memcpy(head, in + i * size, size);
+            memcpy(out + i * size, head, size);
+        }
     }
     memmove(carried, head, size);
 }
@@ -193,7 +209,7 @@ static void spread_heads(stretch *s, const summary *before) {
     grt_barrier(s->plan.workers); /* the input may be the output */
     while (next_chunk(s)) {
         char *out = place(s, OUTPUT, s->at, s->count);
-        WITH_SIZE(s->size, repeat_heads, *s, out, fetch(s, INPUT, s->at, s->count), head);
+        WITH_SIZE(s->size, repeat_heads, s, out, fetch(s, INPUT, s->at, s->count), head);
         move(s, OUTPUT, GRT_PUT, s->at, s->count, out);
     }
     free(head);
@@ -230,23 +246,24 @@ int ops_scan(face f, scan_op op, operand to, operand from, operand mask) {
 /* ---- Packing ---- */
 
 /* Copies the flagged elements of a chunk to consecutive places, or back. */
-GRT_INLINE void shuffle(stretch s, char *out, const char *in, bool packs, size_t size) {
-    for (int64_t i = 0, k = 0; i < s.count; i++) {
-        if (!s.flags[i]) continue;
+GRT_INLINE void shuffle(const stretch *s, char *out, const char *in, bool packs, size_t size) {
+    const bool *flags = s->flags;
+    for (int64_t i = 0, k = 0, count = s->count; i < count; i++) {
+        if (!flags[i]) continue;
         memcpy(out + (packs ? k : i) * size, in + (packs ? i : k) * size, size);
         k++;
     }
 }
 
 /* `selected` elements of the chunk go with those from `position` on in the packed operand. */
-static void shuffle_chunk(const stretch *s, bool packs, int64_t position, int64_t selected) {
+static void shuffle_chunk(stretch *s, bool packs, int64_t position, int64_t selected) {
     if (packs) {
         char *out = place(s, OUTPUT, position, selected);
-        WITH_SIZE(s->size, shuffle, *s, out, fetch(s, INPUT, s->at, s->count), true);
+        WITH_SIZE(s->size, shuffle, s, out, fetch(s, INPUT, s->at, s->count), true);
         move(s, OUTPUT, GRT_PUT, position, selected, out);
     } else {
         char *out = fetch(s, OUTPUT, s->at, s->count);
-        WITH_SIZE(s->size, shuffle, *s, out, fetch(s, INPUT, position, selected), false);
+        WITH_SIZE(s->size, shuffle, s, out, fetch(s, INPUT, position, selected), false);
         move(s, OUTPUT, GRT_PUT, s->at, s->count, out);
     }
 }
