@@ -95,6 +95,16 @@ static int address(long type, long node, bool allow_any, envelope *to) {
     return any ? 0 : api_check_rank(grt_job.world, node);
 }
 
+/* Some MPIs lose a receive from any source, so a call that may wait finds the sender first. */
+static int await_sender(int tag) {
+    grt_waiter waiter = grt_waiter_for("a TCGMSG message", GRT_ANY_RANK);
+    for (MPI_Status found;; grt_pause(&waiter)) {
+        int arrived;
+        MPI_Iprobe(MPI_ANY_SOURCE, tag, grt_job.messages, &arrived, &found);
+        if (arrived) return found.MPI_SOURCE;
+    }
+}
+
 /* Sends or receives. Only a synchronous call sets `outcome`. */
 static int exchange(bool sending, long type, void *buffer, long bytes, long node, bool sync,
                     MPI_Status *outcome) {
@@ -105,6 +115,7 @@ static int exchange(bool sending, long type, void *buffer, long bytes, long node
     if (tcg.debug)
         printf("%d: %s node %ld: type %ld, %ld bytes\n", grt_job.rank,
                sending ? "send to" : "receive from", node, type, bytes);
+    if (sync && node == ANY_NODE) e.peer = await_sender(e.tag);
 
     open_message *message = grt_new(1, sizeof *message);
     *message = (open_message){.next = tcg.open, .node = node};
