@@ -15,8 +15,23 @@ Logical starts_with_(const Integer *handle, const double *expected) {
     return MA_get_pointer(*handle, &block) && block[0] == *expected;
 }
 
+/* NWChem declares these two itself. */
+void *ga_malloc(Integer count, int type, const char *name);
+void ga_free(void *memory);
+
+Logical scratch_holds_(const Integer *g) {
+    const int lo[2] = {0, 0}, hi[2] = {1, 2}, ld = 3;
+    double *scratch = ga_malloc(6, MT_C_DBL, "scratch");
+    NGA_Get((int)*g, lo, hi, scratch, &ld);
+    Logical right = scratch[0] == 101 && scratch[5] == 203;
+    ga_free(scratch);
+    return right;
+}
+
 Logical is_world_(const Integer *comm) {
     int likeness;
     MPI_Comm_compare(MPI_Comm_f2c((MPI_Fint)*comm), MPI_COMM_WORLD, &likeness);
     return likeness == MPI_CONGRUENT;
 }
+
+Integer world_handle_(void) { return MPI_Comm_c2f(MPI_COMM_WORLD); }

@@ -48,6 +48,7 @@ program main
   call test_eigenproblems()
   call test_hermitian_eigenproblems()
   call test_disk_arrays()
+  call test_restart_on_a_communicator()
 
   total = failures
   call ga_igop(1, total, 1, '+')
@@ -59,7 +60,7 @@ program main
 
 contains
 
-  ! Each of these must end the job, with the message that CMakeLists.txt expects.
+  ! Each of these must end the job, with the output that CMakeLists.txt expects.
   subroutine commit(which)
     character(*), intent(in) :: which
     integer :: g
@@ -70,6 +71,11 @@ contains
     case ('axes')
       call check(nga_create(mt_dbl, 3, [2, 3, 4], 'cube', [0, 0, 0], g), 'nga_create')
       call ga_fill_patch(g, 1, 2, 1, 2, 1d0)
+    case ('listing')
+      g = matrix_of(model(m, n))
+      call ga_print_patch(g, 7, 7, 2, 2, 0)
+      call ga_print_distribution(g)
+      call pend()
     case ('error')
       call ga_error('out of luck   ', 3)
     end select
@@ -80,11 +86,12 @@ end program
 subroutine test_mixed_languages()
   use classic
   implicit none
-  logical, external :: is_world, has_element, starts_with
+  logical, external :: is_world, has_element, starts_with, scratch_holds
   integer :: g, comm, handle
   integer(8) :: at
   g = matrix_of(model(m, n))
   call check(has_element(g, 1, 6, 207d0), 'C sees a(7, 2) at [1][6]')
+  call check(scratch_holds(g), 'ga_malloc')
   call destroy([g])
 
   call check(ma_push_get(mt_dbl, 3, 'for C', handle, at), 'ma_push_get')
@@ -98,4 +105,15 @@ subroutine test_mixed_languages()
   call check(is_world(comm), 'ga_mpi_comm_pgroup')
   call ga_mpi_comm_pgroup_default(comm)
   call check(is_world(comm), 'ga_mpi_comm_pgroup_default')
+end subroutine
+
+subroutine test_restart_on_a_communicator()
+  use classic
+  implicit none
+  logical, external :: ga_initialize_comm
+  integer, external :: world_handle
+  call ga_terminate()
+  call check(.not. ga_initialized(), 'ga_terminate')
+  call check(ga_initialize_comm(world_handle()), 'ga_initialize_comm')
+  call check(ga_nodeid() == me .and. .not. ga_memory_limited(), 'a new start')
 end subroutine
