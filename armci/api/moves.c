@@ -182,7 +182,7 @@ static int read_modify_write(int op, void *local, void *remote, int increment, i
         grt_wait(request);
     } else {
         pthread_mutex_lock(&private_lock);
-        atomic_kernels[type](atomics.op, remote, &operand, NULL, &old);
+        atomic_kernels[type](&atomics, remote, &(int64_t){0}, 1);
         pthread_mutex_unlock(&private_lock);
     }
     if (type == GRT_INT32)

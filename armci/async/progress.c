@@ -8,10 +8,8 @@
 spinlock async_guard;
 bool handlers_running;
 
-static void run_handlers(void) { async_progress(); }
-
 void async_activate(void) {
-    atomic_store_explicit(&wait_run_handlers, run_handlers, memory_order_relaxed);
+    atomic_store_explicit(&wait_run_handlers, async_progress, memory_order_relaxed);
 }
 
 static void async_close(void) {
@@ -87,7 +85,10 @@ int patience_turn(patience *p) {
         if (p->deadline == 0) p->deadline = now + p->timeout;
         p->expired = now >= p->deadline;
     }
-    if (async_progress()) return 0;
+    if (async_progress()) {
+        p->waiter.pauses = 0;
+        return 0;
+    }
     const char *before = grt_job.settings.watchdog_ms ? grt_name_call(p->call) : NULL;
     grt_pause(&p->waiter);
     if (grt_job.settings.watchdog_ms) grt_name_call(before);

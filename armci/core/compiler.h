@@ -24,6 +24,15 @@
 
 #include <stdint.h>
 
+/* Without -mprfchw GCC fetches the line only to read. Processors that lack this ignore it. */
+GRT_INLINE void grt_prefetch_to_write(const void *address) {
+#if defined(__x86_64__)
+    __asm__("prefetchw %0" : : "m"(*(const char *)address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 GRT_INLINE int64_t grt_min(int64_t a, int64_t b) { return a < b ? a : b; }
 GRT_INLINE int64_t grt_max(int64_t a, int64_t b) { return a > b ? a : b; }
 GRT_INLINE int64_t grt_divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }

@@ -92,27 +92,7 @@ typedef struct {
 GRT_API void grt_start_list(const grt_action *action, grt_place remote, void *local,
                             const grt_list *list, grt_request *request);
 
-/* Atomic updates of 32- or 64-bit numbers, atomic against accumulates too. The arrays have an entry
- * for each offset. Only `results` is used after the start returns. */
-typedef struct {
-    grt_atomic_op op;
-    unsigned flags;
-    grt_type type;
-    const void *operands; /* not read by a load */
-    const void *expected; /* read by a compare-and-swap alone */
-    void *results;        /* the old values, or NULL */
-} grt_atomics;
-
-/* The same updates, from entry `first` on. */
-GRT_INLINE grt_atomics grt_atomics_from(const grt_atomics *all, int64_t first) {
-    int64_t skip = first * grt_types[all->type].size;
-    grt_atomics rest = *all;
-    if (all->operands) rest.operands = (const char *)all->operands + skip;
-    if (all->expected) rest.expected = (const char *)all->expected + skip;
-    if (all->results) rest.results = (char *)all->results + skip;
-    return rest;
-}
-
+/* Atomic against accumulates too. Only `results` is used after the start returns. */
 GRT_API void grt_start_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *offsets,
                                int64_t count, grt_request *request);
 

@@ -12,7 +12,7 @@ enum { SPINS = 128, UNUSED_TAG = 32767 };
 static _Thread_local const char *present_call;
 static _Thread_local bool admitting;
 _Thread_local bool wait_in_handler;
-void (*_Atomic wait_run_handlers)(void);
+bool (*_Atomic wait_run_handlers)(void);
 
 const char *grt_name_call(const char *call) {
     const char *before = present_call;
@@ -20,11 +20,12 @@ const char *grt_name_call(const char *call) {
     return before;
 }
 
-static void run_handlers(void) {
-    void (*run)(void) = wait_run_handlers;
+static bool run_handlers(void) {
+    bool (*run)(void) = wait_run_handlers;
     admitting = false; /* what they start may pause while it holds a lock */
-    if (run) run();
+    bool ran = run && run();
     admitting = true;
+    return ran;
 }
 
 void grt_admit_handlers(bool admitted) {
@@ -74,7 +75,10 @@ static void watch(grt_waiter *waiter) {
 }
 
 void grt_pause(grt_waiter *waiter) {
-    if (admitting) run_handlers();
+    if (admitting && run_handlers()) {
+        waiter->pauses = 0; /* more calls are likely to follow */
+        return;
+    }
     if (waiter->pauses < SPINS) {
         waiter->pauses++;
         if (grt_has_agent()) agent_progress();

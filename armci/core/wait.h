@@ -46,8 +46,9 @@ GRT_INLINE int grt_unname_call(int status) {
     return status;
 }
 
-/* What runs the handlers of remote calls, and callbacks; NULL until there are any. */
-extern void (*_Atomic wait_run_handlers)(void);
+/* What runs the handlers of remote calls, and callbacks; NULL until there are any. True if one ran.
+ */
+extern bool (*_Atomic wait_run_handlers)(void);
 
 /* Runs handlers now, and in this thread's pauses until they are shut out again. For barriers, in
  * which the thread holds no lock, and a handler finds nothing half done. */

@@ -1,4 +1,4 @@
-/* What an atomic operation does to one number. The routes make it atomic. */
+/* What atomic operations do to numbers. The routes make them atomic. */
 #ifndef ARMCI_KERNELS_ATOMIC_H
 #define ARMCI_KERNELS_ATOMIC_H
 
@@ -18,9 +18,29 @@ typedef enum {
     GRT_ATOMIC_UNSIGNED_MAX
 } grt_atomic_op;
 
-/* Updates the aligned number at `cell`. `old` may be NULL. */
-typedef void atomic_kernel(grt_atomic_op op, void *cell, const void *operand, const void *expected,
-                           void *old);
+/* Updates of 32- or 64-bit numbers. The arrays have an entry for each offset. */
+typedef struct {
+    grt_atomic_op op;
+    unsigned flags; /* for the routes */
+    grt_type type;
+    const void *operands; /* not read by a load */
+    const void *expected; /* read by a compare-and-swap alone */
+    void *results;        /* the old values, or NULL */
+} grt_atomics;
+
+/* The same updates, from entry `first` on. */
+GRT_INLINE grt_atomics grt_atomics_from(const grt_atomics *all, int64_t first) {
+    int64_t skip = first * grt_types[all->type].size;
+    grt_atomics rest = *all;
+    if (all->operands) rest.operands = (const char *)all->operands + skip;
+    if (all->expected) rest.expected = (const char *)all->expected + skip;
+    if (all->results) rest.results = (char *)all->results + skip;
+    return rest;
+}
+
+/* Updates the aligned numbers at `offsets` from `base`, in order. */
+typedef void atomic_kernel(const grt_atomics *atomics, char *base, const int64_t *offsets,
+                           int64_t count);
 
 /* For GRT_INT32, GRT_INT64, GRT_FLOAT and GRT_DOUBLE. */
 extern atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT];

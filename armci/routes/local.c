@@ -180,25 +180,33 @@ void local_list(const grt_action *action, local_place remote, char *local, const
     }
 }
 
-typedef struct {
-    const grt_atomics *atomics;
-    const int64_t *offsets;
-} atomic_task;
+/* ---- atomics ---- */
 
-static void update_entries(const void *task, char *remote, int64_t first, const uint16_t *entries,
-                           int count) {
-    const grt_atomics *all = ((const atomic_task *)task)->atomics;
-    const int64_t *offsets = ((const atomic_task *)task)->offsets + first;
-    for (int i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < count)
-            __builtin_prefetch(remote + offsets[entries[i + LOOK_AHEAD]], 1);
-        grt_atomics one = grt_atomics_from(all, first + entries[i]);
-        atomic_kernels[one.type](one.op, remote + offsets[entries[i]], one.operands, one.expected,
-                                 one.results);
-    }
+/* Takes the lowest stripe out of a set of them. */
+GRT_INLINE spinlock *next_lock(char *part, uint64_t *stripes) {
+    _Static_assert(SLAB_LOCKS <= 64, "a set of stripes is one word");
+    int stripe = __builtin_ctzll(*stripes);
+    *stripes &= *stripes - 1;
+    return local_lock(part, stripe);
 }
 
+/* The cache misses of a stretch of the list overlap, and come before its locks are taken. Those are
+ * then held together, for a short time, and are taken in rising order. */
 void local_atomics(const grt_atomics *atomics, local_place remote, const int64_t *offsets,
                    int64_t count) {
-    for_each_stripe(remote, offsets, count, update_entries, &(atomic_task){atomics, offsets});
+    enum { STRETCH = 640 };
+    char *base = remote.part + remote.offset;
+    for (int64_t first = 0; first < count; first += STRETCH, offsets += STRETCH) {
+        int64_t now = grt_min(STRETCH, count - first);
+        uint64_t stripes = 0;
+        for (int64_t i = 0; i < now; i++) {
+            grt_prefetch_to_write(base + offsets[i]);
+            stripes |= UINT64_C(1) << local_stripe(remote.offset + offsets[i]);
+        }
+        for (uint64_t rest = stripes; rest;) grt_prefetch_to_write(next_lock(remote.part, &rest));
+        for (uint64_t rest = stripes; rest;) spinlock_acquire(next_lock(remote.part, &rest));
+        grt_atomics stretch = grt_atomics_from(atomics, first);
+        atomic_kernels[stretch.type](&stretch, base, offsets, now);
+        while (stripes) spinlock_release(next_lock(remote.part, &stripes));
+    }
 }
