@@ -5,7 +5,7 @@
 
 #include "ga/core/observe.h"
 
-enum { BATCH_POINTS = 16384, BATCH_VALUE_BYTES = 1 << 20, READ_AT_ONCE = 256, DIGIT_BITS = 8 };
+enum { BATCH_POINTS = 16384, BATCH_VALUE_BYTES = 1 << 20, READ_AT_ONCE = 256 };
 
 /* ---- reading ---- */
 
@@ -49,39 +49,89 @@ static int read_indices(const array *a, const point_list *list, int64_t first, i
                       face_box_text(f, &whole).text);
 }
 
+/* Subscripts of a vector that are 64-bit, count from 0 and are all within it need no reading. */
+static GRT_WIDE const int64_t *usable_as_given(const array *a, const point_list *list,
+                                               int64_t first, int count) {
+    if (a->layout.ndim != 1 || !list->flat || list->face.width != 8 || list->face.base) return NULL;
+    const int64_t *given = (const int64_t *)list->flat + first;
+    uint64_t last = a->layout.axis[0].extent - 1, signs = 0;
+    for (int i = 0; i < count; i++) signs |= (uint64_t)given[i] | (last - (uint64_t)given[i]);
+    return signs >> 63 ? NULL : given;
+}
+
+static GRT_WIDE void finish_entries(int64_t *offset, int *position, int count, int64_t size) {
+    for (int i = 0; i < count; i++) {
+        offset[i] *= size;
+        position[i] = i;
+    }
+}
+
 /* With `into` NULL, only checks. */
 static int locate(const array *a, const point_list *list, int64_t first, int64_t count,
                   point_batch *into) {
     int64_t indices[READ_AT_ONCE * MAX_AXES];
     for (int64_t done = 0; done < count; done += READ_AT_ONCE) {
         int now = (int)grt_min(READ_AT_ONCE, count - done);
-        GRT_TRY(read_indices(a, list, first + done, now, indices));
+        const int64_t *read = usable_as_given(a, list, first + done, now);
+        if (!read) GRT_TRY(read_indices(a, list, first + done, now, indices));
         if (into)
-            layout_locate_many(&a->layout, indices, now, into->rank + done, into->offset + done);
+            layout_locate_many(&a->layout, read ? read : indices, now, into->rank + done,
+                               into->offset + done);
     }
-    for (int i = 0; into && i < count; i++) {
-        into->offset[i] *= a->type.size;
-        into->position[i] = i;
-    }
+    if (into) finish_entries(into->offset, into->position, (int)count, a->type.size);
     return 0;
 }
 
 /* ---- sorting ---- */
 
-/* A radix sort, whose cost doesn't grow with the number of ranks. Leaves the result in `batch`. */
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, PARTS = 4 };
+
+GRT_INLINE int digit_of(int rank, int shift) { return rank >> shift & (DIGITS - 1); }
+
+/* Counts the entries at one place in each of `parts` parts of a batch, and with `order` lists them
+ * where their counters say. All loads come first: none then waits to learn a store's address. */
+GRT_INLINE void count_across(const int *rank, int first, int parts, int each, int shift,
+                             int next[][DIGITS], int *order) {
+    int *counter[PARTS], at[PARTS];
+    for (int part = 0; part < parts; part++) {
+        counter[part] = &next[part][digit_of(rank[first + part * each], shift)];
+        at[part] = *counter[part];
+    }
+    for (int part = 0; part < parts; part++) {
+        *counter[part] = at[part] + 1;
+        if (order) order[at[part]] = first + part * each;
+    }
+}
+
+GRT_INLINE void count_all(const point_batch *batch, int shift, int next[][DIGITS], int *order) {
+    int count = batch->count, each = count / PARTS;
+    const int *rank = batch->rank;
+    for (int i = 0; i < each; i++) count_across(rank, i, PARTS, each, shift, next, order);
+    for (int i = PARTS * each; i < count; i++)
+        count_across(rank, i, 1, 0, shift, next + PARTS - 1, order);
+}
+
+/* A radix sort, whose cost doesn't grow with the number of ranks. Leaves the result in `batch`.
+ * With few ranks each step would wait for the counter of the step before, so the parts of the batch
+ * have counters of their own. */
 static void sort_by_owner(point_batch *batch, point_batch *spare, int ranks) {
-    enum { DIGITS = 1 << DIGIT_BITS };
     for (int shift = 0; shift < 31 && (ranks - 1) >> shift; shift += DIGIT_BITS) {
         const point_batch from = *batch, to = *spare;
-        int digits = (int)grt_min(DIGITS, ((ranks - 1) >> shift) + 1), next[DIGITS + 1];
-        memset(next, 0, (digits + 1) * sizeof *next);
-        for (int i = 0; i < from.count; i++) next[(from.rank[i] >> shift & (DIGITS - 1)) + 1]++;
-        for (int digit = 1; digit < digits; digit++) next[digit] += next[digit - 1];
+        int digits = (int)grt_min(DIGITS, ((ranks - 1) >> shift) + 1), next[PARTS][DIGITS];
+        for (int part = 0; part < PARTS; part++) memset(next[part], 0, digits * sizeof(int));
+        count_all(&from, shift, next, NULL);
+        for (int digit = 0, start = 0; digit < digits; digit++)
+            for (int part = 0; part < PARTS; part++) {
+                int count = next[part][digit];
+                next[part][digit] = start;
+                start += count;
+            }
+        count_all(&from, shift, next, to.position);
         for (int i = 0; i < from.count; i++) {
-            int at = next[from.rank[i] >> shift & (DIGITS - 1)]++;
-            to.rank[at] = from.rank[i];
-            to.offset[at] = from.offset[i];
-            to.position[at] = from.position[i];
+            int was = to.position[i];
+            to.rank[i] = from.rank[was];
+            to.offset[i] = from.offset[was];
+            if (shift) to.position[i] = from.position[was];
         }
         *batch =
             (point_batch){from.count, from.first, to.position, to.rank, to.offset, from.values};
