@@ -148,6 +148,8 @@ void mail_flush(void) {
 /* ---- receiving ---- */
 
 static void post(batch *inbox) {
+    inbox->request = MPI_REQUEST_NULL;
+    if (!POST_AHEAD) return;
     MPI_Irecv(inbox->text, LARGEST_RECORD, MPI_BYTE, MPI_ANY_SOURCE, MAIL_TAG, grt_job.world->comm,
               &inbox->request);
 }
@@ -156,6 +158,12 @@ static bool receive_far(void read(letter l)) {
     batch *inbox = inboxes[inboxes_read % INBOXES];
     MPI_Status status;
     int arrived;
+    if (inbox->request == MPI_REQUEST_NULL) {
+        MPI_Message claimed;
+        MPI_Improbe(MPI_ANY_SOURCE, MAIL_TAG, grt_job.world->comm, &arrived, &claimed, &status);
+        if (!arrived) return false;
+        MPI_Imrecv(inbox->text, LARGEST_RECORD, MPI_BYTE, &claimed, &inbox->request);
+    }
     MPI_Test(&inbox->request, &arrived, &status);
     if (!arrived) return false;
     MPI_Get_count(&status, MPI_BYTE, &inbox->bytes);
@@ -194,7 +202,7 @@ void mail_close(void) {
     grt_waiter waiter = grt_waiter_for("the last remote calls to leave", GRT_ANY_RANK);
     while (mail_flush(), busy_lanes) grt_pause(&waiter);
     for (int i = 0; grt_job.nodes > 1 && i < INBOXES; i++) {
-        MPI_Cancel(&inboxes[i]->request);
+        if (POST_AHEAD) MPI_Cancel(&inboxes[i]->request);
         MPI_Wait(&inboxes[i]->request, MPI_STATUS_IGNORE);
         free_batch(inboxes[i]);
     }

@@ -7,12 +7,20 @@
 #define ARMCI_CORE_WAIT_H
 
 #include <mpi.h>
-#include <stddef.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "armci/core/compiler.h"
 
 enum { GRT_ANY_RANK = -1 };
+
+/* MPICH 5 over UCX can fill a receive from any source and never complete it, so with recent
+ * versions an inbox is posted only for a message that a probe has found. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40200000
+enum { POST_AHEAD = false };
+#else
+enum { POST_AHEAD = true };
+#endif
 
 typedef struct {
     const char *what;

@@ -56,14 +56,6 @@ void agent_forget_slab(const slab *s) {
 
 static void note_arrival(void *context) { ((inbox *)context)->arrived = true; }
 
-/* MPICH 5 over UCX can fill a receive from any source and never complete it, so with recent
- * versions an inbox is posted only for a message that a probe has found. */
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40200000
-enum { POST_AHEAD = false };
-#else
-enum { POST_AHEAD = true };
-#endif
-
 static void post_for_found(void) {
     for (int found; probed - served < INBOXES; probed++) {
         inbox *box = &inboxes[probed % INBOXES];
