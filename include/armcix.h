@@ -62,6 +62,9 @@ int ARMCIX_Then(ARMCIX_Future future, ARMCIX_Callback *callback, void *context,
 /* Sends the open batches of calls, and runs handlers and callbacks that are due. Doesn't wait. */
 int ARMCIX_Progress(void);
 
+/* While `held` isn't 0, this thread runs no handlers or callbacks. ARMCIX_Finish ends that. */
+void ARMCIX_Hold_handlers(int held);
+
 /* ---- Notifications ----
  *
  * A set gives each rank `count` counters, numbered from 0, which start at 0. Others raise them, and

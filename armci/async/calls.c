@@ -12,7 +12,7 @@ enum {
     LONGEST_NAME = 255,
     /* Replies wait at their sender outside its credit, so the caller bounds those that it is owed.
      */
-    MOST_OWED_BYTES = 1 << 20,
+    MOST_OWED_BYTES = 4 << 20,
     REPLY_WEIGHT = 64
 };
 

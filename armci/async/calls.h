@@ -14,7 +14,7 @@ bool calls_run(void);
 int64_t calls_balance(void);
 
 /* A Finish has begun and not returned yet; and it is counting, so that no handler may run. */
-extern bool finish_under_way;
+extern atomic_bool finish_under_way;
 bool finish_holds_handlers(void);
 
 /* Without the lock: a Finish with no time-out, if there can have been calls. Collective over the

@@ -4,7 +4,7 @@
 #include "armci/async/calls.h"
 #include "armci/core/transfer.h"
 
-bool finish_under_way;
+atomic_bool finish_under_way;
 static bool counting;
 static MPI_Request wave = MPI_REQUEST_NULL;
 static int64_t sum;
@@ -55,6 +55,7 @@ static int finish(const char *call, double timeout) {
     patience p;
     GRT_TRY(check_running());
     GRT_TRY(grt_check_may_block("call ARMCIX_Finish"));
+    ARMCIX_Hold_handlers(false);
     GRT_TRY(patience_begin(&p, call, "all ranks to finish their remote calls", timeout));
     if (!finish_under_way) {
         finish_under_way = true;

@@ -7,6 +7,9 @@
 
 spinlock async_guard;
 bool handlers_running;
+static _Thread_local bool handlers_held;
+
+void ARMCIX_Hold_handlers(int held) { handlers_held = held; }
 
 void async_activate(void) {
     atomic_store_explicit(&wait_run_handlers, async_progress, memory_order_relaxed);
@@ -44,7 +47,7 @@ bool async_progress(void) {
     mail_flush();
     collectives_poll();
     futures_poll();
-    if (!handlers_running && !finish_holds_handlers()) {
+    if (!handlers_running && !handlers_held && !finish_holds_handlers()) {
         worked = calls_run();
         worked |= futures_run_callbacks();
     }

@@ -156,6 +156,18 @@ TEST(calls_after_a_finish_stay_out_of_it) {
     }
 }
 
+TEST(calls_wait_while_handlers_are_held) {
+    int64_t served = 0;
+    int function = new_function(count_call, &served);
+    ARMCIX_Hold_handlers(1);
+    OK(ARMCIX_Call(function, NULL, 0, next_rank(), NULL, 0));
+    GA_Sync();
+    OK(ARMCIX_Progress());
+    CHECK_EQ(served, 0);
+    OK(ARMCIX_Finish(LONG_ENOUGH));
+    CHECK_EQ(served, 1);
+}
+
 TEST(calls_wait_for_a_finish_that_ran_out_of_time) {
     if (test_size < 2) SKIP("needs two ranks");
     int64_t served = 0;
