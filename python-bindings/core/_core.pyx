@@ -10,7 +10,7 @@ cimport cython
 cimport numpy as cnp
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.number cimport PyIndex_Check, PyNumber_AsSsize_t
-from cpython.ref cimport Py_INCREF, PyObject
+from cpython.ref cimport Py_DECREF, Py_INCREF, PyObject
 from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
 from gax cimport *
 from libc.stdint cimport int64_t
@@ -31,3 +31,4 @@ include "selection.pxi"
 include "handle.pxi"
 include "linalg.pxi"
 include "files.pxi"
+include "async.pxi"

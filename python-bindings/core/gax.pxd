@@ -31,6 +31,7 @@ cdef extern from "gax.h" nogil:
         const int *world_ranks
         MPI_Comm comm
 
+    void ARMCIX_Hold_handlers(int)
     int GAX_Initialize(MPI_Comm)
     int GAX_Terminate()
     int GAX_Inquire_group(int, GAX_Group_info *)

@@ -68,7 +68,7 @@ def abort(int status):
         _Exit(status)
 
 
-def agree(int group, tuple mine):
+def agree(int group, tuple mine, bint closing=False):
     """A sync that gives the largest of each value, or None if a member has left the program."""
     cdef int64_t values[AGREED]
     cdef int status, i
@@ -77,7 +77,9 @@ def agree(int group, tuple mine):
     for i in range(min(len(mine), AGREED - FLAGS)):
         values[FLAGS + i] = mine[i]
     with nogil:
+        ARMCIX_Hold_handlers(closing)
         status = GAX_Agree(group, AGREED, values)
+        ARMCIX_Hold_handlers(False)
     check(status)
     return None if values[<int>LEAVING] else tuple_of(values + <int>FLAGS, AGREED - FLAGS)
 

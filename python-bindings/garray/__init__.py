@@ -34,29 +34,37 @@ from ._creation import (
 )
 from ._elementwise import apply
 from ._files import Checkpoint, PendingCheckpoint, checkpoint, has_checkpoint, load, restore, save
+from ._futures import Future, barrier_async, progress, when_all, when_any
 from ._groups import Group, fence, rank, size, sync, world
 from ._kernels import compile_flags, link_flags
 from ._layout import Layout
+from ._notifications import Notifications
+from ._remote import Remote, finish, remote
 
 __all__ = [
     "Array",
     "Checkpoint",
     "Counter",
+    "Future",
     "Group",
     "Layout",
     "Lock",
+    "Notifications",
     "PendingCheckpoint",
+    "Remote",
     "Request",
     "__version__",
     "apply",
     "arange",
     "asarray",
+    "barrier_async",
     "checkpoint",
     "compile_flags",
     "empty",
     "empty_like",
     "eye",
     "fence",
+    "finish",
     "fromfunction",
     "full",
     "full_like",
@@ -66,14 +74,18 @@ __all__ = [
     "load",
     "ones",
     "ones_like",
+    "progress",
     "random",
     "rank",
     "rebalance",
+    "remote",
     "restore",
     "save",
     "size",
     "sync",
     "tasks",
+    "when_all",
+    "when_any",
     "world",
     "zeros",
     "zeros_like",

@@ -10,8 +10,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core, _layout
+from ._atomics import Atomics
+from ._futures import Future
 from ._groups import Closable, Group
 from ._layout import Layout
+from ._notifications import Notification, address_of
 from ._operators import Operators
 from ._team import Call
 from ._types import Box, Local, Shape
@@ -60,6 +63,37 @@ class Array(_core.Handle, Closable, Operators):
             self._group._team.disown(self)
         self._hold(0, None)
         return handle
+
+    # ---- futures and atomics ----
+
+    def get_async(self, index: Any = ...) -> Future[Any]:
+        """Start to fetch a patch: integers, and slices with a step of 1. One-sided."""
+        pending, data = _core.start_patch(self, _core.GET, index, None, None, 0, 0)
+        return Future(pending, lambda: data[()])
+
+    def put_async(
+        self, index: Any, value: Any, *, notify: Notification | None = None
+    ) -> Future[None]:
+        """Start to write a copy of `value` to a patch. One-sided.
+
+        The future is done when the owners have it. Each of them gets `notify` once, after its part.
+        """
+        return Future(
+            _core.start_patch(self, _core.PUT, index, value, None, *address_of(notify))[0]
+        )
+
+    def acc_async(
+        self, index: Any, value: Any, alpha: Any = None, *, notify: Notification | None = None
+    ) -> Future[None]:
+        """The same for an `acc`. One-sided."""
+        return Future(
+            _core.start_patch(self, _core.ACC, index, value, alpha, *address_of(notify))[0]
+        )
+
+    @property
+    def atomic(self) -> Atomics:
+        """Atomic updates of elements, as in `a.atomic[i, j].add(1)`. One-sided."""
+        return Atomics(self)
 
     # ---- facts ----
 

@@ -73,15 +73,25 @@ class Team:
 
     # ---- agreements ----
 
-    def agree(self, step: str, error: Exception | None = None, *, reaps: bool = False) -> bool:
-        """Sync, and raise on all ranks if one has an error. Tell whether one has warnings."""
+    def agree(
+        self,
+        step: str,
+        error: Exception | None = None,
+        *,
+        reaps: bool = False,
+        closing: bool = False,
+    ) -> bool:
+        """Sync, and raise on all ranks if one has an error. Tell whether one has warnings.
+
+        No remote call runs while a call is `closing`: it would find the result not yet assigned.
+        """
         digest = zlib.crc32(step.encode())
         dead = sorted(self._dead) if reaps else []
         dead_digest = hash(tuple(dead)) & DIGEST_MASK | 1 if dead else 0
         trouble = FAILED if error is not None else WARNED if self.warnings else 0
         news = reaps and dead != self._compared
         mine = (trouble, digest, -digest, dead_digest, -dead_digest, news)
-        largest = _core.agree(self.handle, mine)
+        largest = _core.agree(self.handle, mine, closing)
         if largest is None:
             raise self._share(
                 RuntimeError(f"a rank ended its program while rank {self.rank} was in {step}")
@@ -192,7 +202,7 @@ class Call:
         self._errstate.__exit__(None, None, None)
         try:
             if error is None:
-                if team.agree("the end of " + self._step) and not team.depth:
+                if team.agree("the end of " + self._step, closing=True) and not team.depth:
                     _warn(team.gather(team.warnings))
             elif isinstance(error, Exception) and error is not team.shared:
                 team.agree(self._step, error)

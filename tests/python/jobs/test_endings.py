@@ -97,3 +97,15 @@ def test_two_mpi_libraries_are_refused(modules, tmp_path):
     done = launch(0, "-c", f"import {modules}", cwd=tmp_path)
     assert done.returncode == 1
     assert "ImportError: garray was built on the MPI library" in done.stderr
+
+
+@pytest.mark.parametrize(("divisor", "status"), [(1, 0), (0, 1)])
+def test_remote_calls_run_before_the_interpreter_ends(divisor, status):
+    done = launch(2, *script(f"""
+        import garray as ga
+        show = ga.remote(lambda divisor: print("quotient", 42 // divisor, flush=True))
+        if ga.rank() == 0:
+            show.on(1).send({divisor})
+    """))  # fmt: skip
+    assert done.returncode == status, done.stderr
+    assert "ZeroDivisionError" in done.stderr if status else "quotient 42" in done.stdout

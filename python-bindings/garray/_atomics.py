@@ -1,0 +1,92 @@
+"""Atomic updates of elements, in arrays of 32- and 64-bit integers and reals."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._notifications import Notification, address_of
+from ._types import Local
+
+
+class Atomics:
+    """What `a.atomic` gives. It takes an integer, or an array of them, for each axis."""
+
+    def __init__(self, array: _core.Handle) -> None:
+        self._array = array
+
+    def __getitem__(self, index: Any) -> "Elements":
+        shape = self._array.shape
+        axes = [np.asarray(axis) for axis in (index if isinstance(index, tuple) else (index,))]
+        if len(axes) != len(shape) or any(a.size and a.dtype.kind not in "iu" for a in axes):
+            raise IndexError(f"atomics take {len(shape)} integers, or arrays of them")
+        points = np.empty((*np.broadcast_shapes(*(a.shape for a in axes)), len(shape)), np.int64)
+        for d, (axis, extent) in enumerate(zip(axes, shape, strict=True)):
+            for end in (int(axis.min()), int(axis.max())) if axis.size else ():
+                if not -extent <= end < extent:
+                    raise IndexError(
+                        f"index {end} is out of bounds for axis {d} with size {extent}"
+                    )
+            points[..., d] = axis
+            points[..., d] %= max(extent, 1)
+        return Elements(self._array, points)
+
+
+class Elements:
+    """Chosen elements. Each update is atomic, against accumulates too, and one-sided.
+
+    Values are broadcast over the elements, and one that is chosen twice is updated twice. The calls
+    return the old values; with `fetch=False` they return None, and don't wait for other nodes.
+    `notify` is raised once at each owner, after its updates.
+    """
+
+    def __init__(self, array: _core.Handle, points: Local) -> None:
+        self._array = array
+        self._shape = points.shape[:-1]
+        self._points = points.reshape(-1, array.ndim)
+
+    def _spread(self, value: Any) -> Local:
+        values = np.empty(self._shape, self._array.dtype)
+        values[...] = self._array._convert(value, _core.ACC)
+        return values
+
+    def _update(
+        self, op: str, value: Any, fetch: bool, notify: Notification | None, expected: Any = None
+    ) -> Any:
+        operands = None if op == "load" else self._spread(value)
+        compared = self._spread(expected) if op == "compare_swap" else None
+        old = np.empty(self._shape, self._array.dtype) if fetch else None
+        handle = self._array.handle
+        _core.update(handle, op, self._points, operands, compared, old, *address_of(notify))
+        return None if old is None else old[()]
+
+    def load(self) -> Any:
+        return self._update("load", None, True, None)
+
+    def store(self, value: Any, *, notify: Notification | None = None) -> None:
+        self._update("store", value, False, notify)
+
+    def swap(self, value: Any, *, notify: Notification | None = None) -> Any:
+        return self._update("swap", value, True, notify)
+
+    def compare_swap(self, expected: Any, value: Any, *, notify: Notification | None = None) -> Any:
+        """Store `value` where an element has the bits of `expected`."""
+        return self._update("compare_swap", value, True, notify, expected)
+
+    def add(self, value: Any, *, fetch: bool = True, notify: Notification | None = None) -> Any:
+        return self._update("add", value, fetch, notify)
+
+    def min(self, value: Any, *, fetch: bool = True, notify: Notification | None = None) -> Any:
+        return self._update("min", value, fetch, notify)
+
+    def max(self, value: Any, *, fetch: bool = True, notify: Notification | None = None) -> Any:
+        return self._update("max", value, fetch, notify)
+
+    def and_(self, value: Any, *, fetch: bool = True, notify: Notification | None = None) -> Any:
+        return self._update("and", value, fetch, notify)
+
+    def or_(self, value: Any, *, fetch: bool = True, notify: Notification | None = None) -> Any:
+        return self._update("or", value, fetch, notify)
+
+    def xor(self, value: Any, *, fetch: bool = True, notify: Notification | None = None) -> Any:
+        return self._update("xor", value, fetch, notify)

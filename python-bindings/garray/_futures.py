@@ -1,0 +1,107 @@
+"""Futures: work that has been started, and what is to follow it."""
+
+import atexit
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar, cast, overload
+
+from . import _core
+from ._groups import Group, given
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+atexit.register(_core.stop_calling_back)
+
+
+class Future(Generic[T]):
+    """The result of work that may not have ended. It may be dropped, and the work goes on."""
+
+    def __init__(self, pending: _core.Pending, fetch: Callable[[], Any] = lambda: None) -> None:
+        """`fetch` gives the result once `pending` is ready, or raises, or gives a done future."""
+        self._pending = pending
+        self._fetch = fetch
+
+    def done(self) -> bool:
+        """Tell whether the work has ended, without waiting. One-sided."""
+        try:
+            self._pending.wait(0)
+        except TimeoutError:
+            return False
+        return True
+
+    def result(self, timeout: float | None = None) -> T:
+        """Wait, and return the result or raise the work's exception. One-sided.
+
+        After `timeout` seconds it raises TimeoutError, and may be called again.
+        """
+        self._pending.wait(timeout)
+        value: Any = self
+        while isinstance(value, Future):
+            value = value._fetch()
+        return cast(T, value)
+
+    @overload
+    def then(self, function: Callable[[T], "Future[U]"]) -> "Future[U]": ...
+    @overload
+    def then(self, function: Callable[[T], U]) -> "Future[U]": ...
+    def then(self, function: Callable[[T], Any]) -> "Future[Any]":
+        """Have `function(result)` called when this is done, and give the future of that. Local.
+
+        It runs where remote calls do, and must not wait. If it returns a future, the new one stands
+        for that. An exception, of this work or of the function, passes to the new future.
+        """
+        outcome = Outcome()
+
+        def follow() -> _core.Pending | None:
+            outcome.take(lambda: function(self.result(0)))
+            return outcome.value._pending if isinstance(outcome.value, Future) else None
+
+        return Future(self._pending.then(follow), outcome.give)
+
+
+class Outcome:
+    """What a function returned or raised, where no exception can pass: C has called it."""
+
+    value: Any = None
+    error: BaseException | None = None
+
+    def take(self, function: Callable[[], Any]) -> None:
+        try:
+            self.value = function()
+        except BaseException as error:
+            self.error = error
+
+    def give(self) -> Any:
+        if self.error is not None:
+            raise self.error
+        return self.value
+
+
+def _pending_of(futures: list[Future[T]]) -> list[_core.Pending]:
+    for future in futures:
+        if not isinstance(future, Future):
+            raise TypeError(f"futures are needed here, and not {type(future).__name__}")
+    return [future._pending for future in futures]
+
+
+def when_all(futures: Iterable[Future[T]]) -> Future[list[T]]:
+    """Give the future of the list of all results. Local."""
+    parts = list(futures)
+    return Future(_core.combine(_pending_of(parts), True), lambda: [f.result(0) for f in parts])
+
+
+def when_any(futures: Iterable[Future[Any]]) -> Future[int]:
+    """Give the future of the position of one that is done. Local."""
+    parts = list(futures)
+    first: Future[None] = Future(_core.combine(_pending_of(parts), False))
+    return first.then(lambda _: next(at for at, part in enumerate(parts) if part.done()))
+
+
+def barrier_async(group: Group | None = None) -> Future[None]:
+    """Fence, and give a future that is done when all ranks have. Collective, with no sync."""
+    return Future(_core.start_barrier(given(group).handle))
+
+
+def progress() -> None:
+    """Send the batches of remote calls, and run the calls and callbacks that are due. Local."""
+    _core.progress()

@@ -1,0 +1,164 @@
+"""Calls of registered functions on other ranks. Arguments, results and exceptions are pickled."""
+
+import atexit
+import functools
+import itertools
+import operator
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Generic, ParamSpec, TypeVar, overload
+
+from . import _core
+from ._array import Array
+from ._futures import Future, Outcome
+from ._groups import world
+from ._team import _portable
+from ._types import Local
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+WANTS_REPLY, ONE_WAY = b"?", b"!"
+RETURNED, RAISED = b"=", b"!"
+
+_serials = itertools.count()
+_unreported: list[Exception] = []  # the first that a call without a reply has raised
+
+
+class Remote(Generic[P, T]):
+    """A function that other ranks can call. Called as it is, it runs here."""
+
+    def __init__(self, function: Callable[P, T]) -> None:
+        self._function = function
+        self._name = getattr(function, "__qualname__", type(function).__name__)
+        with world._team.call("remote", self._name) as team:
+            if not callable(function):
+                raise TypeError(f"a function is needed here, and not {type(function).__name__}")
+            serial = team.together(next, _serials)
+            self._number = _core.register(f"python {serial}".encode(), self._serve)
+        if serial == 0:
+            atexit.register(_finish_at_exit, os.getpid())
+        functools.update_wrapper(self, function, updated=())
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._function(*args, **kwargs)
+
+    @overload
+    def on(self, rank: int, /, *, timeout: float | None = None) -> "Target[P, T]": ...
+    @overload
+    def on(
+        self, array: Array, index: Any, /, *, timeout: float | None = None
+    ) -> "Target[P, T]": ...
+    def on(
+        self, where: int | Array, index: Any = None, /, *, timeout: float | None = None
+    ) -> "Target[P, T]":
+        """Choose a rank of the world, or the owner of an element. Local.
+
+        A call waits while too many are under way. After `timeout` seconds of that it raises
+        TimeoutError, and has not been made.
+        """
+        if isinstance(where, Array):
+            where = where.group.ranks[where.owner(index)]
+        return Target(self, operator.index(where), timeout)
+
+    def _fitting(self, data: bytes, what: str) -> bytes:
+        if len(data) <= _core.MAX_CALL_BYTES:
+            return data
+        raise ValueError(
+            f"the {what} of {self._name} would take {len(data)} bytes, and the limit is "
+            f"{_core.MAX_CALL_BYTES}; move more through an array"
+        )
+
+    def _run(self, request: bytes) -> bytes:
+        args, kwargs = pickle.loads(request[1:])
+        result = self._function(*args, **kwargs)
+        if request.startswith(ONE_WAY):
+            return b""
+        return self._fitting(RETURNED + pickle.dumps(result), "result")
+
+    def _serve(self, request: bytes) -> bytes:
+        outcome = Outcome()
+        outcome.take(lambda: self._run(request))
+        error = outcome.error
+        if error is None:
+            return bytes(outcome.value)
+        if not isinstance(error, Exception):
+            error = RuntimeError(f"{type(error).__name__}: {error}")
+        if sys.version_info >= (3, 11):
+            error.add_note(f"This was raised on rank {world.rank}, in a call of {self._name}.")
+        if request.startswith(ONE_WAY):
+            _unreported[:] = _unreported or [error]
+            return b""
+        reply = RAISED + _portable(error)
+        if len(reply) <= _core.MAX_CALL_BYTES:
+            return reply
+        return RAISED + pickle.dumps(RuntimeError(f"{type(error).__name__}: {str(error)[:1000]}"))
+
+
+class Target(Generic[P, T]):
+    """A remote function, and the rank on which to run it. Calls to one rank run in their order."""
+
+    def __init__(self, function: Remote[P, T], rank: int, timeout: float | None) -> None:
+        self._remote = function
+        self._rank = rank
+        self._timeout = timeout
+
+    def _call(self, kind: bytes, arguments: object) -> tuple[_core.Pending, Local]:
+        request = self._remote._fitting(kind + pickle.dumps(arguments), "arguments")
+        wants_reply = kind == WANTS_REPLY
+        return _core.call_remote(
+            self._remote._number, request, self._rank, wants_reply, self._timeout
+        )
+
+    def submit(self, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        """Make the call, and give the future of what it returns or raises. One-sided."""
+        pending, reply = self._call(WANTS_REPLY, (args, kwargs))
+        return Future(pending).then(lambda _: _unpack(reply))
+
+    def send(self, *args: P.args, **kwargs: P.kwargs) -> None:
+        """Make the call, with no reply. An exception comes out of the next `finish`. One-sided."""
+        self._call(ONE_WAY, (args, kwargs))
+
+
+def _unpack(reply: Local) -> Any:
+    data = reply[8 : 8 + int.from_bytes(reply[:8].tobytes(), sys.byteorder)].tobytes()
+    value = pickle.loads(data[1:])
+    if data.startswith(RAISED):
+        raise value
+    return value
+
+
+def remote(function: Callable[P, T]) -> Remote[P, T]:
+    """Register a function for remote calls; a decorator. Collective over the world.
+
+    It runs while its rank waits for a future or a notification, or is in `progress`, `finish`,
+    `sync` or a collective call. It may read and write arrays and make calls, but must not wait or
+    make a collective call.
+    """
+    return Remote(function)
+
+
+def finish(timeout: float | None = None) -> None:
+    """Return when all remote calls have ended, those that they made too. Collective over the world.
+
+    If one without a reply has raised an exception, all ranks raise it. After a TimeoutError, call
+    this again before anything else that is remote or collective.
+    """
+    _core.finish(timeout)
+    error = _unreported.pop() if _unreported else None
+    world._team.agree("finish", error, closing=True)
+
+
+def _finish_at_exit(process: int) -> None:
+    """The last calls must run while there is an interpreter to run them."""
+    if os.getpid() != process:
+        return
+    _core.leave()
+    with suppress(RuntimeError):  # MPI has ended
+        _core.finish(None)
+    for error in _unreported:
+        sys.excepthook(type(error), error, error.__traceback__)
+        _core.abort(1)
