@@ -10,7 +10,8 @@ enum {
     LONG_READ_BYTES = 16 << 10,   /* a system call for each costs less than a second copy */
     LONG_WRITE_BYTES = 1 << 20,   /* ranks that write shorter runs side by side share pages */
     READ_THROUGH_BYTES = 2 << 10, /* a gap that is cheaper to read than to skip */
-    TRANSPOSED_ROW = 64           /* elements along the array's fastest axis, in a chunk */
+    TRANSPOSED_ROW = 64,          /* elements along the array's fastest axis, in a chunk */
+    TRANSPOSED_THINNING = 4
 };
 
 /* A job while it runs. Boxes and strides are by the file's axes, and strides are in bytes. */
@@ -92,8 +93,11 @@ static void exchange(const mover *m, const box *patch, char *data, const int64_t
     buffer whole = {data, {0}};
     for (int d = 0; d < patch->ndim; d++)
         whole.stride[d] = steps[m->job->transposed ? patch->ndim - 1 - d : d] * a->type.size;
-    bulk_transfer(a, m->writing ? GRT_GET : GRT_PUT, patch, &whole,
-                  m->writing ? 0 : m->job->share * a->type.size);
+    bulk copy;
+    bulk_begin(&copy, a, m->writing ? GRT_GET : GRT_PUT,
+               m->writing ? 0 : m->job->share * a->type.size);
+    bulk_add(&copy, patch, &whole);
+    bulk_finish(&copy);
 }
 
 /* Whether a patch can go to or from the file as it lies, in runs that are worth a call each. */
@@ -165,7 +169,8 @@ static int64_t choose_chunks(const mover *m, const box *region, bool through, in
         kept = grt_min(room, grt_min(box_extent(region, last), TRANSPOSED_ROW));
     room /= kept;
     for (int d = 0; d < region->ndim; d++) {
-        if (d == last) room *= kept;
+        /* Thin chunks let one rank transpose while another has the file's lock. */
+        if (d == last && kept > 1) room = kept * grt_max(1, room / TRANSPOSED_THINNING);
         int64_t parts = grt_divide_up(box_extent(region, d), room);
         extent[d] = grt_divide_up(box_extent(region, d), parts);
         room /= through && d == 0 ? m->job->file->header.shape.hi[0] : extent[d];

@@ -12,8 +12,6 @@ void progress_listen(GAX_Progress *report, void *context) {
     listener.context = context;
 }
 
-bool progress_wanted(void) { return listener.report != NULL; }
-
 void progress_report(progress *p, int64_t done, int64_t share) {
     if (!listener.report || !share) return;
     int percent = done < share ? (int)(100.0 * (double)done / (double)share) : 100;

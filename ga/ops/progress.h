@@ -2,8 +2,6 @@
 #ifndef GA_OPS_PROGRESS_H
 #define GA_OPS_PROGRESS_H
 
-#include <stdbool.h>
-
 #include "gax.h"
 
 /* Set the first three, and leave the last at zero. */
@@ -14,7 +12,6 @@ typedef struct {
 } progress;
 
 void progress_listen(GAX_Progress *report, void *context);
-bool progress_wanted(void);
 
 /* This rank has done `done` of its `share`, in any unit. Small steps aren't reported. */
 void progress_report(progress *p, int64_t done, int64_t share);

@@ -9,30 +9,40 @@
 
 enum { STEP_BYTES = 16 << 20 };
 
+typedef struct {
+    bulk copy;
+    progress report;
+    int64_t done, settled, share; /* elements */
+} fetcher;
+
 /* Fetches a piece of `to` that this rank owns, in steps along its slowest axis. */
-static void fetch_piece(const array *to, const array *from, const piece *p, progress *report,
-                        int64_t *done) {
+static void fetch_piece(fetcher *f, const array *to, const piece *p) {
     int last = p->box.ndim - 1;
-    int64_t size = to->type.size, layer = box_volume(&p->box) / box_extent(&p->box, last);
-    int64_t step = grt_max(1, STEP_BYTES / size / layer);
-    buffer local = buffer_of_piece(to, p);
+    int64_t elements = STEP_BYTES / to->type.size;
+    int64_t step = grt_max(1, elements / (box_volume(&p->box) / box_extent(&p->box, last)));
+    buffer whole = buffer_of_piece(to, p);
     for (box part = p->box; part.lo[last] < p->box.hi[last]; part.lo[last] += step) {
         part.hi[last] = grt_min(p->box.hi[last], part.lo[last] + step);
-        bulk_transfer(from, GRT_GET, &part, &local, to->segment->bytes);
-        local.data += step * local.stride[last];
-        *done += box_volume(&part);
-        progress_report(report, *done, layout_stored(&to->layout, to->group->rank));
+        buffer local = buffer_within(&whole, &p->box, &part);
+        bulk_add(&f->copy, &part, &local);
+        f->done += box_volume(&part);
+        if (f->done - f->settled < elements / 2) continue;
+        bulk_finish(&f->copy);
+        f->settled = f->done;
+        progress_report(&f->report, f->done, f->share);
     }
 }
 
 static void copy_over(const array *to, const array *from) {
     box whole = layout_whole(&to->layout);
-    progress report = {"redistribute", from->name, box_volume(&whole) * to->type.size, 0};
-    int64_t done = 0;
+    fetcher f = {.report = {"redistribute", from->name, box_volume(&whole) * to->type.size, 0},
+                 .share = layout_stored(&to->layout, to->group->rank)};
+    bulk_begin(&f.copy, from, GRT_GET, to->segment->bytes);
     piece_walk walk;
     for (pieces_begin_owned(&walk, &to->layout, &whole, to->group->rank); pieces_next(&walk);)
-        fetch_piece(to, from, &walk.piece, &report, &done);
-    progress_complete(&report);
+        fetch_piece(&f, to, &walk.piece);
+    bulk_finish(&f.copy);
+    progress_complete(&f.report);
 }
 
 /* `spare` has the new layout, and is left with the old one. */
