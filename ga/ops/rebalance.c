@@ -130,6 +130,20 @@ static int check_cost(double cost) {
                     cost);
 }
 
+/* Ranks that went on with different lists or tiles would wait for each other for ever. */
+static int begin(collective *call, int count, const array *first, const int64_t tile[],
+                 int status) {
+    uint32_t digest = 0;
+    for (int d = 0; d < first->layout.ndim && !status; d++)
+        digest = digest * 0x9E3779B1U + (uint32_t)tile[d];
+    int64_t range[] = {count, -(int64_t)count, digest, -(int64_t)digest};
+    status = grt_agree_max(array_callers(first), status, range, GRT_COUNT_OF(range));
+    if (!status && (range[0] != -range[1] || range[2] != -range[3]))
+        status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks gave different %s",
+                          range[0] != -range[1] ? "counts of arrays" : "axes or tiles");
+    return collective_begin(call, array_callers(first), status);
+}
+
 static bool is_empty(const array *a) {
     box whole = layout_whole(&a->layout);
     return box_volume(&whole) == 0;
@@ -223,7 +237,7 @@ int ops_rebalance(face f, int count, array *const arrays[], double cost, int sta
     collective call;
     array *first = arrays[0];
     if (!status) status = check_aligned(count, arrays);
-    GRT_TRY(collective_begin(&call, array_callers(first), status ? status : check_cost(cost)));
+    GRT_TRY(begin(&call, count, first, ones, status ? status : check_cost(cost)));
     if (is_empty(first)) return collective_end(&call, 0);
 
     double *measured = grt_new(first->group->size, sizeof *measured);
@@ -247,7 +261,8 @@ static int make_tiles(const layout *l, const int64_t tile[], const double costs[
         if (tile[d] < 1)
             return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                             "a tile's extent is %" PRId64 ", and must be 1 or more", tile[d]);
-        count *= cells[d] = grt_divide_up(l->axis[d].extent, tile[d]);
+        int64_t extent = l->axis[d].extent;
+        count *= cells[d] = extent ? (extent - 1) / tile[d] + 1 : 0;
     }
     if (count > MOST_TILES)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
@@ -263,16 +278,6 @@ static int make_tiles(const layout *l, const int64_t tile[], const double costs[
     return 0;
 }
 
-static int agree_on_tiles(grt_group *group, int ndim, const int64_t tile[], int status) {
-    int64_t range[MAX_AXES][2] = {{0}};
-    for (int d = 0; d < ndim && !status; d++) range[d][0] = tile[d], range[d][1] = -tile[d];
-    GRT_TRY(grt_agree_max(group, status, (int64_t *)range, 2 * MAX_AXES));
-    for (int d = 0; d < ndim; d++)
-        if (range[d][0] != -range[d][1])
-            return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks gave different axes or tiles");
-    return 0;
-}
-
 int ops_rebalance_tiles(face f, int count, array *const arrays[], const int64_t tile[],
                         const double costs[], int status) {
     collective call;
@@ -280,8 +285,7 @@ int ops_rebalance_tiles(face f, int count, array *const arrays[], const int64_t 
     cost_table *table = NULL;
     if (!status) status = check_aligned(count, arrays);
     if (!status) status = make_tiles(&first->layout, tile, costs, &table);
-    status = agree_on_tiles(array_callers(first), first->layout.ndim, tile, status);
-    status = collective_begin(&call, array_callers(first), status);
+    status = begin(&call, count, first, tile, status);
     if (!status && table) {
         int64_t unit[MAX_AXES];
         for (int d = 0; d < table->ndim; d++) unit[d] = table->cells[d] ? table->edges[d][1] : 1;

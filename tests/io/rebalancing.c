@@ -24,6 +24,23 @@ TEST(redistribute_between_any_layouts) {
     }
 }
 
+/* More blocks lie side by side than are copied together, and the last ones are ragged. */
+TEST(redistribute_many_narrow_blocks) {
+    model m = model_of(C_DCPL, 2, (int64_t[]){29, 9001});
+    int g = array_random(&m);
+    for (int move = 0; move < 4; move++) {
+        int target = NGA_Create_handle(), block[] = {(int)pick(2, 12), (int)pick(16, 22)};
+        NGA_Set_data64(target, 2, m.dims, m.type);
+        if (move == 0) NGA_Set_block_cyclic_proc_grid(target, block, (int[]){1, test_size});
+        if (move == 2) NGA_Set_block_cyclic(target, block);
+        CHECK_OK(GAX_Redistribute(g, target));
+        CHECK_HOLDS(g, &m);
+        GA_Destroy(target);
+    }
+    GA_Destroy(g);
+    free(m.bytes);
+}
+
 /* The dearest rank's cost, from one for each element of a matrix. */
 typedef double cost_rule(int64_t row, int64_t column);
 
@@ -164,6 +181,14 @@ TEST(rebalance_that_fails_changes_nothing) {
     CHECK_FAILS(GAX_Rebalance_tiles(2, g, (int64_t[]){0}, NULL), GAX_ERR_ARGUMENT, "1 or more");
     CHECK_FAILS(GAX_Redistribute(g[0], other), GAX_ERR_STATE, "NGA_Set_data");
     CHECK_FAILS(GAX_Redistribute(g[0], g[2]), GAX_ERR_ARGUMENT, "the model's is 5");
+    CHECK_OK(GAX_Rebalance_tiles(2, g, (int64_t[]){INT64_MAX}, NULL));
+    if (test_size > 1) {
+        CHECK_FAILS(GAX_Rebalance(1 + !test_rank, g, test_rank), GAX_ERR_ARGUMENT, "counts");
+        CHECK_FAILS(GAX_Rebalance_tiles(2, g, (int64_t[]){9 + !test_rank}, NULL), GAX_ERR_ARGUMENT,
+                    "different axes or tiles");
+        GA_Mask_sync(0, 0);
+        CHECK_EQ(GAX_Rebalance(2, g, test_rank ? 1 : -1), GAX_ERR_ARGUMENT);
+    }
     if (test_size > 1) { /* room for one new array, but not for two */
         size_t used = GA_Inquire_memory();
         GA_Set_memory_limit(used + 8 * m.count * 3 / (2 * test_size));
