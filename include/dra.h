@@ -44,7 +44,8 @@ int DRA_Open(const char *filename, int mode, int *d_a);
 /* What a disk array was created or opened with. Any output may be NULL. Local. */
 int NDRA_Inquire(int d_a, int *type, int *ndim, dra_size_t dims[], char *name, char *filename);
 
-/* Both complete the disk array's requests first. DRA_Delete removes the file. */
+/* Both complete the disk array's requests first. DRA_Delete removes the file, unless it has been
+ * renamed or replaced. */
 int DRA_Close(int d_a);
 int DRA_Delete(int d_a);
 

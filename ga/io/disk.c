@@ -49,6 +49,15 @@ int path_join(disk_path *path, const disk_path *folder, const char *name) {
     return join(path, folder->real, name);
 }
 
+void path_of_descriptor(char path[DESCRIPTOR_PATH_BYTES], int descriptor) {
+    snprintf(path, DESCRIPTOR_PATH_BYTES, "/proc/self/fd/%d", descriptor);
+}
+
+bool path_names(const char *path, int descriptor) {
+    struct stat held, named;
+    return !fstat(descriptor, &held) && !lstat(path, &named) && held.st_ino == named.st_ino;
+}
+
 /* ---- data ---- */
 
 static int check_regular(const disk_file *file, struct stat *facts) {
@@ -68,8 +77,8 @@ static int mpi_failure(const disk_file *file, const char *action, int code) {
 
 /* MPI gets the descriptor's name, since it would take what precedes a colon for a file system. */
 static int open_with_mpi(disk_file *file) {
-    char name[32];
-    snprintf(name, sizeof name, "/proc/self/fd/%d", file->descriptor);
+    char name[DESCRIPTOR_PATH_BYTES];
+    path_of_descriptor(name, file->descriptor);
     int mode = file->flags & DISK_WRITE ? MPI_MODE_RDWR : MPI_MODE_RDONLY;
     MPI_File handle;
     int code = MPI_File_open(MPI_COMM_SELF, name, mode, MPI_INFO_NULL, &handle);
@@ -92,12 +101,25 @@ static int open_examined(disk_file *file, const disk_path *path, unsigned flags,
 }
 
 /* The first rank has seen the file by now, so if it is missing, this node sees another disk. */
-int disk_open(disk_file *file, const disk_path *path, unsigned flags) {
-    struct stat facts;
-    int status = open_examined(file, path, flags, &facts);
+static int open_shared(disk_file *file, const disk_path *path, unsigned flags, struct stat *facts) {
+    int status = open_examined(file, path, flags, facts);
     if (!status || grt_job.nodes == 1 || !access(path->real, F_OK)) return status;
     return GRT_FAIL(status, "%s, on the node of rank %d; all ranks must share its folder",
                     ARMCIX_Error_message(), grt_job.rank);
+}
+
+int disk_open(disk_file *file, const disk_path *path, unsigned flags) {
+    struct stat facts;
+    return open_shared(file, path, flags, &facts);
+}
+
+int disk_hold(const disk_path *path, unsigned flags, int *descriptor, uint64_t *inode) {
+    disk_file file;
+    struct stat facts = {0};
+    GRT_TRY(open_shared(&file, path, flags | DISK_NO_MPI, &facts));
+    *descriptor = file.descriptor;
+    *inode = facts.st_ino;
+    return 0;
 }
 
 /* Gives the count of bytes moved. MPI tells of a full disk by a short count and errno alone. */

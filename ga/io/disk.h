@@ -17,6 +17,13 @@ typedef struct {
 int path_resolve(disk_path *path, const char *given);
 int path_join(disk_path *path, const disk_path *folder, const char *name);
 
+/* A path by which this process opens a descriptor's file anew, even if it has lost its name. */
+enum { DESCRIPTOR_PATH_BYTES = 32 };
+void path_of_descriptor(char path[DESCRIPTOR_PATH_BYTES], int descriptor);
+
+/* Whether `path` is still a name of the descriptor's file. */
+bool path_names(const char *path, int descriptor);
+
 /* Fails with the path, `action` (such as "write") and what errno says. */
 #define SYSTEM_FAIL(path, action) (path_explain_errno(path, action), ARMCIX_ERR_FILE)
 GRT_COLD void path_explain_errno(const disk_path *path, const char *action);
@@ -39,6 +46,9 @@ typedef struct {
 
 /* Opens a regular file that exists. */
 int disk_open(disk_file *file, const disk_path *path, unsigned flags);
+
+/* The same, for a caller that wants only the descriptor, and will close it. */
+int disk_hold(const disk_path *path, unsigned flags, int *descriptor, uint64_t *inode);
 
 /* Reads or writes, as the file was opened for, all of the bytes. */
 int disk_move(disk_file *file, int64_t offset, void *data, int64_t bytes);

@@ -31,6 +31,7 @@ static void forget(disk_array *d) {
     disk_array **link = &open_arrays;
     while (*link && *link != d) link = &(*link)->next;
     *link = d->next;
+    close(d->descriptor);
     free(d->filename);
     free(d);
 }
@@ -47,20 +48,36 @@ static void close_at_stop(void) {
     if (dra_close_all()) grt_die("GA_Terminate");
 }
 
-static int enlist(const npy_file *file, int type, const char *filename, int64_t mode) {
+/* Ends the call that found `file` on the first rank. Every rank holds the file from now on, so that
+ * transfers never reach another that takes its name. */
+static int enlist(collective *call, int status, npy_file *file, const char *filename, int64_t mode,
+                  int *handle) {
+    int descriptor = -1;
+    status = io_share(call->group, status, file, sizeof *file);
+    if (!status)
+        status = disk_hold(&file->path, mode == DRA_R ? 0 : DISK_WRITE, &descriptor, &file->inode);
+    status = io_end(call, status);
+    if (status) {
+        if (descriptor >= 0) close(descriptor);
+        return status;
+    }
     library_at_stop(close_at_stop);
     disk_array *d = grt_new(1, sizeof *d);
     *d = (disk_array){.handle = FIRST_HANDLE,
                       .readable = mode != DRA_W,
                       .writable = mode != DRA_R,
-                      .type = type,
+                      .type = convert_exact_code(file->header.type, file->header.code),
                       .shape = job_orient(&file->header.shape, file->header.fortran_order),
                       .filename = grt_clone(filename, strlen(filename) + 1, 1),
                       .file = *file,
+                      .place = file->path,
+                      .descriptor = descriptor,
                       .next = open_arrays};
+    path_of_descriptor(d->file.path.real, descriptor);
     while (lookup(d->handle)) d->handle--;
     open_arrays = d;
-    return d->handle;
+    *handle = d->handle;
+    return 0;
 }
 
 /* Only the first rank's path counts: programs put each rank's number or folder in theirs. */
@@ -72,14 +89,6 @@ static int begin(collective *call, const char *filename, int64_t mode, int statu
         status = GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                           "the mode is %" PRId64 ", and must be DRA_R, DRA_W or DRA_RW", mode);
     return collective_begin(call, group, status);
-}
-
-/* Finds out now, rather than in the first transfer, whether every node can use the file. */
-static int check_reach(const grt_group *group, const npy_file *file, bool writing) {
-    disk_file probe;
-    if (group->neighbours[0] != group->rank) return 0;
-    GRT_TRY(disk_open(&probe, &file->path, DISK_NO_MPI | (writing ? DISK_WRITE : 0)));
-    return disk_close(&probe, 0);
 }
 
 /* ---- creating ---- */
@@ -132,11 +141,7 @@ int dra_create(const element_type *type, const box *shape, const int64_t typical
     if (!status) status = describe(type, shape, typical, name ? name : "", &file.header);
     GRT_TRY(begin(&call, filename, mode, status));
     status = call.group->rank == 0 ? create_file(&file, filename) : 0;
-    status = io_share(call.group, status, &file, sizeof file);
-    if (!status) status = check_reach(call.group, &file, true);
-    GRT_TRY(io_end(&call, status));
-    *handle = enlist(&file, type->code, filename, mode);
-    return 0;
+    return enlist(&call, status, &file, filename, mode, handle);
 }
 
 /* ---- opening and closing ---- */
@@ -154,11 +159,12 @@ int dra_open(const char *filename, int64_t mode, int status, int *handle) {
     npy_file file = {0};
     GRT_TRY(begin(&call, filename, mode, status));
     status = call.group->rank == 0 ? read_header(&file, filename, mode) : 0;
-    status = io_share(call.group, status, &file, sizeof file);
-    if (!status) status = check_reach(call.group, &file, mode != DRA_R);
-    GRT_TRY(io_end(&call, status));
-    *handle = enlist(&file, convert_exact_code(file.header.type, file.header.code), filename, mode);
-    return 0;
+    return enlist(&call, status, &file, filename, mode, handle);
+}
+
+static int remove_file(const disk_array *d) {
+    if (!path_names(d->place.real, d->descriptor)) return 0;
+    return unlink(d->place.real) ? SYSTEM_FAIL(&d->place, "remove") : 0;
 }
 
 int dra_close(disk_array *d, bool delete_file) {
@@ -166,9 +172,7 @@ int dra_close(disk_array *d, bool delete_file) {
     grt_group *group;
     GRT_TRY(group_default(&group));
     GRT_TRY(collective_begin(&call, group, dra_complete_all(d)));
-    int status = 0;
-    if (delete_file && group->rank == 0 && unlink(d->file.path.real))
-        status = SYSTEM_FAIL(&d->file.path, "remove");
+    int status = delete_file && group->rank == 0 ? remove_file(d) : 0;
     forget(d);
     return io_end(&call, status);
 }

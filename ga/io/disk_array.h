@@ -11,7 +11,9 @@ typedef struct disk_array {
     int type;
     box shape;
     char *filename; /* as the program gave it */
-    npy_file file;
+    npy_file file;  /* its path leads to the held file, whatever becomes of the name */
+    disk_path place;
+    int descriptor;
     struct disk_array *next;
 } disk_array;
 

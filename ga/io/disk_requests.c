@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "dra.h"
 #include "ga/io/background.h"
@@ -63,7 +62,7 @@ static job plan(const dra_transfer *t) {
 static bool overlap(box a, const box *b) { return box_clip(&a, b); }
 
 static bool conflict(const job *a, const job *b) {
-    bool same_file = !strcmp(a->file->path.real, b->file->path.real);
+    bool same_file = a->file->inode == b->file->inode;
     return ((a->flags | b->flags) & DISK_WRITE && same_file && overlap(a->section, &b->section)) ||
            (!(a->flags & b->flags & DISK_WRITE) && a->array->segment == b->array->segment &&
             overlap(a->patch, &b->patch));

@@ -13,7 +13,7 @@
 typedef struct {
     disk_path path;
     npy_header header;
-    uint64_t inode; /* as the first rank saw it */
+    uint64_t inode; /* as the rank that looked at it saw it */
 } npy_file;
 
 enum { JOB_BUFFER_BYTES = 1 << 20 };

@@ -130,6 +130,39 @@ TEST(dra_requests_advance_by_themselves) {
     free(m.bytes);
 }
 
+TEST(dra_keeps_to_its_file_when_another_takes_the_name) {
+    model m = model_of(C_DBL, 2, (int64_t[]){20, 31}), other = model_of(C_INT, 1, (int64_t[]){99});
+    int d = create_like(&m, "taken.npy", NULL), g = array_random(&m), request;
+    int usurper = array_random(&other);
+    CHECK_OK(GAX_Save(usurper, "taken.npy"));
+    NDRA_Write(g, d, &request);
+    check_disk_holds(d, &m);
+    DRA_Delete(d);
+    GA_Zero(usurper);
+    CHECK_OK(GAX_Load_into("taken.npy", usurper));
+    CHECK_HOLDS(usurper, &other);
+    GA_Destroy(usurper), GA_Destroy(g);
+    free(other.bytes), free(m.bytes);
+}
+
+TEST(dra_request_keeps_its_group_alive) {
+    model m = model_of(C_DBL, 2, (int64_t[]){200, 301});
+    int d = create_like(&m, "orphan.npy", NULL), request;
+    int group = GA_Pgroup_split_irreg(GA_Pgroup_get_world(), 0);
+    int g = NGA_Create_config64(m.type, m.ndim, m.dims, "brief", NULL, group);
+    array_put(g, &m);
+    fault_hold_writes(true);
+    NDRA_Write(g, d, &request);
+    GA_Destroy(g);
+    EXPECT_FATAL(GA_Pgroup_destroy(group), "still holds memory that is in use");
+    fault_hold_writes(false);
+    DRA_Wait(request);
+    CHECK(GA_Pgroup_destroy(group));
+    check_disk_holds(d, &m);
+    DRA_Delete(d);
+    free(m.bytes);
+}
+
 TEST(dra_describes_itself) {
     model m = model_of(C_FLOAT, 2, (int64_t[]){2, 3});
     int d = create_like(&m, "told.npy", NULL), g = array_random(&m), request;
