@@ -4,11 +4,15 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "ga/io/checksum.h"
+
+#define ACCESS_LIST "system.posix_acl_access"
 
 enum { MOST_DRAFTS = 1000 };
 
@@ -16,13 +20,8 @@ bool draft_locked_by_another(int descriptor) {
     return flock(descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
 }
 
-static bool is_named(int descriptor, const char *path) {
-    struct stat held, named;
-    return !fstat(descriptor, &held) && !lstat(path, &named) && held.st_ino == named.st_ino;
-}
-
 static bool claim(int descriptor, const char *path) {
-    return !draft_locked_by_another(descriptor) && is_named(descriptor, path);
+    return !draft_locked_by_another(descriptor) && path_names(path, descriptor);
 }
 
 static void remove_if_abandoned(const char *path) {
@@ -51,6 +50,25 @@ static int create(draft *d, mode_t mode) {
     return SYSTEM_FAIL(&d->target, "create");
 }
 
+/* With an access list, a mode's bits for the group are the most that anybody on the list may do. So
+ * they are safe to copy only along with it, and with none that the folder handed down. */
+static bool copy_access_list(const draft *d) {
+    char *list = grt_new(XATTR_SIZE_MAX, 1);
+    ssize_t bytes = getxattr(d->target.real, ACCESS_LIST, list, XATTR_SIZE_MAX);
+    bool copied = bytes > 0 && !fsetxattr(d->descriptor, ACCESS_LIST, list, bytes, 0);
+    free(list);
+    if (bytes > 0) return copied;
+    return !fremovexattr(d->descriptor, ACCESS_LIST) || errno == ENODATA || errno == ENOTSUP;
+}
+
+/* Where the old group can't be kept, its rights don't pass to another. */
+static void copy_permissions(const draft *d, const struct stat *old) {
+    bool same_group = !fchown(d->descriptor, old->st_uid, old->st_gid) ||
+                      !fchown(d->descriptor, (uid_t)-1, old->st_gid);
+    mode_t kept = same_group && copy_access_list(d) ? 0777 : 0707;
+    fchmod(d->descriptor, (old->st_mode & kept) | 0600);
+}
+
 int draft_open(draft *d, const disk_path *target) {
     struct stat old;
     *d = (draft){.path.shown = target->shown, .target = *target};
@@ -61,10 +79,7 @@ int draft_open(draft *d, const disk_path *target) {
     GRT_TRY(disk_open(&file, target, DISK_WRITE | DISK_NO_MPI));
     GRT_TRY(disk_close(&file, 0));
     GRT_TRY(create(d, 0600));
-    /* Where the old group can't be kept, its rights don't pass to another. */
-    bool same_group = !fchown(d->descriptor, old.st_uid, old.st_gid) ||
-                      !fchown(d->descriptor, (uid_t)-1, old.st_gid);
-    fchmod(d->descriptor, (old.st_mode & (same_group ? 0777 : 0707)) | 0600);
+    copy_permissions(d, &old);
     return 0;
 }
 
@@ -75,7 +90,7 @@ int draft_write(draft *d, const void *data, int64_t bytes, bool durable) {
 }
 
 int draft_close(draft *d, int status, bool durable) {
-    bool ours = is_named(d->descriptor, d->path.real);
+    bool ours = path_names(d->path.real, d->descriptor);
     if (!status && !ours)
         status = FILE_FAIL(d->target.shown.text, "another job was saving it at the same time");
     if (!status && rename(d->path.real, d->target.real))

@@ -1,5 +1,6 @@
 /* Saving and loading. check_with_numpy.py holds the format to NumPy's. */
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "tests/io/faults.h"
@@ -145,10 +146,39 @@ TEST(files_keep_links_and_modes) {
     free(m.bytes);
 }
 
+/* As Linux stores it: user 4321 may write, and the file's own group may do nothing. */
+static const struct {
+    uint32_t version;
+    struct {
+        uint16_t tag, rights;
+        uint32_t id;
+    } entries[5];
+} one_friend = {2, {{1, 6, ~0U}, {2, 6, 4321}, {4, 0, ~0U}, {16, 6, ~0U}, {32, 0, ~0U}}};
+
+TEST(files_keep_access_lists) {
+    const char *list = "system.posix_acl_access", *inherited = "system.posix_acl_default";
+    char found[sizeof one_friend];
+    int g = NGA_Create64(C_DBL, 1, (int64_t[]){7}, "secret", NULL);
+    if (test_rank == 0) CHECK(!mkdir("team", 0777));
+    file_write("shared.npy", "old", 3);
+    file_write("team/mine.npy", "old", 3);
+    bool has_lists = test_rank == 0 && !setxattr("shared.npy", list, &one_friend, sizeof found, 0);
+    if (has_lists) CHECK(!setxattr("team", inherited, &one_friend, sizeof found, 0));
+    CHECK_OK(GAX_Save(g, "shared.npy"));
+    CHECK_OK(GAX_Save(g, "team/mine.npy"));
+    if (has_lists) {
+        CHECK_EQ(getxattr("shared.npy", list, found, sizeof found), sizeof found);
+        CHECK(!memcmp(found, &one_friend, sizeof found));
+        CHECK(getxattr("team/mine.npy", list, found, sizeof found) < 0);
+    }
+    GA_Destroy(g);
+}
+
 TEST(files_survive_a_full_disk_at_every_step) {
     model old = model_of(C_DBL, 1, (int64_t[]){5}), m = model_of(C_DBL, 2, (int64_t[]){300, 401});
     int before = array_random(&old), g = array_random(&m), failures = 0;
-    for (int victim = 0; victim<test_size; victim += test_size> 1 ? test_size - 1 : 1) {
+    int to_last = test_size > 1 ? test_size - 1 : 1;
+    for (int victim = 0; victim < test_size; victim += to_last) {
         CHECK_OK(GAX_Save(before, "full.npy"));
         for (int calls = 0;; calls++) {
             if (test_rank == victim) fault_after(calls, FAULT_FULL_DISK);
