@@ -60,7 +60,7 @@ int GAX_Checkpoint(const char *folder, int count, const char *const names[], con
  * then change or destroy them while the snapshot is written. The checkpoint takes the last one's
  * place in GAX_Checkpoint_wait, in a GAX_Checkpoint_test that sets `*done`, or in GA_Terminate.
  * Either call then ends the request, also when it fails, and sets it to 0, for which both return at
- * once. A folder takes one checkpoint at a time. */
+ * once. A failure in GA_Terminate ends the job. A folder takes one checkpoint at a time. */
 int GAX_Checkpoint_start(const char *folder, int count, const char *const names[],
                          const int arrays[], const void *state, int64_t state_bytes, int *request);
 int GAX_Checkpoint_test(int *request, int *done);

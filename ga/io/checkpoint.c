@@ -2,6 +2,7 @@
 #include "ga/io/checkpoint.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -147,11 +148,15 @@ static int finish(writer *w, int status) {
     return status;
 }
 
+/* A checkpoint that failed unseen must not end as a success. */
 static void complete_all(void) {
-    while (pending) {
-        bool reports = pending->group->rank == 0;
-        if (checkpoint_complete(pending->request, NULL) && reports) grt_report("GA_Terminate");
-    }
+    char cause[GRT_MESSAGE_BYTES] = "";
+    while (pending)
+        if (checkpoint_complete(pending->request, NULL))
+            snprintf(cause, sizeof cause, "%s", ARMCIX_Error_message());
+    if (!*cause) return;
+    grt_set_message("%s", cause);
+    grt_die("GA_Terminate");
 }
 
 static int enlist(writer *w) {

@@ -171,6 +171,13 @@ static int check_shape(face f, const npy_file *file, const array *a, const box *
                      text_shown(a->name).text);
 }
 
+/* Of all that was set, only a restriction to some ranks needs no shape. */
+static void replace_layout(array *a, layout fresh) {
+    layout_restrict(&fresh, a->layout.ranks, a->layout.listed);
+    layout_free(&a->layout);
+    a->layout = fresh;
+}
+
 static int describe_like_file(face f, const npy_file *file, array *a, int code) {
     if (!code)
         return PATH_FAIL(file->path.shown.text, ARMCIX_ERR_TYPE,
@@ -180,9 +187,7 @@ static int describe_like_file(face f, const npy_file *file, array *a, int code) 
     box shape = shape_seen(f, &file->header);
     layout shaped;
     layout_init(&shaped, shape.ndim, shape.hi);
-    layout_restrict(&shaped, a->layout.ranks, a->layout.listed);
-    layout_free(&a->layout);
-    a->layout = shaped;
+    replace_layout(a, shaped);
     return 0;
 }
 
@@ -193,6 +198,15 @@ int io_prepare(face f, const npy_file *file, array *a, int code) {
     if (!status) status = check_shape(f, file, a, &whole);
     if (!status) status = array_check_writable(a);
     return a->segment ? status : array_allocate(a, status, f);
+}
+
+handle_stage io_stage_of(const array *a) {
+    return a->segment ? HANDLE_ALLOCATED : a->layout.ndim ? HANDLE_DESCRIBED : HANDLE_BARE;
+}
+
+void io_unprepare(array *a, handle_stage stage) {
+    if (stage != HANDLE_ALLOCATED) array_deallocate(a);
+    if (stage == HANDLE_BARE) replace_layout(a, (layout){0});
 }
 
 /* Ranks open the file by its name, so a save by another job could give some of them a new one. */
@@ -220,10 +234,10 @@ static int load_whole(face f, grt_group *group, const char *path, array *a, bool
 int io_load(face f, const char *path, array *a, bool classic_type, int status) {
     collective call;
     grt_group *group = array_callers(a);
-    bool allocated = a->segment;
+    handle_stage stage = io_stage_of(a);
     GRT_TRY(io_begin(&call, group, path, 0, status));
     status = load_whole(f, group, path, a, classic_type);
-    if (status && !allocated && a->segment) array_deallocate(a);
+    if (status) io_unprepare(a, stage);
     return collective_end(&call, status);
 }
 

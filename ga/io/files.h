@@ -42,6 +42,11 @@ job io_load_job(face f, const npy_file *file, const array *a);
  * type `code`; one that isn't allocated is allocated. Collective. */
 int io_prepare(face f, const npy_file *file, array *a, int code);
 
+/* How far a handle has come, and the way back there after a failure, which is collective. */
+typedef enum { HANDLE_BARE, HANDLE_DESCRIBED, HANDLE_ALLOCATED } handle_stage;
+handle_stage io_stage_of(const array *a);
+void io_unprepare(array *a, handle_stage stage);
+
 /* Runs a job, and agrees on the outcome. */
 int io_run(job *j);
 

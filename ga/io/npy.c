@@ -168,7 +168,7 @@ static int parse_comment(span *s, npy_header *header) {
     if (!take(s, "#")) return s->at == s->end ? 0 : MALFORMED("text follows its '}'");
     if (!take(s, NOTE) || !take_number(s, &code) || code > INT32_MAX || !take(s, "name=")) return 0;
     const char *first = s->at;
-    while (s->at<s->end && * s->at> ' ') s->at++;
+    while (s->at != s->end && *s->at > ' ') s->at++;
     header->code = (int)code;
     return text_unescape(header->name, first, s->at - first) ? 0 : MALFORMED("its name is damaged");
 }

@@ -143,14 +143,13 @@ int checkpoint_restore(const checkpoint_set *set, int status) {
     GRT_TRY(checkpoint_begin(&call, set, status));
     reader r = {.group = set->group};
     npy_file *files = grt_new(set->count + 1, sizeof *files);
-    bool *allocated = grt_new(set->count + 1, sizeof *allocated);
-    for (int i = 0; i < set->count; i++) allocated[i] = set->arrays[i]->segment;
+    handle_stage *stages = grt_new(set->count + 1, sizeof *stages);
+    for (int i = 0; i < set->count; i++) stages[i] = io_stage_of(set->arrays[i]);
 
     status = restore(&r, set, files);
-    for (int i = 0; i < set->count && status; i++)
-        if (!allocated[i] && set->arrays[i]->segment) array_deallocate(set->arrays[i]);
+    for (int i = 0; i < set->count && status; i++) io_unprepare(set->arrays[i], stages[i]);
     manifest_free(&r.manifest);
-    free(allocated);
+    free(stages);
     free(files);
     return collective_end(&call, status);
 }

@@ -174,6 +174,32 @@ TEST(checkpoint_damage_is_named_and_never_loaded) {
     free(m.bytes);
 }
 
+/* A program may fall back on another checkpoint, whose arrays have other shapes. */
+TEST(checkpoint_that_fails_leaves_a_bare_handle_bare) {
+    int small = NGA_Create64(C_DBL, 1, (int64_t[]){4}, "u", NULL), ndim, type;
+    int g[2] = {NGA_Create_handle(), small};
+    int64_t dims[2];
+    CHECK_OK(write_step("newer", 1, false));
+    CHECK_OK(GAX_Checkpoint("older", 1, pair, &small, NULL, 0));
+    CHECK_FAILS(GAX_Restore("newer", 2, pair, g, NULL, 0), GAX_ERR_ARGUMENT, "its shape is");
+    CHECK_OK(GAX_Restore("older", 1, pair, g, NULL, 0));
+    NGA_Inquire64(g[0], &type, &ndim, dims);
+    CHECK(type == C_DBL && ndim == 1 && dims[0] == 4);
+    GA_Destroy(g[0]), GA_Destroy(small);
+}
+
+TEST(checkpoint_that_fails_unseen_ends_the_job) {
+    int g = NGA_Create64(C_DBL, 1, (int64_t[]){4}, "u", NULL), request;
+    CHECK_OK(write_step("unseen", 1, false));
+    CHECK_OK(GAX_Checkpoint_start("unseen", 1, NULL, &g, NULL, 0, &request));
+    if (test_rank == 0) fault_after(0, FAULT_FULL_DISK);
+    EXPECT_FATAL(GA_Terminate(), "No space left on device");
+    GA_Terminate();
+    GA_Initialize();
+    CHECK(fault_struck());
+    CHECK_EQ(read_step("unseen"), 1);
+}
+
 TEST(checkpoint_checks_its_arguments) {
     GAX_Checkpoint_info *info;
     int g[2] = {NGA_Create64(C_INT, 1, (int64_t[]){4}, "same", NULL), 0}, made = 0, step = 3;
