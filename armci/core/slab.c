@@ -8,16 +8,29 @@
 #include "armci/core/shared_memory.h"
 #include "armci/routes/route.h"
 
-enum { SMALLEST_SLAB = 4 << 20, GROWTH_SHARE = 4 };
+enum { SMALLEST_SLAB = 4 << 20, GROWTH_SHARE = 4, EXCLUSIVE_SHARE = 64 };
 
 static int64_t next_id;
+
+static int64_t total_size(const grt_group *group, bool exclusive) {
+    int64_t total = 0;
+    for (const slab *s = group->slabs; s; s = s->next)
+        if (s->exclusive == exclusive) total += s->bytes;
+    return total;
+}
 
 /* Each slab adds a share of what there is, which keeps their number small: every window costs MPI
  * a communicator. */
 static int64_t usual_size(const grt_group *group) {
-    int64_t total = 0;
-    for (const slab *s = group->slabs; s; s = s->next) total += s->bytes;
-    return grt_round_up(grt_max(SMALLEST_SLAB, total / GROWTH_SHARE), SLAB_GRANULE);
+    int64_t share = total_size(group, false) / GROWTH_SHARE;
+    return grt_round_up(grt_max(SMALLEST_SLAB, share), SLAB_GRANULE);
+}
+
+/* A network may pin all that a window covers, which for uneven blocks would be far too much, and
+ * none of it can go back before the rest. The bar rises, to keep such slabs few as well. */
+static bool deserves_own_slab(const grt_group *group, int64_t bytes) {
+    return route_needs_window(group) && bytes > usual_size(group) &&
+           bytes > grt_job.settings.heap_cache && bytes > total_size(group, true) / EXCLUSIVE_SHARE;
 }
 
 static int64_t size_for(int64_t block) {
@@ -43,19 +56,17 @@ static int map(slab *s) {
 
 int slab_create(grt_group *group, int status, int64_t reserved, int64_t own, slab **made) {
     GRT_TRY(grt_agree_max(group, status, &next_id, 1));
-    int64_t usual = usual_size(group), needed = size_for(reserved);
+    int64_t needed = size_for(reserved);
     slab *s = grt_new(1, sizeof *s);
     *s = (slab){.id = next_id++,
-                .bytes = grt_max(usual, needed),
+                .bytes = grt_max(usual_size(group), needed),
                 .window = MPI_WIN_NULL,
                 .group = group,
                 .gaps = grt_new(1, sizeof(extent)),
                 .gap_count = 1,
-                .gap_room = 1};
+                .gap_room = 1,
+                .exclusive = deserves_own_slab(group, needed)};
     s->gaps[0] = (extent){sizeof(slab_header), s->bytes};
-    /* A network may pin all that a window covers, which for uneven blocks would be far too much. */
-    s->exclusive =
-        route_needs_window(group) && needed > grt_max(usual, grt_job.settings.heap_cache);
 
     status = grt_agree(group, map(s));
     if (!status) status = route_expose(s, s->exclusive ? size_for(own) : s->bytes);

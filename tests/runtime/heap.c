@@ -66,6 +66,17 @@ TEST(freed_memory_goes_back_past_the_bound) {
     CHECK_EQ(shared_bytes(), 0);
 }
 
+/* Under a window, a small array pins its slab, which therefore must not be a large one. */
+TEST(a_small_array_holds_no_large_ones_memory) {
+    enum { KEPT_MIB = 40, FREED_MIB = 9, CACHE_MIB = 2, SLACK_MIB = 2 };
+    start_with("GA_HEAP_CACHE", "2M");
+    even_vector(KEPT_MIB * MIB / 8, "kept");
+    even_vector(MIB / 8, "small");
+    GA_Destroy(even_vector(FREED_MIB * MIB / 8, "freed"));
+    CHECK(shared_bytes() <= (KEPT_MIB + 1 + CACHE_MIB + SLACK_MIB) * MIB);
+    GA_Terminate();
+}
+
 /* Makes and destroys an array on a new group of all ranks, which stays. */
 static void use_a_new_group(int mib_each) {
     int *ranks = calloc(test_size, sizeof *ranks);
