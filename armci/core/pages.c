@@ -16,8 +16,6 @@ enum {
 
 static int64_t cached_bytes;
 
-static int64_t granule_count(const slab *s) { return s->bytes / SLAB_GRANULE; }
-
 /* The granules that a block touches. */
 static extent touched_by(extent block) {
     if (block.start == block.end) return (extent){0, 0};
@@ -25,20 +23,22 @@ static extent touched_by(extent block) {
 }
 
 static void set_state(slab *s, extent granules, int state) {
+    int64_t more = 0;
     for (int64_t g = granules.start; g < granules.end; g++) {
-        cached_bytes += (int64_t)SLAB_GRANULE * ((state == CACHED) - (s->granules[g] == CACHED));
+        more += (state == CACHED) - (s->granules[g] == CACHED);
         s->granules[g] = (unsigned char)state;
     }
+    s->cached += more * SLAB_GRANULE;
+    cached_bytes += more * SLAB_GRANULE;
 }
 
 int pages_track(slab *s) {
-    s->granules = grt_new(granule_count(s), 1);
+    s->granules = grt_new(s->bytes / SLAB_GRANULE, 1);
     return pages_provide(s, (extent){0, sizeof(slab_header)}, true);
 }
 
 void pages_forget(slab *s) {
-    for (int64_t g = 0; g < granule_count(s); g++)
-        if (s->granules[g] == CACHED) cached_bytes -= SLAB_GRANULE;
+    cached_bytes -= s->cached;
     free(s->granules);
 }
 
@@ -82,13 +82,13 @@ int pages_provide(slab *s, extent block, bool zeroed) {
         if (absent && run.end - run.start == STRETCH)
             GRT_TRY(
                 check_supply(pages_missing(s, (extent){start, block.end}), grt_memory_available()));
-        set_state(s, run, USED);
         if (absent) {
             GRT_TRY(shared_memory_secure(s->own + start, end - start));
         } else if (zeroed) {
             start = grt_max(start, block.start);
             memset(s->own + start, 0, grt_min(end, block.end) - start);
         }
+        set_state(s, run, USED);
     }
     return 0;
 }
@@ -105,7 +105,7 @@ void pages_cache(slab *s, extent block, extent gap) {
 /* From the top, since blocks are taken from the bottom. */
 static void trim(slab *s) {
     int64_t g = touched_by((extent){0, s->reach}).end;
-    while (g > 0 && cached_bytes > grt_job.settings.heap_cache) {
+    while (s->cached && cached_bytes > grt_job.settings.heap_cache) {
         int64_t excess = grt_divide_up(cached_bytes - grt_job.settings.heap_cache, SLAB_GRANULE);
         while (g > 0 && s->granules[g - 1] != CACHED) g--;
         int64_t end = g;

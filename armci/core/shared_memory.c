@@ -166,13 +166,14 @@ static void try_huge_pages(char *pages, int64_t bytes) {
 int shared_memory_secure(char *pages, int64_t bytes) {
     try_huge_pages(pages, bytes);
     if (madvise(pages, bytes, MADV_POPULATE_WRITE) == 0) return 0;
-    if (errno != EINVAL)
-        return GRT_FAIL(
-            ARMCIX_ERR_MEMORY,
-            "out of memory: the system refused %s more; ask for less, or use more nodes",
-            grt_describe_size((double)bytes).text);
-    memset(pages, 0, bytes); /* many clusters run kernels from before that advice */
-    return 0;
+    if (errno == EINVAL) {
+        memset(pages, 0, bytes); /* many clusters run kernels from before that advice */
+        return 0;
+    }
+    madvise(pages, bytes, MADV_REMOVE);
+    return GRT_FAIL(ARMCIX_ERR_MEMORY,
+                    "out of memory: the system refused %s more; ask for less, or use more nodes",
+                    grt_describe_size((double)bytes).text);
 }
 
 void shared_memory_release(char *pages, int64_t bytes) {

@@ -16,7 +16,7 @@ void shared_memory_stop(void);
 int shared_memory_map(const grt_group *group, int64_t bytes, char **memory);
 void shared_memory_unmap(char *memory, int64_t bytes);
 
-/* Gives whole pages their memory now, on the caller's side of the machine. */
+/* Gives whole pages their memory now, on the caller's side of the machine; all or none. */
 int shared_memory_secure(char *pages, int64_t bytes);
 
 /* Returns whole pages to the system. They then read as zeros. */

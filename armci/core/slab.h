@@ -40,6 +40,7 @@ typedef struct slab {
     bool exclusive; /* to one segment: the window covers only each member's own block */
 
     bool stays_mapped;       /* after its end, for addresses that the program still holds */
+    int64_t cached;          /* bytes of freed granules that this rank keeps */
     unsigned char *granules; /* the state of this rank's part */
 } slab;
 
