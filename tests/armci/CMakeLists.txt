@@ -5,6 +5,10 @@ garray_add_suite(armci LIBRARIES armci-test-support
   SOURCES running.c bad_input.c groups.c memory.c messages.c network.c promises.c signals.c sweep.c)
 garray_add_launches(armci-placed COMMAND test-armci
   LAUNCHES 4x2-agent 4x2-rma 3x3,1,2-agent 3x3,1,2-rma LABELS slow)
+# Past eight ranks on a node, its collectives go through its leader.
+set(collectives test-armci "reductions_*" "scopes_*" "promise_4_*")
+garray_add_launches(armci-crowded COMMAND ${collectives} LAUNCHES 10)
+garray_add_launches(armci-crowded COMMAND ${collectives} LAUNCHES 2x9,1-agent LABELS slow)
 garray_add_launches(armci-supply COMMAND test-armci groups_until_the_supply_ends
   LAUNCHES 2 LABELS slow)
 garray_add_launches(armci-soak COMMAND test-armci soak
