@@ -15,7 +15,8 @@ typedef struct {
 } entry;
 
 /* Page k holds the handles from 2^k on. No entry ever moves, since other threads may be reading. */
-static entry *pages[31];
+enum { PAGES = 31 };
+static entry *pages[PAGES];
 static atomic_int last_handle;
 static int default_handle = GROUP_WORLD;
 
@@ -192,7 +193,7 @@ void groups_reset(void) {
             if (entry_of(handle)->group == group) grt_group_destroy(group);
     }
     for (int handle = 1; handle <= last_handle; handle++) free(entry_of(handle)->world_ranks);
-    for (int page = 0; page < GRT_COUNT_OF(pages); page++) {
+    for (int page = 0; page < PAGES; page++) {
         free(pages[page]);
         pages[page] = NULL;
     }
