@@ -138,6 +138,11 @@ bool bridge_ready(bridge *b) {
     return bridge_working(b);
 }
 
+bool bridge_may_store(bridge *b) {
+    if (b->team.callers != b->team.workers) b->status = grt_agree(b->team.callers, b->status);
+    return bridge_ready(b);
+}
+
 int64_t bridge_largest(bridge *b, int64_t value) {
     b->status = grt_agree_max(b->team.workers, b->status, &value, 1);
     return value;

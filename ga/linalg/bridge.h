@@ -60,6 +60,10 @@ static inline bool bridge_working(const bridge *b) { return b->member && !b->sta
 /* The same, once every rank has heard of any failure: ScaLAPACK needs all of the grid. */
 bool bridge_ready(bridge *b);
 
+/* The same before a result is written, which may replace an input. A node with a mirrored copy must
+ * then hear of the other nodes' failures too. */
+bool bridge_may_store(bridge *b);
+
 /* Memory until the close, on a rank that is working; otherwise, or on failure, NULL. */
 void *bridge_allocate(bridge *b, int64_t count, int64_t size);
 

@@ -101,7 +101,7 @@ void dense_load(bridge *b, const dense *d, const matrix *m, dense_part part) {
 }
 
 void dense_store(bridge *b, const dense *d, const matrix *m) {
-    if (m->array && bridge_ready(b) && !d->borrowed)
+    if (m->array && bridge_may_store(b) && !d->borrowed)
         move_tiles(d, GRT_PUT, (tile_walk){.bridge = b, .matrix = m});
 }
 
@@ -154,7 +154,7 @@ void dense_store_triangle(bridge *b, const dense *d, dense_part part, const matr
         return;
     }
     /* The owners write the zeros, so that none have to travel. */
-    bridge_largest(b, 0);
+    b->status = grt_agree(b->team.callers, b->status);
     if (b->status) return;
     clear_own_elements(b, m, part);
     if (d->borrowed) return;
@@ -163,7 +163,7 @@ void dense_store_triangle(bridge *b, const dense *d, dense_part part, const matr
 }
 
 void dense_store_hermitian(bridge *b, const dense *d, dense_part part, const matrix *m) {
-    if (!bridge_ready(b)) return;
+    if (!bridge_may_store(b)) return;
     complete_diagonal_blocks(b, d, part, true);
     move_tiles(d, GRT_PUT, (tile_walk){.bridge = b, .matrix = m, .part = part});
     dense_conjugate(b, d);

@@ -52,6 +52,23 @@ TEST(each_node_works_on_its_own_copy) {
     CHECK(determinant == pow(scale, 6));
 }
 
+TEST(a_failure_on_one_node_keeps_every_copy) {
+    for (int always = 0; always < 2; always++) {
+        use_scalapack(always);
+        trial_start(always);
+        trial_group = GA_Pgroup_get_mirror();
+        model a = positive_definite(9);
+        if (GA_Cluster_nodeid() == 0) a = zeros(9, 9);
+        int g_a = array_of(a);
+        CHECK_EQ(GAX_Inverse(g_a, g_a), GAX_ERR_MATRIX);
+        CHECK_SAME(read_array(g_a), a);
+        CHECK_EQ(GAX_Cholesky('L', g_a, g_a), GAX_ERR_MATRIX);
+        CHECK_SAME(read_array(g_a), a);
+        CAPTURE(stderr, CHECK_EQ(GA_Spd_invert(g_a), 1));
+        CHECK_SAME(read_array(g_a), a);
+    }
+}
+
 static int array_on(int group, model m) {
     trial_group = group;
     return array_of(m);
