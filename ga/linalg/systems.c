@@ -194,16 +194,32 @@ static problem_kind cholesky_problem(const hermitian *a) {
     return a->triangle == LOWER ? LOWER_CHOLESKY_PROBLEM : UPPER_CHOLESKY_PROBLEM;
 }
 
+/* An overflow in the factor of an indefinite matrix makes a pivot NaN, which ScaLAPACK and OpenBLAS
+ * take for positive. Collective, unless the bridge is serial. */
+static int64_t count_true_pivots(bridge *b, const dense *factor, int64_t accepted) {
+    for (int64_t first = 0; first < accepted; first += b->block) {
+        const char *corner = dense_element(b, factor, first, first);
+        for (int64_t i = 0; corner && i < b->block && first + i < accepted; i++)
+            if (!numbers_are_finite(b->type, corner + (i + i * factor->ld) * b->size, 1))
+                accepted = first + i;
+    }
+    return b->serial ? accepted : -bridge_largest(b, -accepted);
+}
+
+/* Gives the order of the first leading minor that isn't positive definite, or 0. */
 static int64_t try_cholesky(bridge *b, const dense *a, triangle part) {
+    int64_t n = a->extent[ROWS];
     blas_int minor = 0;
-    if (!bridge_ready(b)) return 0;
-    if (b->serial)
-        for_type(b->type, spotrf_, dpotrf_, cpotrf_, zpotrf_)(LETTER(part), INT(a->extent[ROWS]),
-                                                              LOCAL(a), &minor, 1);
-    else
-        for_type(b->type, pspotrf_, pdpotrf_, pcpotrf_,
-                 pzpotrf_)(LETTER(part), INT(a->extent[ROWS]), SPREAD(a), &minor, 1);
-    return minor;
+    if (bridge_ready(b)) {
+        if (b->serial)
+            for_type(b->type, spotrf_, dpotrf_, cpotrf_, zpotrf_)(LETTER(part), INT(n), LOCAL(a),
+                                                                  &minor, 1);
+        else
+            for_type(b->type, pspotrf_, pdpotrf_, pcpotrf_, pzpotrf_)(LETTER(part), INT(n),
+                                                                      SPREAD(a), &minor, 1);
+    }
+    int64_t positive = count_true_pivots(b, a, minor ? minor - 1 : n);
+    return positive < n ? positive + 1 : 0;
 }
 
 void factor_cholesky(bridge *b, const dense *d, const hermitian *a) {

@@ -52,6 +52,21 @@ static void indefinite_trial(int order) {
 
 TEST(indefinite_matrix) { sweep(indefinite_trial); }
 
+/* An element of the factor overflows, and makes the later pivots NaN and not negative. */
+static void overflowing_trial(int order) {
+    if (order < 3) return;
+    int minor = pick(3, order);
+    double huge = trial_epsilon() > 1e-10 ? 1e30 : 1e290;
+    model a = identity(order);
+    AT(a, 0, 0) = 1 / huge;
+    AT(a, minor - 1, 0) = AT(a, 0, minor - 1) = huge;
+    int g_a = array_of(a);
+    CHECK_FAILS(GAX_Cholesky(pick_letter("LU"), g_a, g_a), GAX_ERR_MATRIX, "not positive definite");
+    CHECK_REPORTS(GA_Spd_invert(g_a), minor, "not positive definite");
+}
+
+TEST(indefinite_matrix_whose_factor_overflows) { sweep(overflowing_trial); }
+
 static void not_finite_trial(int order) {
     model a = positive_definite(order);
     int g_good = array_of(a), g_out = array_for(order, order), i = pick(0, order - 1),
