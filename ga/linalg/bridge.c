@@ -100,6 +100,16 @@ static int check_extents(const matrix_list *operands) {
     return 0;
 }
 
+/* malloc succeeds beyond what the node has, and the job is then killed for using it. The node is
+ * asked once, before any rank allocates, since it doesn't count memory that is yet to be touched.
+ */
+static int64_t share_of_memory(const bridge *b) {
+    enum { WORTH_ASKING = 16 << 20 };
+    if (!b->member || largest_operand(&b->operands) * (double)b->size < WORTH_ASKING)
+        return INT64_MAX;
+    return grt_memory_available() / grt_min(b->team.workers->seats, b->shape[0] * b->shape[1]);
+}
+
 int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status) {
     *b = (bridge){.operands = *operands};
     status = team_find(&b->team, operands, false, status);
@@ -114,6 +124,7 @@ int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int s
     b->member = rank < b->shape[ROWS] * b->shape[COLUMNS];
     b->place[ROWS] = rank % b->shape[ROWS];
     b->place[COLUMNS] = rank / b->shape[ROWS];
+    b->room = share_of_memory(b);
     if (b->serial) return 0;
     b->status = blacs_grid(b->team.workers, b->shape, &b->context);
     b->patterns = blacs_get_patterns(b->context);
@@ -157,20 +168,15 @@ void bridge_publish(bridge *b, void *to, const void *from, int64_t bytes) {
 
 /* ---- memory ---- */
 
-enum { HUGE_PAGE = 2 << 20, WORTH_ASKING = 128 << 20 };
-
-/* malloc succeeds beyond what the node has, and the job is then killed for using it. */
-static bool node_has_room(const bridge *b, int64_t bytes) {
-    int sharers = b->serial ? 1 : b->team.workers->seats;
-    return bytes < WORTH_ASKING || bytes <= grt_memory_available() / sharers;
-}
+enum { HUGE_PAGE = 2 << 20 };
 
 static void *allocate(bridge *b, int64_t count, int64_t size) {
     if (!bridge_working(b)) return NULL;
     int64_t bytes = 0;
     char *memory = NULL;
-    if (!__builtin_mul_overflow(grt_max(count, 1), size, &bytes) && node_has_room(b, bytes))
+    if (!__builtin_mul_overflow(grt_max(count, 1), size, &bytes) && bytes <= b->room)
         memory = malloc(bytes);
+    if (memory) b->room -= bytes;
     /* Large blocks come fresh from the system each time, and small pages are slow to get. */
     if (memory && bytes >= 2 * HUGE_PAGE) {
         int64_t lead = (int64_t)(-(uintptr_t)memory % HUGE_PAGE);
@@ -222,10 +228,12 @@ bool workspace_turn(bridge *b, workspace *w) {
         w->turn++;
     }
     if (w->turn == 2) {
+        w->room = b->room;
         allocate_workspace(b, w);
         if (bridge_ready(b)) return true;
     }
     for (int kind = 0; kind < WORK_KINDS; kind++) free(w->data[kind]);
+    b->room = w->room;
     if (!b->status && w->info && (w->info < 0 || !w->expects_info))
         b->status =
             ARRAY_FAIL(b->operands.each[0]->array, ARMCIX_ERR_MATRIX, "%s %s (info = %d)",

@@ -44,6 +44,7 @@ typedef struct {
     blas_int context;
     blacs_patterns patterns; /* the program's, to be put back */
 
+    int64_t room; /* the bytes that this rank may still allocate */
     void *allocations[BRIDGE_ALLOCATIONS];
     int allocated;
 } bridge;
@@ -93,6 +94,7 @@ typedef struct {
     void *data[WORK_KINDS];
     blas_int length[WORK_KINDS], info;
     int turn;
+    int64_t room;                      /* the bridge's, before the workspace took its part */
     grt_number answers[WORK_KINDS][4]; /* some queries write more than one */
 } workspace;
 

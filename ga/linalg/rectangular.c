@@ -1,4 +1,5 @@
 /* QR factors, the singular value decomposition, and least squares. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "ga/linalg/dense.h"
@@ -132,7 +133,22 @@ static void decompose_alone(bridge *b, const dense *a, const svd *s) {
 #undef PROBLEM
 }
 
+/* p?gesvd hands its vectors over with p?gemr2d, which ends the job past either of two bounds. */
+static void check_handover(bridge *b, const dense *vectors) {
+    enum { GEMR2D_EXTENT_BOUND = 100000000 };
+    if (!bridge_working(b)) return;
+    if (longer(vectors->extent) < GEMR2D_EXTENT_BOUND)
+        bridge_check_length(b, (double)(vectors->local[ROWS] * vectors->local[COLUMNS] * b->size));
+    else
+        b->status = ARRAY_FAIL(b->operands.each[0]->array, ARMCIX_ERR_ARGUMENT,
+                               "its singular vectors have %" PRId64
+                               " elements, but ScaLAPACK's must have fewer than %d",
+                               longer(vectors->extent), GEMR2D_EXTENT_BOUND);
+}
+
 static void decompose_together(bridge *b, const dense *a, const svd *s) {
+    if (s->left) check_handover(b, &s->u);
+    if (s->right) check_handover(b, &s->vh);
     by_int m = INT(a->extent[ROWS]), n = INT(a->extent[COLUMNS]);
     by_letter left = s->left ? "V" : "N", right = s->right ? "V" : "N";
     int64_t k = shorter(a->extent), held = a->local[ROWS] * a->local[COLUMNS];

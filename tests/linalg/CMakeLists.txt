@@ -1,6 +1,8 @@
 garray_add_suite(linalg
   SOURCES model.c arrays.c products.c systems.c eigen.c rectangular.c classic.c bad_input.c groups.c
-  LIBRARIES GlobalArrays::ga ${GARRAY_LINALG_LIBRARIES} m
+  LIBRARIES GlobalArrays::ga ${GARRAY_LINALG_LIBRARIES} ${CMAKE_DL_LIBS} m
   LAUNCHES 1 2 3 4 5 3-rma 2x2-rma 2x2-agent)
 garray_add_launches(linalg-soak COMMAND test-linalg soak_linalg
   LAUNCHES 3 6 2x2-rma LABELS soak TIMEOUT 86400)
+garray_add_launches(linalg-large COMMAND test-linalg singular_vectors_too_long_for_scalapack
+  LAUNCHES 2 LABELS slow)

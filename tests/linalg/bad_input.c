@@ -1,4 +1,6 @@
 /* Every failure has the same status and message on all ranks, and leaves the inputs alone. */
+#include <dlfcn.h>
+#include <ga-build.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -182,4 +184,40 @@ TEST(workspace_that_does_not_fit) {
         NGA_Get(g_a, first, first, &corner, &ld);
         CHECK(corner == 7);
     }
+}
+
+/* Takes the place of the library's own, to make the node seem full. */
+static int64_t pretended_memory;
+__attribute__((visibility("default"))) int64_t grt_memory_available(void) {
+    int64_t (*real)(void) = (int64_t(*)(void))dlsym(RTLD_NEXT, "grt_memory_available");
+    return pretended_memory ? pretended_memory : real();
+}
+
+TEST(copies_that_fit_alone_but_not_together) {
+    if (GA_Cluster_nnodes() > 1) SKIP("the copies must share one node");
+    for (int always = 0; always < 2; always++) {
+        use_scalapack(always);
+        trial_start(1);
+        int g_a = array_shaped(2, (int[]){1100, 1100}, REGULAR); /* 18 MiB */
+        pretended_memory = 30 << 20;
+        int status = GAX_Solve('N', g_a, g_a, g_a);
+        pretended_memory = 0;
+        CHECK_FAILS(status, GAX_ERR_MEMORY, "no memory for a workspace");
+    }
+}
+
+TEST(extent_past_the_integers_of_lapack) {
+    if (GARRAY_BLAS_INTEGER_BYTES == 8) SKIP("every extent fits");
+    int g_a = NGA_Create64(C_DBL, 2, (int64_t[]){1LL << 31, 0}, "long", NULL);
+    CHECK_FAILS(GAX_Svd(g_a, GAX_NO_ARRAY, NULL, GAX_NO_ARRAY), GAX_ERR_ARGUMENT, "32-bit");
+    GA_Destroy(g_a);
+}
+
+/* It takes over a GiB. */
+TEST_ON_REQUEST(singular_vectors_too_long_for_scalapack) {
+    use_scalapack(true);
+    trial_start(2);
+    int g_a = array_shaped(1, (int[]){100000000}, REGULAR);
+    float value;
+    CHECK_FAILS(GAX_Svd(g_a, g_a, &value, GAX_NO_ARRAY), GAX_ERR_ARGUMENT, "100000000");
 }
