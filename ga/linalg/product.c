@@ -148,7 +148,7 @@ static int multiply_aside(product p, const team *t) {
     matrix c = p.c;
     box shape = {.ndim = 2, .hi = {c.extent[0], c.extent[1]}};
     array *aside = NULL;
-    GRT_TRY(array_create_scratch(c.array, &shape, t->workers_handle, true, &aside));
+    GRT_TRY(array_create_scratch(c.array, &shape, t->workers_handle, false, &aside));
     p.c = matrix_of(aside, c.face);
     share s = {.tile = own_tile(&p.c), .inner_hi = p.inner};
     int status = grt_agree(t->callers, share_prepare(&s, &p));
