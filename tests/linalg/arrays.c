@@ -1,16 +1,19 @@
 /* Trials, and arrays of every layout. */
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tests/linalg/model.h"
 
-int trial_type = C_DBL, trial_group, sweep_rounds = 1;
+int trial_type = C_DBL, trial_group, trial_grid_ranks, sweep_rounds = 1;
 
 static int arrays[64], array_count;
 static bool always_scalapack;
 
 void suite_set_up(void) {
     unsetenv("GA_CROSSOVER");
+    /* malloc then sets every bit, so a routine that reads an unset element finds NaN. */
+    mallopt(M_PERTURB, 0x100);
     GA_Initialize();
 }
 
@@ -94,6 +97,11 @@ int array_shaped(int ndim, const int dims[], test_layout layout) {
     if (trial_group == GA_Pgroup_get_mirror()) { /* nodes may differ in size, but must draw alike */
         layout = REGULAR;
         ranks = 1;
+    }
+    if (trial_grid_ranks && ndim == 2) {
+        layout = SCALAPACK;
+        ranks = trial_grid_ranks;
+        block[0] = block[1] = 16;
     }
     pick_grid(ndim, ranks, grid);
     int last = pick(0, ranks - 1);

@@ -65,6 +65,23 @@ void generalized_trial(int order) {
 
 TEST(generalized_eigenproblem) { sweep(generalized_trial); }
 
+/* Divide and conquer takes other paths where the matrix falls apart into blocks. */
+static void sparse_trial(int order) {
+    model a = zeros(order, order);
+    for (int i = 0, couplings = pick(0, 2); i < order; i++) {
+        AT(a, i, i) = pick(0, 2);
+        if (i && pick(1, 2) <= couplings) AT(a, i, i - 1) = AT(a, i - 1, i) = 1;
+    }
+    int g_a = array_of(a);
+    void *values = trial_memory(order * sizeof(double));
+    CHECK_OK(GAX_Eigh(pick_letter("LU"), g_a, GAX_NO_ARRAY, order, values, g_a));
+    model v = read_array(g_a);
+    CHECK_ORTHONORMAL(v);
+    CHECK_CLOSE(times(a, v), scaled_columns(v, doubles_from(values, order)), norm(a));
+}
+
+TEST(diagonal_and_tridiagonal_eigenproblems) { sweep(sparse_trial); }
+
 static void extreme_trial(int order) {
     if (order > 9) return;
     double scale = pow(trial_epsilon() > 1e-10 ? 1e30 : 1e290, pick(0, 1) ? 1 : -1);

@@ -33,6 +33,15 @@ TEST(sibling_groups_at_once) {
     run_each_trial(GA_Pgroup_get_world(), 13);
 }
 
+/* A solver takes the grid of its first operand, and so leaves the last rank out. */
+TEST(a_rank_outside_the_grid) {
+    if (test_size == 1) SKIP("needs two ranks");
+    use_scalapack(true);
+    trial_grid_ranks = test_size - 1;
+    run_each_trial(GA_Pgroup_get_world(), 35);
+    trial_grid_ranks = 0;
+}
+
 TEST(mirrored_arrays) {
     for (int always = 0; always < 2; always++) {
         use_scalapack(always);

@@ -21,6 +21,10 @@ typedef struct {
 
 /* The element type of the present trial, and the group that its arrays are made on. */
 extern int trial_type, trial_group;
+
+/* Unless 0, every matrix is laid out for ScaLAPACK, on a grid of so many ranks. */
+extern int trial_grid_ranks;
+
 bool trial_is_complex(void);
 double trial_epsilon(void);
 

@@ -117,7 +117,7 @@ TEST(determinant_of_singular_and_huge_matrices) {
     CHECK(value == 0 && sign == 0 && logarithm == -INFINITY);
 }
 
-TEST(empty_matrices) {
+static void check_empty_matrices(void) {
     trial_start(0);
     int none = array_of(zeros(0, 0)), flat = array_of(zeros(0, 3)), tall = array_of(zeros(3, 0));
     int square = array_for(3, 3), unit = array_of(identity(3));
@@ -138,4 +138,11 @@ TEST(empty_matrices) {
     CHECK_EQ(rank, 0);
     CHECK_OK(GAX_Svd(flat, none, NULL, square));
     CHECK_SAME(read_array(square), identity(3));
+}
+
+TEST(empty_matrices) {
+    for (int always = 0; always < 2; always++) {
+        use_scalapack(always);
+        check_empty_matrices();
+    }
 }
