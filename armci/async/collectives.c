@@ -81,6 +81,24 @@ int grt_start_broadcast(const grt_group *group, void *data, int64_t bytes, int r
     return 0;
 }
 
+/* MPICH 4.0 compares unsigned numbers as signed ones, so these take the place of MPI's own. */
+static void keep_unsigned(bool larger, const void *from, void *into, int count, MPI_Datatype type) {
+    for (int i = 0; i < count; i++) {
+        if (type == MPI_UINT32_T && (((const uint32_t *)from)[i] > ((uint32_t *)into)[i]) == larger)
+            ((uint32_t *)into)[i] = ((const uint32_t *)from)[i];
+        if (type == MPI_UINT64_T && (((const uint64_t *)from)[i] > ((uint64_t *)into)[i]) == larger)
+            ((uint64_t *)into)[i] = ((const uint64_t *)from)[i];
+    }
+}
+
+static void keep_smaller(void *from, void *into, int *count, MPI_Datatype *type) {
+    keep_unsigned(false, from, into, *count, *type);
+}
+
+static void keep_larger(void *from, void *into, int *count, MPI_Datatype *type) {
+    keep_unsigned(true, from, into, *count, *type);
+}
+
 int grt_start_reduction(const grt_group *group, ARMCIX_Op op, ARMCIX_Type type, void *data,
                         int64_t count, ARMCIX_Future *done) {
     const MPI_Op ops[] = {MPI_SUM, MPI_MIN, MPI_MAX, MPI_BAND, MPI_BOR, MPI_BXOR};
@@ -92,14 +110,19 @@ int grt_start_reduction(const grt_group *group, ARMCIX_Op op, ARMCIX_Type type, 
     if (op < ARMCIX_ADD)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "a reduction takes ARMCIX_ADD, _MIN, _MAX, _AND, _OR or _XOR");
+    MPI_Op combine = ops[op - ARMCIX_ADD];
+    bool own_op =
+        (type == ARMCIX_UINT32 || type == ARMCIX_UINT64) && (op == ARMCIX_MIN || op == ARMCIX_MAX);
+    if (own_op) MPI_Op_create(op == ARMCIX_MIN ? keep_smaller : keep_larger, true, &combine);
     int size;
     MPI_Type_size(types[type - ARMCIX_INT32], &size);
     for (int64_t at = 0; group->size > 1 && at < count; at += MOST_BYTES / size) {
         MPI_Request request;
         MPI_Iallreduce(MPI_IN_PLACE, (char *)data + at * size,
                        (int)grt_min(MOST_BYTES / size, count - at), types[type - ARMCIX_INT32],
-                       ops[op - ARMCIX_ADD], group->async_comm, &request);
+                       combine, group->async_comm, &request);
         watch(&request, done);
     }
+    if (own_op) MPI_Op_free(&combine); /* MPI keeps it while it is in use */
     return 0;
 }

@@ -245,13 +245,34 @@ static void update(operation *op, const grt_atomics *one, int64_t offset) {
     link_note(op->link, op->ticket, one->op == GRT_ATOMIC_LOAD ? NULL : &op->reach, size);
 }
 
+/* MPICH 4.0 compares unsigned numbers as signed ones, so there this tries swaps until one holds. */
+#ifdef MPICH_VERSION
+enum { ORDERS_UNSIGNED = false };
+#else
+enum { ORDERS_UNSIGNED = true };
+#endif
+
+static void update_by_swaps(operation *op, const grt_atomics *one, int64_t offset) {
+    int64_t expected, wanted, found = 0;
+    grt_atomics swap = {GRT_ATOMIC_COMPARE_SWAP, 0, one->type, &wanted, &expected, &found};
+    do {
+        wanted = expected = found;
+        atomic_kernels[one->type](one, (char *)&wanted, &(int64_t){0}, 1);
+        update(op, &swap, offset);
+        link_flush(op->link);
+    } while (found != expected);
+}
+
 void rma_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *offsets,
                  int64_t count, grt_request *request) {
     operation op = begin(remote, bytes_reached(offsets, count, grt_types[atomics->type].size),
                          kind_of(atomics->op, atomics->type), atomics->flags);
     for (int64_t i = 0; i < count; i++) {
         grt_atomics one = grt_atomics_from(atomics, i);
-        update(&op, &one, offsets[i]);
+        if (one.op >= GRT_ATOMIC_UNSIGNED_MIN && !ORDERS_UNSIGNED)
+            update_by_swaps(&op, &one, offsets[i]);
+        else
+            update(&op, &one, offsets[i]);
     }
     end(&op, atomics->flags, atomics->results != NULL, request);
 }

@@ -13,7 +13,7 @@ TEST(collectives_under_way_together_match_a_model) {
     static int64_t wide[OPS][COUNT], copied[COUNT];
     int32_t narrow = -test_rank;
     uint32_t small = (uint32_t)-test_rank;
-    uint64_t large = (uint64_t)-test_rank;
+    uint64_t large = (uint64_t)-test_rank, largest = large;
     double real = test_rank + 0.5;
     float single = (float)test_rank;
     ARMCIX_Future all = ARMCIX_READY;
@@ -26,6 +26,7 @@ TEST(collectives_under_way_together_match_a_model) {
     OK(ARMCIX_Reduce(ARMCIX_MIN, ARMCIX_INT32, &narrow, 1, NULL, &all));
     OK(ARMCIX_Reduce(ARMCIX_MIN, ARMCIX_UINT32, &small, 1, NULL, &all));
     OK(ARMCIX_Reduce(ARMCIX_MIN, ARMCIX_UINT64, &large, 1, NULL, &all));
+    OK(ARMCIX_Reduce(ARMCIX_MAX, ARMCIX_UINT64, &largest, 1, NULL, &all));
     OK(ARMCIX_Reduce(ARMCIX_ADD, ARMCIX_DOUBLE, &real, 1, NULL, &all));
     OK(ARMCIX_Reduce(ARMCIX_MAX, ARMCIX_FLOAT, &single, 1, NULL, &all));
     OK(ARMCIX_Wait(all, LONG_ENOUGH));
@@ -37,7 +38,7 @@ TEST(collectives_under_way_together_match_a_model) {
             CHECK_EQ(copied[i], share_of(last_rank(), i));
         }
     CHECK_EQ(narrow, -last_rank());
-    CHECK(small == 0 && large == 0);
+    CHECK(small == 0 && large == 0 && largest == (test_size > 1 ? UINT64_MAX : 0));
     CHECK_NEAR(real, test_size * test_size / 2.0, 0);
     CHECK_NEAR(single, last_rank(), 0);
 }
