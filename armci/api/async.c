@@ -6,6 +6,7 @@
 #include "armci/async/atomics.h"
 #include "armci/async/collectives.h"
 #include "armci/async/events.h"
+#include "armci/async/notifications.h"
 
 /* ---- transfers ---- */
 
@@ -61,6 +62,7 @@ int ARMCIX_Put(const void *src, void *dst, int64_t bytes, int rank, const ARMCIX
     grt_place place;
     if (!src || !move_is_direct(dst, bytes, rank, &place)) return CONTIGUOUS(WIDE(PUT));
     GRT_TRY(grt_events_begin(&e, events, true));
+    if (e.wanted.notify) notification_prepare(e.wanted.notify, e.wanted.number, rank);
     memmove(dst, src, bytes);
     grt_events_reach(&e, rank);
     return 0;

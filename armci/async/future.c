@@ -262,7 +262,8 @@ static bool is_ready(ARMCIX_Future future, grt_waiter *waiter, int *status) {
     async_lock();
     future_node *node = find(future);
     if (node) test_parts(node);
-    bool ready = !find(future) || !is_pending(node);
+    node = find(future); /* that may have settled it */
+    bool ready = !node || !is_pending(node);
     if (!ready) {
         waiter->what = node->what;
         waiter->whom = node->part_count ? node->parts[0].rank : node->whom;

@@ -121,9 +121,17 @@ void notifications_close(void) {
 
 /* ---- raising ---- */
 
+static grt_place place_of(ARMCIX_Notifications set, int64_t number, int rank) {
+    return (grt_place){set_of(set)->segment, rank, number * (int64_t)sizeof(counter)};
+}
+
+void notification_prepare(ARMCIX_Notifications set, int64_t number, int rank) {
+    grt_prefetch_to_write(grt_address(place_of(set, number, rank)));
+}
+
 void notification_raise(ARMCIX_Notifications set, int64_t number, int64_t amount, int rank,
                         unsigned flags) {
-    grt_place place = {set_of(set)->segment, rank, number * (int64_t)sizeof(counter)};
+    grt_place place = place_of(set, number, rank);
     counter *near = (counter *)grt_address(place);
     if (near) {
         if (grt_job.route == GRT_ROUTE_RMA) grt_deliver(rank); /* accumulates went through MPI */

@@ -31,7 +31,7 @@ void time_jacobi(int n) {
     while (ours.steps < CHECKED_STEPS) block_step(&ours);
     while (theirs.steps < CHECKED_STEPS) step_by_messages(&theirs);
     bool same = !memcmp(ours.own + block_grid(&ours, 0), theirs.own + block_grid(&theirs, 0),
-                        sizeof(double) * ours.width * ours.width);
+                        sizeof(double) * (n + 2) * ours.width);
     bench_report(bench_measure(step_by_notifications, &ours, BENCH_ALL).seconds, same, "jacobi.%d",
                  n);
     bench_report(bench_measure(step_by_messages, &theirs, BENCH_ALL).seconds, same,

@@ -8,7 +8,7 @@ double starting_value(long row, long column) {
 
 void block_create(block *b, int n) {
     int me = GA_Nodeid();
-    *b = (block){.n = n, .width = n + 2};
+    *b = (block){.n = n, .width = (n + 2 + 7) / 8 * 8};
     MPI_Dims_create(GA_Nnodes(), 2, b->ranks);
     b->at[0] = me / b->ranks[1];
     b->at[1] = me % b->ranks[1];
@@ -17,7 +17,7 @@ void block_create(block *b, int n) {
     b->neighbour[WEST] = b->at[1] > 0 ? me - 1 : -1;
     b->neighbour[EAST] = b->at[1] + 1 < b->ranks[1] ? me + 1 : -1;
 
-    long points = (long)b->width * b->width;
+    long points = (long)(n + 2) * b->width;
     b->grids = allocate(GA_Nnodes(), sizeof *b->grids);
     if (ARMCI_Malloc((void **)b->grids, 2 * points * (long)sizeof(double)))
         GA_Error("no memory for the grid", 1);

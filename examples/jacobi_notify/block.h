@@ -7,7 +7,8 @@
 enum { NORTH, SOUTH, WEST, EAST, SIDES }; /* the opposite of a side is side ^ 1 */
 
 typedef struct {
-    int n, width;         /* points along a side, without and with the halo */
+    int n;     /* points along a side */
+    int width; /* of a row with its halo, in whole cache lines: neighbours write to some rows */
     int ranks[2], at[2];  /* the grid of ranks, and this one's row and column in it */
     int neighbour[SIDES]; /* -1 at the boundary */
     double **grids;       /* by rank: two grids, which the steps write in turn */
@@ -32,12 +33,12 @@ void block_relax_interior(const block *b);
 
 /* Where the grid lies that holds the values `ahead` steps from now. */
 static inline long block_grid(const block *b, int ahead) {
-    return (b->steps + ahead) % 2 * b->width * b->width;
+    return (b->steps + ahead) % 2 * (b->n + 2) * b->width;
 }
 
 /* Where in a grid the line along a side starts: the halo at depth 0, and the edge at 1. */
 static inline long block_line(const block *b, int side, int depth) {
-    long across = side == NORTH || side == WEST ? depth : b->width - 1 - depth;
+    long across = side == NORTH || side == WEST ? depth : b->n + 1 - depth;
     return side < WEST ? across * b->width + 1 : b->width + across;
 }
 
