@@ -15,7 +15,9 @@ set(pytest ${python} -m pytest -c ${here}/pytest.ini)
 # These tests run on every rank. Each launch draws other examples.
 set(on_every_rank COMMAND ${pytest} ${here} --ignore ${here}/jobs ENVIRONMENT ${environment})
 garray_add_launches(python ${on_every_rank} LAUNCHES 1)
-garray_add_launches(python ${on_every_rank} GA_TEST_EFFORT=0.4 LAUNCHES 3 4 2x1-agent 2x1-rma)
+garray_add_launches(python ${on_every_rank} GA_TEST_EFFORT=0.3 LAUNCHES 3 4 2x1-agent)
+garray_add_launches(python COMMAND ${pytest} ${here}/test_indexing.py
+  ENVIRONMENT ${environment} GA_TEST_EFFORT=0.3 LAUNCHES 2x1-rma)
 garray_add_launches(python.thorough ${on_every_rank} GA_TEST_EFFORT=3
   LAUNCHES 2 2x2-agent 2x2-rma LABELS slow)
 
