@@ -138,11 +138,9 @@ void notification_raise(ARMCIX_Notifications set, int64_t number, int64_t amount
         atomic_fetch_add(&near->near, amount);
         return;
     }
-    /* `amount` times a constant 1: nothing has to wait for a buffer to be free. */
-    grt_action add = {GRT_ACCUMULATE, GRT_ORDERED | GRT_URGENT | flags, GRT_INT64, &amount};
-    place.offset += offsetof(counter, far);
-    grt_start_contiguous(&add, place, (void *)grt_types[GRT_INT64].one, sizeof amount,
-                         &(grt_request){0});
+    grt_atomics add = {GRT_ATOMIC_ADD, GRT_ORDERED | GRT_URGENT | flags, GRT_INT64,
+                       .operands = &amount};
+    grt_start_atomics(&add, place, &(int64_t){offsetof(counter, far)}, 1, &(grt_request){0});
 }
 
 int ARMCIX_Notify(ARMCIX_Notifications set, int64_t number, int64_t amount, int rank) {

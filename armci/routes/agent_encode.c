@@ -24,7 +24,7 @@ struct job {
     grt_request ticket;
     char *local;
     bool scaled;
-    grt_number scale;
+    grt_number scale; /* or the operand of a lone atomic */
     union {
         struct {
             grt_shape shape;
@@ -129,7 +129,7 @@ static message *step_atomics(job *j) {
     message *m = append_entries(j, values, &count, &items);
     if (!m) return NULL;
     int64_t bytes = count * j->header.size;
-    if (values > 0) memcpy(items, rest.operands, bytes);
+    if (values > 0) memcpy(items, j->scaled ? &j->scale : rest.operands, bytes);
     if (values > 1) memcpy(items + bytes, rest.expected, bytes);
     j->done += count;
     return m;
@@ -184,7 +184,7 @@ static bool is_encoded(const job *j) {
 /* `detachable`: the job refers to nothing that ends with the caller's start. */
 static void submit(job *j, bool detachable, grt_request *request) {
     bool replied = j->header.fetches || j->step == step_bulk, overlaps = !(j->flags & GRT_BLOCKING);
-    bool is_long = detachable && shape_bytes(&j->shape) > PIECE_BYTES;
+    bool is_long = detachable && j->step != step_atomics && shape_bytes(&j->shape) > PIECE_BYTES;
     engine_lock();
     j->ticket = ticket_draw();
     bool encoded = !queue && run(j), detached = false;
@@ -271,7 +271,15 @@ void agent_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *
     j.offsets = offsets;
     j.atomics = *atomics;
     j.total = count;
-    submit(&j, false, request);
+    /* A lone update, such as a notification behind a long put, can wait in the queue by itself. */
+    static const int64_t no_offset = 0;
+    j.scaled = count == 1 && atomics->operands && !atomics->expected;
+    if (j.scaled) {
+        memcpy(&j.scale, atomics->operands, j.header.size);
+        j.header.offset += *offsets;
+        j.offsets = &no_offset;
+    }
+    submit(&j, j.scaled, request);
 }
 
 /* ---- completion ---- */

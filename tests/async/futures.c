@@ -89,7 +89,7 @@ TEST(futures_combine_as_a_model_does) {
     bool ready[NODES] = {true, test_rank == last_rank()}, is_then[NODES] = {false};
     int runs[NODES] = {0};
     for (int n = 2; n < NODES; n++) {
-        ARMCIX_Future chosen[3];
+        ARMCIX_Future chosen[3] = {ARMCIX_READY};
         int count = (int)shared_int(1, 3), ready_count = 0, kind = (int)shared_int(0, 2);
         if (kind == 2) count = 1;
         for (int i = 0; i < count; i++) {
