@@ -45,13 +45,13 @@ class Notifications(_core.Resource, Closable):
         _core.notify(self._counters, number, amount, rank)
 
     def wait(self, number: int = 0, amount: int = 1, *, timeout: float | None = None) -> None:
-        """Wait until a counter has reached `amount`, and take that off, or raise TimeoutError."""
+        """Wait for a counter to reach `amount`, and take that off, or raise TimeoutError. Local."""
         _core.notified(self._counters, number, amount, timeout)
 
     def wait_any(
         self, numbers: range | None = None, *, timeout: float | None = None
     ) -> tuple[int, int]:
-        """Wait until one of the counters is above 0, reset it, and return its number and amount."""
+        """Wait for a counter above 0, reset it, and return its number and amount. Local."""
         numbers = range(self._count) if numbers is None else numbers
         if not isinstance(numbers, range) or numbers.step != 1:
             raise TypeError("the numbers must be a range with a step of 1")
