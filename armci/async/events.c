@@ -44,6 +44,15 @@ void grt_events_reach(const grt_events *events, int world_rank) {
         add_to_futures(events, (grt_request){events->first_ticket, grt_started().last}, world_rank);
 }
 
+void grt_events_land(const grt_events *events, grt_request request, void land(void *context),
+                     void *context) {
+    async_lock();
+    ARMCIX_Future landed = future_of_landing(request, land, context);
+    async_unlock();
+    if (events->wanted.buffer_free) ARMCIX_All(1, &landed, events->wanted.buffer_free);
+    if (events->wanted.done) ARMCIX_All(1, &landed, events->wanted.done);
+}
+
 int grt_events_adopt(grt_request request, const ARMCIX_Events *given) {
     grt_events events;
     GRT_TRY(check_running());

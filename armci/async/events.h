@@ -29,6 +29,11 @@ GRT_INLINE void grt_events_end(const grt_events *events) {
     if (events->flags & GRT_BLOCKING) grt_wait(events->request);
 }
 
+/* What `request` fetches has come only once `land` has put it in place. Unlike a callback, that
+ * runs even where handlers can't, and so must make no call of the library. */
+GRT_API void grt_events_land(const grt_events *events, grt_request request,
+                             void land(void *context), void *context);
+
 /* Gives futures for operations that were started by other calls. */
 GRT_API int grt_events_adopt(grt_request request, const ARMCIX_Events *given);
 

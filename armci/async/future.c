@@ -18,6 +18,7 @@ struct future_node {
     bool needs_one; /* of the futures that it follows */
     bool polled;
     ARMCIX_Callback *callback;
+    void (*land)(void *context); /* runs under the lock, as soon as the transfers end */
     void *context;
     int status;
     char *message;
@@ -79,6 +80,8 @@ static void settle(future_node *node) {
     node->next = NULL;
     for (future_node *rest; node; node = rest) {
         rest = node->next;
+        if (node->land) node->land(node->context);
+        node->land = NULL;
         if (node->callback) {
             node->holds = 1;
             node->next = NULL;
@@ -118,6 +121,16 @@ static void keep_polling(future_node *node) {
     polled = node;
 }
 
+/* An any-of leaves its name with each future that it didn't need. */
+static void make_room_for_followers(future_node *node) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < node->follower_count; i++)
+        if (find(node->followers[i])) node->followers[kept++] = node->followers[i];
+    node->follower_count = kept;
+    node->follower_room = 2 * kept + 1;
+    node->followers = grt_extend(node->followers, kept, kept + 1, sizeof *node->followers);
+}
+
 static void follow(future_node *follower, ARMCIX_Future future) {
     future_node *node = find(future);
     if (!node) return;
@@ -125,11 +138,7 @@ static void follow(future_node *follower, ARMCIX_Future future) {
         note_failure(follower, node->status, node->message);
         return;
     }
-    if (node->follower_count == node->follower_room) {
-        node->follower_room = 2 * node->follower_count + 1;
-        node->followers = grt_extend(node->followers, node->follower_count,
-                                     node->follower_count + 1, sizeof *node->followers);
-    }
+    if (node->follower_count == node->follower_room) make_room_for_followers(node);
     node->followers[node->follower_count++] = follower->name;
     follower->holds++;
     follower->what = node->what;
@@ -219,6 +228,14 @@ void future_add_transfer(ARMCIX_Future *future, grt_request request, int rank, b
     future_node *node = future_hold(future, "a transfer's target to answer", rank);
     grt_request_widen(&part_for(node, rank, arrived)->request, request);
     future_release(node, 0);
+}
+
+ARMCIX_Future future_of_landing(grt_request request, void land(void *context), void *context) {
+    ARMCIX_Future landed = ARMCIX_READY;
+    future_add_transfer(&landed, request, GRT_ANY_RANK, false);
+    nodes[landed.slot]->land = land;
+    nodes[landed.slot]->context = context;
+    return landed;
 }
 
 /* ---- callbacks ---- */

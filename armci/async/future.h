@@ -16,6 +16,9 @@ int future_check(const ARMCIX_Future *future);
  * writes count until they are visible. */
 void future_add_transfer(ARMCIX_Future *future, grt_request request, int rank, bool arrived);
 
+/* A new future for the fetches of `request`, and then for `land`, which runs under the lock. */
+ARMCIX_Future future_of_landing(grt_request request, void land(void *context), void *context);
+
 /* Adds work of any other kind, which ends with future_release. `what` and `whom` are for messages.
  */
 future_node *future_hold(ARMCIX_Future *future, const char *what, int whom);

@@ -158,20 +158,10 @@ static fetched_batch *keep_batch(const point_batch *batch, char *listed, int64_t
     return f;
 }
 
-static ARMCIX_Future hand_out(void *context, int status) {
+static void hand_out(void *context) {
     fetched_batch *f = context;
-    (void)status;
     point_batch_permute(&f->batch, f->listed, true, f->size);
     free(f);
-    return ARMCIX_READY;
-}
-
-static void hand_out_later(fetched_batch *f, grt_request request, const ARMCIX_Events *wanted) {
-    ARMCIX_Future come = ARMCIX_READY, handed_out = ARMCIX_READY;
-    grt_events_adopt(request, &(ARMCIX_Events){.buffer_free = &come});
-    ARMCIX_Then(come, hand_out, f, &handed_out);
-    if (wanted->buffer_free) ARMCIX_All(1, &handed_out, wanted->buffer_free);
-    if (wanted->done) ARMCIX_All(1, &handed_out, wanted->done);
 }
 
 /* One of the caller's arrays, in the batch's order, in part `which` of the batch's values. */
@@ -204,9 +194,9 @@ static void update_batch(void *context, const point_batch *batch) {
     if (!fetched) return;
     if (all.flags & GRT_BLOCKING || !request.last) {
         grt_wait(request);
-        hand_out(fetched, 0);
+        hand_out(fetched);
     } else {
-        hand_out_later(fetched, request, &u->reached.events.wanted);
+        grt_events_land(&u->reached.events, request, hand_out, fetched);
     }
 }
 

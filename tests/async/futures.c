@@ -1,4 +1,6 @@
 /* Futures. Most cases use a reply that the test holds back, as work that ends when it chooses. */
+#include <malloc.h>
+
 #include "tests/async/support.h"
 
 static void ignore(void *context, int caller, const void *arguments, int64_t bytes) {
@@ -167,6 +169,37 @@ TEST(futures_that_are_dropped_are_recycled) {
     }
     ARMCI_AllFence();
     blocks_free(&b);
+}
+
+TEST(futures_that_any_passes_over_stay_small) {
+    enum { ROUNDS = 100000 };
+    if (test_size < 2) SKIP("needs two ranks");
+    ARMCIX_Future gate = closed_gate();
+    struct mallinfo2 before = mallinfo2();
+    int runs = 0;
+    for (int i = 0; test_rank == 0 && i < ROUNDS; i++) {
+        ARMCIX_Future two[] = {gate, ARMCIX_READY}, either = ARMCIX_READY;
+        OK(ARMCIX_Then(ARMCIX_READY, count_run, &runs, &two[1]));
+        OK(ARMCIX_Any(2, two, &either));
+        OK(ARMCIX_Wait(either, LONG_ENOUGH));
+    }
+    struct mallinfo2 after = mallinfo2();
+    CHECK(after.uordblks + after.hblkhd < before.uordblks + before.hblkhd + (1 << 20));
+    open_gate(&gate);
+}
+
+TEST(futures_of_a_fetching_list_need_no_handlers) {
+    int g = random_matrix(C_LONG, 4, 5);
+    int64_t subscripts[20][2], old[20] = {0};
+    ARMCIX_Future done = ARMCIX_READY;
+    for (int i = 0; i < 20; i++) subscripts[i][0] = i % 4, subscripts[i][1] = i / 4;
+    GA_Fill(g, &(long){6});
+    ARMCIX_Hold_handlers(1);
+    OK(GAX_Atomics(ARMCIX_LOAD, g, *subscripts, 20, NULL, NULL, old, EVENTS(.done = &done)));
+    OK(ARMCIX_Wait(done, LONG_ENOUGH));
+    ARMCIX_Hold_handlers(0);
+    for (int i = 0; i < 20; i++) CHECK_EQ(old[i], 6);
+    GA_Destroy(g);
 }
 
 TEST(futures_outlast_a_time_out) {
