@@ -13,9 +13,15 @@ bool calls_run(void);
 /* The calls and replies that this rank has sent, less those that it has finished with. */
 int64_t calls_balance(void);
 
-/* A Finish has begun and not returned yet; and it is counting, so that no handler may run. */
+/* A Finish has begun and not returned yet. */
 extern atomic_bool finish_under_way;
-bool finish_holds_handlers(void);
+
+/* None runs while a Finish counts. Once it has ended, only calls wait for its return. */
+bool finish_holds_calls(void);
+bool finish_holds_callbacks(void);
+
+/* Without the lock, and outside handlers: moves a Finish on, unless another thread is doing so. */
+void finish_advance(void);
 
 /* Without the lock: a Finish with no time-out, if there can have been calls. Collective over the
  * world. A user of the library calls it before it frees anything that a handler might need. */

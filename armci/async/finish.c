@@ -1,68 +1,68 @@
 /* Finish sums, in waves, what each rank has sent less what it has run. Ranks go on running handlers
- * during a wave, so a sum of 0 is only a hint. It is followed by a wave during which they run none:
- * that one sees the whole job at a single moment, and a sum of 0 ends it. */
+ * during a wave, so a sum of 0 is only a hint. In the next wave the idle ranks count: they run
+ * none. If all do, that wave sees the whole job at a single moment, and a sum of 0 ends it.
+ *
+ * Nobody may hold handlers back for long, since others can depend on them. So a busy rank joins a
+ * wave at once, and after a time-out every turn of progress moves the waves on. */
 #include "armci/async/calls.h"
 #include "armci/core/transfer.h"
 
+enum { BALANCE, NOT_COUNTING, SUMS };
+
 atomic_bool finish_under_way;
+static atomic_bool ended;
+static atomic_flag advancing = ATOMIC_FLAG_INIT; /* guards the wave and its sums */
 static bool counting;
 static MPI_Request wave = MPI_REQUEST_NULL;
-static int64_t sum;
+static int64_t sums[SUMS];
 
-bool finish_holds_handlers(void) { return counting; }
+bool finish_holds_calls(void) { return counting; }
+bool finish_holds_callbacks(void) { return counting && !ended; }
 
-static void start_wave(int64_t balance) {
-    sum = balance;
-    /* Programs only send messages on this communicator, so its collectives are free for this. */
-    MPI_Iallreduce(MPI_IN_PLACE, &sum, 1, MPI_INT64_T, MPI_SUM, grt_job.messages, &wave);
+static bool is_idle(void) {
+    grt_fence_all(); /* callbacks may be waiting for writes to arrive */
+    return !async_progress();
 }
 
-static void start_hinting(void) {
+static void start_wave(bool hinted) {
     async_lock();
     counting = false;
-    int64_t balance = calls_balance();
     async_unlock();
-    start_wave(balance);
-}
-
-/* Does nothing while this rank still has work. */
-static void try_counting(void) {
-    grt_fence_all(); /* callbacks may be waiting for writes to arrive */
-    if (async_progress()) return;
+    bool idle = hinted && is_idle();
     async_lock();
-    counting = !handlers_running;
-    int64_t balance = calls_balance();
+    counting = idle && !handlers_running;
+    sums[BALANCE] = calls_balance();
+    sums[NOT_COUNTING] = !counting;
     async_unlock();
-    if (!counting) return;
-    grt_fence_all(); /* for what handlers on other threads have written since */
-    start_wave(balance);
+    if (!sums[NOT_COUNTING]) grt_fence_all(); /* for what other threads' handlers wrote since */
+    /* Programs only send messages on this communicator, so its collectives are free for this. */
+    MPI_Iallreduce(MPI_IN_PLACE, sums, SUMS, MPI_INT64_T, MPI_SUM, grt_job.messages, &wave);
 }
 
-/* True at the end. */
-static bool advance(void) {
-    int arrived;
-    MPI_Test(&wave, &arrived, MPI_STATUS_IGNORE);
-    if (!arrived) return false;
-    if (sum == 0 && counting) return true;
-    if (sum == 0)
-        try_counting();
-    else
-        start_hinting();
-    return false;
+void finish_advance(void) {
+    if (atomic_flag_test_and_set(&advancing)) return;
+    int arrived = false;
+    if (finish_under_way && !ended) MPI_Test(&wave, &arrived, MPI_STATUS_IGNORE);
+    if (arrived && (sums[BALANCE] || sums[NOT_COUNTING]))
+        start_wave(sums[BALANCE] == 0);
+    else if (arrived)
+        ended = true;
+    atomic_flag_clear(&advancing);
 }
 
 static int finish(const char *call, double timeout) {
     patience p;
     GRT_TRY(check_running());
     GRT_TRY(grt_check_may_block("call ARMCIX_Finish"));
-    ARMCIX_Hold_handlers(false);
     GRT_TRY(patience_begin(&p, call, "all ranks to finish their remote calls", timeout));
+    ARMCIX_Hold_handlers(false);
     if (!finish_under_way) {
-        finish_under_way = true;
         async_progress();
-        start_hinting();
+        sums[BALANCE] = 1; /* as after a wave that gave no hint */
+        ended = false;
+        finish_under_way = true;
     }
-    while (!advance()) GRT_TRY(patience_turn(&p));
+    while (finish_advance(), !ended) GRT_TRY(patience_turn(&p));
     async_lock();
     finish_under_way = counting = false;
     async_unlock();
@@ -71,7 +71,8 @@ static int finish(const char *call, double timeout) {
 
 int ARMCIX_Finish(double timeout) { return GRT_NAMED(finish(__func__, timeout)); }
 
+/* One that ran out of time here may have ended on other ranks, so it can't serve as the last. */
 void grt_finish_calls(void) {
-    if ((calls_are_open() || finish_under_way) && finish("the library's stop", ARMCIX_FOREVER))
-        grt_die("the library's stop");
+    for (int left = finish_under_way + calls_are_open(); left; left--)
+        if (finish("the library's stop", ARMCIX_FOREVER)) grt_die("the library's stop");
 }

@@ -20,6 +20,7 @@ enum {
 };
 
 lane mail_lanes[LANES];
+bool mail_held;
 static lane *busy_lanes;
 static batch *spare;
 static int batches_in_use, spare_count;
@@ -95,7 +96,7 @@ static void send_far(lane *l, batch *b) {
 
 static void send_waiting(lane *l) {
     collect_sent(l);
-    for (batch *b; (b = l->first);) {
+    for (batch *b; !mail_held && (b = l->first);) {
         ring *near = ring_of(b->rank);
         if (near ? !ring_write(near, (letter){grt_job.rank, b->bytes, b->text})
                  : l->awaited == MOST_SENDING)

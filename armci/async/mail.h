@@ -29,6 +29,7 @@ typedef struct lane {
 } lane;
 
 extern lane mail_lanes[LANES];
+extern bool mail_held; /* no batch leaves meanwhile */
 
 /* Collective over the world. The mail has all been taken before it is closed. */
 int mail_open(void);

@@ -7,12 +7,20 @@
 
 spinlock async_guard;
 bool handlers_running;
-static _Thread_local bool handlers_held;
+static _Thread_local bool handlers_held, in_sync;
 
 void ARMCIX_Hold_handlers(int held) { handlers_held = held; }
 
+static bool progress_in_sync(void) {
+    bool before = in_sync;
+    in_sync = true;
+    bool worked = async_progress();
+    in_sync = before;
+    return worked;
+}
+
 void async_activate(void) {
-    atomic_store_explicit(&wait_run_handlers, async_progress, memory_order_relaxed);
+    atomic_store_explicit(&wait_run_handlers, progress_in_sync, memory_order_relaxed);
 }
 
 static void async_close(void) {
@@ -27,14 +35,19 @@ __attribute__((constructor)) static void close_at_stop(void) { grt_at_stop(async
 
 static const char *interrupted_call;
 
+/* A rank in a sync has made its fence, and the others may leave as soon as they hear from its
+ * handlers. So there, what those send waits until what they wrote has arrived. */
 void async_enter_handlers(void) {
+    mail_held = in_sync;
     handlers_running = wait_in_handler = true;
     interrupted_call = grt_name_call(NULL);
     async_unlock();
 }
 
 void async_leave_handlers(void) {
+    if (in_sync) grt_deliver(GRT_ANY_RANK);
     async_lock();
+    mail_held = false;
     grt_name_call(interrupted_call);
     handlers_running = wait_in_handler = false;
     mail_flush();
@@ -43,13 +56,14 @@ void async_leave_handlers(void) {
 bool async_progress(void) {
     if (!atomic_load_explicit(&wait_run_handlers, memory_order_relaxed)) return false;
     bool worked = false;
+    if (finish_under_way && !wait_in_handler && !handlers_held) finish_advance();
     async_lock();
     mail_flush();
     collectives_poll();
     futures_poll();
-    if (!handlers_running && !handlers_held && !finish_holds_handlers()) {
-        worked = calls_run();
-        worked |= futures_run_callbacks();
+    if (!handlers_running && !handlers_held) {
+        if (!finish_holds_calls()) worked = calls_run();
+        if (!finish_holds_callbacks()) worked |= futures_run_callbacks();
     }
     async_unlock();
     return worked;

@@ -86,6 +86,39 @@ TEST(calls_are_served_in_barriers) {
     }
 }
 
+enum { BULK_WORDS = 1 << 19 };
+
+typedef struct {
+    blocks b;
+    int64_t *source;
+} bulk;
+
+static void put_in_bulk(void *context, int caller, const void *arguments, int64_t bytes) {
+    const bulk *k = context;
+    ARMCIX_Future dropped = ARMCIX_READY;
+    (void)arguments, (void)bytes;
+    OK(ARMCIX_Acc(ARMCI_ACC_LNG, &(long){1}, k->source, k->b.at[caller], 8L * BULK_WORDS, caller,
+                  EVENTS(.buffer_free = &dropped)));
+}
+
+/* The handler runs on a rank that has entered the sync, and made its fence. */
+TEST(calls_served_in_a_sync_have_their_writes_completed_by_it) {
+    bulk k = {blocks_new(BULK_WORDS), zeros(BULK_WORDS, 8)};
+    k.source[BULK_WORDS - 1] = 1;
+    int function = new_function(put_in_bulk, &k);
+    for (int round = 1; round <= 4; round++) {
+        ARMCIX_Future done = ARMCIX_READY;
+        if (test_rank == 0) {
+            OK(ARMCIX_Call(function, NULL, 0, last_rank(), &(ARMCIX_Answer){.done = &done}, 0));
+            OK(ARMCIX_Wait(done, LONG_ENOUGH));
+        }
+        (round % 2 ? GA_Sync : ARMCI_Barrier)();
+        if (test_rank == 0) CHECK_EQ(k.b.own[BULK_WORDS - 1], round);
+    }
+    free(k.source);
+    blocks_free(&k.b);
+}
+
 /* ---- Finish ---- */
 
 typedef struct {
@@ -180,6 +213,58 @@ TEST(calls_wait_for_a_finish_that_ran_out_of_time) {
     test_barrier();
     OK(ARMCIX_Finish(LONG_ENOUGH));
     CHECK_EQ(served, test_rank == 0 ? test_size : 0);
+}
+
+typedef struct {
+    int poll, count;
+    int64_t turns, served;
+    double ask_at;
+    bool asked;
+    ARMCIX_Future answered;
+} poller;
+
+/* Calls itself until the last rank has answered a question that it puts late. */
+static void poll_for_answer(void *context, int caller, const void *arguments, int64_t bytes) {
+    poller *p = context;
+    (void)arguments, (void)bytes;
+    if (++p->turns == 2) {
+        OK(ARMCIX_Call(p->count, NULL, 0, last_rank(), NULL, 0));
+        p->ask_at = MPI_Wtime() + 0.1;
+    }
+    if (p->turns > 2 && !p->asked && MPI_Wtime() > p->ask_at) {
+        OK(ARMCIX_Call(p->count, NULL, 0, last_rank(), &(ARMCIX_Answer){.done = &p->answered}, 0));
+        p->asked = true;
+    }
+    if (!p->asked || ARMCIX_Test(p->answered)) OK(ARMCIX_Call(p->poll, NULL, 0, caller, NULL, 0));
+}
+
+/* The last rank starts with one call more run than sent, and rank 0 with one less. */
+TEST(calls_go_on_when_a_finish_only_seems_to_be_over) {
+    if (test_size < 2) SKIP("needs two ranks");
+    poller p = {0};
+    p.count = new_function(count_call, &p.served);
+    p.poll = new_function(poll_for_answer, &p);
+    if (test_rank == 0) OK(ARMCIX_Call(p.poll, NULL, 0, 0, NULL, 0));
+    while (test_rank == last_rank() && !p.served) OK(ARMCIX_Progress());
+    OK(ARMCIX_Finish(LONG_ENOUGH));
+    CHECK_EQ(sum_over_ranks(p.served), 2);
+}
+
+static ARMCIX_Future count_callback(void *context, int status) {
+    *(int64_t *)context += !status;
+    return ARMCIX_READY;
+}
+
+TEST(calls_of_finish_that_run_out_of_time_leave_callbacks_running) {
+    for (int round = 0; round < 10; round++) {
+        int64_t made = 0, ran = 0;
+        for (; ARMCIX_Finish(0) == ARMCIX_ERR_TIMEOUT; made++) {
+            ARMCIX_Future done = ARMCIX_READY;
+            OK(ARMCIX_Then(ARMCIX_READY, count_callback, &ran, &done));
+            OK(ARMCIX_Wait(done, LONG_ENOUGH));
+        }
+        CHECK_EQ(ran, made);
+    }
 }
 
 /* ---- floods ---- */

@@ -28,6 +28,18 @@ TEST(life_ends_only_after_the_last_call) {
     OK(ARMCIX_Finish(LONG_ENOUGH));
 }
 
+TEST(life_ends_after_a_finish_that_one_rank_gave_up) {
+    if (test_size < 2) SKIP("needs two ranks");
+    int served = 0, function = new_function(count_call, &served);
+    OK(ARMCIX_Call(function, NULL, 0, next_rank(), NULL, 0));
+    if (test_rank == 0) REFUSED(ARMCIX_Finish(0), ARMCIX_ERR_TIMEOUT, "");
+    test_barrier();
+    if (test_rank != 0) OK(ARMCIX_Finish(LONG_ENOUGH));
+    GA_Terminate();
+    CHECK_EQ(served, 1);
+    GA_Initialize();
+}
+
 TEST(life_under_the_watchdog_names_the_call_and_the_rank) {
     if (test_size < 2) SKIP("needs two ranks");
     GA_Terminate();
