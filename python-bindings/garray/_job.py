@@ -1,6 +1,7 @@
 """Starting the library, and ending the whole job when one rank fails."""
 
 import atexit
+import builtins
 import ctypes
 import faulthandler
 import importlib.util
@@ -118,14 +119,16 @@ def _end_job_with_rank() -> None:
         finally:
             _abort(1)
 
-    def exit_job(status: str | int | None = None, /) -> NoReturn:
-        if status in (None, 0):
-            plain_exit(status)
-        failure = _Exit(status)
+    def exit_job(code: str | int | None = None) -> NoReturn:
+        if code in (None, 0):
+            plain_exit(code)
+        failure = _Exit(code)
         failure._stack = traceback.extract_stack(sys._getframe(1))
         raise failure
 
     sys.excepthook, sys.exit = excepthook, exit_job
+    for name in vars(builtins).keys() & {"exit", "quit"}:
+        setattr(builtins, name, exit_job)
 
     # A rank that waits in C for the others would never see a KeyboardInterrupt.
     in_main = threading.current_thread() is threading.main_thread()

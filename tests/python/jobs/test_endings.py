@@ -22,6 +22,7 @@ def script(lines):
         ("", "1 / 0", "ga.sync()", 1, "ZeroDivisionError"),
         ("", "raise SystemExit(4)", "while a[0] == 0: pass", 4, ""),
         ("", "sys.exit(0)", "a.sum()", 1, "a rank ended its program"),
+        ("import garray; garray.remote(abs)", "exit(5)", "while a[0] == 0: pass", 5, "line 7"),
         pytest.param(
             FIRST, "sys.exit(3)", "MPI.COMM_WORLD.Barrier()", 3, "line 7", marks=needs_mpi4py
         ),
