@@ -55,7 +55,8 @@ class Counter(Closable):
 
     def __init__(self, stop: int | None = None, group: Group | None = None) -> None:
         self._stop = stop if stop is None else operator.index(stop)
-        self._next = _creation.zeros(1, np.int64, group=group, name="counter")
+        with given(group)._team.call("Counter", self._stop):  # or numbers would get lost
+            self._next = _creation.zeros(1, np.int64, group=group, name="counter")
 
     def __iter__(self) -> "Counter":
         return self

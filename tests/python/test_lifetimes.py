@@ -139,6 +139,7 @@ def test_ranks_that_disagree_all_raise():
         lambda: a.sum(axis=int(first)),
         lambda: a.transpose((0, 1) if first else (1, 0)),
         lambda: ga.random.default_rng(ga.rank()).random(3),
+        lambda: ga.tasks(5 + first),
     ):
         with pytest.raises(RuntimeError, match="same collective calls"):
             call()
