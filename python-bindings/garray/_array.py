@@ -207,6 +207,9 @@ class Array(_core.Handle, Closable, Operators):
     def __iter__(self) -> Iterator[Any]:
         return (self[row] for row in range(len(self)))
 
+    def __contains__(self, value: Any) -> bool:
+        return _indexing.contains(self, value)
+
     def item(self) -> Any:
         """Return the only element as a Python number. One-sided."""
         if self.size != 1:
@@ -268,7 +271,7 @@ class Array(_core.Handle, Closable, Operators):
 
     def ravel(self, order: str = "C") -> Array:
         """Return a copy with one axis. Collective."""
-        return self.reshape(-1, order=order)
+        return self.reshape(-1, order="C" if order in ("K", "k") else order)
 
     flatten = ravel
 

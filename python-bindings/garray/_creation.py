@@ -112,6 +112,7 @@ def asarray(
         return a.astype(a.dtype if dtype is None else dtype, copy=False, **layout)
     group = group_in(layout)
     with group._team.call("asarray", root) as team:
+        _elementwise.refuse_nested(a)
         if root is None:
             values = np.asarray(_elementwise.prepared([a], group)[0] if dtype is None else a, dtype)
             return _new(values.shape, values.dtype, layout, None, values)

@@ -77,22 +77,15 @@ def _array_equal(a: Any, b: Any, equal_nan: bool = False) -> bool:
     return bool(apply(lambda x, y: (x == y) | (equal_nan & (x != x) & (y != y)), a, b).all())
 
 
-def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
-    target = _elementwise.check_output(dst, np.shape(dst))
-    with target._call("copyto"):
-        (source,) = _elementwise.prepared([src], target.group)
-        sample = np.empty(0, source.dtype) if np.ndim(source) else source
-        np.copyto(np.empty(0, target.dtype), sample, casting)
-        _elementwise.assign(target, source if where is True else _where(where, source, target))
-
-
 def _of_stand_ins(function: Function) -> Function:
     """For a function that looks at shapes and types alone."""
 
     def hollow(x: Any) -> Any:
         return np.broadcast_to(np.zeros((), x.dtype), x.shape) if isinstance(x, Array) else x
 
-    return lambda *args, **kwargs: function(*map(hollow, args), **kwargs)
+    return lambda *args, **kwargs: function(
+        *map(hollow, args), **{key: hollow(value) for key, value in kwargs.items()}
+    )
 
 
 @cache
@@ -119,8 +112,8 @@ def _functions() -> dict[Function, Function]:
         allclose=lambda *args, **kwargs: bool(_isclose(*args, **kwargs).all()),
         array_equal=_array_equal,
         count_nonzero=lambda a, axis=None, **kwargs: (a != 0).sum(axis, **kwargs),
-        copyto=_copyto,
-        save=_files.save,
+        copyto=_elementwise.copyto,
+        save=lambda file, arr, allow_pickle=True: _files.save(file, arr),
     )
     return {
         getattr(module, name): ours

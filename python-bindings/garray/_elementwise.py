@@ -10,14 +10,28 @@ import numpy as np
 
 from . import _boxes, _core
 from ._array import Array, allocate
-from ._groups import Group
+from ._groups import Group, world
 from ._types import Box, Local, Shape
 
 Kernel = Callable[[list[Any], tuple[Local, ...]], object]  # of inputs and outputs
 
 
-def first_array(operands: Sequence[Any]) -> Array:
-    return next(operand for operand in operands if isinstance(operand, Array))
+def group_of(operands: Sequence[Any]) -> Group:
+    return next((operand.group for operand in operands if isinstance(operand, Array)), world)
+
+
+def refuse_nested(values: Any) -> None:
+    """NumPy would fetch the whole of each distributed array that it finds in a list."""
+    if not isinstance(values, list | tuple):
+        return
+    kinds = set(map(type, values))
+    if any(issubclass(kind, Array) for kind in kinds):
+        raise TypeError(
+            "a list of distributed arrays isn't supported; assign each to its part of a new array"
+        )
+    if any(issubclass(kind, list | tuple) for kind in kinds):
+        for item in values:
+            refuse_nested(item)
 
 
 def prepared(operands: Sequence[Any], group: Group) -> list[Any]:
@@ -27,6 +41,7 @@ def prepared(operands: Sequence[Any], group: Group) -> list[Any]:
             raise ValueError("the operands lie on different groups; copy one by indexing")
         if isinstance(operand, np.ndarray) and hasattr(operand, "mask"):
             raise TypeError("a distributed array has no mask; fill the masked operand first")
+        refuse_nested(operand)
     kept = Array | int | float | complex | None
     return [operand if isinstance(operand, kept) else np.asarray(operand) for operand in operands]
 
@@ -105,7 +120,7 @@ def call(ufunc: np.ufunc, inputs: Sequence[Any], options: dict[str, Any]) -> Any
     outputs = list(options.pop("out", None) or [None] * ufunc.nout)
     given = [output for output in outputs if output is not None]
     operands = [*inputs, options.pop("where", True)]
-    group = first_array(operands + given).group
+    group = group_of(operands + given)
     handles = [operand._handle for operand in operands + given if isinstance(operand, Array)]
 
     def kernel(values: list[Any], results: tuple[Local | None, ...]) -> Any:
@@ -133,7 +148,7 @@ def apply(function: Callable[..., Any], *inputs: Any) -> Array:
     """
     if not any(isinstance(operand, Array) for operand in inputs):
         raise TypeError("one input at least must be a distributed array")
-    group = first_array(inputs).group
+    group = group_of(inputs)
     with group._team.call("apply", *(x._handle for x in inputs if isinstance(x, Array))):
         operands = prepared(inputs, group)
         shape = np.broadcast_shapes(*map(_shape, operands))
@@ -141,6 +156,26 @@ def apply(function: Callable[..., Any], *inputs: Any) -> Array:
         result = allocate(group, shape, dtype, like=_model(operands, shape))
         run(lambda x, out: np.copyto(out[0], function(*x)), operands, [result], bounded=True)
         return result
+
+
+def _check_fit(value: Any, target: Array) -> None:
+    if np.broadcast_shapes(_shape(value), target.shape) != target.shape:
+        raise ValueError(
+            f"could not broadcast input array from shape {_shape(value)} into shape {target.shape}"
+        )
+
+
+def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
+    def kernel(values: list[Any], results: tuple[Local, ...]) -> None:
+        np.copyto(results[0], values[0], casting, values[1])
+
+    target = check_output(dst, np.shape(dst))
+    with target._call("copyto"):
+        operands = prepared([src, where], target.group)
+        for operand in operands:
+            _check_fit(operand, target)
+        kernel([_emptied(operand) for operand in operands], (_emptied(target),))
+        run(kernel, operands, [target], bounded=False)
 
 
 def assign(target: Array, value: Any) -> None:
@@ -151,11 +186,7 @@ def assign(target: Array, value: Any) -> None:
 
     with target._call("assign"):
         (value,) = prepared([value], target.group)
-        if np.broadcast_shapes(_shape(value), target.shape) != target.shape:
-            raise ValueError(
-                f"could not broadcast input array from shape {_shape(value)} "
-                f"into shape {target.shape}"
-            )
+        _check_fit(value, target)
         if not _shape(value):
             value = target._convert(value, _core.PUT)
         run(kernel, [value], [target], bounded=False)

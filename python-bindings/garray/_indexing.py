@@ -122,6 +122,18 @@ def move(a: Array, verb: int, index: Any, value: Any, alpha: Any) -> Any:
     return value
 
 
+def contains(a: Array, value: Any) -> bool:
+    """Tell `(a == value).any()` alone, a bounded piece at a time."""
+    value = value if isinstance(value, Array) or np.isscalar(value) else np.asarray(value)
+    shape = np.broadcast_shapes(a.shape, np.shape(value))
+
+    def part(x: Any, piece: tuple[slice, ...]) -> Any:
+        return x[_boxes.broadcast_source(piece, x.shape)] if np.ndim(x) else x
+
+    pieces = _boxes.pieces(_boxes.whole(shape))
+    return any(np.any(part(a, piece) == part(value, piece)) for piece in pieces)
+
+
 def put_array(a: Array, verb: int, index: Any, value: Array, alpha: Any) -> None:
     """Write a distributed value at a basic index, a bounded piece at a time."""
 

@@ -23,8 +23,8 @@ def _result_shape(a: Shape, b: Shape) -> Shape:
 
 
 def matmul(a: Any, b: Any, out: Any = None, dtype: DTypeLike | None = None) -> Any:
-    """Return `a @ b`. One operand may be a NumPy array that every rank has. Collective."""
-    group = _elementwise.first_array([a, b, out]).group
+    """Return `a @ b`. An operand may be a NumPy array that every rank has. Collective."""
+    group = _elementwise.group_of([a, b, out])
     with group._team.call("matmul", *(x._handle for x in (a, b) if isinstance(x, Array))):
         a, b = _elementwise.prepared([a, b], group)
         shape = _result_shape(np.shape(a), np.shape(b))
@@ -72,7 +72,8 @@ def _panels(box: tuple[slice, ...], stacked: int, depth: int) -> list[tuple[slic
 
 def dot(a: Any, b: Any, out: Any = None) -> Any:
     if not np.ndim(a) or not np.ndim(b):
-        return np.multiply(a, b, out=out)
+        # Unlike a ufunc, np.dot gives Python's numbers their full types.
+        return np.multiply(*(x if isinstance(x, Array) else np.asarray(x) for x in (a, b)), out=out)
     if np.ndim(b) > 2 and np.ndim(a) > 1:
         raise TypeError("np.dot with a stack of matrices on the right isn't supported; see @")
     return matmul(a, b, out)

@@ -30,7 +30,7 @@ def reshape(a: Array, shape: Any, order: str = "C", **layout: Unpack[Layout]) ->
     with a._call("reshape", order):
         shape = stand_in(a.shape).reshape(shape, order=order).shape  # type: ignore[call-overload]
         axes = tuple(range(a.ndim))
-        if order != "F":
+        if order not in ("F", "f", b"F", b"f"):
             return _copy(a, axes, shape, layout)
         return transpose(_copy(a, axes[::-1], shape[::-1], {}), **layout)
 

@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 
 from . import _core, _creation, _elementwise, _statistics
 from ._array import Array, allocate
-from ._groups import world
 from ._layout import checked_axes
 from ._products import matmul
 from ._team import Team
@@ -68,7 +67,7 @@ def _matrices(
 ) -> Iterator[tuple[Team, list[Array]]]:
     """A collective call, with its operands distributed and of one type. The first is a matrix."""
     arrays = [x for x in operands if isinstance(x, Array)]
-    group = arrays[0].group if arrays else world
+    group = _elementwise.group_of(arrays)
     with group._team.call(name, *(x._handle for x in arrays), options) as team:
         given = _elementwise.prepared(operands, group)
         shape = np.shape(given[0])

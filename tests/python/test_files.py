@@ -9,7 +9,7 @@ from support import DTYPES, assert_same, random_layout, random_values
 def test_files_are_numpys(folder):
     for seed, dtype in enumerate(DTYPES[ga.size() % 2 :: 2]):
         model = random_values((5, 3), dtype, seed)
-        np.save(folder / "ours", ga.asarray(model))
+        np.save(folder / "ours", ga.asarray(model), allow_pickle=False)
         assert_same(np.load(folder / "ours.npy"), model)
         if ga.rank() == 0:
             np.save(folder / "theirs", np.asfortranarray(model.astype(dtype.newbyteorder())))

@@ -224,6 +224,13 @@ def test_other_threads_run_during_a_wait(folder):
     assert signal.exists()
 
 
+def test_one_rank_alone_asks_what_an_array_contains():
+    model = np.arange(150_000).reshape(-1, 3)
+    a = ga.asarray(model)
+    for value in (149_999, 0.5, [9, 9, 9], [1, 0, 0], None) if ga.rank() == LAST else ():
+        assert (value in a) == (value in model)
+
+
 def test_conversions():
     model = random_values((3, 2), np.float32)
     a = ga.asarray(model)

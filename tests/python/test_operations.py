@@ -68,6 +68,17 @@ def test_outputs_and_masks_in_other_layouts(draw):
     check(lambda a, b, q, r, mask: (np.copyto(q, a, where=mask), q)[1], pairs)
 
 
+def test_a_masked_copy_leaves_the_rest_exact():
+    a = ga.full(6, 2**62 + 1)
+    np.copyto(a, np.arange(6.0), "unsafe", where=ga.arange(6) < 2)
+    assert list(a) == [0, 1] + [2**62 + 1] * 4
+
+
+def test_a_product_of_numpy_arrays_lies_on_the_world():
+    model = random_values((3, 3), float)
+    assert_same(ga.linalg.matmul(model, model), model @ model, distributed=True)
+
+
 def test_operands_that_stretch_each_other():
     column, row = random_values((6, 1), int), random_values((2, 1, 5), float)
     assert_same(ga.asarray(column) * ga.asarray(row), column * row, distributed=True)
@@ -109,6 +120,10 @@ def test_the_first_nan_is_the_extreme(draw):
         "np.swapaxes(a, 0, 1), np.moveaxis(np.expand_dims(a, 0), 0, 2), np.ravel(a)",
         "np.squeeze(a.reshape(1, -1)), (a * 1j).imag, (a + 1j).conj(), np.real(a), np.copy(a)",
         "np.dot(a, a.T), np.dot(a, 2), a.T.dot(a[:, 0]), divmod(a, 2)[1]",
+        "a.ravel('f'), a.reshape(2, 10, order='f'), a.ravel('K'), np.size(a=a)",
+        "np.dot(a.astype(np.int8), 100), np.dot(0.1, a.astype(np.float32))",
+        "np.copyto(a, np.ones((2, 4, 5)))",
+        "np.copyto(a, 1j)",
         "a.min(where=a > 0)",
         "a.sum(2)",
         "a.argmax((0, 1))",
@@ -169,8 +184,9 @@ def test_an_operand_may_be_a_view_of_the_output():
     "expression",
     ["np.sort(a)", "np.fft.fft(a)", "np.cumsum(a)", "np.add.outer(a, a)", "np.subtract.reduce(a)",
      "np.concatenate([a, a])", "np.where(a)", "np.add(a, 1, out=np.ones(3))",
-     "np.sum(np.ones((2, 3)), 0, out=a)", "a + np.ma.ones(3)", "a + np.ones(3, object)"],
+     "np.sum(np.ones((2, 3)), 0, out=a)", "a + np.ma.ones(3)", "a + np.ones(3, object)",
+     "a + [a, a]", "ga.asarray([[a], [a]], float)"],
 )  # fmt: skip
 def test_what_is_unsupported_raises(expression):
     with pytest.raises(TypeError):
-        eval(expression, {"np": np, "a": ga.ones(3)})
+        eval(expression, {"np": np, "ga": ga, "a": ga.ones(3)})
