@@ -73,7 +73,8 @@ def _panels(box: tuple[slice, ...], stacked: int, depth: int) -> list[tuple[slic
 def dot(a: Any, b: Any, out: Any = None) -> Any:
     if not np.ndim(a) or not np.ndim(b):
         # Unlike a ufunc, np.dot gives Python's numbers their full types.
-        return np.multiply(*(x if isinstance(x, Array) else np.asarray(x) for x in (a, b)), out=out)
+        types = (x.dtype if isinstance(x, Array) else np.asarray(x).dtype for x in (a, b))
+        return np.multiply(a, b, out=out, dtype=np.result_type(*types))
     if np.ndim(b) > 2 and np.ndim(a) > 1:
         raise TypeError("np.dot with a stack of matrices on the right isn't supported; see @")
     return matmul(a, b, out)
