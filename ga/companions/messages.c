@@ -95,14 +95,20 @@ static int address(long type, long node, bool allow_any, envelope *to) {
     return any ? 0 : api_check_rank(grt_job.world, node);
 }
 
-/* Some MPIs lose a receive from any source, so a call that may wait finds the sender first. */
-static int await_sender(int tag) {
-    grt_waiter waiter = grt_waiter_for("a TCGMSG message", GRT_ANY_RANK);
-    for (MPI_Status found;; grt_pause(&waiter)) {
-        int arrived;
-        MPI_Iprobe(MPI_ANY_SOURCE, tag, grt_job.messages, &arrived, &found);
-        if (arrived) return found.MPI_SOURCE;
-    }
+/* Waits for a message, checks that it fits, and names its sender: some MPIs lose a receive from any
+ * source. */
+static int await_message(envelope *e, long room) {
+    int from = e->peer == MPI_ANY_SOURCE ? GRT_ANY_RANK : e->peer, arrived, bytes;
+    grt_waiter waiter = grt_waiter_for("a TCGMSG message", from);
+    MPI_Status found;
+    while (MPI_Iprobe(e->peer, e->tag, grt_job.messages, &arrived, &found), !arrived)
+        grt_pause(&waiter);
+    e->peer = found.MPI_SOURCE;
+    MPI_Get_count(&found, MPI_BYTE, &bytes);
+    if (bytes <= room) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                    "the message of type %d from node %d has %d bytes, but the buffer has %ld",
+                    e->tag, e->peer, bytes, room);
 }
 
 /* Sends or receives. Only a synchronous call sets `outcome`. */
@@ -115,7 +121,7 @@ static int exchange(bool sending, long type, void *buffer, long bytes, long node
     if (tcg.debug)
         printf("%d: %s node %ld: type %ld, %ld bytes\n", grt_job.rank,
                sending ? "send to" : "receive from", node, type, bytes);
-    if (sync && node == ANY_NODE) e.peer = await_sender(e.tag);
+    if (sync && !sending) GRT_TRY(await_message(&e, bytes));
 
     open_message *message = grt_new(1, sizeof *message);
     *message = (open_message){.next = tcg.open, .node = node};

@@ -28,6 +28,17 @@ TEST(tcgmsg_messages_are_matched_by_type) {
     tcg_waitcom(-1);
 }
 
+TEST(tcgmsg_refuses_a_message_that_outgrows_its_buffer) {
+    static char sent[16] = "sixteen bytes", got[16];
+    long length, from;
+    tcg_snd(7, sent, sizeof sent, next_node(), 0);
+    EXPECT_FATAL(tcg_rcv(7, got, 8, &length, previous_node(), &from, 1), "has 16 bytes, but");
+    EXPECT_FATAL(tcg_rcv(7, got, 15, &length, -1, &from, 1), "the buffer has 15");
+    tcg_rcv(7, got, sizeof got, &length, previous_node(), &from, 1);
+    CHECK_STR_EQ(got, sent);
+    tcg_waitcom(-1);
+}
+
 TEST(tcgmsg_collectives) {
     long counts[2] = {test_rank + 1, 1};
     double values[2] = {-test_rank, 0.5};
