@@ -1,10 +1,23 @@
 ! The module garray. This program is compiled with each width of INTEGER, on the same library.
 program module_test
+  use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: int32, int64, real32, real64
   use checks
   use garray
   implicit none
   type(global_array) :: never_made
+
+  interface
+    integer(c_int) function checkpoint_in_c(folder, count, names, arrays, state, bytes) &
+      bind(c, name='GAX_Checkpoint')
+      import
+      character(kind=c_char) :: folder(*), state(*)
+      integer(c_int), value :: count
+      type(c_ptr), value :: names
+      integer(c_int) :: arrays(*)
+      integer(c_int64_t), value :: bytes
+    end function
+  end interface
 
   call garray_start()
   me = garray_rank()
@@ -15,6 +28,7 @@ program module_test
   call test_types_and_ranks()
   call test_points()
   call test_access()
+  call test_access_after_own_writes()
   call test_groups()
   call test_operations()
   call test_solvers()
@@ -173,6 +187,25 @@ contains
     call garray_destroy(a)
   end subroutine
 
+  ! On the rma route, an accumulate goes through MPI even to the caller's own block.
+  subroutine test_access_after_own_writes()
+    type(global_array) :: a
+    type(garray_request) :: request
+    real(dp), pointer :: u(:, :)
+    real(dp), allocatable, asynchronous :: ones(:, :)
+    integer :: round
+    call garray_create(a, [40, 40])
+    call garray_access(a, u)
+    allocate (ones(size(u, 1), size(u, 2)), source=1d0)
+    do round = 1, 20
+      call garray_accumulate(a, ones, garray_lbound(a), request=request)
+      call garray_wait(request)
+      call garray_access(a, u)
+      call check(near(u, round * ones), 'a block shows its owner''s earlier writes')
+    end do
+    call garray_destroy(a)
+  end subroutine
+
   subroutine test_groups()
     type(garray_group) :: half
     type(global_array) :: a
@@ -274,6 +307,12 @@ contains
     call garray_checkpoint(path, [a], step=12)
     call garray_restore(path, [other], step)
     call check(near(contents(other), model(m, n)) .and. step == 12, 'garray_restore')
+
+    call check(checkpoint_in_c(trim(path)//c_null_char, 1_c_int, c_null_ptr, [a%handle], 'abc', &
+                               3_c_int64_t) == 0, 'GAX_Checkpoint')
+    call garray_fill(other, 0)
+    call garray_restore(path, [other], stat=stat)
+    call check(near(contents(other), model(m, n)) .and. stat == 0, 'a checkpoint from C')
     if (me == 0) call execute_command_line('rm -r '//trim(path)//' '//trim(path)//'.npy')
   end subroutine
 
@@ -310,6 +349,12 @@ contains
     call refused(stat, garray_err_type, 'mold')
     call garray_create(b, [3, 3], ghosts=[1], stat=stat)
     call refused(stat, garray_err_argument, 'ghosts has 1')
+    call garray_create(b, [3], mold=0.0)
+    call garray_fill(b, 1d300, stat)
+    call refused(stat, garray_err_type, 'real(real32)')
+    call garray_create(b, [3], mold=(0.0, 0.0))
+    call garray_scale(b, (1d0, -1d300), stat)
+    call refused(stat, garray_err_type, 'complex(real32)')
     call garray_create(b, [3, 3])
     call garray_inverse(b, b, stat)
     call refused(stat, garray_err_matrix, 'singular')

@@ -65,7 +65,9 @@ const char *spell_type(const element_type *type) {
 
 #define STORE(type, value) (memcpy(scalar, &(type){(type)(value)}, sizeof(type)), true)
 
-/* Rounding to a narrower real is fine; losing a fraction or an imaginary part is not. */
+static bool fits_float(double x) { return !isfinite(x) || isfinite((float)x); }
+
+/* Rounding to a narrower real is fine; overflow, or losing a fraction or imaginary part, is not. */
 static bool convert(number n, grt_type type, grt_number *scalar) {
     double real = creal(n.value);
     bool is_real = cimag(n.value) == 0;
@@ -74,9 +76,10 @@ static bool convert(number n, grt_type type, grt_number *scalar) {
     switch (type) {
     case GRT_INT32: return is_whole && whole == (int32_t)whole && STORE(int32_t, whole);
     case GRT_INT64: return is_whole && STORE(int64_t, whole);
-    case GRT_FLOAT: return is_real && STORE(float, real);
+    case GRT_FLOAT: return is_real && fits_float(real) && STORE(float, real);
     case GRT_DOUBLE: return is_real && STORE(double, real);
-    case GRT_COMPLEX_FLOAT: return STORE(float _Complex, n.value);
+    case GRT_COMPLEX_FLOAT:
+        return fits_float(real) && fits_float(cimag(n.value)) && STORE(float _Complex, n.value);
     case GRT_COMPLEX_DOUBLE: return STORE(double _Complex, n.value);
     default: return false;
     }

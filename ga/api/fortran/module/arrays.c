@@ -192,6 +192,7 @@ static int own_block(int handle, view *block, integers *lo) {
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it has rank %d, but the pointer has rank %d",
                           a->layout.ndim, block->ndim);
     bool any = ghosts_own_block(a, &own);
+    if (any) array_settle_block(a, own.rank);
     block->first = any ? array_piece_address(a, &own) : (char *)&nothing;
     for (int d = 0; d < block->ndim; d++) {
         block->extent[d] = any ? box_extent(&own.box, d) : 0;

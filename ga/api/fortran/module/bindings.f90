@@ -283,7 +283,7 @@ module garray_bindings
       character(kind=c_char) :: folder(*)
       integer(c_int), value :: count
       integer(c_int) :: arrays(*)
-      integer(wide) :: step
+      type(c_ptr), value :: step
     end function
   end interface
 end module

@@ -340,9 +340,12 @@ contains
     character(*), intent(in) :: folder
     type(global_array), intent(in) :: arrays(:)
     class(*), intent(inout), optional :: step, stat
-    integer(wide) :: stored
+    integer(wide), target :: stored
+    type(c_ptr) :: state
     integer(c_int) :: status
-    status = c_restore(c_string(folder), size(arrays, kind=c_int), [arrays%handle], stored)
+    state = c_null_ptr ! then the checkpoint may hold any state, as those of C and Python do
+    if (present(step)) state = c_loc(stored)
+    status = c_restore(c_string(folder), size(arrays, kind=c_int), [arrays%handle], state)
     if (status == 0) call store(stored, step)
     call finish(status, stat)
   end subroutine
