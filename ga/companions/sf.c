@@ -10,9 +10,17 @@
 #include "ga/companions/file.h"
 #include "ga/core/groups.h"
 
+/* A program may use SF without Global Arrays, and then keeps its ranks in step itself. */
+static void wait_for_all(void) {
+    grt_group *group;
+    if (group_default(&group) != 0) group = grt_job.world;
+    if (group) grt_barrier(group);
+}
+
 int SF_Create(const char *name, SFsize_t hard_limit, SFsize_t soft_limit, SFsize_t request_size,
               int *file) {
     (void)hard_limit, (void)soft_limit, (void)request_size;
+    wait_for_all(); /* one rank may still be removing an older file of this name */
     return file_add(FILE_SF, name, file_open, O_RDWR | O_CREAT, file);
 }
 
@@ -23,13 +31,6 @@ int SF_Create_suffix(const char *name, SFsize_t hard_limit, SFsize_t soft_limit,
     int status = SF_Create(full_name, hard_limit, soft_limit, request_size, file);
     free(full_name);
     return status;
-}
-
-/* A program may use SF without Global Arrays, and then keeps its ranks in step itself. */
-static void wait_for_all(void) {
-    grt_group *group;
-    if (group_default(&group) != 0) group = grt_job.world;
-    if (group) grt_barrier(group);
 }
 
 /* Every rank removes the name, since ranks on different disks have a file each. */

@@ -1,4 +1,5 @@
 /* TCGMSG and SF, which need every rank. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -98,4 +99,22 @@ TEST(sf_ranks_read_what_others_wrote) {
     CHECK_CONTAINS(message, "reading only");
     CHECK(access(name, F_OK) == 0 && SF_Destroy(file) == 0 && access(name, F_OK) != 0);
     CHECK(SF_Open(file) != 0 && SF_Create("no-such-folder/shared", 0, 0, 0, &file) != 0);
+}
+
+TEST(sf_create_waits_for_a_rank_that_removes_the_old_file) {
+    int file, request, suffix = (int)getpid();
+    long mine = 1000 + test_rank, theirs = 0;
+    char name[32];
+    tcg_brdcst(1, &suffix, sizeof suffix, 0);
+    snprintf(name, sizeof name, "stale.%d", suffix);
+    if (test_rank == 0) CHECK_EQ(close(creat(name, 0600)), 0);
+    tcg_synch(2);
+    if (test_rank == 0) CHECK(usleep(50000) == 0 && unlink(name) == 0);
+
+    CHECK_EQ(SF_Create(name, 1e6, 1e6, 8, &file), 0);
+    CHECK_EQ(SF_Write(file, 8.0 * test_rank, 8, (char *)&mine, &request), 0);
+    tcg_synch(3);
+    int status = SF_Read(file, 8.0 * (double)next_node(), 8, (char *)&theirs, &request);
+    CHECK_EQ(SF_Destroy(file), 0);
+    CHECK(status == 0 && theirs == 1000 + next_node());
 }
