@@ -9,7 +9,7 @@ if(NOT TARGET python)
 endif()
 
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python GA_TEST_LAUNCH=${GARRAY_LAUNCH}
-  GA_TEST_MPICC=${MPI_C_COMPILER})
+  GA_TEST_MPICC=${MPI_C_COMPILER} GA_TEST_INTEGER_BYTES=${GA_INTEGER_BYTES})
 set(pytest ${python} -m pytest -c ${here}/pytest.ini)
 
 # These tests run on every rank. Each launch draws other examples.

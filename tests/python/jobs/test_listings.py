@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -37,6 +38,44 @@ def test_the_guide(tmp_path):
     usable = [text for text in listings if has_mpi4py() or "mpi4py" not in text]
     (tmp_path / "guide.py").write_text("\n".join(usable))
     succeed(2, "-W", "error", "guide.py", cwd=tmp_path)
+
+
+FORTRAN_KERNEL = """
+integer(c_int) function marked_copy(handle) bind(c)
+  use iso_c_binding
+  integer(c_int), value :: handle
+  integer :: g, copy
+  logical :: ga_duplicate
+  g = handle
+  if (.not. ga_duplicate(g, copy, 'marked')) error stop
+  call ga_copy(g, copy)
+  call ga_put(copy, 5, 5, 2, 2, 7d0, 1)
+  call ga_sync()
+  marked_copy = int(copy, c_int)
+end function
+"""
+
+FORTRAN_DRIVER = """
+import ctypes
+import numpy as np
+import garray as ga
+
+a = ga.ones((3, 6))
+b = ga.Array(ctypes.CDLL("./kernel.so").marked_copy(a.handle), own=True)
+expected = np.ones((3, 6))
+expected[1, 4] = 7
+assert b.name == "marked" and (np.asarray(b) == expected).all()
+"""
+
+
+@pytest.mark.skipif(not shutil.which("gfortran"), reason="needs gfortran")
+def test_handles_pass_to_fortran_and_back(tmp_path):
+    (tmp_path / "kernel.f90").write_text(FORTRAN_KERNEL)
+    (tmp_path / "driver.py").write_text(FORTRAN_DRIVER)
+    wide = ["-fdefault-integer-8"] * (os.environ["GA_TEST_INTEGER_BYTES"] == "8")
+    compiler = ["gfortran", *wide, "-shared", "-fPIC", "kernel.f90", "-o", "kernel.so"]
+    subprocess.run([*compiler, *succeed(0, "-m", "garray").split()], cwd=tmp_path, check=True)
+    succeed(2, "driver.py", cwd=tmp_path)
 
 
 def test_the_reference_has_every_name():
