@@ -30,7 +30,8 @@ function(garray_add_library name)
     target_compile_options(${name} PRIVATE --coverage)
     target_link_options(${name} PRIVATE --coverage)
   endif()
-  target_link_libraries(${name} PUBLIC $<BUILD_INTERFACE:MPI::MPI_C> PRIVATE Threads::Threads m)
+  target_link_libraries(${name} PUBLIC $<BUILD_INTERFACE:MPI::MPI_C>
+    PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 endfunction()
 
 garray_add_library(armci)

@@ -1,10 +1,12 @@
 #include "armci/core/job.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "armci/core/collective.h"
 #include "armci/core/shared_memory.h"
+#include "armci/routes/agent.h"
 #include "armci/routes/route.h"
 
 grt_job_state grt_job;
@@ -42,10 +44,26 @@ int grt_start_mpi(int *argc, char ***argv) {
     return 0;
 }
 
+static void stop_all_users(void) {
+    if (grt_has_agent()) agent_end_thread();
+    for (int user = user_count - 1; user >= 0; user--) users[user]();
+}
+
+#ifdef MPICH_VERSION
+/* MPICH stops locking as MPI_Finalize begins, before it calls us back, and aborts if the agent's
+ * thread is inside it at that moment. So we step in earlier, and then go on to any profiler. */
+__attribute__((weak, visibility("default"))) int MPI_Finalize(void) {
+    int (*next)(void);
+    stop_all_users();
+    *(void **)&next = dlsym(RTLD_NEXT, "MPI_Finalize");
+    return next ? next() : PMPI_Finalize();
+}
+#endif
+
 /* MPI_Finalize frees MPI_COMM_SELF first, while all of MPI still works. */
 static int stop_with_mpi(MPI_Comm comm, int key, void *value, void *state) {
     (void)comm, (void)key, (void)value, (void)state;
-    for (int user = user_count - 1; user >= 0; user--) users[user]();
+    stop_all_users();
     return MPI_SUCCESS;
 }
 

@@ -187,14 +187,18 @@ void agent_start(void) {
     grt_die("the library");
 }
 
-void agent_stop(void) {
+void agent_end_thread(void) {
+    if (stopping) return;
     pthread_mutex_lock(&bed);
     stopping = true;
     pthread_mutex_unlock(&bed);
     pthread_cond_signal(&alarm_clock);
     pthread_join(thread, NULL);
-    pthread_cond_destroy(&alarm_clock);
+}
 
+void agent_stop(void) {
+    agent_end_thread();
+    pthread_cond_destroy(&alarm_clock);
     while (turn() != IDLE) {
     }
     for (int i = 0; i < watched_count; i++) { /* only the inboxes are left */

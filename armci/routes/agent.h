@@ -16,6 +16,9 @@
 void agent_start(void);
 void agent_stop(void);
 
+/* Leaves the serving to this rank's own waits from now on. Local. */
+void agent_end_thread(void);
+
 void agent_serve_slab(const slab *s);
 void agent_forget_slab(const slab *s);
 
