@@ -40,8 +40,9 @@ add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:C>>:-g1>)
 
 if(GA_SANITIZE)
   add_compile_options(-fsanitize=${GA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  # Classic Fortran reaches memory by indices far outside MA's base arrays.
-  add_compile_options("$<$<COMPILE_LANGUAGE:Fortran>:-fno-sanitize=object-size,bounds>")
+  # Classic Fortran reaches memory by indices far outside MA's base arrays, and GNU Fortran
+  # takes the elements of any class(*) array to need a pointer's alignment.
+  add_compile_options("$<$<COMPILE_LANGUAGE:Fortran>:-fno-sanitize=object-size,bounds,alignment>")
   add_link_options(-fsanitize=${GA_SANITIZE})
 endif()
 
