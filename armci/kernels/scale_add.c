@@ -4,6 +4,17 @@
 
 enum { LOOK_AHEAD = 16 };
 
+/* Rows that are whole pages apart share one set of the first cache. A processor that reads further
+ * ahead than the set has ways throws lines out before it has written them, at half the speed. */
+GRT_INLINE void pace_column(int64_t row, int64_t stride) {
+#ifdef __x86_64__
+    enum { PAGE = 4096, WAYS = 8 };
+    if (stride % PAGE == 0 && row % WAYS == WAYS - 1) __builtin_ia32_lfence();
+#else
+    (void)row, (void)stride;
+#endif
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): T and W are types */
 
 /* W is the type of the arithmetic: for integers an unsigned one, where overflow is defined. */
@@ -38,6 +49,7 @@ enum { LOOK_AHEAD = 16 };
             const T *x = (const T *)from;                                                          \
             if (length == 1) {                                                                     \
                 *y = result(T, *y, s, *x);                                                         \
+                pace_column(row, r.to_stride);                                                     \
                 continue;                                                                          \
             }                                                                                      \
             for (int64_t i = 0; i < length; i++) y[i] = result(T, y[i], s, x[i]);                  \

@@ -4,7 +4,7 @@
 
 #include "armci/routes/agent_wire.h"
 
-enum { MOST_LANDINGS = 256, RIPE_BYTES = MESSAGE_BYTES / 2, WORTH_OVERLAPPING = 4096 };
+enum { MOST_LANDINGS = 256, RIPE_BYTES = MESSAGE_BYTES / 8 * 7, WORTH_OVERLAPPING = 4096 };
 
 /* Where a part of a reply goes. */
 typedef struct {
