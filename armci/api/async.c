@@ -1,6 +1,4 @@
 /* The calls of armcix.h that take ARMCI's addresses, handles or groups. */
-#include <string.h>
-
 #include "armci/api/moves.h"
 #include "armci/api/teams.h"
 #include "armci/async/atomics.h"
@@ -63,7 +61,7 @@ int ARMCIX_Put(const void *src, void *dst, int64_t bytes, int rank, const ARMCIX
     if (!src || !move_is_direct(dst, bytes, rank, &place)) return CONTIGUOUS(WIDE(PUT));
     GRT_TRY(grt_events_begin(&e, events, true));
     if (e.wanted.notify) notification_prepare(e.wanted.notify, e.wanted.number, rank);
-    memmove(dst, src, bytes);
+    move_bytes(dst, src, bytes);
     grt_events_reach(&e, rank);
     return 0;
 }
@@ -73,7 +71,7 @@ int ARMCIX_Get(const void *src, void *dst, int64_t bytes, int rank, const ARMCIX
     grt_place place;
     if (!dst || !move_is_direct(src, bytes, rank, &place)) return CONTIGUOUS(WIDE(GET));
     GRT_TRY(grt_events_begin(&e, events, false));
-    memmove(dst, src, bytes);
+    move_bytes(dst, src, bytes);
     return 0;
 }
 

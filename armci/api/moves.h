@@ -2,6 +2,8 @@
 #ifndef ARMCI_API_MOVES_H
 #define ARMCI_API_MOVES_H
 
+#include <string.h>
+
 #include "armci/api/directory.h"
 #include "armci/core/transfer.h"
 
@@ -86,6 +88,15 @@ GRT_INLINE void move_keep_order(grt_verb verb) {
 #else
     atomic_thread_fence(verb == GRT_GET ? memory_order_seq_cst : memory_order_release);
 #endif
+}
+
+/* The C library is quickest at a few bytes, and our kernel avoids its stalls on longer rows. */
+GRT_INLINE void move_bytes(void *to, const void *from, int64_t bytes) {
+    enum { SHORT = 1024 };
+    if (bytes <= SHORT)
+        memmove(to, from, bytes);
+    else
+        grt_copy_rows(to, from, &(grt_rows){bytes, 1, 0, 0});
 }
 
 #endif

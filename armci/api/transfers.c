@@ -1,6 +1,4 @@
 /* Contiguous and strided transfers, values and flags. */
-#include <string.h>
-
 #include "armci/api/moves.h"
 
 /* ---- any shape, by any route ---- */
@@ -25,7 +23,7 @@ GRT_INLINE bool copied(grt_verb verb, const void *src, void *dst, int bytes, int
     if (!src || !dst || !move_is_direct(verb == GRT_GET ? src : dst, bytes, proc, &place))
         return false;
     move_keep_order(verb);
-    memmove(dst, src, bytes);
+    move_bytes(dst, src, bytes);
     return true;
 }
 

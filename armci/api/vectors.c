@@ -70,7 +70,7 @@ GRT_INLINE int move_piece(move *m, bundle *b, known_block *known, void *src, voi
     if (direct && m->action.verb != GRT_ACCUMULATE) {
         /* An address that the owner mailed may not be where its block is mapped here. */
         remote = place.segment ? grt_address(place) : remote;
-        memmove(get ? local : remote, get ? remote : local, b->size);
+        move_bytes(get ? local : remote, get ? remote : local, b->size);
     } else if (place.segment && m->blocking && b->size <= SMALL_PIECE_BYTES) {
         add_to_bundle(m, b, place, local);
     } else {
