@@ -27,7 +27,7 @@ function(garray_add_library name)
   endif()
 
   if(GA_COVERAGE)
-    target_compile_options(${name} PRIVATE --coverage)
+    target_compile_options(${name} PRIVATE --coverage -fprofile-update=atomic) # threads count too
     target_link_options(${name} PRIVATE --coverage)
   endif()
   target_link_libraries(${name} PUBLIC $<BUILD_INTERFACE:MPI::MPI_C>
