@@ -52,6 +52,11 @@ endif()
 list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_cflags)
 list(JOIN mpi_cflags " " mpi_cflags)
 list(JOIN MPI_C_LIBRARIES " " mpi_libs)
+# Without this, a program could load the system's MPI in place of ours.
+foreach(library IN LISTS MPI_C_LIBRARIES)
+  cmake_path(GET library PARENT_PATH folder)
+  string(APPEND mpi_libs " -Wl,-rpath,${folder}")
+endforeach()
 list(REMOVE_DUPLICATES system_libraries)
 list(JOIN system_libraries " " system_libs)
 

@@ -245,12 +245,19 @@ static void update(operation *op, const grt_atomics *one, int64_t offset) {
     link_note(op->link, op->ticket, one->op == GRT_ATOMIC_LOAD ? NULL : &op->reach, size);
 }
 
-/* MPICH 4.0 compares unsigned numbers as signed ones, so there this tries swaps until one holds. */
-#ifdef MPICH_VERSION
-enum { ORDERS_UNSIGNED = false };
+/* Operators that MPI gets wrong, for which we try compare-and-swaps until one holds. MPICH 4.0
+ * compares unsigned numbers as signed ones. So does Open MPI 5 over TCP, which
+ * also miscomputes the bitwise operators. */
+static bool is_unreliable(grt_atomic_op op) {
+#if defined(MPICH_VERSION)
+    return op >= GRT_ATOMIC_UNSIGNED_MIN;
+#elif defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5
+    return op >= GRT_ATOMIC_AND;
 #else
-enum { ORDERS_UNSIGNED = true };
+    (void)op;
+    return false;
 #endif
+}
 
 static void update_by_swaps(operation *op, const grt_atomics *one, int64_t offset) {
     int64_t expected, wanted, found = 0;
@@ -269,7 +276,7 @@ void rma_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *of
                          kind_of(atomics->op, atomics->type), atomics->flags);
     for (int64_t i = 0; i < count; i++) {
         grt_atomics one = grt_atomics_from(atomics, i);
-        if (one.op >= GRT_ATOMIC_UNSIGNED_MIN && !ORDERS_UNSIGNED)
+        if (is_unreliable(one.op))
             update_by_swaps(&op, &one, offsets[i]);
         else
             update(&op, &one, offsets[i]);

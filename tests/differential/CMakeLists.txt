@@ -2,7 +2,7 @@
 find_library(DEBIAN_GA_LIBRARY ga-openmpi)
 find_library(DEBIAN_ARMCI_LIBRARY armci-openmpi)
 if(NOT (DEBIAN_GA_LIBRARY AND DEBIAN_ARMCI_LIBRARY AND GARRAY_MPI_FAMILY STREQUAL "openmpi")
-   OR GA_SANITIZE OR NOT GA_INTEGER_BYTES EQUAL 8)
+   OR NOT MPI_C_LIBRARIES MATCHES "^/usr/lib/" OR GA_SANITIZE OR NOT GA_INTEGER_BYTES EQUAL 8)
   add_test(NAME differential COMMAND echo "skipped: needs Debian's libglobalarrays-dev and Open MPI")
   set_tests_properties(differential PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
   return()
