@@ -9,16 +9,20 @@ there. So it takes its arguments ready for use, and the Python modules do the ch
 cimport cython
 cimport numpy as cnp
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.number cimport PyIndex_Check, PyNumber_AsSsize_t
 from cpython.ref cimport Py_DECREF, Py_INCREF, PyObject
 from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
 from gax cimport *
 from libc.stdint cimport int64_t
+from libc.stdio cimport fprintf, stderr
 from libc.string cimport memset
 from posix.unistd cimport getpid
 
 import errno
 import os
+from threading import get_ident
+from time import monotonic
 
 import numpy as np
 
@@ -26,6 +30,7 @@ cnp.import_array()
 
 include "basics.pxi"
 include "runtime.pxi"
+include "leaving.pxi"
 include "creation.pxi"
 include "selection.pxi"
 include "handle.pxi"

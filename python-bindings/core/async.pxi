@@ -62,8 +62,59 @@ def stop_calling_back():
     calls_back = False
 
 
-cdef double seconds(timeout) except? -1:
-    return ARMCIX_FOREVER if timeout is None else timeout
+# ---- waits ----
+
+# A wait comes back this often, for Python's signal handlers. The watchdog needs it in one piece.
+cdef double STRETCH = 0.05 if os.environ.get("GA_WATCHDOG", "0") in ("", "0") else ARMCIX_FOREVER
+
+cdef dict interruptions = {}  # by thread: what a signal handler raised while C was calling us
+
+
+cdef struct Patience:
+    double stretch  # the timeout of the next try
+    double deadline
+
+
+cdef Patience patience(timeout) except *:
+    """A wait is tried with `stretch` for as long as `goes_on`. C refuses a bad timeout."""
+    cdef double limit = ARMCIX_FOREVER if timeout is None else timeout
+    if limit > STRETCH:
+        return Patience(STRETCH, limit if timeout is None else limit + monotonic())
+    return Patience(limit, -ARMCIX_FOREVER)
+
+
+cdef bint goes_on(Patience *p, int status) except -1:
+    cdef double left = p.deadline - monotonic() if status == GAX_ERR_TIMEOUT else 0
+    if left <= 0:
+        check_wait(status)
+        return False
+    check_wait(0)
+    PyErr_CheckSignals()
+    p.stretch = min(left, STRETCH)
+    return True
+
+
+cdef int check_wait(int status) except -1:
+    """For the calls in which handlers and callbacks run."""
+    if interruptions and get_ident() in interruptions and not in_handler():
+        raise interruptions.pop(get_ident())
+    return check(status)
+
+
+cdef bint in_handler() noexcept nogil:
+    return ARMCIX_Wait(ARMCIX_READY, ARMCIX_FOREVER) != 0
+
+
+cdef object call_from_c(function, tuple arguments):
+    """The function lets only interruptions out. They are kept for the wait, and it gives None."""
+    try:
+        PyErr_CheckSignals()  # or one that came during the wait would keep the function from running
+    except BaseException as error:
+        interruptions[get_ident()] = error
+    try:
+        return function(*arguments)
+    except BaseException as error:
+        interruptions[get_ident()] = error
 
 
 # ---- futures ----
@@ -78,9 +129,9 @@ cdef ARMCIX_Future run_callback(void *context, int status) noexcept nogil:
 
 cdef void call_and_release(object callback, ARMCIX_Future *started) noexcept:
     if callable(callback):  # or else a buffer that was kept
-        more = callback()
-        if more is not None:
-            started[0] = (<Pending?>more).future
+        more = call_from_c(callback, ())
+        if isinstance(more, Pending):
+            started[0] = (<Pending>more).future
     Py_DECREF(callback)
 
 
@@ -91,11 +142,15 @@ cdef class Pending:
     cdef ARMCIX_Future future
 
     def wait(self, timeout):
-        cdef double limit = seconds(timeout)
+        cdef Patience p = patience(timeout)
         cdef int status
-        with nogil:
-            status = ARMCIX_Wait(self.future, limit)
-        check(status)
+        while True:
+            with nogil:
+                if p.stretch > 0 and in_handler() and not ARMCIX_Wait(self.future, 0):
+                    p.stretch = 0  # it may have what needs no waiting
+                status = ARMCIX_Wait(self.future, p.stretch)
+            if not goes_on(&p, status):
+                return
 
     cpdef Pending then(self, callback):
         """`callback` returns None, or the Pending of what it has started."""
@@ -129,7 +184,7 @@ def progress():
     cdef int status
     with nogil:
         status = ARMCIX_Progress()
-    check(status)
+    check_wait(status)
 
 
 def start_barrier(int group):
@@ -163,21 +218,24 @@ def notify(int counters, int64_t number, int64_t amount, int rank):
 
 
 def notified(int counters, int64_t number, int64_t amount, timeout):
-    cdef double limit = seconds(timeout)
+    cdef Patience p = patience(timeout)
     cdef int status
-    with nogil:
-        status = ARMCIX_Notified(counters, number, amount, limit)
-    check(status)
+    while True:
+        with nogil:
+            status = ARMCIX_Notified(counters, number, amount, p.stretch)
+        if not goes_on(&p, status):
+            return
 
 
 def notified_any(int counters, int64_t first, int64_t count, timeout):
-    cdef double limit = seconds(timeout)
+    cdef Patience p = patience(timeout)
     cdef int64_t number, amount
     cdef int status
-    with nogil:
-        status = ARMCIX_Notified_any(counters, first, count, &number, &amount, limit)
-    check(status)
-    return number, amount
+    while True:
+        with nogil:
+            status = ARMCIX_Notified_any(counters, first, count, &number, &amount, p.stretch)
+        if not goes_on(&p, status):
+            return number, amount
 
 
 # ---- arrays ----
@@ -238,17 +296,18 @@ cdef void run_handler(void *context, int caller, const void *arguments,
 
 
 cdef void reply_with(object handler, bytes request) noexcept:
-    cdef bytes reply = handler(request)
-    ARMCIX_Reply(PyBytes_AS_STRING(reply), len(reply))
+    reply = call_from_c(handler, (request,))
+    if reply is not None:
+        ARMCIX_Reply(PyBytes_AS_STRING(reply), len(reply))
 
 
 def register(const char *name, handler):
     """The handler takes bytes, and returns bytes. It is kept for good."""
     cdef int status, function
-    Py_INCREF(handler)
     with nogil:
         status = ARMCIX_Register(name, run_handler, <void *>handler, &function)
     check(status)
+    Py_INCREF(handler)
     return function
 
 
@@ -256,7 +315,7 @@ def call_remote(int function, bytes request, int rank, bint wants_reply, timeout
     """Gives the future, and an array that will hold the reply's size in 8 bytes, then the reply."""
     cdef Pending done = Pending.__new__(Pending)
     cdef ARMCIX_Answer answer
-    cdef double limit = seconds(timeout)
+    cdef Patience p = patience(timeout)
     cdef const char *data = request
     cdef int64_t size = len(request)
     cdef int status
@@ -264,16 +323,23 @@ def call_remote(int function, bytes request, int rank, bint wants_reply, timeout
     cdef char *room = <char *>data_of(reply)
     if wants_reply:
         answer = ARMCIX_Answer(&done.future, room + 8, ARMCIX_MAX_BYTES, <int64_t *>room)
-    with nogil:
-        status = ARMCIX_Call(function, data, size, rank, &answer if wants_reply else NULL, limit)
-    check(status)
-    done.keep(reply)
-    return done, reply
+    while True:
+        with nogil:
+            status = ARMCIX_Call(function, data, size, rank, &answer if wants_reply else NULL,
+                                 p.stretch)
+        done.keep(reply)  # before an interruption can drop it
+        if not goes_on(&p, status):
+            return done, reply
 
 
 def finish(timeout):
-    cdef double limit = seconds(timeout)
+    global finishing
+    cdef Patience p = patience(timeout)
     cdef int status
-    with nogil:
-        status = ARMCIX_Finish(limit)
-    check(status)
+    while True:
+        with nogil:
+            status = ARMCIX_Finish(p.stretch)
+        if status in (0, GAX_ERR_TIMEOUT):
+            finishing = status != 0
+        if not goes_on(&p, status):
+            return

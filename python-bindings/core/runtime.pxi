@@ -1,7 +1,6 @@
-# Start and end, groups, agreements and mutexes.
+# Start, groups, agreements and mutexes.
 
 cdef extern from "stdlib.h" nogil:
-    int on_exit(void (*)(int, void *) noexcept nogil, void *)
     void _Exit(int)
 
 WORLD = GAX_WORLD
@@ -21,27 +20,6 @@ cdef bint mpi_running() noexcept nogil:
     return started and not finalized
 
 
-cdef void wait_for_all_to_leave() noexcept nogil:
-    cdef int64_t values[AGREED]
-    while getpid() == process:
-        memset(values, 0, sizeof(values))
-        values[<int>LEAVING] = 1
-        if GAX_Agree(GAX_WORLD, AGREED, values) or not values[<int>STAYING]:
-            return
-
-
-cdef void end_process(int status, void *unused) noexcept nogil:
-    """Runs after the interpreter has gone: the first moment at which the status is known."""
-    cdef GAX_Group_info world
-    if getpid() != process or not mpi_running():
-        return
-    if status == 0:
-        wait_for_all_to_leave()
-        GAX_Terminate()
-    elif GAX_Inquire_group(GAX_WORLD, &world) == 0 and world.size > 1:
-        MPI_Abort(MPI_COMM_WORLD, status)
-
-
 def start():
     """Tells whether this started MPI, and so will end it."""
     global process
@@ -50,15 +28,12 @@ def start():
     process = getpid()
     with nogil:
         status = GAX_Initialize(MPI_COMM_NULL)
+        if not status:
+            status = open_tallies()
     check(status)
     if ours:
         on_exit(end_process, NULL)
     return ours
-
-
-def leave():
-    with nogil:
-        wait_for_all_to_leave()
 
 
 def abort(int status):
@@ -80,7 +55,7 @@ def agree(int group, tuple mine, bint closing=False):
         ARMCIX_Hold_handlers(closing)
         status = GAX_Agree(group, AGREED, values)
         ARMCIX_Hold_handlers(False)
-    check(status)
+    check_wait(status)
     return None if values[<int>LEAVING] else tuple_of(values + <int>FLAGS, AGREED - FLAGS)
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,7 +16,7 @@ from ._futures import Future
 from ._groups import Closable, Group
 from ._layout import Layout
 from ._notifications import Notification, address_of
-from ._operators import Operators
+from ._operators import Operators, operate
 from ._team import Call
 from ._types import Box, Local, Shape
 
@@ -234,6 +235,29 @@ class Array(_core.Handle, Closable, Operators):
     ) -> Any:
         return _dispatch.function(function, types, args, kwargs)
 
+    # With a scalar these operators of NumPy aren't their ufuncs: `** 2` squares, `** 0.5` takes the
+    # root, and text is unequal to numbers. The details vary with its version, so it does the work.
+
+    def _operate(self, function: Callable[[Any, Any], Any], ufunc: np.ufunc, other: Any) -> Array:
+        if _is_scalar(other):
+            return _elementwise.apply(function, self, other)
+        return cast(Array, operate(ufunc, self, other))
+
+    def __pow__(self, other: Any) -> Array:
+        return self._operate(operator.pow, np.power, other)
+
+    def __ipow__(self, other: Any) -> Array:
+        if _is_scalar(other):
+            _elementwise.update(operator.ipow, self, other)
+            return self
+        return cast(Array, np.power(self, other, out=cast(Any, (self,))))
+
+    def __eq__(self, other: object) -> Array:  # type: ignore[override]
+        return self._operate(operator.eq, np.equal, other)
+
+    def __ne__(self, other: object) -> Array:  # type: ignore[override]
+        return self._operate(operator.ne, np.not_equal, other)
+
     def fill(self, value: Any) -> None:
         """Set every element. Collective."""
         _elementwise.assign(self, value)
@@ -345,6 +369,12 @@ class Array(_core.Handle, Closable, Operators):
     def std(self, *args: Any, **options: Any) -> Any:
         """Return the standard deviation, with the options of `var`. Collective."""
         return _statistics.std(self, *args, **options)
+
+
+def _is_scalar(value: Any) -> bool:
+    if type(value) is np.ndarray:
+        return not value.ndim
+    return isinstance(value, int | float | str | bytes | np.generic)
 
 
 def allocate(

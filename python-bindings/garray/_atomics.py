@@ -1,5 +1,6 @@
 """Atomic updates of elements, in arrays of 32- and 64-bit integers and reals."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,11 @@ class Atomics:
         axes = [np.asarray(axis) for axis in (index if isinstance(index, tuple) else (index,))]
         if len(axes) != len(shape) or any(a.size and a.dtype.kind not in "iu" for a in axes):
             raise IndexError(f"atomics take {len(shape)} integers, or arrays of them")
-        points = np.empty((*np.broadcast_shapes(*(a.shape for a in axes)), len(shape)), np.int64)
+        try:
+            listed = np.broadcast_shapes(*(a.shape for a in axes))
+        except ValueError as error:
+            raise IndexError(str(error)) from None
+        points = np.empty((*listed, len(shape)), np.int64)
         for d, (axis, extent) in enumerate(zip(axes, shape, strict=True)):
             for end in (int(axis.min()), int(axis.max())) if axis.size else ():
                 if not -extent <= end < extent:
@@ -30,6 +35,19 @@ class Atomics:
             points[..., d] = axis
             points[..., d] %= max(extent, 1)
         return Elements(self._array, points)
+
+
+def _fitting_integers(value: Any, dtype: np.dtype[Any]) -> Local:
+    """One that wrapped around would compare as another number."""
+    given = np.asarray(value)
+    if given.dtype.kind not in "biu":  # not integers, or Python's that no one type holds
+        given = np.vectorize(operator.index, [object])(np.asarray(value, object))
+    if given.size and not np.can_cast(given.dtype, dtype):
+        limits = np.iinfo(dtype)
+        for end in int(given.min()), int(given.max()):
+            if not limits.min <= end <= limits.max:
+                raise OverflowError(f"the integer {end} is out of bounds for {dtype}")
+    return given
 
 
 class Elements:
@@ -47,7 +65,10 @@ class Elements:
 
     def _spread(self, value: Any) -> Local:
         values = np.empty(self._shape, self._array.dtype)
-        values[...] = self._array._convert(value, _core.ACC)
+        if values.dtype.kind in "iu":
+            values[...] = _fitting_integers(value, values.dtype)
+        else:
+            np.copyto(values, np.asarray(value))
         return values
 
     def _update(

@@ -152,19 +152,41 @@ def fromfunction(
         return _filled(shape, values_in, layout)
 
 
+def _steps(start: Any, stop: Any, step: Any) -> int:
+    """The length of a range, as NumPy rounds it."""
+    start, stop, step = (
+        x if isinstance(x, np.floating) else np.asarray(x).item() for x in (start, stop, step)
+    )
+    steps = (stop - start) / step
+    if steps == 0 and stop != start:  # too small for a float
+        return int(math.copysign(1, steps) > 0)
+    if math.isnan(steps):
+        raise ValueError("arange: cannot compute length")
+    if abs(steps) >= 2.0**63:
+        raise ValueError("Maximum allowed size exceeded")
+    return max(0, math.ceil(float(steps)))
+
+
 def arange(
-    start: Any, stop: Any = None, step: Any = 1, dtype: Type = None, **layout: Unpack[Layout]
+    start: Any = None,
+    stop: Any = None,
+    step: Any = None,
+    dtype: Type = None,
+    **layout: Unpack[Layout],
 ) -> Array:
     """Return evenly spaced real numbers, from `start` up to but without `stop`. Collective."""
     with group_in(layout)._team.call("arange"):
         if stop is None:
-            start, stop = 0, start
+            start, stop = None, start
+        if stop is None:
+            raise TypeError("arange() requires stop to be specified.")
+        given = [x for x in (start, stop, step) if x is not None]
         if dtype is None:
-            dtype = np.result_type(np.arange(start, start, step), np.arange(stop, stop))
-        bounds = [np.asarray(value).item() for value in (start, stop, step)]
-        count = max(0, math.ceil((bounds[1] - bounds[0]) / bounds[2]))
+            dtype = np.result_type(np.intp, *(np.asarray(x).dtype for x in given))
+        start, step = 0 if start is None else start, 1 if step is None else step
+        count = _steps(start, stop, step)
         # As in NumPy, the first two elements decide the rest.
-        pair = np.array([start, start + step][:count], dtype)
+        pair = np.array([start, start + step] if count > 1 else [start][:count], dtype)
         if pair.dtype == bool and count > 2:
             raise TypeError("arange() is only supported for booleans with a length of at most 2")
         exact = pair.astype(np.float32) if pair.dtype == np.float16 else pair

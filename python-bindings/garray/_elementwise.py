@@ -158,6 +158,14 @@ def apply(function: Callable[..., Any], *inputs: Any) -> Array:
         return result
 
 
+def update(function: Callable[[Local, Any], object], target: Array, scalar: Any) -> None:
+    """Have `function(values, scalar)` change each block in place. Collective."""
+    with target._call(function.__name__):
+        function(_emptied(target), scalar)
+        for _, values in target._blocks():
+            function(values, scalar)
+
+
 def _check_fit(value: Any, target: Array) -> None:
     if np.broadcast_shapes(_shape(value), target.shape) != target.shape:
         raise ValueError(

@@ -1,6 +1,7 @@
 """Futures: work that has been started, and what is to follow it."""
 
 import atexit
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar, cast, overload
 
@@ -48,33 +49,48 @@ class Future(Generic[T]):
         """Have `function(result)` called when this is done, and give the future of that. Local.
 
         It runs where remote calls do, and must not wait. If it returns a future, the new one stands
-        for that. An exception, of this work or of the function, passes to the new future.
+        for that. An exception, of this work or of the function, passes to the new future, and is a
+        RuntimeWarning if that is dropped without a `result`.
         """
-        outcome = Outcome()
+        if not callable(function):
+            raise TypeError(f"a function is needed here, and not {type(function).__name__}")
+        # An exception keeps its frames, and they must not keep the outcome.
+        due = [_Outcome()]
+        give = due[0].give
 
         def follow() -> _core.Pending | None:
-            outcome.take(lambda: function(self.result(0)))
-            return outcome.value._pending if isinstance(outcome.value, Future) else None
+            try:
+                value = function(self.result(0))
+            except BaseException as error:
+                due.pop().error = error
+                if isinstance(error, KeyboardInterrupt):
+                    raise
+                return None
+            due.pop().value = value
+            return value._pending if isinstance(value, Future) else None
 
-        return Future(self._pending.then(follow), outcome.give)
+        return Future(self._pending.then(follow), give)
 
 
-class Outcome:
-    """What a function returned or raised, where no exception can pass: C has called it."""
+class _Outcome:
+    """What a callback returned or raised, where no exception can pass: C has called it."""
 
-    value: Any = None
+    value: Any
     error: BaseException | None = None
-
-    def take(self, function: Callable[[], Any]) -> None:
-        try:
-            self.value = function()
-        except BaseException as error:
-            self.error = error
+    _given = False
 
     def give(self) -> Any:
+        self._given = True
         if self.error is not None:
             raise self.error
+        if not hasattr(self, "value"):
+            raise RuntimeError("the callback was interrupted, or the program has ended")
         return self.value
+
+    def __del__(self) -> None:
+        if isinstance(self.error, Exception | SystemExit) and not self._given:
+            message = f"a future was dropped with its exception, {self.error!r}"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
 
 
 def _pending_of(futures: list[Future[T]]) -> list[_core.Pending]:

@@ -58,8 +58,11 @@ class Group(Closable):
     _borrowed = False
 
     def __init__(self, ranks: Iterable[int]) -> None:
-        listed = np.array([operator.index(rank) for rank in ranks], np.intc)
-        self._enlist(_core.group_create(_core.WORLD, listed))
+        listed = [operator.index(rank) for rank in ranks]
+        members = {rank for rank in listed if 0 <= rank < world.size}
+        if world.rank in members and len(members) == len(listed):  # or else C refuses them
+            _job.arrive(listed[listed.index(world.rank) - 1], "Group")
+        self._enlist(_core.group_create(_core.WORLD, np.array(listed, np.intc)))
 
     def _enlist(self, handle: int) -> "Group":
         self._team = Team(handle)
@@ -86,7 +89,7 @@ class Group(Closable):
 
     def _describes(self, handle: int) -> bool:
         """C may have destroyed its group, and used the handle again."""
-        return _core.inquire_group(handle)[:2] == (self.rank, self.size)
+        return _core.world_ranks(handle) == self._team.ranks
 
     @property
     def rank(self) -> int:
@@ -101,7 +104,8 @@ class Group(Closable):
     @property
     def ranks(self) -> tuple[int, ...]:
         """The members' ranks in the world. Local."""
-        return _core.world_ranks(self.handle)
+        self.handle  # noqa: B018 - raises if the group is closed
+        return self._team.ranks
 
     @property
     def handle(self) -> int:

@@ -4,6 +4,7 @@ import atexit
 import builtins
 import ctypes
 import faulthandler
+import gc
 import importlib.util
 import signal
 import sys
@@ -12,7 +13,7 @@ import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from types import ModuleType, TracebackType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from . import _core
 
@@ -79,7 +80,7 @@ class _Mpi4pyWatch:
 # ---- failures ----
 
 
-def _abort(status: int) -> None:
+def abort(status: int) -> None:
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):
             stream.flush()
@@ -90,20 +91,34 @@ def _report(text: str) -> None:
     sys.stderr.write(f"garray: rank {_core.inquire_group(_core.WORLD)[0]} ends the job: {text}")
 
 
-class _Exit(SystemExit):
-    """What sys.exit raises for a failure. No hook tells of an exit, and mpi4py's would wait for the
-    other ranks; but only when nothing has caught it is `code` read with no caller above."""
+def arrive(before: int, step: str) -> None:
+    """Precede a blocking call on a group other than the world, in which `before` precedes us."""
+    if not _core.arrive(before):
+        _report(f"rank {before} has ended its program, but is needed in {step}\n")
+        traceback.print_stack()
+        abort(1)
 
-    _stack: traceback.StackSummary
 
-    def __getattribute__(self, name: str) -> object:
-        value = super().__getattribute__(name)
-        if name == "code" and value not in (None, 0) and sys._getframe().f_back is None:
+def _watch_exits() -> None:
+    """No hook tells of a SystemExit, and the exit functions that follow it wait for all ranks. But
+    only when nothing has caught it is its `code` read with no caller above."""
+    member = vars(SystemExit)["code"]
+
+    def code(leaving: SystemExit) -> Any:
+        value = member.__get__(leaving)
+        if sys._getframe().f_back is None and value not in (None, 0):
             with suppress(Exception):
-                _report(f"sys.exit({value!r})\nTraceback (most recent call last):\n")
-                sys.stderr.writelines(self._stack.format())
-            _abort(value if isinstance(value, int) else 1)
+                _report(f"SystemExit({value!r}) was not caught\n")
+                stack = vars(leaving).get("_stack") or traceback.extract_tb(leaving.__traceback__)
+                if stack:
+                    sys.stderr.writelines(["Traceback (most recent call last):\n", *stack.format()])
+            abort(value if isinstance(value, int) else 1)
         return value
+
+    # A built-in class takes no assignment, so this goes to the dictionary behind its proxy.
+    (attributes,) = gc.get_referents(vars(SystemExit))
+    attributes["code"] = property(code, member.__set__, member.__delete__, member.__doc__)
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(SystemExit))
 
 
 def _end_job_with_rank() -> None:
@@ -117,16 +132,19 @@ def _end_job_with_rank() -> None:
                 _report(f"{kind.__name__} was not caught\n")
             show(kind, error, trace)
         finally:
-            _abort(1)
+            abort(1)
 
     def exit_job(code: str | int | None = None) -> NoReturn:
-        if code in (None, 0):
-            plain_exit(code)
-        failure = _Exit(code)
-        failure._stack = traceback.extract_stack(sys._getframe(1))
-        raise failure
+        """Before 3.12, Python's own may make no exception object, and keeps no traceback."""
+        leaving = SystemExit() if code is None else SystemExit(code)
+        vars(leaving)["_stack"] = traceback.extract_stack(sys._getframe(1))
+        raise leaving
 
-    sys.excepthook, sys.exit = excepthook, exit_job
+    sys.excepthook = excepthook
+    _watch_exits()
+    for module in list(sys.modules.values()):  # sys, and those with `from sys import exit`
+        if type(module) is ModuleType and vars(module).get("exit") is plain_exit:
+            vars(module)["exit"] = exit_job
     for name in vars(builtins).keys() & {"exit", "quit"}:
         setattr(builtins, name, exit_job)
 

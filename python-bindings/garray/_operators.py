@@ -1,4 +1,4 @@
-"""Python's operators, as NumPy's ufuncs. All are collective."""
+"""Those of Python's operators that are just NumPy's ufuncs. All are collective."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -12,12 +12,13 @@ def _unary(ufunc: np.ufunc) -> Callable[[A], A]:
     return lambda self: ufunc(self)
 
 
-def _forward(ufunc: np.ufunc) -> Callable[[A, Any], A]:
-    def method(self: Any, other: Any) -> Any:
-        declines = getattr(other, "__array_ufunc__", ufunc) is None
-        return NotImplemented if declines else ufunc(self, other)
+def operate(ufunc: np.ufunc, a: Any, other: Any) -> Any:
+    declines = getattr(other, "__array_ufunc__", ufunc) is None
+    return NotImplemented if declines else ufunc(a, other)
 
-    return method
+
+def _forward(ufunc: np.ufunc) -> Callable[[A, Any], A]:
+    return lambda self, other: operate(ufunc, self, other)
 
 
 def _reflected(ufunc: np.ufunc) -> Callable[[A, Any], A]:
@@ -46,8 +47,6 @@ class Operators:
     __le__ = _forward(np.less_equal)
     __gt__ = _forward(np.greater)
     __ge__ = _forward(np.greater_equal)
-    __eq__ = _forward(np.equal)  # type: ignore[assignment]
-    __ne__ = _forward(np.not_equal)  # type: ignore[assignment]
 
     __add__, __radd__, __iadd__ = _all_three(np.add)
     __sub__, __rsub__, __isub__ = _all_three(np.subtract)
@@ -55,7 +54,7 @@ class Operators:
     __truediv__, __rtruediv__, __itruediv__ = _all_three(np.true_divide)
     __floordiv__, __rfloordiv__, __ifloordiv__ = _all_three(np.floor_divide)
     __mod__, __rmod__, __imod__ = _all_three(np.remainder)
-    __pow__, __rpow__, __ipow__ = _all_three(np.power)
+    __rpow__ = _reflected(np.power)
     __lshift__, __rlshift__, __ilshift__ = _all_three(np.left_shift)
     __rshift__, __rrshift__, __irshift__ = _all_three(np.right_shift)
     __and__, __rand__, __iand__ = _all_three(np.bitwise_and)

@@ -2,18 +2,18 @@
 
 import atexit
 import functools
-import itertools
 import operator
 import os
 import pickle
 import sys
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic, ParamSpec, TypeVar, overload
 
-from . import _core
+from . import _core, _job
 from ._array import Array
-from ._futures import Future, Outcome
+from ._futures import Future
 from ._groups import world
 from ._team import _portable
 from ._types import Local
@@ -24,7 +24,7 @@ T = TypeVar("T")
 WANTS_REPLY, ONE_WAY = b"?", b"!"
 RETURNED, RAISED = b"=", b"!"
 
-_serials = itertools.count()
+_registered: list[int] = []  # the numbers by which C knows the functions
 _unreported: list[Exception] = []  # the first that a call without a reply has raised
 
 
@@ -37,10 +37,9 @@ class Remote(Generic[P, T]):
         with world._team.call("remote", self._name) as team:
             if not callable(function):
                 raise TypeError(f"a function is needed here, and not {type(function).__name__}")
-            serial = team.together(next, _serials)
-            self._number = _core.register(f"python {serial}".encode(), self._serve)
-        if serial == 0:
-            atexit.register(_finish_at_exit, os.getpid())
+            name = f"python {len(_registered)}".encode()
+            self._number = team.together(_core.register, name, self._serve)
+            _registered.append(self._number)
         functools.update_wrapper(self, function, updated=())
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -62,6 +61,8 @@ class Remote(Generic[P, T]):
         """
         if isinstance(where, Array):
             where = where.group.ranks[where.owner(index)]
+        elif index is not None:
+            raise TypeError("an index goes with an array, and not with a rank")
         return Target(self, operator.index(where), timeout)
 
     def _fitting(self, data: bytes, what: str) -> bytes:
@@ -80,22 +81,28 @@ class Remote(Generic[P, T]):
         return self._fitting(RETURNED + pickle.dumps(result), "result")
 
     def _serve(self, request: bytes) -> bytes:
-        outcome = Outcome()
-        outcome.take(lambda: self._run(request))
-        error = outcome.error
-        if error is None:
-            return bytes(outcome.value)
+        try:
+            return self._run(request)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return self._failure(error, one_way=request.startswith(ONE_WAY))
+
+    def _failure(self, error: BaseException, *, one_way: bool) -> bytes:
+        summary = traceback.format_exception_only(error)[0].strip()[:1000]
+        frames = "".join(traceback.format_tb(error.__traceback__, -8)).rstrip()
         if not isinstance(error, Exception):
-            error = RuntimeError(f"{type(error).__name__}: {error}")
+            error = RuntimeError(summary)
         if sys.version_info >= (3, 11):
-            error.add_note(f"This was raised on rank {world.rank}, in a call of {self._name}.")
-        if request.startswith(ONE_WAY):
+            where = f"This was raised on rank {world.rank}, in a call of {self._name}:"
+            error.add_note(f"{where}\n{frames}")
+        if one_way:
             _unreported[:] = _unreported or [error]
             return b""
         reply = RAISED + _portable(error)
         if len(reply) <= _core.MAX_CALL_BYTES:
             return reply
-        return RAISED + pickle.dumps(RuntimeError(f"{type(error).__name__}: {str(error)[:1000]}"))
+        return RAISED + pickle.dumps(RuntimeError(summary))
 
 
 class Target(Generic[P, T]):
@@ -125,6 +132,8 @@ class Target(Generic[P, T]):
 
 def _unpack(reply: Local) -> Any:
     data = reply[8 : 8 + int.from_bytes(reply[:8].tobytes(), sys.byteorder)].tobytes()
+    if not data:
+        raise RuntimeError("the remote call was interrupted, or its rank's program has ended")
     value = pickle.loads(data[1:])
     if data.startswith(RAISED):
         raise value
@@ -147,18 +156,32 @@ def finish(timeout: float | None = None) -> None:
     If one without a reply has raised an exception, all ranks raise it. After a TimeoutError, call
     this again before anything else that is remote or collective.
     """
-    _core.finish(timeout)
+    # The agreement finds a rank that has left or is in another call, but it has no time-out. So a
+    # rank with one finishes first, and the others only begin to: C goes on with it as they agree.
+    try:
+        _core.finish(0 if timeout is None else timeout)
+    except TimeoutError:
+        if timeout is not None:
+            raise
+        _core.Pending().then(lambda: None)  # C makes no progress before its first callback
+        world._team.agree("finish")
+        _core.finish(None)
+    else:
+        world._team.agree("finish", closing=True)
     error = _unreported.pop() if _unreported else None
-    world._team.agree("finish", error, closing=True)
+    world._team.agree("the end of finish", error, closing=True)
 
 
 def _finish_at_exit(process: int) -> None:
     """The last calls must run while there is an interpreter to run them."""
-    if os.getpid() != process:
+    if os.getpid() != process or not _registered:
         return
     _core.leave()
     with suppress(RuntimeError):  # MPI has ended
         _core.finish(None)
     for error in _unreported:
         sys.excepthook(type(error), error, error.__traceback__)
-        _core.abort(1)
+        _job.abort(1)
+
+
+atexit.register(_finish_at_exit, os.getpid())

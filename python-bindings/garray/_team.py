@@ -17,7 +17,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from . import _core
+from . import _core, _job
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -32,6 +32,7 @@ class Team:
     def __init__(self, handle: int) -> None:
         self._handle: int | None = handle
         self.rank, self.size, _ = _core.inquire_group(handle)
+        self.ranks = _core.world_ranks(handle)
         self._owned: dict[int, Callable[[int], None]] = {}  # oldest first, on every rank
         self._dead: list[int] = []  # the garbage collector appends to it
         self._compared: list[int] = []  # the dead that outlived the last comparison
@@ -91,7 +92,10 @@ class Team:
         trouble = FAILED if error is not None else WARNED if self.warnings else 0
         news = reaps and dead != self._compared
         mine = (trouble, digest, -digest, dead_digest, -dead_digest, news)
-        largest = _core.agree(self.handle, mine, closing)
+        handle = self.handle
+        if handle != _core.WORLD:
+            _job.arrive(self.ranks[self.rank - 1], step)
+        largest = _core.agree(handle, mine, closing)
         if largest is None:
             raise self._share(
                 RuntimeError(f"a rank ended its program while rank {self.rank} was in {step}")

@@ -181,3 +181,35 @@ def test_bad_input():
     ]:
         with pytest.raises(error, match=text):
             call()
+
+
+def test_a_dropped_exception_warns():
+    def drop():
+        future = ga.when_all([]).then(lambda _: 1 // 0)
+        while not future.done():
+            ga.progress()
+
+    with pytest.warns(RuntimeWarning, match="ZeroDivisionError"):
+        drop()
+        gc.collect()
+
+
+def test_atomics_refuse_integers_that_would_wrap():
+    a = ga.zeros(3, np.int32)
+    for value in (2**31, [-(2**31) - 1], np.uint64(2**63), 2**70):
+        with pytest.raises(OverflowError, match="out of bounds for int32"):
+            a.atomic[[0]].max(value)
+    assert a.sum() == 0
+
+
+def test_a_remote_exception_tells_where_it_arose():
+    @ga.remote
+    def fail():
+        raise KeyError("lost")
+
+    with pytest.raises(KeyError, match="lost") as caught:
+        fail.on(NEXT).submit().result(LONG)
+    assert all(f"rank {NEXT}" in note for note in getattr(caught.value, "__notes__", []))
+    with pytest.raises(TypeError, match="an index goes with an array"):
+        fail.on(NEXT, 3)
+    ga.finish()

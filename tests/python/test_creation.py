@@ -166,3 +166,16 @@ def test_a_rank_without_a_block_has_no_rows():
     a.local *= np.arange(5)
     assert a.local.shape == a[a.local_slices].shape == a.local_with_ghosts[1:-1, 1:-1].shape
     assert a.sum() == 10
+
+
+@pytest.mark.parametrize(
+    "bounds",
+    [
+        {"stop": 4},
+        {"stop": 4, "step": 3},
+        {"start": 1, "stop": 2, "step": np.inf},
+        {"stop": np.nan},
+    ],
+)
+def test_arange_at_its_edges(bounds):
+    assert_like_numpy(lambda module: module.arange(**bounds), [ga], [np])

@@ -190,3 +190,11 @@ def test_an_operand_may_be_a_view_of_the_output():
 def test_what_is_unsupported_raises(expression):
     with pytest.raises(TypeError):
         eval(expression, {"np": np, "ga": ga, "a": ga.ones(3)})
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8, np.float32, complex])
+@pytest.mark.parametrize("operate", [operator.pow, operator.ipow, operator.eq, operator.ne])
+def test_operators_that_treat_scalars_in_their_own_way(dtype, operate):
+    for scalar in (2, 0.5, -1, "text"):
+        model = np.arange(1, 8).astype(dtype)
+        assert_like_numpy(operate, [ga.asarray(model), scalar], [model, scalar])

@@ -8,7 +8,7 @@ import textwrap
 import pytest
 from running import command, has_mpi4py, launch, succeed
 
-needs_mpi4py = pytest.mark.skipif(not has_mpi4py(), reason="mpi4py is built on Open MPI")
+needs_mpi4py = pytest.mark.skipif(not has_mpi4py(), reason="mpi4py needs the build on Open MPI")
 FIRST = "from mpi4py import MPI"
 
 
@@ -23,6 +23,17 @@ def script(lines):
         ("", "raise SystemExit(4)", "while a[0] == 0: pass", 4, ""),
         ("", "sys.exit(0)", "a.sum()", 1, "a rank ended its program"),
         ("import garray; garray.remote(abs)", "exit(5)", "while a[0] == 0: pass", 5, "line 7"),
+        (
+            "import garray; garray.remote(abs)",
+            "raise SystemExit(6)",
+            "while a[0] == 0: pass",
+            6,
+            "",
+        ),
+        ("from sys import exit", "exit(7)", "ga.sync()", 7, "line 7"),
+        pytest.param(
+            FIRST, "raise SystemExit(2)", "MPI.COMM_WORLD.Barrier()", 2, "", marks=needs_mpi4py
+        ),
         pytest.param(
             FIRST, "sys.exit(3)", "MPI.COMM_WORLD.Barrier()", 3, "line 7", marks=needs_mpi4py
         ),
@@ -39,6 +50,45 @@ def test_one_rank_ends_the_job(before, failure, others, status, report):
         {others}
     """))  # fmt: skip
     assert (done.returncode, report in done.stderr) == (status, True), done.stderr
+
+
+@pytest.mark.parametrize("late", [0, 1])
+@pytest.mark.parametrize("needs_both", ["a.sum()", "ga.Group([1, 0])"])
+def test_a_group_does_not_wait_for_a_rank_that_has_ended(needs_both, late):
+    done = launch(2, *script(f"""
+        import time
+        import garray as ga
+        a = ga.zeros(4, group=ga.Group([0, 1]))
+        time.sleep(0.2 * (ga.rank() == {late}))
+        if ga.rank() == 0:
+            {needs_both}
+    """))  # fmt: skip
+    assert (done.returncode, "ended its program" in done.stderr) == (1, True), done.stderr
+
+
+def test_a_finish_does_not_wait_for_a_rank_that_has_ended():
+    done = launch(2, *script("""
+        import garray as ga
+        ga.remote(abs)
+        if ga.rank() == 0:
+            ga.finish()
+    """))  # fmt: skip
+    assert (done.returncode, "ended its program" in done.stderr) == (1, True), done.stderr
+
+
+@pytest.mark.parametrize("wait", ["ga.Notifications().wait()", "ga.Notifications().wait_any()"])
+def test_a_signal_handler_interrupts_a_wait(wait):
+    output = succeed(0, *script(f"""
+        import signal
+        import garray as ga
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        try:
+            {wait}
+        except KeyboardInterrupt:
+            print("interrupted")
+    """))  # fmt: skip
+    assert "interrupted" in output
 
 
 def test_an_interrupt_ends_ranks_that_wait():

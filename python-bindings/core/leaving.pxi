@@ -1,0 +1,85 @@
+# The end of a rank's program, for which no other rank may wait.
+#
+# A rank that has left takes part in the world's agreements, and so tells the others. It can't wait
+# in those of its other groups as well. There each member adds to the tally of the one before it as
+# it arrives, and a rank that leaves marks its own. Whichever of the two comes second knows.
+
+cdef extern from "stdlib.h" nogil:
+    int on_exit(void (*)(int, void *) noexcept nogil, void *)
+
+cdef int64_t LEFT = 1LL << 62
+cdef int tallies  # an array with an element for each rank; 0 if nobody can wait for another
+cdef int64_t arrivals  # of this rank: once they are matched, its tally is the same
+cdef bint finishing  # an ARMCIX_Finish has begun, and not ended
+
+
+cdef int open_tallies() noexcept nogil:
+    cdef GAX_Group_info world
+    cdef GAX_Options options
+    GAX_Inquire_group(GAX_WORLD, &world)
+    cdef int64_t size = world.size
+    memset(&options, 0, sizeof(options))
+    options.name = "garray's tallies"
+    return GAX_Create(GAX_WORLD, C_LONG, 1, &size, &options, &tallies) if size > 1 else 0
+
+
+def arrive(int64_t before):
+    """Announces a blocking call on a group. Tells whether the rank `before` can still make it."""
+    global arrivals
+    cdef int64_t tally = 0
+    if not tallies or in_handler():  # there the call will be refused
+        return True
+    with nogil:
+        GAX_Read_inc(tallies, &before, 1, &tally)
+    arrivals += 1
+    return tally < LEFT
+
+
+cdef void close_tally() noexcept nogil:
+    global tallies
+    cdef GAX_Group_info world
+    if not tallies or GAX_Inquire_group(GAX_WORLD, &world):
+        return
+    cdef int64_t rank = world.rank, tally = 0
+    GAX_Read_inc(tallies, &rank, LEFT, &tally)
+    tallies = 0
+    if tally > arrivals:
+        fprintf(stderr, "garray: rank %d ends the job: it has ended its program, but is needed "
+                "for a collective call on one of its groups\n", world.rank)
+        MPI_Abort(MPI_COMM_WORLD, 1)
+
+
+cdef void wait_for_all_to_leave() noexcept nogil:
+    global finishing
+    cdef int64_t values[AGREED]
+    if getpid() != process:
+        return
+    close_tally()
+    while True:
+        memset(values, 0, sizeof(values))
+        values[<int>LEAVING] = 1
+        values[<int>FLAGS] = finishing
+        if GAX_Agree(GAX_WORLD, AGREED, values):
+            return
+        if not values[<int>STAYING]:
+            break
+    if values[<int>FLAGS]:  # one that a rank has begun needs them all
+        ARMCIX_Finish(ARMCIX_FOREVER)
+        finishing = False
+
+
+cdef void end_process(int status, void *unused) noexcept nogil:
+    """Runs after the interpreter has gone: the first moment at which the status is sure."""
+    cdef GAX_Group_info world
+    if getpid() != process or not mpi_running():
+        return
+    if status == 0:
+        wait_for_all_to_leave()
+        GAX_Terminate()
+    elif GAX_Inquire_group(GAX_WORLD, &world) == 0 and world.size > 1:
+        MPI_Abort(MPI_COMM_WORLD, status)
+
+
+def leave():
+    with nogil:
+        wait_for_all_to_leave()
