@@ -28,7 +28,10 @@ extern "C" {
  * A future is a value that may be copied or dropped, and needs no freeing. A variable starts as
  * ARMCIX_READY. A call that is given its address adds its own work to it, so one future counts any
  * number of operations; work that is done at once leaves it as it is. A variable that one thread
- * keeps for its operations is a queue: waiting for it doesn't wait for other threads' targets. */
+ * keeps for its operations is a queue: waiting for it doesn't wait for other threads' targets.
+ *
+ * Copies of a pending future may also count the work that is later added to any one of them. For
+ * the work so far and no more, pass the future to ARMCIX_All, with a new variable as `done`. */
 
 typedef struct {
     uint64_t serial, slot; /* private */
@@ -40,7 +43,8 @@ static inline ARMCIX_Future armcix_ready_future(void) {
     return ready;
 }
 
-/* Returns once the future is ready, with the first failure of its work if there was one. */
+/* Returns once the future is ready, with the first failure of its work if there was one. Once
+ * 16,384 later futures have failed, a failure has lost its cause, and a success may read as one. */
 int ARMCIX_Wait(ARMCIX_Future future, double timeout);
 
 /* ARMCIX_Wait with a timeout of 0. */
@@ -175,7 +179,8 @@ int ARMCIX_Atomics(ARMCIX_Op op, ARMCIX_Type type, void *base, const int64_t ind
  * independent of that of the blocking collectives. Each adds its end to `done`, and uses `data`
  * until then. A rank checks only its own arguments. */
 
-/* Done when all members have started it. It begins with a fence. */
+/* Done when all members have started it. It begins with a fence, so the call itself waits for the
+ * caller's own transfers to arrive. */
 int ARMCIX_Barrier(const ARMCI_Group *group, ARMCIX_Future *done);
 
 /* `root` is a rank of the group. */

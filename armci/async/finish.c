@@ -11,42 +11,60 @@ enum { BALANCE, NOT_COUNTING, SUMS };
 
 atomic_bool finish_under_way;
 static atomic_bool ended;
-static atomic_flag advancing = ATOMIC_FLAG_INIT; /* guards the wave and its sums */
+static atomic_flag advancing = ATOMIC_FLAG_INIT; /* guards the wave, its sums and the fence */
 static bool counting;
 static MPI_Request wave = MPI_REQUEST_NULL;
 static int64_t sums[SUMS];
 
+/* After a hint, a rank is idle if its writes arrive and no handler or callback runs meanwhile. */
+static struct {
+    bool open;
+    grt_request writes;
+    uint64_t stretches;
+} fence;
+
 bool finish_holds_calls(void) { return counting; }
 bool finish_holds_callbacks(void) { return counting && !ended; }
 
-static bool is_idle(void) {
-    grt_fence_all(); /* callbacks may be waiting for writes to arrive */
-    return !async_progress();
-}
-
-static void start_wave(bool hinted) {
+static void start_wave(bool idle) {
     async_lock();
-    counting = false;
-    async_unlock();
-    bool idle = hinted && is_idle();
-    async_lock();
-    counting = idle && !handlers_running;
+    counting = idle && !handlers_running && handler_stretches == fence.stretches;
     sums[BALANCE] = calls_balance();
     sums[NOT_COUNTING] = !counting;
     async_unlock();
-    if (!sums[NOT_COUNTING]) grt_fence_all(); /* for what other threads' handlers wrote since */
+    fence.open = false;
     /* Programs only send messages on this communicator, so its collectives are free for this. */
     MPI_Iallreduce(MPI_IN_PLACE, sums, SUMS, MPI_INT64_T, MPI_SUM, grt_job.messages, &wave);
+}
+
+static void end_wave(void) {
+    if (!sums[BALANCE] && !sums[NOT_COUNTING]) {
+        ended = true;
+        return;
+    }
+    async_lock();
+    counting = false;
+    fence.stretches = handler_stretches;
+    async_unlock();
+    fence.writes = grt_started();
+    fence.open = true;
+    if (sums[BALANCE]) start_wave(false);
+}
+
+/* The progress comes after the fence, since callbacks may be waiting for writes to arrive. */
+static void test_fence(void) {
+    async_lock();
+    bool busy = handler_stretches != fence.stretches;
+    async_unlock();
+    if (busy || transfer_test_fence(fence.writes)) start_wave(!busy && !async_progress());
 }
 
 void finish_advance(void) {
     if (atomic_flag_test_and_set(&advancing)) return;
     int arrived = false;
-    if (finish_under_way && !ended) MPI_Test(&wave, &arrived, MPI_STATUS_IGNORE);
-    if (arrived && (sums[BALANCE] || sums[NOT_COUNTING]))
-        start_wave(sums[BALANCE] == 0);
-    else if (arrived)
-        ended = true;
+    if (finish_under_way && !ended && !fence.open) MPI_Test(&wave, &arrived, MPI_STATUS_IGNORE);
+    if (arrived) end_wave();
+    if (fence.open) test_fence();
     atomic_flag_clear(&advancing);
 }
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { KEPT_FAILURES = 16384 };
+
 typedef struct {
     grt_request request;
     int rank;
@@ -24,12 +26,17 @@ struct future_node {
     char *message;
     const char *what;
     int whom;
-    future_node *next; /* among the vacant, the due, or those being settled */
+    future_node *next; /* among the vacant, the due, the failed, or those being settled */
     future_node *next_polled;
+    struct {
+        uint64_t first, last;
+        int status;
+    } forgotten; /* spans the serials of the failures that have had to give up this node */
 };
 
 static future_node **nodes, *vacant, *polled, *due, **due_end = &due;
-static uint64_t node_count, node_room, made_since_sweep;
+static future_node *failed, **failed_end = &failed; /* oldest first */
+static uint64_t node_count, node_room, made_since_sweep, failed_count;
 static _Atomic uint64_t last_serial; /* goes on rising when the library is started again */
 
 /* ---- nodes ---- */
@@ -74,6 +81,42 @@ static void note_failure(future_node *node, int status, const char *message) {
     node->message = grt_clone(message, strlen(message) + 1, 1);
 }
 
+static void vacate(future_node *node) {
+    node->name.serial = 0;
+    node->next = vacant;
+    vacant = node;
+}
+
+/* Nobody says when the last copy of a future has gone, so the oldest failure makes room. */
+static void keep_failure(future_node *node) {
+    node->next = NULL;
+    *failed_end = node;
+    failed_end = &node->next;
+    if (++failed_count <= KEPT_FAILURES) return;
+    future_node *oldest = failed;
+    failed = oldest->next;
+    failed_count--;
+    if (!oldest->forgotten.first) oldest->forgotten.first = oldest->name.serial;
+    oldest->forgotten.last = oldest->name.serial;
+    oldest->forgotten.status = oldest->status;
+    free(oldest->message);
+    oldest->message = NULL;
+    oldest->status = 0;
+    vacate(oldest);
+}
+
+/* The status of a future that isn't pending. One that lies between two forgotten failures of its
+ * node can't be told from them, and a failure must never pass for a success. */
+static int outcome(ARMCIX_Future future, const char **message) {
+    if (!future.serial || future.slot >= node_count) return 0;
+    const future_node *node = nodes[future.slot];
+    *message = node->message;
+    if (node->name.serial == future.serial) return node->status;
+    if (future.serial < node->forgotten.first || future.serial > node->forgotten.last) return 0;
+    *message = "the future counts as failed: too many have failed since to keep its outcome";
+    return node->forgotten.status;
+}
+
 /* Tells the followers of a node that has nothing left to wait for, and theirs. Chains can be long,
  * so this keeps a list and doesn't recurse. */
 static void settle(future_node *node) {
@@ -99,10 +142,10 @@ static void settle(future_node *node) {
             rest = follower;
         }
         node->follower_count = 0;
-        if (node->status) continue;
-        node->name.serial = 0;
-        node->next = vacant;
-        vacant = node;
+        if (node->status)
+            keep_failure(node);
+        else
+            vacate(node);
     }
 }
 
@@ -133,9 +176,10 @@ static void make_room_for_followers(future_node *node) {
 
 static void follow(future_node *follower, ARMCIX_Future future) {
     future_node *node = find(future);
-    if (!node) return;
-    if (!is_pending(node)) {
-        note_failure(follower, node->status, node->message);
+    if (!node || !is_pending(node)) {
+        const char *message = NULL;
+        int status = outcome(future, &message);
+        note_failure(follower, status, message);
         return;
     }
     if (node->follower_count == node->follower_room) make_room_for_followers(node);
@@ -268,9 +312,10 @@ void futures_close(void) {
     }
     free(nodes);
     nodes = NULL;
-    vacant = polled = due = NULL;
+    vacant = polled = due = failed = NULL;
     due_end = &due;
-    node_count = node_room = 0;
+    failed_end = &failed;
+    node_count = node_room = failed_count = 0;
 }
 
 /* ---- entry points ---- */
@@ -281,11 +326,12 @@ static bool is_ready(ARMCIX_Future future, grt_waiter *waiter, int *status) {
     if (node) test_parts(node);
     node = find(future); /* that may have settled it */
     bool ready = !node || !is_pending(node);
+    const char *message = NULL;
     if (!ready) {
         waiter->what = node->what;
         waiter->whom = node->part_count ? node->parts[0].rank : node->whom;
-    } else if (node && node->status) {
-        *status = GRT_FAIL(node->status, "%s", node->message);
+    } else if ((*status = outcome(future, &message))) {
+        grt_set_message("%s", message);
     }
     async_unlock();
     return ready;

@@ -1,6 +1,6 @@
 /* Futures. Work that isn't done has a node, which is recycled as soon as it is. So a future whose
- * node has another serial number is ready, and nobody frees one. Only a failure keeps its node.
- * The caller holds the lock. */
+ * node has another serial number is ready, and nobody frees one. Only the latest failures keep
+ * their nodes. The caller holds the lock. */
 #ifndef ARMCI_ASYNC_FUTURE_H
 #define ARMCI_ASYNC_FUTURE_H
 

@@ -7,6 +7,7 @@
 
 spinlock async_guard;
 bool handlers_running;
+uint64_t handler_stretches;
 static _Thread_local bool handlers_held, in_sync;
 
 void ARMCIX_Hold_handlers(int held) { handlers_held = held; }
@@ -50,6 +51,7 @@ void async_leave_handlers(void) {
     mail_held = false;
     grt_name_call(interrupted_call);
     handlers_running = wait_in_handler = false;
+    handler_stretches++;
     mail_flush();
 }
 

@@ -35,7 +35,8 @@ void async_activate(void);
 /* One turn: sends, polls, and runs what is due unless a handler is running. True if any ran. */
 bool async_progress(void);
 
-extern bool handlers_running; /* on any thread */
+extern bool handlers_running;      /* on any thread */
+extern uint64_t handler_stretches; /* that have ended */
 
 /* Around each stretch of handlers and callbacks, with the lock held before and after. */
 void async_enter_handlers(void);

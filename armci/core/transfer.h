@@ -48,6 +48,9 @@ GRT_API void grt_fence_all(void);
  * or an atomic write, which order this processor's own stores. */
 GRT_API void grt_deliver(int world_rank);
 
+/* A fence that doesn't wait: true once all the operations of `request` are visible. */
+bool transfer_test_fence(grt_request request);
+
 /* ---- operations ---- */
 
 typedef enum { GRT_GET, GRT_PUT, GRT_ACCUMULATE } grt_verb;

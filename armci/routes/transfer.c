@@ -37,6 +37,11 @@ bool transfer_test_at(grt_request request, int world_rank, bool arrived) {
            (!grt_has_windows() || rma_test(chosen));
 }
 
+bool transfer_test_fence(grt_request request) {
+    atomic_thread_fence(memory_order_seq_cst);
+    return !request.last || transfer_test_at(request, GRT_ANY_RANK, true);
+}
+
 void grt_deliver(int world_rank) {
     if (grt_has_agent()) agent_fence(world_rank);
     if (grt_has_windows()) rma_fence(world_rank);

@@ -188,6 +188,56 @@ TEST(futures_that_any_passes_over_stay_small) {
     open_gate(&gate);
 }
 
+static void reply_a_byte(void *context, int caller, const void *arguments, int64_t bytes) {
+    (void)context, (void)caller, (void)arguments, (void)bytes;
+    ARMCIX_Reply("", 1);
+}
+
+/* With no room, it fails. */
+static ARMCIX_Future ask_self(int function, int64_t room) {
+    static char reply;
+    ARMCIX_Future done = ARMCIX_READY;
+    OK(ARMCIX_Call(function, NULL, 0, test_rank, &(ARMCIX_Answer){&done, &reply, room, NULL}, 0));
+    REFUSED(ARMCIX_Wait(done, LONG_ENOUGH), room ? 0 : ARMCIX_ERR_ARGUMENT, room ? "" : "room");
+    return done;
+}
+
+TEST(futures_that_fail_stay_failed_in_bounded_memory) {
+    enum { KEPT = 16384 };
+    GA_Terminate(); /* for a start without the nodes of earlier cases */
+    GA_Initialize();
+    int function = new_function(reply_a_byte, NULL);
+    if (test_rank == 0) {
+        ARMCIX_Future early = ask_self(function, 1), oldest = ask_self(function, 0);
+        for (int i = 1; i < KEPT; i++) ask_self(function, 0);
+        REFUSED(ARMCIX_Test(oldest), ARMCIX_ERR_ARGUMENT, "there is room for 0");
+        for (int i = 0; i < 2 * KEPT; i++) CHECK(ask_self(function, i % 2).slot <= KEPT);
+        ARMCIX_Future late = ask_self(function, 1), both = ARMCIX_READY;
+        for (int i = 1; i < KEPT; i++) CHECK(ask_self(function, 0).slot <= KEPT);
+        OK(ARMCIX_Test(early));
+        OK(ARMCIX_Test(late));
+        REFUSED(ARMCIX_Test(oldest), ARMCIX_ERR_ARGUMENT, "counts as failed");
+        OK(ARMCIX_All(2, (ARMCIX_Future[]){late, oldest}, &both));
+        REFUSED(ARMCIX_Test(both), ARMCIX_ERR_ARGUMENT, "counts as failed");
+    }
+    test_barrier();
+    GA_Terminate();
+    GA_Initialize();
+}
+
+TEST(futures_made_by_all_leave_later_work_out) {
+    if (test_size < 2) SKIP("needs two ranks");
+    ARMCIX_Future queue = ARMCIX_READY, so_far = ARMCIX_READY;
+    int runs = 0;
+    OK(ARMCIX_Then(ARMCIX_READY, count_run, &runs, &queue));
+    OK(ARMCIX_All(1, &queue, &so_far));
+    if (test_rank != last_rank()) OK(ARMCIX_Barrier(NULL, &queue));
+    OK(ARMCIX_Wait(so_far, LONG_ENOUGH));
+    CHECK_EQ(runs, 1);
+    CHECK_EQ(ARMCIX_Test(queue), test_rank == last_rank() ? 0 : ARMCIX_ERR_TIMEOUT);
+    open_gate(&queue);
+}
+
 TEST(futures_of_a_fetching_list_need_no_handlers) {
     int g = random_matrix(C_LONG, 4, 5);
     int64_t subscripts[20][2], old[20] = {0};
