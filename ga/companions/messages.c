@@ -95,14 +95,17 @@ static int address(long type, long node, bool allow_any, envelope *to) {
     return any ? 0 : api_check_rank(grt_job.world, node);
 }
 
-/* Waits for a message, checks that it fits, and names its sender: some MPIs lose a receive from any
- * source. */
-static int await_message(envelope *e, long room) {
+/* Checks that a message fits, and names its sender: some MPIs lose a receive from any source. One
+ * that hasn't come is left to MPI unless `wait`, since its sender may block until it is received.
+ */
+static int find_message(envelope *e, long room, bool wait) {
     int from = e->peer == MPI_ANY_SOURCE ? GRT_ANY_RANK : e->peer, arrived, bytes;
     grt_waiter waiter = grt_waiter_for("a TCGMSG message", from);
     MPI_Status found;
-    while (MPI_Iprobe(e->peer, e->tag, grt_job.messages, &arrived, &found), !arrived)
+    while (MPI_Iprobe(e->peer, e->tag, grt_job.messages, &arrived, &found), !arrived) {
+        if (!wait) return 0;
         grt_pause(&waiter);
+    }
     e->peer = found.MPI_SOURCE;
     MPI_Get_count(&found, MPI_BYTE, &bytes);
     if (bytes <= room) return 0;
@@ -121,7 +124,7 @@ static int exchange(bool sending, long type, void *buffer, long bytes, long node
     if (tcg.debug)
         printf("%d: %s node %ld: type %ld, %ld bytes\n", grt_job.rank,
                sending ? "send to" : "receive from", node, type, bytes);
-    if (sync && !sending) GRT_TRY(await_message(&e, bytes));
+    if (!sending) GRT_TRY(find_message(&e, bytes, sync));
 
     open_message *message = grt_new(1, sizeof *message);
     *message = (open_message){.next = tcg.open, .node = node};

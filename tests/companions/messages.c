@@ -29,12 +29,22 @@ TEST(tcgmsg_messages_are_matched_by_type) {
     tcg_waitcom(-1);
 }
 
+TEST(tcgmsg_receives_from_any_node_what_has_come_without_waiting) {
+    long sent = 100 + test_rank, got = 0, length, from;
+    tcg_snd(8, &sent, sizeof sent, next_node(), 0);
+    while (!tcg_probe(8, -1)) continue;
+    tcg_rcv(8, &got, sizeof got, &length, -1, &from, 0);
+    tcg_waitcom(-1);
+    CHECK_EQ(got, 100 + previous_node());
+}
+
 TEST(tcgmsg_refuses_a_message_that_outgrows_its_buffer) {
     static char sent[16] = "sixteen bytes", got[16];
     long length, from;
     tcg_snd(7, sent, sizeof sent, next_node(), 0);
     EXPECT_FATAL(tcg_rcv(7, got, 8, &length, previous_node(), &from, 1), "has 16 bytes, but");
     EXPECT_FATAL(tcg_rcv(7, got, 15, &length, -1, &from, 1), "the buffer has 15");
+    EXPECT_FATAL(tcg_rcv(7, got, 14, &length, -1, &from, 0), "the buffer has 14");
     tcg_rcv(7, got, sizeof got, &length, previous_node(), &from, 1);
     CHECK_STR_EQ(got, sent);
     tcg_waitcom(-1);

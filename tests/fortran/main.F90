@@ -63,11 +63,28 @@ contains
   ! Each of these must end the job, with the output that CMakeLists.txt expects.
   subroutine commit(which)
     character(*), intent(in) :: which
-    integer :: g
+    integer :: g, answer
+    integer, external :: dra_create
     real(dp) :: buffer(m, n)
     select case (which)
     case ('range')
       call ga_get(matrix_of(model(m, n)), 2, 8, 1, 3, buffer, m)
+    case ('ga_nbget')
+      call ga_nbget(matrix_of(model(m, n)), 2, 8, 1, 3, buffer, m, answer)
+    case ('ga_nbput')
+      call ga_nbput(matrix_of(model(m, n)), 2, 8, 1, 3, buffer, m, answer)
+    case ('ga_nbacc')
+      call ga_nbacc(matrix_of(model(m, n)), 2, 8, 1, 3, buffer, m, 1d0, answer)
+    case ('ga_locate')
+      call check(ga_locate(0, 1, 1, answer), 'ga_locate')
+    case ('ga_pdsygv')
+      call ga_pdsygv(0, 0, 0, buffer)
+    case ('ga_pdsyevx')
+      call ga_pdsyevx(0, 0, buffer, 0)
+    case ('ga_get_dimension')
+      answer = ga_get_dimension(0)
+    case ('dra_create')
+      answer = dra_create(mt_dbl, -1, 1, 'name', 'unmade', 0, 1, 1, g)
     case ('axes')
       call check(nga_create(mt_dbl, 3, [2, 3, 4], 'cube', [0, 0, 0], g), 'nga_create')
       call ga_fill_patch(g, 1, 2, 1, 2, 1d0)

@@ -26,8 +26,12 @@ EXPORT Integer ndra_create_(In type, In ndim, In dims, const char *name, const c
 EXPORT Integer dra_create_(In type, In rows, In columns, const char *name, const char *path,
                            In mode, In typical_rows, In typical_columns, Integer *d,
                            size_t name_length, size_t path_length) {
-    return ndra_create_(type, &(Integer){2}, (Integer[]){*rows, *columns}, name, path, mode,
-                        (Integer[]){*typical_rows, *typical_columns}, d, name_length, path_length);
+    Integer dims[] = {*rows, *columns}, typical[] = {*typical_rows, *typical_columns};
+    int made = 0;
+    int result = DRA_OPENS(api_dra_create(F, *type, 2, dims, C_STRING(name, name_length),
+                                          C_STRING(path, path_length), *mode, typical, &made));
+    *d = made;
+    return result;
 }
 
 EXPORT Integer dra_open_(const char *path, In mode, Integer *d, size_t length) {

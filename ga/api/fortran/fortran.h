@@ -14,7 +14,8 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-/* Exports other names for an entry point of this file. */
+/* Exports other spellings of an entry point of this file. Messages give the original's name, so a
+ * call that can fail, and whose name is unlike it, has an entry point of its own. */
 #define ALSO_NAMED(original, ...)                                                                  \
     extern EXPORT __attribute__((alias(#original))) __typeof__(original) __VA_ARGS__
 

@@ -82,9 +82,18 @@ EXPORT void ga_diag_reuse_(In reuse, In a, In s, In v, void *values) {
     if (*reuse >= 0) CLASSIC(api_diag(F, *a, &(int64_t){*s}, *v, values, 0));
 }
 
-EXPORT void ga_pdsyev_(In a, In v, void *values, UNUSED In nb) {
-    CLASSIC(api_diag(F, *a, NULL, *v, values, 0));
+EXPORT void ga_pdsygv_(In a, In s, In v, void *values) {
+    CLASSIC(api_diag(F, *a, &(int64_t){*s}, *v, values, 0));
 }
+
+#define ALL_PAIRS(name)                                                                            \
+    EXPORT void name(In a, In v, void *values, UNUSED In nb) {                                     \
+        CLASSIC(api_diag(F, *a, NULL, *v, values, 0));                                             \
+    }
+
+ALL_PAIRS(ga_pdsyev_)
+ALL_PAIRS(ga_pdsyevd_)
+ALL_PAIRS(ga_pdsyevx_)
 
 EXPORT void ga_pdsyevr_(In a, In v, void *values, UNUSED In nb, In count) {
     CLASSIC(api_diag(F, *a, NULL, *v, values, *count));
@@ -108,6 +117,5 @@ ALSO_NAMED(ga_llt_solve_, nga_llt_solve_);
 ALSO_NAMED(ga_solve_, nga_solve_);
 ALSO_NAMED(ga_spd_invert_, nga_spd_invert_);
 ALSO_NAMED(ga_diag_std_, ga_diag_std_seq_);
-ALSO_NAMED(ga_diag_, ga_diag_seq_, ga_pdsygv_);
-ALSO_NAMED(ga_pdsyev_, ga_pdsyevd_, ga_pdsyevx_);
+ALSO_NAMED(ga_diag_, ga_diag_seq_);
 ALSO_NAMED(slinit_, slexit2_, slexit3_, slexit4_, slexit_, slinit2_);

@@ -46,7 +46,12 @@ EXPORT void ga_inquire_name_(In g, char *name, size_t length) {
     write_string(QUERIED_IN_ANY_STATE(*g)->name, name, length);
 }
 
+EXPORT void ga_get_array_name_(In g, char *name, size_t length) {
+    write_string(QUERIED_IN_ANY_STATE(*g)->name, name, length);
+}
+
 EXPORT Integer ga_ndim_(In g) { return QUERIED_IN_ANY_STATE(*g)->layout.ndim; }
+EXPORT Integer ga_get_dimension_(In g) { return QUERIED_IN_ANY_STATE(*g)->layout.ndim; }
 EXPORT Integer ga_get_pgroup_(In g) { return QUERIED_IN_ANY_STATE(*g)->group_handle; }
 EXPORT Integer ga_is_mirrored_(In g) { return QUERIED(*g)->mirrored; }
 EXPORT Logical ga_has_ghosts_(In g) { return layout_has_ghosts(&QUERIED(*g)->layout); }
@@ -65,16 +70,20 @@ EXPORT void ga_distribution_(In g, In owner, Integer *ilo, Integer *ihi, Integer
     *jlo = lo[1], *jhi = hi[1];
 }
 
-EXPORT Logical nga_locate_(In g, In subscript, Integer *owner) {
+static bool locate(const char *call, int64_t g, In subscript, Integer *owner) {
     int64_t found;
-    CLASSIC(api_locate(F, *g, subscript, &found));
-    *owner = as_integer(__func__, found);
+    api_enter(call);
+    api_insist(call, api_leave(api_locate(F, g, subscript, &found)));
+    *owner = as_integer(call, found);
     return found >= 0;
 }
 
+EXPORT Logical nga_locate_(In g, In subscript, Integer *owner) {
+    return locate(__func__, *g, subscript, owner);
+}
+
 EXPORT Logical ga_locate_(In g, In i, In j, Integer *owner) {
-    check_plane(__func__, *g);
-    return nga_locate_(g, (const Integer[]){*i, *j}, owner);
+    return locate(__func__, MATRIX(g), (const Integer[]){*i, *j}, owner);
 }
 
 /* Gives .false. for a patch outside the array. */
@@ -135,6 +144,10 @@ EXPORT Logical ga_uses_proc_grid_(In g) { return api_uses_grid(QUERIED(*g)); }
 EXPORT void ga_get_proc_grid_(In g, Integer *grid) { CLASSIC(api_grid(F, *g, grid)); }
 
 EXPORT void nga_proc_topology_(In g, In rank, Integer *place) {
+    CLASSIC(api_grid_position(F, *g, *rank, place));
+}
+
+EXPORT void ga_get_proc_index_(In g, In rank, Integer *place) {
     CLASSIC(api_grid_position(F, *g, *rank, place));
 }
 
@@ -212,8 +225,10 @@ EXPORT void ga_release_(In g) { CLASSIC(api_release(*g)); }
 
 ALSO_NAMED(ga_valid_handle_, ga_verify_handle_, nga_valid_handle_, nga_verify_handle_);
 ALSO_NAMED(ga_check_handle_, nga_check_handle_);
-ALSO_NAMED(ga_inquire_name_, ga_get_array_name_, nga_get_array_name_, nga_inquire_name_);
-ALSO_NAMED(ga_ndim_, ga_get_dimension_, nga_get_dimension_, nga_ndim_);
+ALSO_NAMED(ga_inquire_name_, nga_inquire_name_);
+ALSO_NAMED(ga_get_array_name_, nga_get_array_name_);
+ALSO_NAMED(ga_ndim_, nga_ndim_);
+ALSO_NAMED(ga_get_dimension_, nga_get_dimension_);
 ALSO_NAMED(ga_get_pgroup_, nga_get_pgroup_);
 ALSO_NAMED(ga_is_mirrored_, nga_is_mirrored_);
 ALSO_NAMED(ga_has_ghosts_, nga_has_ghosts_);
@@ -222,7 +237,7 @@ ALSO_NAMED(ga_nblock_, nga_nblock_);
 ALSO_NAMED(ga_get_block_info_, nga_get_block_info_);
 ALSO_NAMED(ga_uses_proc_grid_, nga_uses_proc_grid_);
 ALSO_NAMED(ga_get_proc_grid_, nga_get_proc_grid_);
-ALSO_NAMED(nga_proc_topology_, ga_get_proc_index_, nga_get_proc_index_);
+ALSO_NAMED(ga_get_proc_index_, nga_get_proc_index_);
 ALSO_NAMED(ga_compare_distr_, nga_compare_distr_);
 ALSO_NAMED(ga_release_, ga_release_update_, nga_release_, nga_release_block_,
            nga_release_block_grid_, nga_release_block_segment_, nga_release_ghost_element_,

@@ -83,19 +83,19 @@ EXPORT Integer ga_pgroup_nnodes_(In group) {
     RETURN_ANSWER(int, api_group_place(*group, &(int){0}, &answer));
 }
 
+EXPORT Integer ga_get_pgroup_size_(In group) {
+    RETURN_ANSWER(int, api_group_place(*group, &(int){0}, &answer));
+}
+
 EXPORT Integer ga_pgroup_absolute_id_(In group, In rank) {
     RETURN_ANSWER(int, group_world_rank(*group, *rank, &answer));
 }
 
-EXPORT void ga_mpi_comm_pgroup_(Integer *comm, In group) {
-    *comm = MPI_Comm_c2f(QUERIED_GROUP(*group)->user_comm);
-}
+#define COMM_OF(group) MPI_Comm_c2f(QUERIED_GROUP(group)->user_comm)
 
-EXPORT void ga_mpi_comm_(Integer *comm) { ga_mpi_comm_pgroup_(comm, &(Integer){GROUP_WORLD}); }
-
-EXPORT void ga_mpi_comm_pgroup_default_(Integer *comm) {
-    ga_mpi_comm_pgroup_(comm, &(Integer){DEFAULT_GROUP});
-}
+EXPORT void ga_mpi_comm_(Integer *comm) { *comm = COMM_OF(GROUP_WORLD); }
+EXPORT void ga_mpi_comm_pgroup_(Integer *comm, In group) { *comm = COMM_OF(*group); }
+EXPORT void ga_mpi_comm_pgroup_default_(Integer *comm) { *comm = COMM_OF(DEFAULT_GROUP); }
 
 /* ---- Synchronization ---- */
 
@@ -105,6 +105,7 @@ EXPORT void ga_mask_sync_(In first, In last) { collective_mask_next(*first, *las
 
 /* A barrier that need not complete the transfers. */
 EXPORT void ga_msg_sync_(void) { CLASSIC((grt_barrier(QUERIED_GROUP(DEFAULT_GROUP)), 0)); }
+EXPORT void ga_ghost_barrier_(void) { CLASSIC((grt_barrier(QUERIED_GROUP(DEFAULT_GROUP)), 0)); }
 
 EXPORT void ga_init_fence_(void) { CLASSIC(library_check_running()); }
 EXPORT void ga_fence_(void) { CLASSIC(api_fence()); }
@@ -189,12 +190,14 @@ ALSO_NAMED(ga_pgroup_get_mirror_, nga_pgroup_get_mirror_);
 ALSO_NAMED(ga_pgroup_get_default_, nga_pgroup_get_default_);
 ALSO_NAMED(ga_pgroup_set_default_, nga_pgroup_set_default_);
 ALSO_NAMED(ga_pgroup_nodeid_, nga_pgroup_nodeid_);
-ALSO_NAMED(ga_pgroup_nnodes_, ga_get_pgroup_size_, nga_get_pgroup_size_, nga_pgroup_nnodes_);
+ALSO_NAMED(ga_pgroup_nnodes_, nga_pgroup_nnodes_);
+ALSO_NAMED(ga_get_pgroup_size_, nga_get_pgroup_size_);
 ALSO_NAMED(ga_pgroup_absolute_id_, nga_pgroup_absolute_id_);
 ALSO_NAMED(ga_sync_, nga_sync_);
 ALSO_NAMED(ga_pgroup_sync_, nga_pgroup_sync_);
 ALSO_NAMED(ga_mask_sync_, nga_mask_sync_);
-ALSO_NAMED(ga_msg_sync_, ga_ghost_barrier_, nga_ghost_barrier_, nga_msg_sync_);
+ALSO_NAMED(ga_msg_sync_, nga_msg_sync_);
+ALSO_NAMED(ga_ghost_barrier_, nga_ghost_barrier_);
 ALSO_NAMED(ga_init_fence_, nga_init_fence_);
 ALSO_NAMED(ga_fence_, nga_fence_);
 ALSO_NAMED(ga_create_mutexes_, nga_create_mutexes_);

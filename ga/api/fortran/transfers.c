@@ -100,19 +100,18 @@ EXPORT void nga_nbacc_(In g, In lo, In hi, const void *buf, In ld, const void *a
     CLASSIC_START(F, GRT_ACCUMULATE, *g, lo, hi, buf, ld, alpha, request);
 }
 
-EXPORT void ga_nbget_(PLANE(g), void *buf, In ld, Integer *request) {
-    check_plane(__func__, *g);
-    nga_nbget_(g, LO(g), HI(g), buf, ld, request);
-}
+#define PLANE_START(verb, alpha)                                                                   \
+    check_plane(__func__, *g);                                                                     \
+    CLASSIC_START(F, verb, *g, LO(g), HI(g), buf, ld, alpha, request)
+
+EXPORT void ga_nbget_(PLANE(g), void *buf, In ld, Integer *request) { PLANE_START(GRT_GET, NULL); }
 
 EXPORT void ga_nbput_(PLANE(g), const void *buf, In ld, Integer *request) {
-    check_plane(__func__, *g);
-    nga_nbput_(g, LO(g), HI(g), buf, ld, request);
+    PLANE_START(GRT_PUT, NULL);
 }
 
 EXPORT void ga_nbacc_(PLANE(g), const void *buf, In ld, const void *alpha, Integer *request) {
-    check_plane(__func__, *g);
-    nga_nbacc_(g, LO(g), HI(g), buf, ld, alpha, request);
+    PLANE_START(GRT_ACCUMULATE, alpha);
 }
 
 EXPORT void nga_nbget_field_(In g, In lo, In hi, In offset, In bytes, void *buf, In ld,

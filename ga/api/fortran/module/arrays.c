@@ -249,6 +249,30 @@ static int move(grt_verb verb, int handle, const view *v, const integers *lo, co
     return 0;
 }
 
+/* The fast path, for a buffer with contiguous columns. It declines all else, and all that is wrong.
+ */
+GRT_INLINE bool move_fast(grt_verb verb, int handle, const view *v, const integers *given_lo,
+                          const number *alpha) {
+    const array *a = array_peek(handle);
+    if (!a || !a->fast_verbs || !v->first || a->type.code != v->code) return false;
+    int ndim = a->layout.ndim;
+    if (v->ndim > ndim || (given_lo->count != ndim && given_lo->count != ABSENT)) return false;
+    int64_t lo[2], hi[2], extent[2], size = a->type.size, leading = 0;
+    for (int d = 0; d < 2; d++) {
+        extent[d] = d < v->ndim ? v->extent[d] : 1;
+        lo[d] = d < given_lo->count ? given_lo->value[d] : 1;
+        hi[d] = (int64_t)((uint64_t)lo[d] + extent[d] - 1);
+    }
+    if (extent[0] > 1 && view_stride(v, 0) != size) return false;
+    if (extent[1] > 1) {
+        leading = view_stride(v, 1) / size;
+        if (leading * size != view_stride(v, 1)) return false;
+    }
+    grt_number scale;
+    if (verb == GRT_ACCUMULATE && read_scalar(alpha, "alpha", 1, handle, &scale)) return false;
+    return fast_transfer(M, verb, handle, lo, hi, v->first, &leading, &scale);
+}
+
 /* As MODULE, for a function that serves three calls. */
 #define MODULE_VERB(names, verb, work)                                                             \
     module_leave((names)[verb], (api_enter((names)[verb]), api_leave(work)))
@@ -256,6 +280,7 @@ static int move(grt_verb verb, int handle, const view *v, const integers *lo, co
 int garray_transfer(int verb, int handle, const view *v, const integers *lo, const number *alpha,
                     bool blocking, grt_request *request) {
     static const char *const names[] = {"garray_get", "garray_put", "garray_accumulate"};
+    if (move_fast(verb, handle, v, lo, alpha)) return 0;
     return MODULE_VERB(names, verb, move(verb, handle, v, lo, alpha, blocking, request));
 }
 

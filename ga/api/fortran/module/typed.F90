@@ -13,16 +13,6 @@ contains
 
 #include "specifics.inc"
 
-  ! A view of these extents, whose addresses are still to be set.
-  type(view) function view_shaped(code, extents) result(v)
-    integer(c_int), intent(in) :: code
-    integer(wide), intent(in) :: extents(:)
-    v%code = code
-    v%ndim = size(extents, kind=c_int)
-    v%extent(:size(extents)) = extents
-    v%first = c_null_ptr
-  end function
-
   subroutine move(verb, a, buffer, lo, alpha, request, stat)
     integer(c_int), intent(in) :: verb
     type(global_array), intent(in) :: a
