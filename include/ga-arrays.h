@@ -18,7 +18,7 @@ extern "C" {
  * Collective over the default group, or over `group` in the _config forms. A new array holds zeros.
  * The result is its handle, or 0 on every rank when memory runs out. */
 
-/* One block for each rank. chunk[i] is the least extent of a block on axis i: 0, -1 or a NULL
+/* One block for each rank. Cuts on axis i fall at multiples of chunk[i]: 0, -1 or a NULL
  * `chunk` leaves it to the library. Equal shapes get equal layouts. */
 int NGA_Create(int type, int ndim, const int dims[], const char *name, const int chunk[]);
 int NGA_Create64(int type, int ndim, const int64_t dims[], const char *name, const int64_t chunk[]);

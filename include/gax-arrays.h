@@ -19,7 +19,7 @@ extern "C" {
 typedef struct {
     const char *name;
     int like;              /* an array of the same shape and group, whose layout is copied */
-    const int64_t *chunk;  /* the least extents of a block; the whole extent keeps an axis uncut */
+    const int64_t *chunk;  /* cuts fall at multiples; the whole extent keeps an axis uncut */
     const int64_t *nblock; /* the number of blocks, with `map` */
     const int64_t *map;    /* the first index of each block, axis after axis */
     const int64_t *block;  /* the extents of blocks that are dealt to the ranks in turn */

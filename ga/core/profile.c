@@ -30,12 +30,12 @@ static row *row_named(table *t, const char *name) {
     char key[PROFILE_NAME_BYTES] = "";
     size_t length = strnlen(name, sizeof key - 1);
     while (length && (name[length] & 0xc0) == 0x80) length--; /* not inside a UTF-8 character */
+    if (!length) return row_named(t, "(unnamed)");
     uint32_t hash = 0;
     for (size_t i = 0; i < length; i++) {
         key[i] = (char)((unsigned char)name[i] < ' ' || name[i] == 0x7f ? '?' : name[i]);
         hash = (hash ^ (unsigned char)key[i]) * 16777619;
     }
-    if (!length) strcpy(key, "(unnamed)");
     for (;; hash++) {
         row *r = &t->rows[hash % SLOTS];
         if (strcmp(r->sum.name, key) == 0) return r;
@@ -147,12 +147,12 @@ void profile_report(void) {
     for (int i = 0; i < SLOTS; i++) inside += calls->rows[i].sum.figures.seconds / grt_job.size;
     fflush(stdout);
     fprintf(stderr,
-            "\nGarray profile: %d ranks on %d nodes; %.3f s, of which %.1f%% in the library\n"
+            "\nGarray profile: %d rank%s on %d node%s; %.3f s, of which %.1f%% in the library\n"
             "route: %s (%s)\n"
             "Calls and bytes are totals. Seconds are a rank's mean, and imbalance is the slowest "
             "rank over that.\n",
-            grt_job.size, grt_job.nodes, elapsed, 100 * inside / elapsed, grt_job.route_name,
-            grt_job.route_reason);
+            grt_job.size, grt_job.size > 1 ? "s" : "", grt_job.nodes, grt_job.nodes > 1 ? "s" : "",
+            elapsed, 100 * inside / elapsed, grt_job.route_name, grt_job.route_reason);
     print_table(calls, "call");
     print_table(arrays, "array");
 }

@@ -3,8 +3,8 @@ set(parsers checksum.c manifest.c npy.c text.c)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/ga/io/)
 
 garray_add_suite(io
-  SOURCES checkpoints.c dra.c faults.c files.c formats.c fuzz_headers.c rebalancing.c support.c
-          ${parsers}
+  SOURCES checkpoints.c dra.c faults.c files.c formats.c fuzz_headers.c memory.c rebalancing.c
+          support.c ${parsers}
   LIBRARIES GlobalArrays::ga ${CMAKE_DL_LIBS} m
   LAUNCHES 1 3 2x1-rma 2x2-agent)
 target_compile_definitions(test-io PRIVATE STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")

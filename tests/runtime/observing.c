@@ -76,6 +76,13 @@ static int occurrences(const char *text, const char *part) {
     return count;
 }
 
+TEST(the_profile_has_one_row_for_arrays_without_a_name) {
+    start_with("GA_PROFILE", "1");
+    get_from_neighbour(even_vector(EACH, ""));
+    CAPTURE(stderr, GA_Terminate());
+    if (test_rank == 0) CHECK_EQ(occurrences(test_captured(), "\n(unnamed) "), 1);
+}
+
 TEST(the_trace_has_every_call_and_keeps_names_as_text) {
     enum { ROUNDS = 500 }; /* more events than one message carries */
     char folder[] = "/tmp/garray-trace-XXXXXX", path[64], expected[128];
