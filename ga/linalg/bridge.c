@@ -13,12 +13,12 @@ static const struct {
     int64_t one_node, many_nodes; /* LAPACK on one rank is faster up to these orders */
     int64_t small_block;          /* a smaller one is slow */
 } tuning[] = {
-    [LU_PROBLEM] = {450, 1000, 16},
-    [LOWER_CHOLESKY_PROBLEM] = {600, 1600, 32},
-    [UPPER_CHOLESKY_PROBLEM] = {600, 1600, 32},
-    [EIGENVECTOR_PROBLEM] = {600, 1200, 16},
+    [LU_PROBLEM] = {300, 700, 16},
+    [LOWER_CHOLESKY_PROBLEM] = {240, 800, 32},
+    [UPPER_CHOLESKY_PROBLEM] = {240, 800, 32},
+    [EIGENVECTOR_PROBLEM] = {500, 1000, 16},
     [EIGENVALUE_PROBLEM] = {1600, 2500, 16},
-    [QR_PROBLEM] = {300, 600, 16},
+    [QR_PROBLEM] = {150, 350, 16},
     [SINGULAR_VECTOR_PROBLEM] = {4096, 4096, 16},
     [SINGULAR_VALUE_PROBLEM] = {450, 1300, 16},
 };
