@@ -65,6 +65,8 @@ static void end(operation *op, unsigned flags, bool lingers, grt_request *reques
     rma_unlock();
 }
 
+enum { PIECE_BYTES = 256 << 10, PACED_PIECE_BYTES = 1 << 20, MOST_UNCONFIRMED = 512 << 10 };
+
 /* Complex numbers go as pairs of reals, which is all that MPI keeps atomic. */
 static grt_type part_of(const grt_action *action) {
     return action->verb == GRT_ACCUMULATE ? grt_types[action->type].part : GRT_OPAQUE;
@@ -72,13 +74,13 @@ static grt_type part_of(const grt_action *action) {
 
 /* The most bytes in a call that we pack, or that the target has to buffer. Open MPI's vector code
  * for x86 saturates sums of 8- and 16-bit integers, and takes over at 16 bytes. */
-static int64_t buffered_bytes(grt_type part) {
+static int64_t buffered_bytes(grt_type part, int64_t usual) {
 #if defined(OPEN_MPI) && defined(__x86_64__)
     if (part == GRT_INT8 || part == GRT_INT16) return 8;
 #else
     (void)part;
 #endif
-    return 256 << 10;
+    return usual;
 }
 
 static const void *scale_of(const grt_action *action) {
@@ -129,15 +131,18 @@ void rma_strided(const grt_action *action, grt_place remote, char *local, const 
                  grt_request *request) {
     grt_type part = part_of(action);
     bool packs = needs_packing(action, shape), get = action->verb == GRT_GET;
-    shape_cut cut =
-        shape_plan_cut(shape, packs || part != GRT_OPAQUE ? buffered_bytes(part) : MOST_BYTES,
-                       levels_in_one_type(shape, !packs));
+    /* The target may buffer all that has been sent, in fresh pages, so a caller that waits anyway
+     * lets it catch up. */
+    bool paced = part != GRT_OPAQUE && action->flags & GRT_BLOCKING;
+    int64_t most = buffered_bytes(part, paced && !packs ? PACED_PIECE_BYTES : PIECE_BYTES);
+    shape_cut cut = shape_plan_cut(shape, packs || part != GRT_OPAQUE ? most : MOST_BYTES,
+                                   levels_in_one_type(shape, !packs));
     operation op = begin(remote, (extent){0, shape_remote_span(shape)},
                          kind_of_action(action, shape_bytes(shape)), action->flags);
     /* Requests are only reliable for contiguous data. Each is sent at once, so the later gets of a
      * blocking call do better to share one flush. */
     bool by_request = get && !shape->levels && !(action->flags & GRT_BLOCKING && request->last);
-    for (int64_t number = 0; number < cut.pieces; number++) {
+    for (int64_t number = 0, unconfirmed = 0; number < cut.pieces; number++) {
         shape_piece piece;
         shape_cut_piece(shape, &cut, number, &piece);
         int64_t bytes = shape_bytes(&piece.shape);
@@ -154,6 +159,10 @@ void rma_strided(const grt_action *action, grt_place remote, char *local, const 
         issue(&op, action->verb, data,
               packs ? packed_data(bytes, part) : rma_type_of(&piece.shape, SIDE_LOCAL, part),
               piece.remote, rma_type_of(&piece.shape, SIDE_REMOTE, part), bytes);
+        if (paced && (unconfirmed += bytes) > MOST_UNCONFIRMED) {
+            link_flush(op.link);
+            unconfirmed = 0;
+        }
     }
     end(&op, action->flags, get ? !by_request : shape_bytes(shape) > EAGER_BYTES, request);
 }
@@ -187,7 +196,7 @@ static void get_items(operation *op, char *local, const grt_list *list) {
 static void write_items(operation *op, const grt_action *action, char *local,
                         const grt_list *list) {
     const void *scale = scale_of(action);
-    int64_t longest_run = buffered_bytes(part_of(action)) / list->size;
+    int64_t longest_run = buffered_bytes(part_of(action), PIECE_BYTES) / list->size;
     for (int64_t first = 0, end; first < list->count; first = end) {
         for (end = first + 1; end < list->count && end - first < longest_run &&
                               list->offsets[end] == list->offsets[end - 1] + list->size;)
