@@ -77,6 +77,7 @@ void agent_progress(void) {
  * it has had no work, which bounds both its cost and what it adds to the gaps between requests. */
 static const double linger = 40e-6; /* awake after work, for the request that usually follows */
 static const double shortest_nap = 30e-6, longest_nap = 900e-6, nap_share = 0.25;
+static const double quiet_spell = 0.2, deep_nap = 1.8e-3; /* once the rank is silent too */
 
 static pthread_t thread;
 static pthread_mutex_t bed = PTHREAD_MUTEX_INITIALIZER;
@@ -120,6 +121,13 @@ static void ask_to_run_promptly(void) {
     prctl(PR_SET_TIMERSLACK, 5000);
 }
 
+static double nap_length(double now, double last_work) {
+    double last_call = atomic_load_explicit(&last_turn_by_caller, memory_order_relaxed);
+    if (now > last_work + quiet_spell && now > last_call + quiet_spell) return deep_nap;
+    double share = (now - last_work) * nap_share;
+    return share < shortest_nap ? shortest_nap : share > longest_nap ? longest_nap : share;
+}
+
 static void *run_agent(void *unused) {
     double last_work = 0, now;
     pthread_setname_np(pthread_self(), "garray-agent");
@@ -137,11 +145,7 @@ static void *run_agent(void *unused) {
             if (found == EXPECTING && last_work < now - 4 * shortest_nap)
                 last_work = now - 4 * shortest_nap;
         }
-        now = (now - last_work) * nap_share;
-    } while (nap(now < shortest_nap  ? shortest_nap
-                 : now > longest_nap ? longest_nap
-                                     : now,
-                 &last_work));
+    } while (nap(nap_length(now, last_work), &last_work));
     return unused;
 }
 

@@ -14,8 +14,8 @@ static const struct {
     int64_t small_block;          /* a smaller one is slow */
 } tuning[] = {
     [LU_PROBLEM] = {300, 700, 16},
-    [LOWER_CHOLESKY_PROBLEM] = {240, 800, 32},
-    [UPPER_CHOLESKY_PROBLEM] = {240, 800, 32},
+    [LOWER_CHOLESKY_PROBLEM] = {256, 800, 32},
+    [UPPER_CHOLESKY_PROBLEM] = {256, 800, 32},
     [EIGENVECTOR_PROBLEM] = {500, 1000, 16},
     [EIGENVALUE_PROBLEM] = {1600, 2500, 16},
     [QR_PROBLEM] = {150, 350, 16},
