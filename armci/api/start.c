@@ -66,7 +66,7 @@ void armci_msg_finalize(void) {
     if (started_mpi && grt_mpi_running()) MPI_Finalize();
 }
 
-void ARMCI_Cleanup(void) { fflush(NULL); }
+void ARMCI_Cleanup(void) { grt_drain_output(); }
 
 void ARMCI_Error(const char *message, int code) {
     grt_set_message("%s (code %d)", message ? message : "the program gave up", code);

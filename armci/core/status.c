@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "armci/core/job.h"
 
@@ -30,9 +33,24 @@ void grt_report(const char *call) {
     fprintf(stderr, "garray: rank %d: %s: %s\n", rank, call, message);
 }
 
+static bool has_unread_output(int stream) {
+    struct stat kind;
+    int unread = 0;
+    return !fstat(stream, &kind) && S_ISFIFO(kind.st_mode) && !ioctl(stream, FIONREAD, &unread) &&
+           unread;
+}
+
+void grt_drain_output(void) {
+    fflush(NULL);
+    for (int ms = 0; ms < 1000; ms++) {
+        if (!has_unread_output(STDOUT_FILENO) && !has_unread_output(STDERR_FILENO)) return;
+        usleep(1000);
+    }
+}
+
 void grt_abort(int code) {
     if (code % 256 == 0) code = 1;
-    fflush(NULL);
+    grt_drain_output();
     if (grt_mpi_running()) MPI_Abort(MPI_COMM_WORLD, code);
     _Exit(code);
 }

@@ -26,6 +26,9 @@ GRT_API GRT_COLD GRT_PRINTF(1) void grt_set_message(const char *format, ...);
 /* Prints "garray: rank R: CALL: MESSAGE" on standard error. */
 GRT_API GRT_COLD void grt_report(const char *call);
 
+/* Flushes, and gives the launcher up to a second to read: MPICH's drops the rest at an abort. */
+void grt_drain_output(void);
+
 /* Ends the whole job with `code`, or with 1 where the shell would read `code` as success. */
 GRT_API GRT_COLD _Noreturn void grt_abort(int code);
 

@@ -11,6 +11,9 @@ cdef extern from "mpi.h" nogil:
     int MPI_Finalized(int *)
     int MPI_Abort(MPI_Comm, int)
 
+cdef extern from "armci.h" nogil:
+    void ARMCI_Cleanup()
+
 cdef extern from "ga-build.h":
     const char *GARRAY_VERSION
 

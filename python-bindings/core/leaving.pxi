@@ -46,7 +46,7 @@ cdef void close_tally() noexcept nogil:
     if tally > arrivals:
         fprintf(stderr, "garray: rank %d ends the job: it has ended its program, but is needed "
                 "for a collective call on one of its groups\n", world.rank)
-        MPI_Abort(MPI_COMM_WORLD, 1)
+        end_job(1)
 
 
 cdef void wait_for_all_to_leave() noexcept nogil:
@@ -77,7 +77,7 @@ cdef void end_process(int status, void *unused) noexcept nogil:
         wait_for_all_to_leave()
         GAX_Terminate()
     elif GAX_Inquire_group(GAX_WORLD, &world) == 0 and world.size > 1:
-        MPI_Abort(MPI_COMM_WORLD, status)
+        end_job(status)
 
 
 def leave():

@@ -36,11 +36,16 @@ def start():
     return ours
 
 
+cdef void end_job(int status) noexcept nogil:
+    ARMCI_Cleanup()
+    MPI_Abort(MPI_COMM_WORLD, status)
+    _Exit(status)
+
+
 def abort(int status):
     """Ends the job, unless MPI has ended or this process is a fork."""
     if getpid() == process and mpi_running():
-        MPI_Abort(MPI_COMM_WORLD, status)
-        _Exit(status)
+        end_job(status)
 
 
 def agree(int group, tuple mine, bint closing=False):

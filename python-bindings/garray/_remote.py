@@ -158,16 +158,17 @@ def finish(timeout: float | None = None) -> None:
     """
     # The agreement finds a rank that has left or is in another call, but it has no time-out. So a
     # rank with one finishes first, and the others only begin to: C goes on with it as they agree.
+    ended = True
     try:
         _core.finish(0 if timeout is None else timeout)
     except TimeoutError:
         if timeout is not None:
             raise
+        ended = False
         _core.Pending().then(lambda: None)  # C makes no progress before its first callback
-        world._team.agree("finish")
+    world._team.agree("finish", closing=ended)
+    if not ended:
         _core.finish(None)
-    else:
-        world._team.agree("finish", closing=True)
     error = _unreported.pop() if _unreported else None
     world._team.agree("the end of finish", error, closing=True)
 

@@ -1,4 +1,8 @@
 /* Promise 11: a wrong argument ends the job, with a line that names it. */
+#include <pthread.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include "tests/armci/support.h"
 
 TEST(promise_11_addresses) {
@@ -161,4 +165,25 @@ TEST(a_program_can_end_the_job) {
     EXPECT_FATAL(ARMCI_Error("100% wrong", 0), "ARMCI_Error: 100% wrong (code 0)");
     ARMCI_Cleanup();
     EXPECT_FATAL(armci_msg_abort(256), "(code 256)");
+}
+
+static void *read_late(void *ends) {
+    char text[8];
+    usleep(10000);
+    CHECK(read(*(int *)ends, text, sizeof text) > 0);
+    return NULL;
+}
+
+TEST(cleanup_waits_for_the_launcher_to_read_the_output) {
+    int ends[2], kept = dup(STDERR_FILENO), unread = -1;
+    pthread_t launcher;
+    CHECK(!pipe(ends) && !pthread_create(&launcher, NULL, read_late, ends));
+    dup2(ends[1], STDERR_FILENO);
+    fputs("last\n", stderr);
+    ARMCI_Cleanup();
+    ioctl(ends[0], FIONREAD, &unread);
+    dup2(kept, STDERR_FILENO);
+    pthread_join(launcher, NULL);
+    CHECK(!close(kept) && !close(ends[0]) && !close(ends[1]));
+    CHECK_EQ(unread, 0);
 }

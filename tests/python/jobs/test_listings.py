@@ -21,7 +21,7 @@ def test_pca_without_a_launcher(tmp_path):
     assert "verified" in succeed(0, EXAMPLES / "pca.py", "--scores", "scores.npy", cwd=tmp_path)
 
 
-@pytest.mark.skipif(not has_mpi4py(), reason="mpi4py is built on Open MPI")
+@pytest.mark.skipif(not has_mpi4py(), reason="mpi4py needs the build on Open MPI")
 def test_tasks():
     assert "verified" in succeed(2, EXAMPLES / "tasks.py")
 
