@@ -228,7 +228,8 @@ int ARMCIX_Reply(const void *data, int64_t bytes);
 
 /* Collective over the world. Returns when all calls have run, those made by handlers included,
  * their replies have come, and all writes are visible. It runs no call that another rank makes
- * after its own return. After a time-out, call it again before making any other remote call. */
+ * after its own return. After a time-out, call it again before making any other remote call; a
+ * write that is started in between needs a fence of its own. */
 int ARMCIX_Finish(double timeout);
 
 /* ---- Global pointers ---- */

@@ -333,13 +333,14 @@ def call_remote(int function, bytes request, int rank, bint wants_reply, timeout
 
 
 def finish(timeout):
-    global finishing
+    global finishes_begun, finishes_ended
     cdef Patience p = patience(timeout)
     cdef int status
     while True:
         with nogil:
             status = ARMCIX_Finish(p.stretch)
         if status in (0, GAX_ERR_TIMEOUT):
-            finishing = status != 0
+            finishes_begun = finishes_ended + 1
+            finishes_ended += status == 0
         if not goes_on(&p, status):
             return

@@ -10,7 +10,7 @@ cdef extern from "stdlib.h" nogil:
 cdef int64_t LEFT = 1LL << 62
 cdef int tallies  # an array with an element for each rank; 0 if nobody can wait for another
 cdef int64_t arrivals  # of this rank: once they are matched, its tally is the same
-cdef bint finishing  # an ARMCIX_Finish has begun, and not ended
+cdef int64_t finishes_begun, finishes_ended  # they differ after a time-out
 
 
 cdef int open_tallies() noexcept nogil:
@@ -50,7 +50,7 @@ cdef void close_tally() noexcept nogil:
 
 
 cdef void wait_for_all_to_leave() noexcept nogil:
-    global finishing
+    global finishes_begun, finishes_ended
     cdef int64_t values[AGREED]
     if getpid() != process:
         return
@@ -58,14 +58,14 @@ cdef void wait_for_all_to_leave() noexcept nogil:
     while True:
         memset(values, 0, sizeof(values))
         values[<int>LEAVING] = 1
-        values[<int>FLAGS] = finishing
+        values[<int>FLAGS] = finishes_begun
         if GAX_Agree(GAX_WORLD, AGREED, values):
             return
         if not values[<int>STAYING]:
             break
-    if values[<int>FLAGS]:  # one that a rank has begun needs them all
+    if finishes_ended < values[<int>FLAGS]:  # one that a rank has begun needs them all
         ARMCIX_Finish(ARMCIX_FOREVER)
-        finishing = False
+        finishes_begun = finishes_ended = values[<int>FLAGS]
 
 
 cdef void end_process(int status, void *unused) noexcept nogil:

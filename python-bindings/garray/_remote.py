@@ -153,8 +153,9 @@ def remote(function: Callable[P, T]) -> Remote[P, T]:
 def finish(timeout: float | None = None) -> None:
     """Return when all remote calls have ended, those that they made too. Collective over the world.
 
-    If one without a reply has raised an exception, all ranks raise it. After a TimeoutError, call
-    this again before anything else that is remote or collective.
+    If one without a reply has raised an exception, all ranks raise it. After a TimeoutError, or a
+    RuntimeError because a rank was in another call, call this again before anything else that is
+    remote or collective.
     """
     # The agreement finds a rank that has left or is in another call, but it has no time-out. So a
     # rank with one finishes first, and the others only begin to: C goes on with it as they agree.

@@ -76,6 +76,17 @@ def test_a_finish_does_not_wait_for_a_rank_that_has_ended():
     assert (done.returncode, "ended its program" in done.stderr) == (1, True), done.stderr
 
 
+def test_a_job_ends_after_a_finish_that_ran_out_of_time_on_one_rank():
+    succeed(2, *script("""
+        import contextlib, time
+        import garray as ga
+        ga.remote(abs)
+        time.sleep(0.3 * (ga.rank() == 0))
+        with contextlib.suppress(TimeoutError, RuntimeError):
+            ga.finish(0.1)
+    """))  # fmt: skip
+
+
 @pytest.mark.parametrize("wait", ["ga.Notifications().wait()", "ga.Notifications().wait_any()"])
 def test_a_signal_handler_interrupts_a_wait(wait):
     output = succeed(0, *script(f"""
