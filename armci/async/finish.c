@@ -37,18 +37,22 @@ static void start_wave(bool idle) {
     MPI_Iallreduce(MPI_IN_PLACE, sums, SUMS, MPI_INT64_T, MPI_SUM, grt_job.messages, &wave);
 }
 
-static void end_wave(void) {
-    if (!sums[BALANCE] && !sums[NOT_COUNTING]) {
-        ended = true;
-        return;
-    }
+static void open_fence(void) {
     async_lock();
     counting = false;
     fence.stretches = handler_stretches;
     async_unlock();
     fence.writes = grt_started();
     fence.open = true;
-    if (sums[BALANCE]) start_wave(false);
+}
+
+static void end_wave(void) {
+    if (sums[BALANCE])
+        start_wave(false);
+    else if (sums[NOT_COUNTING])
+        open_fence();
+    else
+        ended = true;
 }
 
 /* The progress comes after the fence, since callbacks may be waiting for writes to arrive. */

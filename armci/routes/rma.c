@@ -9,6 +9,9 @@
 
 enum {
     MOST_BYTES = 1 << 30,
+    PIECE_BYTES = 256 << 10,
+    PACED_PIECE_BYTES = 1 << 20,
+    MOST_UNCONFIRMED = 512 << 10,
     EAGER_BYTES = 4096, /* a write this small frees its buffer without the target's help */
     LISTED_AT_ONCE = 4096,
     LOOK_AHEAD = 4
@@ -64,8 +67,6 @@ static void end(operation *op, unsigned flags, bool lingers, grt_request *reques
         link_nudge(op->link, op->ticket);
     rma_unlock();
 }
-
-enum { PIECE_BYTES = 256 << 10, PACED_PIECE_BYTES = 1 << 20, MOST_UNCONFIRMED = 512 << 10 };
 
 /* Complex numbers go as pairs of reals, which is all that MPI keeps atomic. */
 static grt_type part_of(const grt_action *action) {

@@ -1,6 +1,7 @@
 """Futures, notifications, atomics and remote calls."""
 
 import gc
+import sys
 
 import garray as ga
 import numpy as np
@@ -209,7 +210,9 @@ def test_a_remote_exception_tells_where_it_arose():
 
     with pytest.raises(KeyError, match="lost") as caught:
         fail.on(NEXT).submit().result(LONG)
-    assert all(f"rank {NEXT}" in note for note in getattr(caught.value, "__notes__", []))
+    if sys.version_info >= (3, 11):
+        (note,) = caught.value.__notes__
+        assert f"rank {NEXT}" in note
     with pytest.raises(TypeError, match="an index goes with an array"):
         fail.on(NEXT, 3)
     ga.finish()
