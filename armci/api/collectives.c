@@ -5,7 +5,7 @@
 
 #include "armci/api/directory.h"
 #include "armci/api/teams.h"
-#include "armci/core/collective.h"
+#include "armci/collectives/collective.h"
 
 /* ---- broadcasts ---- */
 
@@ -42,7 +42,7 @@ void armci_msg_group_bcast_scope(int scope, void *buffer, int bytes, int root,
 
 void armci_msg_clus_brdcst(void *buffer, int bytes) {
     CLASSIC(check_running());
-    WAITING(broadcast(&world_handle, SCOPE_NODE, buffer, bytes, grt_job.world->neighbours[0]));
+    WAITING(broadcast(&world_handle, SCOPE_NODE, buffer, bytes, grt_job.world->node_members[0]));
 }
 
 static int check_members(int given, int actual, const char *where) {
@@ -55,7 +55,7 @@ void armci_grp_clus_brdcst(void *buffer, int bytes, int root, int members,
                            const ARMCI_Group *group) {
     team *t;
     CLASSIC(team_find(group, &t));
-    CLASSIC(check_members(members, t->group->seats, " on this node"));
+    CLASSIC(check_members(members, t->group->node_size, " on this node"));
     WAITING(broadcast(group, SCOPE_NODE, buffer, bytes, root));
 }
 
@@ -66,8 +66,8 @@ static int exchange_addresses(const ARMCI_Group *handle, void **addresses, int c
     GRT_TRY(check_members(count, group->size, ""));
     void *own = addresses[group->rank];
     grt_gather_all(group, &own, sizeof own, addresses);
-    for (int seat = 0; seat < group->seats; seat++) {
-        int rank = group->neighbours[seat];
+    for (int node_rank = 0; node_rank < group->node_size; node_rank++) {
+        int rank = group->node_members[node_rank];
         addresses[rank] = directory_translate(addresses[rank], group->world_rank[rank]);
     }
     return 0;

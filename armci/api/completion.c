@@ -1,7 +1,8 @@
 /* Handles, waits, fences and barriers. */
 #include "armci/api/moves.h"
 #include "armci/api/teams.h"
-#include "armci/core/collective.h"
+#include "armci/collectives/collective.h"
+#include "armci/sync/sync.h"
 
 void ARMCI_SET_AGGREGATE_HANDLE(armci_hdl_t *handle) {
     CLASSIC(check_pointer(handle, "the handle"));

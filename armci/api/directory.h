@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 
 #include "armci/api/face.h"
-#include "armci/core/heap.h"
+#include "armci/memory/heap.h"
 
 /* One collective allocation. */
 typedef struct {

@@ -3,9 +3,9 @@
 #define ARMCI_API_FACE_H
 
 #include "armci.h"
-#include "armci/core/checks.h"
-#include "armci/core/group.h"
-#include "armci/core/wait.h"
+#include "armci/job/checks.h"
+#include "armci/job/group.h"
+#include "armci/job/wait.h"
 
 /* Runs the work of an entry point, and gives 0. A failure is reported, and ends the job. */
 #define CLASSIC(work) face_insist(__func__, work)

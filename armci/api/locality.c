@@ -65,13 +65,13 @@ int ARMCI_Same_node(int proc) {
 
 int ARMCI_Uses_shm(void) {
     CLASSIC(check_running());
-    return grt_job.world->seats > 1;
+    return grt_job.world->node_size > 1;
 }
 
 int ARMCI_Uses_shm_grp(const ARMCI_Group *group) {
     team *t;
     CLASSIC(team_find(group, &t));
-    return t->group->seats > 1;
+    return t->group->node_size > 1;
 }
 
 /* ---- a tree over a scope ---- */
@@ -84,10 +84,10 @@ typedef struct {
 
 static roster list_scope(int scope) {
     const grt_group *world = grt_job.world;
-    int seat = world->seat[world->rank];
-    if (scope == SCOPE_NODE) return (roster){world->neighbours, world->seats, seat};
+    int node_rank = world->node_rank[world->rank];
+    if (scope == SCOPE_NODE) return (roster){world->node_members, world->node_size, node_rank};
     if (scope == SCOPE_MASTERS)
-        return (roster){world->leaders, world->nodes, seat ? -1 : world->this_node};
+        return (roster){world->leaders, world->nodes, node_rank ? -1 : world->this_node};
     return (roster){world->world_rank, world->size, world->rank};
 }
 

@@ -3,8 +3,8 @@
 
 #include "armci/api/directory.h"
 #include "armci/api/teams.h"
-#include "armci/core/collective.h"
-#include "armci/core/transfer.h"
+#include "armci/collectives/collective.h"
+#include "armci/transport/transfer.h"
 
 static int check_request(void **addresses, int64_t bytes) {
     GRT_TRY(check_pointer(addresses, "the array of addresses"));

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "armci/api/face.h"
-#include "armci/core/collective.h"
+#include "armci/collectives/collective.h"
+#include "armci/sync/sync.h"
 
 /* ---- with or without ARMCI ---- */
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "armci/api/directory.h"
-#include "armci/core/transfer.h"
+#include "armci/transport/transfer.h"
 
 /* What a call does, to whom, and how it completes. */
 typedef struct {

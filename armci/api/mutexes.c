@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "armci/api/face.h"
-#include "armci/core/collective.h"
-#include "armci/core/mutex.h"
+#include "armci/collectives/collective.h"
+#include "armci/sync/mutex.h"
 
 static grt_mutexes *mutexes;
 static int *hosted; /* by rank: how many */

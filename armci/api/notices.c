@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "armci/api/face.h"
-#include "armci/core/collective.h"
-#include "armci/core/transfer.h"
+#include "armci/collectives/collective.h"
+#include "armci/transport/transfer.h"
 
 enum { NOTICE_TAG = 32000 };
 

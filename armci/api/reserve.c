@@ -3,9 +3,9 @@
 
 #include "armci/api/directory.h"
 #include "armci/async/arena.h"
-#include "armci/core/collective.h"
-#include "armci/core/spinlock.h"
-#include "armci/core/transfer.h"
+#include "armci/base/spinlock.h"
+#include "armci/collectives/collective.h"
+#include "armci/transport/transfer.h"
 #include "armcix.h"
 
 enum { OFFSET_BITS = 40 };

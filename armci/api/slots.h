@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "armci/core/status.h"
+#include "armci/base/status.h"
 
 typedef struct {
     struct slot {

@@ -55,10 +55,10 @@ int team_scope(const ARMCI_Group *handle, int scope, grt_group **group) {
     grt_group *all = t->group;
     *group = all;
     if (scope == SCOPE_NODE && all->nodes > 1) {
-        if (!t->node) GRT_TRY(grt_group_create(all, all->neighbours, all->seats, &t->node));
+        if (!t->node) GRT_TRY(grt_group_create(all, all->node_members, all->node_size, &t->node));
         *group = t->node;
     } else if (scope == SCOPE_MASTERS && all->nodes < all->size) {
-        if (!t->masters && all->rank == all->neighbours[0])
+        if (!t->masters && all->rank == all->node_members[0])
             GRT_TRY(grt_group_create(all, all->leaders, all->nodes, &t->masters));
         *group = t->masters;
     }

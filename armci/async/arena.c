@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "armci/core/compiler.h"
+#include "armci/base/compiler.h"
 
 typedef struct {
     int64_t length, length_before; /* with their tags */

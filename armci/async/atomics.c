@@ -1,6 +1,6 @@
 #include "armci/async/atomics.h"
 
-#include "armci/core/checks.h"
+#include "armci/job/checks.h"
 
 int atomics_check(ARMCIX_Op op, ARMCIX_Type type) {
     if ((unsigned)op > ARMCIX_XOR)

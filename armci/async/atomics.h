@@ -2,7 +2,7 @@
 #ifndef ARMCI_ASYNC_ATOMICS_H
 #define ARMCI_ASYNC_ATOMICS_H
 
-#include "armci/core/transfer.h"
+#include "armci/transport/transfer.h"
 #include "armcix.h"
 
 /* Fails unless the operator and the type exist, and go together. */

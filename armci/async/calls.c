@@ -5,7 +5,7 @@
 
 #include "armci/async/future.h"
 #include "armci/async/mail.h"
-#include "armci/core/collective.h"
+#include "armci/collectives/collective.h"
 
 enum {
     MOST_FUNCTIONS = 4096,

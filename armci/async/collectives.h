@@ -2,7 +2,7 @@
 #ifndef ARMCI_ASYNC_COLLECTIVES_H
 #define ARMCI_ASYNC_COLLECTIVES_H
 
-#include "armci/core/group.h"
+#include "armci/job/group.h"
 #include "armcix.h"
 
 GRT_API int grt_start_barrier(const grt_group *group, ARMCIX_Future *done);

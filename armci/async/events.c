@@ -2,6 +2,7 @@
 
 #include "armci/async/future.h"
 #include "armci/async/notifications.h"
+#include "armci/transport/route.h"
 
 int grt_events_begin(grt_events *events, const ARMCIX_Events *given, bool writes) {
     *events = (grt_events){.writes = writes, .flags = GRT_BLOCKING};
@@ -40,7 +41,7 @@ void grt_events_reach(const grt_events *events, int world_rank) {
                            wanted->done ? 0 : GRT_ONE_WAY);
     if (events->flags & GRT_BLOCKING) return;
     if (wanted->done && events->writes) atomic_thread_fence(memory_order_seq_cst);
-    if (grt_job.route == GRT_ROUTE_RMA || grt_job.world->seat[world_rank] < 0)
+    if (route_in_use == GRT_ROUTE_RMA || grt_job.world->node_rank[world_rank] < 0)
         add_to_futures(events, (grt_request){events->first_ticket, grt_started().last}, world_rank);
 }
 

@@ -9,7 +9,7 @@
 #ifndef ARMCI_ASYNC_EVENTS_H
 #define ARMCI_ASYNC_EVENTS_H
 
-#include "armci/core/transfer.h"
+#include "armci/transport/transfer.h"
 #include "armcix.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
  * Nobody may hold handlers back for long, since others can depend on them. So a busy rank joins a
  * wave at once, and after a time-out every turn of progress moves the waves on. */
 #include "armci/async/calls.h"
-#include "armci/core/transfer.h"
+#include "armci/transport/transfer.h"
 
 enum { BALANCE, NOT_COUNTING, SUMS };
 

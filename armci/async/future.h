@@ -5,7 +5,7 @@
 #define ARMCI_ASYNC_FUTURE_H
 
 #include "armci/async/progress.h"
-#include "armci/core/transfer.h"
+#include "armci/transport/transfer.h"
 
 typedef struct future_node future_node;
 

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-#include "armci/core/collective.h"
-#include "armci/core/heap.h"
+#include "armci/collectives/collective.h"
+#include "armci/memory/heap.h"
 
 enum {
     NEAR_BATCH = 4096, /* small enough that the reader works while the writer does */
@@ -25,13 +25,13 @@ static lane *busy_lanes;
 static batch *spare;
 static int batches_in_use, spare_count;
 
-static grt_segment *rings; /* on the node's group, whose ranks are the world's seats */
+static grt_segment *rings; /* on the node's group, whose ranks are the world's node ranks */
 static batch *inboxes[INBOXES];
 static unsigned inboxes_read;
 
 static ring *ring_of(int world_rank) {
-    int seat = grt_job.world->seat[world_rank];
-    return seat < 0 ? NULL : (ring *)grt_address((grt_place){rings, seat, 0});
+    int node_rank = grt_job.world->node_rank[world_rank];
+    return node_rank < 0 ? NULL : (ring *)grt_address((grt_place){rings, node_rank, 0});
 }
 
 /* ---- batches ---- */

@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-#include "armci/core/collective.h"
-#include "armci/core/transfer.h"
+#include "armci/collectives/collective.h"
+#include "armci/transport/route.h"
+#include "armci/transport/transfer.h"
 
 enum { MOST_SETS = 1024 };
 static const int64_t most_counters = INT64_C(1) << 40, largest_amount = INT64_C(1) << 48;
@@ -134,7 +135,7 @@ void notification_raise(ARMCIX_Notifications set, int64_t number, int64_t amount
     grt_place place = place_of(set, number, rank);
     counter *near = (counter *)grt_address(place);
     if (near) {
-        if (grt_job.route == GRT_ROUTE_RMA) grt_deliver(rank); /* accumulates went through MPI */
+        if (route_in_use == GRT_ROUTE_RMA) grt_deliver(rank); /* accumulates went through MPI */
         atomic_fetch_add(&near->near, amount);
         return;
     }

@@ -14,8 +14,8 @@
 #ifndef ARMCI_ASYNC_PROGRESS_H
 #define ARMCI_ASYNC_PROGRESS_H
 
-#include "armci/core/checks.h"
-#include "armci/core/spinlock.h"
+#include "armci/base/spinlock.h"
+#include "armci/job/checks.h"
 #include "armcix.h"
 
 /* Guards futures, calls and mail. It is released while a handler or a callback runs. */

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "armci/core/compiler.h"
+#include "armci/base/compiler.h"
 
 enum { RING_BYTES = 256 << 10 };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "armci/core/status.h"
+#include "armci/base/status.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): T is a type */
 #define COMBINER(name, T, result)                                                                  \

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "armci/core/compiler.h"
+#include "armci/base/compiler.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

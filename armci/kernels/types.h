@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-#include "armci/core/compiler.h"
+#include "armci/base/compiler.h"
 
 /* Integer sums wrap around, so the integer types serve their unsigned twins too. */
 typedef enum {

@@ -175,7 +175,7 @@ static int find_for_access(int64_t g, void **address, array **a) {
 }
 
 static int open_block(const array *a, int rank, const char *what) {
-    if (a->group->seat[rank] < 0)
+    if (a->group->node_rank[rank] < 0)
         return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,
                           "%s belongs to rank %d, on another node; use NGA_Get", what, rank);
     array_settle_block(a, rank);
@@ -196,7 +196,7 @@ int api_access(face f, int64_t g, const void *lo, const void *hi, void **address
     GRT_TRY(api_patch(f, a, lo, hi, &patch));
     pieces_begin(&walk, &a->layout, &patch);
     if (!pieces_next(&walk)) return 0;
-    if (box_holds(&walk.piece.box, &patch) && a->group->seat[walk.piece.rank] >= 0)
+    if (box_holds(&walk.piece.box, &patch) && a->group->node_rank[walk.piece.rank] >= 0)
         return hand_out(f, a, &walk.piece, address, ld);
     box whole = layout_whole(&a->layout);
     pieces_begin_owned(&walk, &a->layout, &whole, a->group->rank);

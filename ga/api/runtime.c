@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "armci/core/mutex.h"
-#include "armci/core/wait.h"
+#include "armci/job/wait.h"
+#include "armci/sync/mutex.h"
 #include "ga/core/read_cache.h"
 
 bool api_debug_flag;

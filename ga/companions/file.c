@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "armci/core/wait.h"
+#include "armci/job/wait.h"
 
 static file_entry *files;
 static int capacity;

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "armci/core/status.h"
+#include "armci/base/status.h"
 #include "ga/companions/ma.h"
 
 static const char *const REGION_NAMES[] = {"heap", "stack"};

@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "armci/core/collective.h"
-#include "armci/core/wait.h"
+#include "armci/collectives/collective.h"
+#include "armci/job/wait.h"
+#include "armci/sync/sync.h"
 #include "ga/api/face.h"
 #include "msgtypesc.h"
 

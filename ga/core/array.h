@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "armci/core/heap.h"
+#include "armci/memory/heap.h"
 #include "ga/core/layout.h"
 #include "ga/core/types.h"
 

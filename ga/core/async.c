@@ -121,7 +121,7 @@ static void start_run(list_update *u, const grt_atomics *run, int rank, const in
     grt_place block = array_place(u->array, rank, 0);
     grt_start_atomics(run, block, offsets, count, request);
     owners_add(&u->reached, block);
-    if (u->array->group->seat[rank] < 0) u->off_node += count;
+    if (u->array->group->node_rank[rank] < 0) u->off_node += count;
 }
 
 static void end_update(list_update *u, int64_t count) {
@@ -186,7 +186,7 @@ static void update_batch(void *context, const point_batch *batch) {
     for (int near = 0; near < 2; near++)
         for (int start = 0, end; start < batch->count; start = end) {
             end = point_batch_run_end(batch, start);
-            if ((u->array->group->seat[batch->rank[start]] >= 0) != near) continue;
+            if ((u->array->group->node_rank[batch->rank[start]] >= 0) != near) continue;
             grt_atomics run = grt_atomics_from(&all, start);
             start_run(u, &run, batch->rank[start], batch->offset + start, end - start, &request);
         }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "armci/core/compiler.h"
+#include "armci/base/compiler.h"
 
 enum { MAX_AXES = 7 };
 

@@ -3,7 +3,7 @@
 #ifndef GA_CORE_FACE_H
 #define GA_CORE_FACE_H
 
-#include "armci/core/status.h"
+#include "armci/base/status.h"
 #include "ga/core/box.h"
 #include "typesf2c.h"
 

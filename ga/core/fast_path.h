@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-#include "armci/core/transfer.h"
+#include "armci/transport/transfer.h"
 #include "ga/core/observe.h"
 
 typedef struct {

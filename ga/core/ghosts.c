@@ -86,7 +86,7 @@ void ghosts_start(array *a, unsigned flags, grt_request *request) {
     /* Other nodes first, so that they work while we do. */
     for (int near = 0; near < 2; near++)
         for (halo_part *part = a->halo->parts; part != a->halo->parts + a->halo->count; part++)
-            if ((a->group->seat[part->remote.rank] >= 0) == near)
+            if ((a->group->node_rank[part->remote.rank] >= 0) == near)
                 transfer_start_part(&sent, part->remote, part->local, &part->shape);
     observe_count(a, TALLY_GET, sent.bytes, sent.bytes_off_node);
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "armci/core/wait.h"
+#include "armci/job/wait.h"
 #include "ga/core/array.h"
 #include "ga/core/library.h"
 #include "ga/core/read_cache.h"

@@ -2,7 +2,7 @@
 #ifndef GA_CORE_GROUPS_H
 #define GA_CORE_GROUPS_H
 
-#include "armci/core/collective.h"
+#include "armci/collectives/collective.h"
 
 enum { GROUP_WORLD = -1, GROUP_MIRROR = 0 };
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "armci/core/heap.h"
+#include "armci/memory/heap.h"
 #include "ga/core/grid.h"
 
 void layout_init(layout *l, int ndim, const int64_t extent[]) {

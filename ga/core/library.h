@@ -2,7 +2,7 @@
 #ifndef GA_CORE_LIBRARY_H
 #define GA_CORE_LIBRARY_H
 
-#include "armci/core/job.h"
+#include "armci/job/job.h"
 
 /* Collective. Starts MPI if need be. MPI_COMM_NULL means all ranks. Does nothing if running. */
 int library_start(MPI_Comm comm);

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "armci/core/wait.h"
+#include "armci/job/wait.h"
 #include "ga/core/profile.h"
 #include "ga/core/trace.h"
 

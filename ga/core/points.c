@@ -215,7 +215,7 @@ static void transfer_batch(void *context, const point_batch *batch) {
     for (int near = 0; near < 2; near++)
         for (int start = 0, end; start < batch->count; start = end) {
             end = point_batch_run_end(batch, start);
-            if ((t->array->group->seat[batch->rank[start]] >= 0) != near) continue;
+            if ((t->array->group->node_rank[batch->rank[start]] >= 0) != near) continue;
             grt_start_list(&t->action, array_place(t->array, batch->rank[start], 0),
                            batch->values + start * size,
                            &(grt_list){batch->offset + start, end - start, size}, &request);

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "armci/core/collective.h"
-#include "armci/core/wait.h"
+#include "armci/collectives/collective.h"
+#include "armci/job/wait.h"
+#include "armci/transport/transfer.h"
 
 /* A hash table by name. Once it is half full, further names share one entry. */
 enum { SLOTS = 4096, REPORT_TAG = 3 };
@@ -152,7 +153,7 @@ void profile_report(void) {
             "Calls and bytes are totals. Seconds are a rank's mean, and imbalance is the slowest "
             "rank over that.\n",
             grt_job.size, grt_job.size > 1 ? "s" : "", grt_job.nodes, grt_job.nodes > 1 ? "s" : "",
-            elapsed, 100 * inside / elapsed, grt_job.route_name, grt_job.route_reason);
+            elapsed, 100 * inside / elapsed, grt_route_name(), grt_route_reason());
     print_table(calls, "call");
     print_table(arrays, "array");
 }

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "armci/core/collective.h"
-#include "armci/core/wait.h"
+#include "armci/collectives/collective.h"
+#include "armci/job/wait.h"
 #include "ga/core/profile.h"
 
 enum { EVENTS_A_MESSAGE = 1024, TRACE_TAG = 4 };

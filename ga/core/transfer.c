@@ -124,7 +124,7 @@ void transfer_start_part(void *context, grt_place remote, char *local, grt_shape
     int64_t bytes = shape->row;
     for (int l = 0; l < shape->levels; l++) bytes *= shape->level[l].count;
     sent->bytes += bytes;
-    if (remote.segment->seat[remote.rank] < 0) sent->bytes_off_node += bytes;
+    if (remote.segment->node_rank[remote.rank] < 0) sent->bytes_off_node += bytes;
     grt_start_strided(&sent->action, remote, local, shape, sent->request);
 }
 
@@ -159,6 +159,6 @@ int transfer_read_increment(const array *a, const int64_t index[], int64_t incre
     int rank = layout_locate(&a->layout, index, &offset);
     *old = grt_fetch_add(array_place(a, rank, offset), number, increment, 0);
     observe_count(a, TALLY_READ_INCREMENT, a->type.size,
-                  a->group->seat[rank] < 0 ? a->type.size : 0);
+                  a->group->node_rank[rank] < 0 ? a->type.size : 0);
     return 0;
 }

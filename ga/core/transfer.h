@@ -3,7 +3,7 @@
 #ifndef GA_CORE_TRANSFER_H
 #define GA_CORE_TRANSFER_H
 
-#include "armci/core/transfer.h"
+#include "armci/transport/transfer.h"
 #include "ga/core/array.h"
 
 /* Local memory for a patch. Strides are in bytes, by the array's axes, and may be any. */

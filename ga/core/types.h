@@ -2,7 +2,7 @@
 #ifndef GA_CORE_TYPES_H
 #define GA_CORE_TYPES_H
 
-#include "armci/core/status.h"
+#include "armci/base/status.h"
 #include "armci/kernels/types.h"
 
 typedef struct {

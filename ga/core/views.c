@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "armci/core/collective.h"
+#include "armci/collectives/collective.h"
 
 /* In the order of their arrays' ends, which is the same for all members of a group. */
 static storage **lingering;

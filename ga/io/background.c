@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "armci/core/wait.h"
+#include "armci/job/wait.h"
 #include "ga/core/library.h"
 
 enum { NAP_NANOSECONDS = 1000 * 1000 };

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "armci/core/job.h"
+#include "armci/job/job.h"
 
 enum { LARGEST_CALL = 1 << 30, FLUSH_BYTES = 8 << 20 };
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "armci/core/status.h"
+#include "armci/base/status.h"
 #include "gax.h"
 
 enum { NAME_BYTES = GAX_MAX_NAME_BYTES + 1, ESCAPED_NAME_BYTES = 3 * GAX_MAX_NAME_BYTES + 1 };

@@ -3,7 +3,7 @@
 #ifndef GA_LINALG_BLACS_H
 #define GA_LINALG_BLACS_H
 
-#include "armci/core/collective.h"
+#include "armci/collectives/collective.h"
 #include "ga/linalg/fortran.h"
 
 /* The context of a grid of the group's first ranks, numbered down its columns. Collective. */

@@ -107,7 +107,7 @@ static int64_t share_of_memory(const bridge *b) {
     enum { WORTH_ASKING = 16 << 20 };
     if (!b->member || largest_operand(&b->operands) * (double)b->size < WORTH_ASKING)
         return INT64_MAX;
-    return grt_memory_available() / grt_min(b->team.workers->seats, b->shape[0] * b->shape[1]);
+    return grt_memory_available() / grt_min(b->team.workers->node_size, b->shape[0] * b->shape[1]);
 }
 
 int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status) {

@@ -108,7 +108,7 @@ static share choose_share(const product *p, const grt_group *workers) {
 /* Without an agent, a network may serve a get only while its owner is in MPI. */
 static grt_group *pace_of(const product *p, grt_group *workers) {
     bool long_steps = area(&p->c) * (double)p->inner / workers->size > NETWORK_CALL_COST;
-    return workers->nodes > 1 && !grt_has_agent() && long_steps ? workers : NULL;
+    return workers->nodes > 1 && !grt_targets_may_compute() && long_steps ? workers : NULL;
 }
 
 static void add_partial_sums(const share *s, const product *p, grt_group *workers) {

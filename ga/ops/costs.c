@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "armci/core/status.h"
+#include "armci/base/status.h"
 
 enum { BISECTIONS = 40, REFINEMENTS = 3 };
 

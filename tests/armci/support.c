@@ -3,7 +3,7 @@
 #include <dirent.h>
 #include <sched.h>
 
-#include "armci/core/job.h"
+#include "armci/transport/transfer.h"
 
 blocks blocks_new(long bytes) {
     blocks b;
@@ -35,7 +35,7 @@ void await_int(int *address, int value, int proc) {
     while (ARMCI_GetValueInt(address, proc) < value) sched_yield();
 }
 
-bool has_agent(void) { return grt_has_agent(); }
+bool has_agent(void) { return grt_targets_may_compute(); }
 
 /* Reads a line such as "SigBlk:" of a thread's status. */
 static bool read_status(const char *task, const char *key, char *value, int size) {

@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <string.h>
 
-#include "armci/core/wait.h"
+#include "armci/job/wait.h"
 #include "ga/api/files.h"
 #include "ga/core/library.h"
 #include "ga/io/disk_array.h"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "armci/core/mutex.h"
-#include "armci/core/spinlock.h"
+#include "armci/base/spinlock.h"
+#include "armci/sync/mutex.h"
 #include "ga/api/runtime.h"
 #include "ga/core/read_cache.h"
 #include "gax.h"

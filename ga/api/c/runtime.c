@@ -1,7 +1,7 @@
 /* The C entry points of ga-runtime.h and ga-mpi.h. */
 #include "ga/api/runtime.h"
 
-#include "armci/core/wait.h"
+#include "armci/job/wait.h"
 #include "ga-mpi.h"
 #include "ga.h"
 #include "ga/api/create.h"

@@ -1,7 +1,7 @@
 /* Start-up, ranks, groups and synchronization for Fortran: ga-runtime.h describes the calls. */
 #include "ga/api/runtime.h"
 
-#include "armci/core/wait.h"
+#include "armci/job/wait.h"
 #include "ga/api/fortran/fortran.h"
 #include "gacommon.h"
 

@@ -1,0 +1,37 @@
+/* A lock for short stretches of work that never wait. It works in shared memory too, and zeroed
+ * memory is an open lock. */
+#ifndef ARMCI_BASE_SPINLOCK_H
+#define ARMCI_BASE_SPINLOCK_H
+
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "armci/job/wait.h"
+
+typedef atomic_int spinlock;
+
+/* Backing off lets the holder keep the cache lines of the lock and its data for several turns,
+ * which is far faster for all than passing them to and fro. */
+static GRT_COLD __attribute__((unused)) void spinlock_contend(spinlock *lock) {
+    enum { FIRST_DELAY = 8, LONGEST_DELAY = 256 };
+    int delay = FIRST_DELAY;
+    do {
+        for (int i = 0; i < delay; i++) grt_relax();
+        if (delay < LONGEST_DELAY)
+            delay *= 2;
+        else
+            sched_yield(); /* the holder may be waiting for this core */
+    } while (atomic_load_explicit(lock, memory_order_relaxed) ||
+             atomic_exchange_explicit(lock, 1, memory_order_acquire));
+}
+
+GRT_INLINE void spinlock_acquire(spinlock *lock) {
+    if (GRT_UNLIKELY(atomic_exchange_explicit(lock, 1, memory_order_acquire)))
+        spinlock_contend(lock);
+}
+
+GRT_INLINE void spinlock_release(spinlock *lock) {
+    atomic_store_explicit(lock, 0, memory_order_release);
+}
+
+#endif

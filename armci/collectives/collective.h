@@ -1,0 +1,43 @@
+/* Barriers, agreements, reductions and broadcasts. Every member of the group calls them in the
+ * same order, and one thread at a time. While they wait, other ranks' transfers are served. */
+#ifndef ARMCI_COLLECTIVES_COLLECTIVE_H
+#define ARMCI_COLLECTIVES_COLLECTIVE_H
+
+#include "armci/job/group.h"
+#include "armci/kernels/reduce.h"
+
+/* Waits for every member, and orders loads and stores. It is not a fence. */
+GRT_API void grt_barrier(grt_group *group);
+
+/* A barrier that makes a failure on any member the failure of all: each gets the status and the
+ * message of the lowest rank that failed. */
+GRT_API int grt_agree(grt_group *group, int status);
+
+/* The same, and each of `values` becomes its largest among the members. */
+enum { GRT_AGREE_VALUES = 15 };
+GRT_API int grt_agree_max(grt_group *group, int status, int64_t *values, int count);
+
+/* Reduces `count` elements in place; all members get the same bits. Fails, without communicating,
+ * if `op` isn't defined for `type`. */
+GRT_API int grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data,
+                       int64_t count);
+
+/* The same for one small record, and any associative rule. `combine` is given the lower ranks'
+ * record first, if the group's nodes hold consecutive ranks, and `count` as passed here. */
+enum { GRT_RECORD_BYTES = 8128 };
+GRT_API void grt_reduce_record(grt_group *group, void *record, int64_t bytes, grt_combiner *combine,
+                               int64_t count);
+
+GRT_API void grt_broadcast(grt_group *group, void *data, int64_t bytes, int root);
+
+/* `all` gets each member's `bytes`, in rank order. */
+GRT_API void grt_gather_all(grt_group *group, const void *mine, int bytes, void *all);
+
+/* The sum over the members on this node; only they wait for one another. */
+int64_t collective_node_sum(grt_group *group, int64_t value);
+
+/* Sets up, and releases, the shared memory that all of the above use. */
+int collective_open(grt_group *group);
+void collective_close(grt_group *group);
+
+#endif

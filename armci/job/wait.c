@@ -1,0 +1,97 @@
+#include "armci/job/wait.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "armci/job/group.h"
+#include "armci/platform/tags.h"
+
+enum { SPINS = 128 };
+
+static _Thread_local const char *present_call;
+static _Thread_local bool admitting;
+_Thread_local bool wait_in_handler;
+bool (*_Atomic wait_run_handlers)(void);
+void (*wait_serve)(void);
+
+const char *grt_name_call(const char *call) {
+    const char *before = present_call;
+    present_call = call;
+    return before;
+}
+
+static bool run_handlers(void) {
+    bool (*run)(void) = wait_run_handlers;
+    admitting = false; /* what they start may pause while it holds a lock */
+    bool ran = run && run();
+    admitting = true;
+    return ran;
+}
+
+void grt_admit_handlers(bool admitted) {
+    admitting = false;
+    if (admitted) run_handlers();
+}
+
+int grt_check_may_block(const char *what) {
+    if (GRT_LIKELY(!wait_in_handler)) return 0;
+    return GRT_FAIL(ARMCIX_ERR_STATE,
+                    "a handler or a callback must not block, and so can't %s; start the work, and "
+                    "go on with ARMCIX_Then",
+                    what);
+}
+
+void wait_insist_may_block(const char *what) {
+    if (grt_check_may_block(what)) grt_die(present_call ? present_call : "the library");
+}
+
+double grt_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void grt_progress(void) {
+    int found;
+    if (wait_serve)
+        wait_serve();
+    else if (grt_job.world)
+        MPI_Iprobe(MPI_ANY_SOURCE, TAG_UNUSED, grt_job.world->comm, &found, MPI_STATUS_IGNORE);
+}
+
+/* Speaks when the time is up, and again each time that the wait has doubled. */
+static void watch(grt_waiter *waiter) {
+    double now = grt_now();
+    if (waiter->since == 0) {
+        waiter->since = now;
+        waiter->patience = 1e-3 * (double)grt_job.settings.watchdog_ms;
+    }
+    if (now - waiter->since < waiter->patience) return;
+    char whom[32] = "";
+    if (waiter->whom != GRT_ANY_RANK) snprintf(whom, sizeof whom, " (rank %d)", waiter->whom);
+    fprintf(stderr, "garray: rank %d: %s: has waited %.1f s for %s%s\n", grt_job.rank,
+            present_call ? present_call : "the library", now - waiter->since, waiter->what, whom);
+    waiter->patience *= 2;
+}
+
+void grt_pause(grt_waiter *waiter) {
+    if (admitting && run_handlers()) {
+        waiter->pauses = 0; /* more calls are likely to follow */
+        return;
+    }
+    if (waiter->pauses < SPINS) {
+        waiter->pauses++;
+        if (wait_serve) wait_serve();
+        grt_relax();
+        return;
+    }
+    grt_progress();
+    if (grt_job.settings.watchdog_ms) watch(waiter);
+    sched_yield();
+}
+
+void grt_wait_mpi(MPI_Request *request, MPI_Status *status, const char *what, int whom) {
+    grt_waiter waiter = grt_waiter_for(what, whom);
+    for (int done; MPI_Test(request, &done, status), !done;) grt_pause(&waiter);
+}

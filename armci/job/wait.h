@@ -1,0 +1,89 @@
+/* The one way to wait: spin briefly, then let MPI progress and yield the core.
+ *
+ *     grt_waiter waiter = grt_waiter_for("a mutex", owner);
+ *     while (!ready()) grt_pause(&waiter);
+ */
+#ifndef ARMCI_JOB_WAIT_H
+#define ARMCI_JOB_WAIT_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "armci/base/compiler.h"
+
+enum { GRT_ANY_RANK = -1 };
+
+/* MPICH 5 over UCX can fill a receive from any source and never complete it, so with recent
+ * versions an inbox is posted only for a message that a probe has found. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40200000
+enum { POST_AHEAD = false };
+#else
+enum { POST_AHEAD = true };
+#endif
+
+typedef struct {
+    const char *what;
+    int whom; /* a world rank, or GRT_ANY_RANK */
+    unsigned pauses;
+    double since, patience; /* for the watchdog */
+} grt_waiter;
+
+GRT_INLINE grt_waiter grt_waiter_for(const char *what, int whom) {
+    return (grt_waiter){.what = what, .whom = whom};
+}
+
+/* One turn of a wait loop. Serves other ranks' transfers, and sends this rank's open batches. */
+GRT_API void grt_pause(grt_waiter *waiter);
+
+/* The same service, without waiting or yielding. */
+GRT_API void grt_progress(void);
+
+/* MPI_Wait, in our own loop. `status` may be MPI_STATUS_IGNORE. */
+GRT_API void grt_wait_mpi(MPI_Request *request, MPI_Status *status, const char *what, int whom);
+
+/* Names the public call that this thread is in, for the watchdog; NULL for none. Gives the
+ * name before. */
+GRT_API const char *grt_name_call(const char *call);
+
+/* Runs the work of an entry point under its name, and gives its status. */
+#define GRT_NAMED(work) (grt_name_call(__func__), grt_unname_call(work))
+
+GRT_INLINE int grt_unname_call(int status) {
+    grt_name_call(NULL);
+    return status;
+}
+
+/* What serves other ranks' transfers in each pause, or NULL if MPI does that itself. */
+extern void (*wait_serve)(void);
+
+/* What runs the handlers of remote calls, and callbacks; NULL until there are any. True if one ran.
+ */
+extern bool (*_Atomic wait_run_handlers)(void);
+
+/* Runs handlers now, and in this thread's pauses until they are shut out again. For barriers, in
+ * which the thread holds no lock, and a handler finds nothing half done. */
+GRT_API void grt_admit_handlers(bool admitted);
+
+/* This thread is in a handler or a callback. */
+extern _Thread_local bool wait_in_handler;
+
+/* Fails in a handler: other ranks may be waiting for it to return. */
+GRT_API int grt_check_may_block(const char *what);
+
+/* The same, where no status can be returned. */
+void wait_insist_may_block(const char *what);
+
+/* Seconds on a clock that never goes back. */
+GRT_API double grt_now(void);
+
+/* A turn of a loop that waits for another processor to write. */
+GRT_INLINE void grt_relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
+#endif

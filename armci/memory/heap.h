@@ -1,0 +1,62 @@
+/* Memory that other ranks can reach. A segment is one collective allocation. It lies at the same
+ * offset in every member's part of a slab, so nobody keeps a table of addresses. */
+#ifndef ARMCI_MEMORY_HEAP_H
+#define ARMCI_MEMORY_HEAP_H
+
+#include "armci/job/group.h"
+
+typedef struct {
+    char *base;           /* the block of node rank 0 */
+    int64_t stride;       /* from one node rank's block to the next */
+    const int *node_rank; /* the group's */
+    int64_t start;        /* from the start of a member's part of the slab to its block */
+    int64_t bytes;        /* in this rank's block */
+    int64_t reserved;     /* the same on all members; no less than the largest block */
+    bool direct;          /* a transfer to this node is nothing but loads and stores */
+    grt_group *group;
+    struct slab *slab;
+} grt_segment;
+
+/* A byte in a member's block. */
+typedef struct {
+    const grt_segment *segment;
+    int rank; /* in the segment's group */
+    int64_t offset;
+} grt_place;
+
+/* Gives each member a block of its own size (zero is allowed), 64-byte aligned and filled with
+ * zeros. Collective: a barrier, and it fails on all members or on none. */
+GRT_API int grt_allocate(grt_group *group, int64_t bytes, grt_segment **segment);
+
+/* The same, where the members already know the largest of their sizes. Without `zeroed`, memory
+ * that is used again keeps what it held. */
+GRT_API int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, bool zeroed,
+                               grt_segment **segment);
+
+/* Collective, and members free their segments in the same order. Nobody may be using the segment:
+ * sync first. NULL is ignored. */
+GRT_API void grt_free(grt_segment *segment);
+
+/* Ends a segment whose addresses stay valid for the life of the process. Every member calls it. */
+GRT_API void grt_abandon(grt_segment *segment);
+
+/* Bytes that this node could still give out. Reads files: not for a hot path. */
+GRT_API int64_t grt_memory_available(void);
+
+/* The address of a place on this node, or NULL. Loads and stores through it are ordered with other
+ * ranks' transfers by a sync. */
+GRT_INLINE char *grt_address(grt_place place) {
+    int node_rank = place.segment->node_rank[place.rank];
+    return node_rank < 0 ? NULL
+                         : place.segment->base + node_rank * place.segment->stride + place.offset;
+}
+
+/* This rank's block. */
+GRT_INLINE char *grt_own_block(const grt_segment *segment) {
+    return grt_address((grt_place){segment, segment->group->rank, 0});
+}
+
+/* Frees every slab of a group that is going away. Collective. */
+void heap_close(grt_group *group);
+
+#endif

@@ -1,0 +1,29 @@
+/* Which granules of this rank's part of a slab have memory behind them. Each rank keeps this
+ * account alone. Freed granules stay, as a cache, up to the setting GA_HEAP_CACHE. */
+#ifndef ARMCI_MEMORY_PAGES_H
+#define ARMCI_MEMORY_PAGES_H
+
+#include "armci/memory/slab.h"
+
+/* Starts, and ends, the account of a slab. */
+int pages_track(slab *s);
+void pages_forget(slab *s);
+
+/* How much memory the system would have to add for a block. */
+int64_t pages_missing(const slab *s, extent block);
+
+/* Fails unless the members on this node can have `missing` more bytes each. They wait for one
+ * another. */
+int pages_check_supply(grt_group *group, int64_t missing);
+
+/* Puts memory behind a block. Fresh memory holds zeros, and cached memory if `zeroed`. */
+int pages_provide(slab *s, extent block, bool zeroed);
+
+/* `block` has been freed, and is now part of `gap`. */
+void pages_cache(slab *s, extent block, extent gap);
+
+/* Gives cached granules of any group to the system, until the cache is within its bound.
+ * The slab that was freed into last goes last, since it is the likeliest to be used again. */
+void pages_trim(slab *latest);
+
+#endif

@@ -1,0 +1,303 @@
+#include "armci/transport/rma/rma_link.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "armci/transport/rma/rma_types.h"
+#include "armci/transport/route.h"
+
+enum {
+    MOST_LINKS = 128,
+    MOST_REQUESTS = 128, /* Open MPI over UCX aborts at 255 */
+    CALL_WEIGHT = 1024,  /* in bytes of backlog */
+    MOST_BACKLOG = 8 << 20,
+    PATIENT_FLUSHES = 64
+};
+
+typedef struct {
+    MPI_Request request;
+    grt_request ticket;
+    int world_rank;
+} pending_get;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static rma_link links[MOST_LINKS];
+static atomic_int link_count; /* read without the lock to see that there is nothing to do */
+static pending_get gets[MOST_REQUESTS]; /* a queue */
+static unsigned gets_begun, gets_ended;
+static char *staging;
+static int64_t staged;
+
+void rma_lock(void) {
+    if (grt_job.threads) pthread_mutex_lock(&lock);
+}
+
+void rma_unlock(void) {
+    if (grt_job.threads) pthread_mutex_unlock(&lock);
+}
+
+static bool any(accesses a) { return a.bytes.start < a.bytes.end; }
+
+static void include(accesses *all, accesses more) {
+    if (!any(more)) return;
+    if (!any(*all)) *all = more;
+    all->bytes.start = grt_min(all->bytes.start, more.bytes.start);
+    all->bytes.end = grt_max(all->bytes.end, more.bytes.end);
+    if (all->kind != more.kind) all->kind = PLAIN;
+}
+
+static bool conflict(accesses earlier, accesses later) {
+    return earlier.bytes.start < later.bytes.end && later.bytes.start < earlier.bytes.end &&
+           (later.kind == PLAIN || later.kind != earlier.kind);
+}
+
+static bool has_writes(const rma_link *link) { return any(link->writes) || any(link->open_writes); }
+
+/* A get of one byte, which the target answers after what was sent before it. */
+static void send_probe(const rma_link *link, char *answer, MPI_Request *request) {
+    MPI_Rget(answer, 1, MPI_BYTE, link->rank, sizeof(slab_header) - 1, 1, MPI_BYTE,
+             link->slab->window, request);
+}
+
+/* A local flush in Open MPI's osc/pt2pt waits for the window's calls to every target, but sends off
+ * only those to its own: with others still held back, it would never end. */
+static void flush_locally(const rma_link *link) {
+    bool others_open = false;
+#ifdef OPEN_MPI
+    for (int i = 0; i < link_count; i++)
+        others_open |= &links[i] != link && links[i].slab == link->slab && links[i].open.last;
+#endif
+    if (others_open)
+        MPI_Win_flush_local_all(link->slab->window);
+    else
+        MPI_Win_flush_local(link->rank, link->slab->window);
+}
+
+/* MPI spins inside a flush. After a slow one, the target may well need our core, so for a while we
+ * first wait for it in our own loop, which yields. That is also where the watchdog can speak. */
+static void flush(const rma_link *link, bool to_target) {
+    static int patient;
+    const double slow = 1e-3;
+    double start = grt_now();
+    if ((patient || grt_job.settings.watchdog_ms) && link->world_rank != grt_job.rank) {
+        MPI_Request request;
+        char answer;
+        send_probe(link, &answer, &request);
+        grt_wait_mpi(&request, MPI_STATUS_IGNORE, "a transfer's target to call MPI",
+                     link->world_rank);
+        start = grt_now();
+        patient -= patient > 0;
+    }
+    if (to_target)
+        MPI_Win_flush(link->rank, link->slab->window);
+    else
+        flush_locally(link);
+    if (grt_now() - start > slow) patient = PATIENT_FLUSHES;
+}
+
+void link_flush(rma_link *link) {
+    if (has_writes(link) || link->open.last) flush(link, has_writes(link));
+    *link = (rma_link){.slab = link->slab, .rank = link->rank, .world_rank = link->world_rank};
+}
+
+/* In MPICH over UCX, a small put makes the next local flush overlook the calls before it. */
+static bool local_flush_suffices(const rma_link *link) {
+#ifdef MPICH_VERSION
+    return link->open_calls < 2 || !any(link->open_writes) || link->open_writes.kind != PLAIN;
+#else
+    (void)link;
+    return true;
+#endif
+}
+
+static void free_buffers(rma_link *link) {
+    if (!local_flush_suffices(link)) link_flush(link);
+    if (link->open.last) flush(link, false);
+    include(&link->writes, link->open_writes);
+    link->open = (grt_request){0};
+    link->open_calls = 0;
+    link->open_writes = (accesses){0};
+}
+
+static void drop_idle_links(void) {
+    int kept = 0;
+    bool buffers_in_use = false;
+    for (int i = 0; i < link_count; i++) {
+        buffers_in_use |= links[i].open.last != 0;
+        if (has_writes(&links[i]) || links[i].open.last) links[kept++] = links[i];
+    }
+    atomic_store_explicit(&link_count, kept, memory_order_release);
+    if (!buffers_in_use) staged = 0;
+}
+
+/* Finishes the writes that an access has to follow, and gives its link if it has one. */
+static rma_link *make_way(grt_place remote, accesses reach, unsigned flags) {
+    rma_link *found = NULL;
+    for (int i = 0, world_rank = world_rank_of(remote); i < link_count; i++) {
+        rma_link *link = &links[i];
+        if (link->world_rank != world_rank) continue;
+        if (link->slab == remote.segment->slab) found = link;
+        if (flags & GRT_ORDERED ? has_writes(link) : link == found && conflict(link->writes, reach))
+            link_flush(link);
+    }
+    return found;
+}
+
+rma_link *link_open(grt_place remote, accesses reach, unsigned flags) {
+    rma_link *link = make_way(remote, reach, flags);
+    if (link) return link;
+    if (link_count == MOST_LINKS) {
+        for (int i = 0; i < MOST_LINKS / 4; i++) link_flush(&links[i]); /* the oldest */
+        drop_idle_links();
+    }
+    link = &links[link_count++];
+    *link = (rma_link){
+        .slab = remote.segment->slab, .rank = remote.rank, .world_rank = world_rank_of(remote)};
+    return link;
+}
+
+bool link_has_writes(grt_place remote) {
+    for (int i = 0; i < link_count; i++)
+        if (links[i].slab == remote.segment->slab && links[i].rank == remote.rank)
+            return any(links[i].writes);
+    return false;
+}
+
+void link_note(rma_link *link, grt_request ticket, const accesses *written, int64_t bytes) {
+    grt_request_widen(&link->open, ticket);
+    link->open_calls++;
+    if (written) include(&link->open_writes, *written);
+    if (written) grt_request_widen(&link->written, ticket);
+    /* One large transfer is no flood: MPI moves it from the caller's buffer. */
+    link->backlog += CALL_WEIGHT + grt_min(bytes, 64 << 10);
+    if (link->backlog > MOST_BACKLOG) link_flush(link);
+}
+
+char *link_staging(int64_t bytes) {
+    if (!staging) staging = grt_new(STAGING_BYTES, 1);
+    if (staged + bytes > STAGING_BYTES) {
+        for (int i = 0; i < link_count; i++) free_buffers(&links[i]);
+        staged = 0;
+    }
+    char *room = staging + staged;
+    staged += grt_round_up(bytes, 16);
+    return room;
+}
+
+/* ---- requests ---- */
+
+/* The world rank that a chosen get still waits for, or -1. */
+static int awaited_by_gets(selection chosen) {
+    int awaited = -1;
+    for (unsigned i = gets_ended; i != gets_begun && awaited < 0; i++) {
+        pending_get *get = &gets[i % MOST_REQUESTS];
+        int done = 1;
+        if (selects(chosen, get->ticket, get->world_rank))
+            MPI_Test(&get->request, &done, MPI_STATUS_IGNORE);
+        if (!done) awaited = get->world_rank;
+    }
+    while (gets_ended != gets_begun && gets[gets_ended % MOST_REQUESTS].request == MPI_REQUEST_NULL)
+        gets_ended++;
+    return awaited;
+}
+
+static void wait_for_gets(selection chosen) {
+    grt_waiter waiter = grt_waiter_for("a transfer's target to call MPI", GRT_ANY_RANK);
+    while ((waiter.whom = awaited_by_gets(chosen)) >= 0) {
+        rma_unlock();
+        grt_pause(&waiter);
+        rma_lock();
+    }
+}
+
+MPI_Request *link_request(const rma_link *link, grt_request ticket) {
+    pending_get *get = &gets[gets_begun++ % MOST_REQUESTS];
+    if (gets_begun - gets_ended > MOST_REQUESTS) {
+        grt_wait_mpi(&get->request, MPI_STATUS_IGNORE, "a transfer's target to call MPI",
+                     get->world_rank);
+        gets_ended++;
+    }
+    *get = (pending_get){MPI_REQUEST_NULL, ticket, link->world_rank};
+    return &get->request;
+}
+
+void link_nudge(rma_link *link, grt_request ticket) {
+    static char answers[MOST_REQUESTS];
+    MPI_Request *request = link_request(link, ticket);
+    send_probe(link, &answers[gets_begun % MOST_REQUESTS], request);
+}
+
+/* ---- completion ---- */
+
+static void complete_links(selection chosen) {
+    for (int i = 0; i < link_count; i++) {
+        if (selects(chosen, links[i].fences, links[i].world_rank)) link_flush(&links[i]);
+        if (selects(chosen, links[i].open, links[i].world_rank)) free_buffers(&links[i]);
+    }
+    drop_idle_links();
+}
+
+void rma_wait(selection chosen) {
+    rma_lock();
+    complete_links(chosen);
+    wait_for_gets(chosen);
+    rma_unlock();
+}
+
+bool rma_test(selection chosen) {
+    rma_lock();
+    bool done = awaited_by_gets(chosen) < 0;
+    if (done) complete_links(chosen);
+    rma_unlock();
+    return done;
+}
+
+void rma_fence(int world_rank) {
+    rma_lock();
+    for (int i = 0; i < link_count; i++)
+        if (world_rank == GRT_ANY_RANK || links[i].world_rank == world_rank) link_flush(&links[i]);
+    drop_idle_links();
+    wait_for_gets((selection){grt_started(), world_rank});
+    rma_unlock();
+}
+
+void rma_confirm(selection chosen) {
+    rma_lock();
+    for (int i = 0; i < link_count; i++) {
+        rma_link *link = &links[i];
+        if (!selects(chosen, link->written, link->world_rank) ||
+            selects(chosen, link->fences, link->world_rank))
+            continue;
+        grt_request_widen(&link->fences, link->written);
+        link_nudge(link, link->written);
+    }
+    rma_unlock();
+}
+
+void rma_before_direct(grt_place remote, int64_t span, unsigned flags) {
+    static _Thread_local double next_progress;
+    const double progress_interval = 20e-6;
+    if (atomic_load_explicit(&link_count, memory_order_acquire)) {
+        int64_t start = slab_offset_of(remote);
+        rma_lock();
+        make_way(remote, (accesses){{start, start + span}, PLAIN}, flags);
+        rma_unlock();
+    }
+    if (grt_has_agent() || grt_now() < next_progress) return;
+    grt_progress();
+    next_progress = grt_now() + progress_interval;
+}
+
+void rma_forget_slab(const slab *s) {
+    rma_lock();
+    for (int i = 0; i < link_count; i++)
+        if (links[i].slab == s) link_flush(&links[i]);
+    drop_idle_links();
+    rma_unlock();
+}
+
+void rma_stop(void) {
+    rma_types_free();
+    free(staging);
+    staging = NULL;
+}

@@ -1,0 +1,53 @@
+/* What MPI still owes us. MPI completes operations by window and target, and orders next to none of
+ * them, so we keep a link for each such pair that has unfinished work. There are few at a time.
+ * The caller holds the lock. */
+#ifndef ARMCI_TRANSPORT_RMA_RMA_LINK_H
+#define ARMCI_TRANSPORT_RMA_RMA_LINK_H
+
+#include "armci/transport/rma/rma.h"
+
+/* Accesses of one kind other than PLAIN are accumulates with one type and operator, which MPI
+ * keeps in order. */
+enum { PLAIN = -1, REPLACING = -2 };
+
+typedef struct {
+    extent bytes; /* covers them all; empty for none */
+    int kind;
+} accesses;
+
+typedef struct {
+    const slab *slab;
+    int rank, world_rank;
+    grt_request open;             /* operations whose local buffers MPI may still be using */
+    int open_calls;               /* to MPI, for those */
+    grt_request written;          /* operations whose writes may not have arrived */
+    grt_request fences;           /* complete once every write has arrived */
+    accesses open_writes, writes; /* that may not have arrived: among the open, and the others */
+    int64_t backlog;              /* a measure of what MPI may be holding for them */
+} rma_link;
+
+void rma_lock(void);
+void rma_unlock(void);
+
+/* The link for an operation, after the earlier writes that it has to follow have arrived. */
+rma_link *link_open(grt_place remote, accesses reach, unsigned flags);
+
+bool link_has_writes(grt_place remote);
+
+/* Notes a call to MPI that moved `bytes`; `written` is NULL for a get. */
+void link_note(rma_link *link, grt_request ticket, const accesses *written, int64_t bytes);
+
+/* Room for the request of a contiguous MPI_Rget, which alone completes `ticket`. */
+MPI_Request *link_request(const rma_link *link, grt_request ticket);
+
+/* Makes MPI send what it has for a link now, and lets a test know when a flush won't block. */
+void link_nudge(rma_link *link, grt_request ticket);
+
+/* Waits until the link's writes have arrived. */
+void link_flush(rma_link *link);
+
+/* A buffer that stays as it is until the operation noted next is complete. */
+enum { STAGING_BYTES = 2 << 20 };
+char *link_staging(int64_t bytes);
+
+#endif
