@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "ga/core/bulk.h"
 #include "ga/io/convert.h"
-#include "ga/ops/bulk.h"
 
 enum {
     LEAST_SHARE_BYTES = 64 << 10, /* less isn't worth another rank's opening the file */

@@ -5,10 +5,10 @@
 #define GA_IO_JOB_H
 
 #include "ga/core/array.h"
+#include "ga/core/progress.h"
 #include "ga/io/checksum.h"
 #include "ga/io/disk.h"
 #include "ga/io/npy.h"
-#include "ga/ops/progress.h"
 
 typedef struct {
     disk_path path;

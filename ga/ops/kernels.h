@@ -2,16 +2,8 @@
 #ifndef GA_OPS_KERNELS_H
 #define GA_OPS_KERNELS_H
 
+#include "ga/core/cell.h"
 #include "ga/ops/operations.h"
-
-enum { MAX_OPERANDS = 4 };
-
-/* The output, if there is one, comes first. It may be the very same memory as an input. */
-typedef struct {
-    void *at[MAX_OPERANDS];
-    int64_t count;
-    int64_t position, pace; /* element i is number position + i * pace of the sequence */
-} row;
 
 /* The best element that a selection has met. Keys compare as `long double`, which holds any. */
 typedef struct {
@@ -21,7 +13,7 @@ typedef struct {
 } choice;
 
 /* What a kernel reads besides its row, and what it carries from row to row. */
-typedef struct {
+struct kernel_state {
     grt_number alpha, beta;
     grt_number result[3];
     choice best;
@@ -29,9 +21,7 @@ typedef struct {
     int64_t fault; /* 1 + the position of an element unfit for the operation; 0 for none */
     int64_t size;  /* of an element, for the kernels that take any type */
     const void *pattern;
-} kernel_state;
-
-typedef void row_kernel(const row *r, kernel_state *state);
+};
 
 typedef struct {
     const char *name;

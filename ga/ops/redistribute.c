@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "ga/core/bulk.h"
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
-#include "ga/ops/bulk.h"
-#include "ga/ops/progress.h"
+#include "ga/core/progress.h"
 
 enum { STEP_BYTES = 16 << 20 };
 

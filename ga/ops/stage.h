@@ -3,7 +3,6 @@
 #ifndef GA_OPS_STAGE_H
 #define GA_OPS_STAGE_H
 
-#include "ga/ops/cell.h"
 #include "ga/ops/plan.h"
 
 /* Where an operand's elements lie, for the loop counters of one of its blocks. */

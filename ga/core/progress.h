@@ -1,6 +1,6 @@
 /* Tells the program how far a long operation has come, if it asked with GAX_Set_progress. */
-#ifndef GA_OPS_PROGRESS_H
-#define GA_OPS_PROGRESS_H
+#ifndef GA_CORE_PROGRESS_H
+#define GA_CORE_PROGRESS_H
 
 #include "gax.h"
 

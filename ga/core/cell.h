@@ -1,9 +1,22 @@
-/* A cell is a part of an operation whose operands are all in this process's reach, each with
+/* A cell is a part of an operation whose operands are all in this process's memory, each with
  * strides of its own. Running it presents those elements to a kernel as contiguous rows. */
-#ifndef GA_OPS_CELL_H
-#define GA_OPS_CELL_H
+#ifndef GA_CORE_CELL_H
+#define GA_CORE_CELL_H
 
-#include "ga/ops/kernels.h"
+#include "ga/core/box.h"
+
+enum { MAX_OPERANDS = 4 };
+
+/* The output, if there is one, comes first. It may be the very same memory as an input. */
+typedef struct {
+    void *at[MAX_OPERANDS];
+    int64_t count;
+    int64_t position, pace; /* element i is number position + i * pace of the sequence */
+} row;
+
+/* The operations define the state; it is only passed along here. */
+typedef struct kernel_state kernel_state;
+typedef void row_kernel(const row *r, kernel_state *state);
 
 typedef struct {
     int64_t extent;

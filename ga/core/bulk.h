@@ -2,8 +2,8 @@
  * transfer_now, but what is on this node is transposed in tiles, and goes past the caches if it is
  * part of a `total_bytes` that wouldn't stay in them. A patch that is all on this node needs no
  * MPI, so any thread may move it. */
-#ifndef GA_OPS_BULK_H
-#define GA_OPS_BULK_H
+#ifndef GA_CORE_BULK_H
+#define GA_CORE_BULK_H
 
 #include "ga/core/transfer.h"
 

@@ -1,7 +1,7 @@
-#include "ga/ops/bulk.h"
+#include "ga/core/bulk.h"
 
 #include "armci/kernels/stream.h"
-#include "ga/ops/cell.h"
+#include "ga/core/cell.h"
 
 /* Block after block, rows this short would keep the hardware from seeing what is read next. */
 enum { SHORTEST_STRIP = 4 * GRT_CACHE_LINE, LONGEST_STRIP = 2 << 10 };

@@ -1,4 +1,4 @@
-#include "ga/ops/progress.h"
+#include "ga/core/progress.h"
 
 #include <stddef.h>
 

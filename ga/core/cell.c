@@ -1,4 +1,4 @@
-#include "ga/ops/cell.h"
+#include "ga/core/cell.h"
 
 #include <string.h>
 
