@@ -6,7 +6,7 @@
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
 #include "ga/core/library.h"
-#include "ga/core/observe.h"
+#include "ga/core/tallies.h"
 #include "ga/core/views.h"
 
 void array_blame(const array *a) {
@@ -96,7 +96,7 @@ void storage_release(storage *s) {
 
 static void open_fast_path(array *a) {
     a->fast_verbs = 0;
-    if (observing || !a->segment || !layout_one_block_each(&a->layout) || a->layout.ndim > 2)
+    if (array_observer || !a->segment || !layout_one_block_each(&a->layout) || a->layout.ndim > 2)
         return;
     a->fast_verbs = 1 << GRT_GET;
     if (a->read_only || a->cached) return;
@@ -174,7 +174,7 @@ static int allocate(array *a, int status, face f) {
     }
     attach(a, adopt(segment));
     array_table_make_newest(a);
-    observe_count(a, TALLY_CREATE, bytes, 0);
+    tally_count(a, TALLY_CREATE, bytes, 0);
     return 0;
 }
 
@@ -273,7 +273,7 @@ void array_deallocate(array *a) {
     int64_t views = a->storage->views;
     /* Whatever the mask: nobody may still be using it. */
     group_sync_max(array_callers(a), 0, &views, 1);
-    observe_count(a, TALLY_DESTROY, a->segment->bytes, 0);
+    tally_count(a, TALLY_DESTROY, a->segment->bytes, 0);
     if (views)
         views_linger(a->storage);
     else

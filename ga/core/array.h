@@ -61,6 +61,10 @@ int array_find(int64_t handle, array **a);
 /* An array in any state whose group is alive, which only memory on it ensures. */
 int array_find_on_group(int64_t handle, array **a);
 
+/* Set while a profile or a trace is taken. It is told of each array that array_find gives, with no
+ * bytes, and of each transfer. The fast paths are then off. */
+extern void (*array_observer)(array *a, int64_t bytes, int64_t bytes_off_node);
+
 /* Steps through all arrays, from NULL to NULL, oldest first. */
 array *array_after(const array *a);
 

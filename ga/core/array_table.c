@@ -6,12 +6,12 @@
 
 #include "ga/core/array.h"
 #include "ga/core/library.h"
-#include "ga/core/observe.h"
 
 enum { FIRST_HANDLE = -1000, SERIALS = INT32_MAX + FIRST_HANDLE };
 
 _Atomic(array *) array_buckets[ARRAY_BUCKETS];
 int64_t array_next_serial;
+void (*array_observer)(array *a, int64_t bytes, int64_t bytes_off_node);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static array *oldest, *newest, *spare;
@@ -52,7 +52,7 @@ int array_find(int64_t handle, array **a) {
         return ARRAY_FAIL(*a, ARMCIX_ERR_HANDLE,
                           "the handle %lld is not allocated; call GA_Allocate first",
                           (long long)handle);
-    if (GRT_UNLIKELY(observing)) observe_array(*a);
+    if (GRT_UNLIKELY(array_observer)) array_observer(*a, 0, 0);
     return 0;
 }
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "armci/async/atomics.h"
-#include "ga/core/observe.h"
 #include "ga/core/read_cache.h"
+#include "ga/core/tallies.h"
 
 /* ---- the owners that an operation reaches ---- */
 
@@ -75,7 +75,7 @@ int async_transfer(const array *a, const transfer *t, const box *patch, const bu
     job.sent.action.flags |= job.reached.events.flags;
     transfer_each_part(a, t, patch, local, start_part, &job);
     owners_end(&job.reached);
-    observe_count(a, (tally_kind)t->verb, job.sent.bytes, job.sent.bytes_off_node);
+    tally_count(a, (tally_kind)t->verb, job.sent.bytes, job.sent.bytes_off_node);
     return 0;
 }
 
@@ -127,7 +127,7 @@ static void start_run(list_update *u, const grt_atomics *run, int rank, const in
 static void end_update(list_update *u, int64_t count) {
     int64_t size = u->array->type.size;
     owners_end(&u->reached);
-    observe_count(u->array, TALLY_READ_INCREMENT, count * size, u->off_node * size);
+    tally_count(u->array, TALLY_READ_INCREMENT, count * size, u->off_node * size);
 }
 
 int async_atomic(const array *a, ARMCIX_Op op, grt_atomics atomic, const int64_t index[],

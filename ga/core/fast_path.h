@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "armci/transport/transfer.h"
-#include "ga/core/observe.h"
+#include "ga/core/tallies.h"
 
 typedef struct {
     char *address;
@@ -41,15 +41,15 @@ GRT_INLINE bool fast_locate_as(face f, int ndim, const array *a, const void *lo,
 GRT_INLINE const array *fast_locate(face f, grt_verb verb, int64_t handle, const void *lo,
                                     const void *hi, fast_patch *found) {
     const array *a = handle == (int)handle ? array_peek((int)handle) : NULL;
-    if (!fast_tallies || !a || !(a->fast_verbs >> verb & 1) || !lo || !hi) return NULL;
+    if (!thread_tallies || !a || !(a->fast_verbs >> verb & 1) || !lo || !hi) return NULL;
     bool near = a->layout.ndim == 2 ? fast_locate_as(f, 2, a, lo, hi, found)
                                     : fast_locate_as(f, 1, a, lo, hi, found);
     return near ? a : NULL;
 }
 
 GRT_INLINE void fast_count(tally_kind kind, int64_t bytes) {
-    tally_add(&fast_tallies[kind].calls, 1);
-    tally_add(&fast_tallies[kind].bytes, bytes);
+    tally_add(&thread_tallies[kind].calls, 1);
+    tally_add(&thread_tallies[kind].bytes, bytes);
 }
 
 GRT_INLINE bool fast_transfer(face f, grt_verb verb, int64_t handle, const void *lo, const void *hi,

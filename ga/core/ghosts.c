@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "ga/core/groups.h"
-#include "ga/core/observe.h"
+#include "ga/core/tallies.h"
 
 typedef struct {
     grt_place remote;
@@ -88,14 +88,14 @@ void ghosts_start(array *a, unsigned flags, grt_request *request) {
         for (halo_part *part = a->halo->parts; part != a->halo->parts + a->halo->count; part++)
             if ((a->group->node_rank[part->remote.rank] >= 0) == near)
                 transfer_start_part(&sent, part->remote, part->local, &part->shape);
-    observe_count(a, TALLY_GET, sent.bytes, sent.bytes_off_node);
+    tally_count(a, TALLY_GET, sent.bytes, sent.bytes_off_node);
 }
 
 void ghosts_start_region(const array *a, const int64_t side[], unsigned flags,
                          grt_request *request) {
     transfer_progress sent = {.action = {.verb = GRT_GET, .flags = flags}, .request = request};
     each_part_of_region(a, side, transfer_start_part, &sent);
-    observe_count(a, TALLY_GET, sent.bytes, sent.bytes_off_node);
+    tally_count(a, TALLY_GET, sent.bytes, sent.bytes_off_node);
 }
 
 int ghosts_update(array *a) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ga/core/observe.h"
+#include "ga/core/tallies.h"
 
 enum { BATCH_POINTS = 16384, BATCH_VALUE_BYTES = 1 << 20, READ_AT_ONCE = 256 };
 
@@ -244,7 +244,7 @@ int points_transfer(const array *a, const transfer *t, const point_list *list, v
         (t->verb == GRT_GET ? 0 : POINTS_CHECK_FIRST) | (at_hand ? POINTS_UNSORTED : 0);
     GRT_TRY(points_each_batch(a, list, options, a->type.size, at_hand ? copy_batch : transfer_batch,
                               &job));
-    observe_count(a, (tally_kind)(TALLY_GATHER + t->verb), list->count * a->type.size,
-                  job.off_node * a->type.size);
+    tally_count(a, (tally_kind)(TALLY_GATHER + t->verb), list->count * a->type.size,
+                job.off_node * a->type.size);
     return 0;
 }

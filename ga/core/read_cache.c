@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "ga/core/observe.h"
+#include "ga/core/tallies.h"
 
 enum { CACHE_BYTES = 4 << 20, MOST_PATCHES = 256 };
 
@@ -61,7 +61,7 @@ bool read_cache_get(const array *a, const box *patch, const buffer *local) {
     if (bytes > CACHE_BYTES / 4) return false;
     pthread_mutex_lock(&lock);
     const cached_patch *found = find(a, patch);
-    if (found) observe_count(a, TALLY_GET, bytes, 0);
+    if (found) tally_count(a, TALLY_GET, bytes, 0);
     if (!found) found = fetch(a, patch, bytes);
     buffer from = buffer_within(&found->copy, &found->patch, patch);
     buffer_copy(local, &from, patch, a->type.size);

@@ -1,7 +1,7 @@
 #include "ga/core/transfer.h"
 
-#include "ga/core/observe.h"
 #include "ga/core/read_cache.h"
+#include "ga/core/tallies.h"
 
 buffer buffer_of_piece(const array *a, const piece *p) {
     buffer b = {.data = array_piece_address(a, p)};
@@ -132,7 +132,7 @@ void transfer_start(const array *a, const transfer *t, const box *patch, const b
                     grt_request *request) {
     transfer_progress sent = {.action = transfer_action(a, t), .request = request};
     transfer_each_part(a, t, patch, local, transfer_start_part, &sent);
-    observe_count(a, (tally_kind)t->verb, sent.bytes, sent.bytes_off_node);
+    tally_count(a, (tally_kind)t->verb, sent.bytes, sent.bytes_off_node);
 }
 
 void transfer_now(const array *a, grt_verb verb, const box *patch, const buffer *local) {
@@ -158,7 +158,7 @@ int transfer_read_increment(const array *a, const int64_t index[], int64_t incre
     int64_t offset;
     int rank = layout_locate(&a->layout, index, &offset);
     *old = grt_fetch_add(array_place(a, rank, offset), number, increment, 0);
-    observe_count(a, TALLY_READ_INCREMENT, a->type.size,
-                  a->group->node_rank[rank] < 0 ? a->type.size : 0);
+    tally_count(a, TALLY_READ_INCREMENT, a->type.size,
+                a->group->node_rank[rank] < 0 ? a->type.size : 0);
     return 0;
 }

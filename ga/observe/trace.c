@@ -1,6 +1,6 @@
 /* Each rank spools its events to a temporary file that has no name, so memory stays bounded however
  * long the run is, and no file system has to be shared. At the end rank 0 collects them. */
-#include "ga/core/trace.h"
+#include "ga/observe/trace.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -11,7 +11,7 @@
 
 #include "armci/collectives/collective.h"
 #include "armci/job/wait.h"
-#include "ga/core/profile.h"
+#include "ga/observe/profile.h"
 
 enum { EVENTS_A_MESSAGE = 1024, TRACE_TAG = 4 };
 

@@ -1,4 +1,4 @@
-#include "ga/core/profile.h"
+#include "ga/observe/profile.h"
 
 #include <pthread.h>
 #include <stdio.h>
