@@ -2,8 +2,6 @@
 
 #include <pthread.h>
 
-#include "armci/kernels/scale_add.h"
-
 /* Memory outside the heap has no locks of its own, and only this rank's threads can reach it. */
 static pthread_mutex_t private_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -128,7 +126,7 @@ static void move_privately(const grt_action *action, char *remote, char *local, 
     grt_rows rows = shape_rows(shape, SIDE_REMOTE);
     shape_walk walk = {0};
     pthread_mutex_lock(&private_lock);
-    do scale_add[action->type].add(remote + walk.remote, local + walk.local, &rows, action->scale);
+    do grt_types[action->type].add(remote + walk.remote, local + walk.local, &rows, action->scale);
     while (shape_advance(shape, &walk));
     pthread_mutex_unlock(&private_lock);
 }
@@ -182,7 +180,7 @@ static int read_modify_write(int op, void *local, void *remote, int increment, i
         grt_wait(request);
     } else {
         pthread_mutex_lock(&private_lock);
-        atomic_kernels[type](&atomics, remote, &(int64_t){0}, 1);
+        grt_types[type].update(&atomics, remote, &(int64_t){0}, 1);
         pthread_mutex_unlock(&private_lock);
     }
     if (type == GRT_INT32)

@@ -1,4 +1,4 @@
-/* What atomic operations do to numbers. The routes make them atomic. */
+/* Atomic operations, as the transports and the kernels take them. */
 #ifndef ARMCI_KERNELS_ATOMIC_H
 #define ARMCI_KERNELS_ATOMIC_H
 
@@ -19,9 +19,9 @@ typedef enum {
 } grt_atomic_op;
 
 /* Updates of 32- or 64-bit numbers. The arrays have an entry for each offset. */
-typedef struct {
+typedef struct grt_atomics {
     grt_atomic_op op;
-    unsigned flags; /* for the routes */
+    unsigned flags; /* for the transports */
     grt_type type;
     const void *operands; /* not read by a load */
     const void *expected; /* read by a compare-and-swap alone */
@@ -38,11 +38,6 @@ GRT_INLINE grt_atomics grt_atomics_from(const grt_atomics *all, int64_t first) {
     return rest;
 }
 
-/* Updates the aligned numbers at `offsets` from `base`, in order. */
-typedef void atomic_kernel(const grt_atomics *atomics, char *base, const int64_t *offsets,
-                           int64_t count);
-
-/* For GRT_INT32, GRT_INT64, GRT_FLOAT and GRT_DOUBLE. */
 extern atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT];
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <stddef.h>
 
-#include "armci/kernels/scale_add.h"
-
 bool grt_shape_simplify(grt_shape *shape) {
     int kept = 0;
     for (int l = 0; l < shape->levels; l++) {
@@ -57,7 +55,7 @@ void shape_pack(const grt_shape *shape, char *local, char *packed, grt_type type
     }
     grt_rows rows = shape_rows(&packing, SIDE_LOCAL);
     shape_walk walk = {0};
-    do scale_add[type].scale(packed + walk.local, local + walk.remote, &rows, scale);
+    do grt_types[type].scale(packed + walk.local, local + walk.remote, &rows, scale);
     while (shape_advance(&packing, &walk));
 }
 

@@ -19,11 +19,6 @@ typedef struct {
     grt_level level[GRT_MAX_LEVELS]; /* the fastest first */
 } grt_shape;
 
-/* A shape of one level, as the kernels take it. */
-typedef struct {
-    int64_t bytes, count, to_stride, from_stride;
-} grt_rows;
-
 GRT_API void grt_copy_rows(char *to, const char *from, const grt_rows *rows);
 
 /* Drops levels of one, and merges those that are contiguous on both sides. False if empty. */
@@ -32,7 +27,7 @@ GRT_API bool grt_shape_simplify(grt_shape *shape);
 /* Copies a shape within this process; `to` takes the local strides. Simplifies it in place. */
 GRT_API void grt_copy_shape(void *to, const void *from, grt_shape *shape);
 
-/* ---- for the routes ---- */
+/* ---- for the transports ---- */
 
 int64_t shape_bytes(const grt_shape *shape);
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "armci/kernels/scale_add.h"
-
 enum { LOOK_AHEAD = 16, SORTED_AT_ONCE = 8192, FEW_ITEMS = 8 };
 
 static int64_t left_in_stripe(int64_t offset) {
@@ -14,7 +12,7 @@ GRT_INLINE void add_locked(local_place at, const char *from, const grt_rows *row
                            const void *scale) {
     spinlock *lock = local_lock(at.part, local_stripe(at.offset));
     spinlock_acquire(lock);
-    scale_add[type].add(at.part + at.offset, from, rows, scale);
+    grt_types[type].add(at.part + at.offset, from, rows, scale);
     spinlock_release(lock);
 }
 
@@ -155,7 +153,7 @@ typedef struct {
 static void add_entries(const void *task, char *remote, int64_t first, const uint16_t *entries,
                         int count) {
     const add_task *t = task;
-    scale_add[t->action->type].add_chosen(remote, t->list->offsets + first,
+    grt_types[t->action->type].add_chosen(remote, t->list->offsets + first,
                                           t->values + first * t->list->size, entries, count,
                                           t->action->scale);
 }
@@ -206,7 +204,7 @@ void local_atomics(const grt_atomics *atomics, local_place remote, const int64_t
         for (uint64_t rest = stripes; rest;) grt_prefetch_to_write(next_lock(remote.part, &rest));
         for (uint64_t rest = stripes; rest;) spinlock_acquire(next_lock(remote.part, &rest));
         grt_atomics stretch = grt_atomics_from(atomics, first);
-        atomic_kernels[stretch.type](&stretch, base, offsets, now);
+        grt_types[stretch.type].update(&stretch, base, offsets, now);
         while (stripes) spinlock_release(next_lock(remote.part, &stripes));
     }
 }

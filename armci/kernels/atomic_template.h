@@ -1,7 +1,10 @@
-#include "armci/kernels/atomic.h"
+/* What each atomic operator does to a number, written once. types.c instantiates it. */
+#ifndef ARMCI_KERNELS_ATOMIC_TEMPLATE_H
+#define ARMCI_KERNELS_ATOMIC_TEMPLATE_H
 
-#include <stdbool.h>
 #include <string.h>
+
+#include "armci/kernels/atomic.h"
 
 #define EACH_OP(X, name)                                                                           \
     X(name, GRT_ATOMIC_LOAD)                                                                       \
@@ -57,12 +60,4 @@
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-ATOMIC_KERNEL(update_int32, int32_t, uint32_t, uint32_t)
-ATOMIC_KERNEL(update_int64, int64_t, uint64_t, uint64_t)
-ATOMIC_KERNEL(update_float, float, float, uint32_t)
-ATOMIC_KERNEL(update_double, double, double, uint64_t)
-
-atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT] = {[GRT_INT32] = update_int32,
-                                                       [GRT_INT64] = update_int64,
-                                                       [GRT_FLOAT] = update_float,
-                                                       [GRT_DOUBLE] = update_double};
+#endif
