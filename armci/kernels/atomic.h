@@ -38,6 +38,6 @@ GRT_INLINE grt_atomics grt_atomics_from(const grt_atomics *all, int64_t first) {
     return rest;
 }
 
-extern atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT];
+extern grt_atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT];
 
 #endif

@@ -36,10 +36,10 @@ const grt_type_facts grt_types[GRT_TYPE_COUNT] = {
         FACTS(complex_long, "complex long double", 'c', GRT_LONG_DOUBLE, NULL),
 };
 
-atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT] = {[GRT_INT32] = int32_update,
-                                                       [GRT_INT64] = int64_update,
-                                                       [GRT_FLOAT] = real32_update,
-                                                       [GRT_DOUBLE] = real64_update};
+grt_atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT] = {[GRT_INT32] = int32_update,
+                                                           [GRT_INT64] = int64_update,
+                                                           [GRT_FLOAT] = real32_update,
+                                                           [GRT_DOUBLE] = real64_update};
 
 grt_type grt_type_of(char kind, int64_t size) {
     for (grt_type type = 0; type < GRT_TYPE_COUNT; type++)

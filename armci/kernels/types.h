@@ -36,14 +36,14 @@ typedef struct {
     int64_t bytes, count, to_stride, from_stride;
 } grt_rows;
 
-typedef void row_kernel(char *to, const char *from, const grt_rows *rows, const void *scale);
+typedef void grt_row_kernel(char *to, const char *from, const grt_rows *rows, const void *scale);
 
-typedef void scatter_kernel(char *to, const int64_t *offsets, const char *from,
-                            const uint16_t *chosen, int count, const void *scale);
+typedef void grt_scatter_kernel(char *to, const int64_t *offsets, const char *from,
+                                const uint16_t *chosen, int count, const void *scale);
 
 struct grt_atomics;
-typedef void atomic_kernel(const struct grt_atomics *atomics, char *base, const int64_t *offsets,
-                           int64_t count);
+typedef void grt_atomic_kernel(const struct grt_atomics *atomics, char *base,
+                               const int64_t *offsets, int64_t count);
 
 typedef struct {
     const char *name;
@@ -53,13 +53,13 @@ typedef struct {
     const void *one; /* the number 1 */
 
     /* These take numbers at any address. */
-    row_kernel *add;            /* to += scale * from */
-    row_kernel *scale;          /* to = scale * from */
-    scatter_kernel *add_chosen; /* *(to + offsets[i]) += scale * from[i], for each chosen i */
+    grt_row_kernel *add;            /* to += scale * from */
+    grt_row_kernel *scale;          /* to = scale * from */
+    grt_scatter_kernel *add_chosen; /* *(to + offsets[i]) += scale * from[i], for each chosen i */
 
     /* Updates the aligned numbers at `offsets` from `base`, in order. The caller makes that atomic.
      * NULL but for integers and reals of 32 and 64 bits. */
-    atomic_kernel *update;
+    grt_atomic_kernel *update;
 } grt_type_facts;
 
 GRT_API extern const grt_type_facts grt_types[GRT_TYPE_COUNT];
