@@ -5,6 +5,7 @@
 
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "armci/job/shared_memory.h"
@@ -217,6 +218,20 @@ void grt_gather_all(grt_group *group, const void *mine, int bytes, void *all) {
     memmove((char *)all + (int64_t)group->rank * bytes, mine, bytes);
     MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, all, bytes, MPI_BYTE, group->comm, &request);
     finish(&request);
+}
+
+int grt_check_collective(void) { return grt_check_may_block(collective_call); }
+
+void grt_scan(grt_group *group, const void *record, int64_t bytes, grt_combiner *combine,
+              int64_t count, void *before, void *total) {
+    char *all = grt_new(group->size, bytes);
+    grt_gather_all(group, record, (int)bytes, all);
+    for (int rank = 1; rank < group->size; rank++) {
+        if (rank == group->rank) memcpy(before, all, bytes);
+        combine(all, all + rank * bytes, count);
+    }
+    if (total) memcpy(total, all, bytes);
+    free(all);
 }
 
 static int64_t hub_bytes(const grt_group *group) {

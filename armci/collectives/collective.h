@@ -6,6 +6,10 @@
 #include "armci/job/group.h"
 #include "armci/kernels/reduce.h"
 
+/* Fails in a handler or a callback. A collective call that changes anything before its first sync,
+ * or that goes on after a failed one, begins with this. */
+GRT_API int grt_check_collective(void);
+
 /* Waits for every member, and orders loads and stores. It is not a fence. */
 GRT_API void grt_barrier(grt_group *group);
 
@@ -27,6 +31,12 @@ GRT_API int grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *
 enum { GRT_RECORD_BYTES = 8128 };
 GRT_API void grt_reduce_record(grt_group *group, void *record, int64_t bytes, grt_combiner *combine,
                                int64_t count);
+
+/* An exclusive prefix reduction, in log P steps and in rank order wherever the ranks lie. `before`
+ * gets the lower ranks' records combined, lowest first; on rank 0 it is left as it is. `total`,
+ * unless all pass NULL, gets that of all ranks. */
+GRT_API void grt_scan(grt_group *group, const void *record, int64_t bytes, grt_combiner *combine,
+                      int64_t count, void *before, void *total);
 
 GRT_API void grt_broadcast(grt_group *group, void *data, int64_t bytes, int root);
 

@@ -62,6 +62,13 @@ static MPI_Comm duplicate(MPI_Comm comm) {
     return copy;
 }
 
+int grt_group_open_comm(grt_group *group) { return group->comm == MPI_COMM_NULL; }
+
+int grt_group_copy_comm(grt_group *group, MPI_Comm *copy) {
+    *copy = duplicate(group->comm);
+    return *copy == MPI_COMM_NULL ? no_communicator() : 0;
+}
+
 /* Takes over `comm` and `world_rank`. The group is there to be released even if this fails. */
 static int assemble(MPI_Comm comm, int *world_rank, grt_group **made) {
     grt_group *group = *made = grt_new(1, sizeof *group);

@@ -32,6 +32,12 @@ GRT_API int grt_group_create(const grt_group *parent, const int *ranks, int coun
 /* Frees a group, and what is left on its heap. Collective. */
 GRT_API void grt_group_destroy(grt_group *group);
 
+/* Makes `comm`, which only the world has from the start, unless it exists. Collective. */
+GRT_API int grt_group_open_comm(grt_group *group);
+
+/* MPI_Comm_dup of that communicator, but running out of them is an error. Collective. */
+GRT_API int grt_group_copy_comm(grt_group *group, MPI_Comm *copy);
+
 /* The rank in `group` of a world rank, or -1. Takes time in step with the group's size, unless the
  * two numberings agree on that rank. */
 GRT_API int grt_group_rank_of(const grt_group *group, int world_rank);

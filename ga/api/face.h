@@ -11,8 +11,8 @@
 #ifndef GA_API_FACE_H
 #define GA_API_FACE_H
 
-#include "ga/core/observe.h"
 #include "ga/core/transfer.h"
+#include "ga/observe/observe.h"
 
 /* Runs the work of an entry point under the profiler, and gives its status. A GAX_ call returns
  * this. */

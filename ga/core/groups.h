@@ -1,8 +1,8 @@
-/* Processor groups by handle, and the syncs around a collective call. */
+/* Processor groups by handle. */
 #ifndef GA_CORE_GROUPS_H
 #define GA_CORE_GROUPS_H
 
-#include "armci/collectives/collective.h"
+#include "ga/core/syncs.h"
 
 enum { GROUP_WORLD = -1, GROUP_MIRROR = 0 };
 
@@ -27,33 +27,5 @@ int group_destroy(int64_t handle);
 int group_world_rank(int64_t handle, int64_t rank, int *world_rank);
 
 void groups_reset(void);
-
-/* ---- collective calls ----
- *
- *     collective call;
- *     GRT_TRY(collective_begin(&call, array_callers(a), check_arguments(...)));
- *     int status = work(...);
- *     return collective_end(&call, status);
- *
- * Each end is a sync that also spreads a failure to all ranks, unless GA_Mask_sync turned it off.
- * Calls nest: a mask applies to the outermost one. A failed begin needs no end. */
-typedef struct {
-    grt_group *group;
-    bool sync_at_end;
-} collective;
-
-int collective_begin(collective *call, grt_group *group, int status);
-int collective_end(collective *call, int status);
-
-/* An end for a call whose last step was a barrier or reduction, and that wrote nothing remotely. */
-void collective_end_synced(collective *call);
-
-/* The sync itself, which no mask turns off. */
-int group_sync(grt_group *group, int status);
-
-/* The same, and each of `values` becomes its largest among the members. It uses up a mask. */
-int group_sync_max(grt_group *group, int status, int64_t values[], int count);
-
-void collective_mask_next(bool sync_at_begin, bool sync_at_end);
 
 #endif
