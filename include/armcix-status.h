@@ -24,6 +24,9 @@ enum {
 /* The cause of this thread's latest failure, in one line. Valid until its next failure. Local. */
 const char *ARMCIX_Error_message(void);
 
+/* The errno of this thread's latest failure if the system refused something, or else 0. Local. */
+int ARMCIX_Error_errno(void);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

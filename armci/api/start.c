@@ -5,6 +5,8 @@
 #include "armci/api/face.h"
 #include "armci/api/teams.h"
 #include "armci/async/calls.h"
+#include "armci/sync/sync.h"
+#include "armci/transport/route.h"
 
 static int nesting;      /* ARMCI_Init calls that await their ARMCI_Finalize */
 static bool started_mpi; /* by armci_msg_init */
@@ -19,17 +21,35 @@ static void close_face(void) {
 }
 
 /* A program that started only GA may use ARMCI too, so this can't be left to ARMCI_Init. */
-__attribute__((constructor)) static void close_face_at_stop(void) { grt_at_stop(close_face); }
+GRT_PHASE(GRT_PHASE_API, .stop = close_face)
+
+GRT_PHASE(GRT_PHASE_TRANSPORT, .start = transport_start, .stop = transport_stop,
+          .end_threads = transport_end_threads)
+
+int grt_start(MPI_Comm comm, void (*stop)(void)) { return grt_join(GRT_USER_TCGMSG, comm, stop); }
+
+void grt_stop(void (*stop)(void)) {
+    (void)stop;
+    grt_sync(grt_job.world);
+    grt_leave(GRT_USER_TCGMSG);
+}
+
+void grt_at_stop(void (*cleanup)(void)) {
+    static grt_step step = {.phase = GRT_PHASE_ASYNC};
+    step.stop = cleanup;
+    grt_sequence_add(&job_sequence, &step);
+}
 
 static void stop(void) {
     nesting = 0;
     grt_finish_calls();
-    grt_stop(stop);
+    grt_sync(grt_job.world);
+    grt_leave(GRT_USER_ARMCI);
 }
 
 static int start(MPI_Comm comm, int *argc, char ***argv) {
     GRT_TRY(grt_start_mpi(argc, argv));
-    GRT_TRY(grt_start(comm, stop));
+    GRT_TRY(grt_join(GRT_USER_ARMCI, comm, stop));
     nesting++;
     return 0;
 }
@@ -66,7 +86,7 @@ void armci_msg_finalize(void) {
     if (started_mpi && grt_mpi_running()) MPI_Finalize();
 }
 
-void ARMCI_Cleanup(void) { grt_drain_output(); }
+void ARMCI_Cleanup(void) { process_drain_output(); }
 
 void ARMCI_Error(const char *message, int code) {
     grt_set_message("%s (code %d)", message ? message : "the program gave up", code);

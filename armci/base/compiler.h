@@ -7,6 +7,7 @@
 
 #define GRT_INLINE static inline __attribute__((always_inline))
 #define GRT_COLD __attribute__((cold, noinline))
+#define GRT_MUST_USE __attribute__((warn_unused_result))
 #define GRT_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define GRT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GRT_LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -30,6 +31,15 @@ GRT_INLINE void grt_prefetch_to_write(const void *address) {
     __asm__("prefetchw %0" : : "m"(*(const char *)address));
 #else
     __builtin_prefetch(address, 1);
+#endif
+}
+
+/* A turn of a loop that waits for another processor to write. */
+GRT_INLINE void grt_cpu_relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
 #endif
 }
 

@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "armci/job/wait.h"
+#include "armci/base/compiler.h"
 
 typedef atomic_int spinlock;
 
@@ -16,7 +16,7 @@ static GRT_COLD __attribute__((unused)) void spinlock_contend(spinlock *lock) {
     enum { FIRST_DELAY = 8, LONGEST_DELAY = 256 };
     int delay = FIRST_DELAY;
     do {
-        for (int i = 0; i < delay; i++) grt_relax();
+        for (int i = 0; i < delay; i++) grt_cpu_relax();
         if (delay < LONGEST_DELAY)
             delay *= 2;
         else

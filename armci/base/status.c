@@ -4,15 +4,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "armci/job/job.h"
+status_hooks status_job;
 
 static _Thread_local char message[GRT_MESSAGE_BYTES];
+static _Thread_local int system_error;
 
 const char *ARMCIX_Error_message(void) { return message; }
+
+int ARMCIX_Error_errno(void) { return system_error; }
+
+void grt_set_errno(int number) { system_error = number; }
 
 void grt_set_message(const char *format, ...) {
     char text[GRT_MESSAGE_BYTES];
@@ -24,59 +26,23 @@ void grt_set_message(const char *format, ...) {
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ' || *c == 0x7f) *c = '?';
     memcpy(message, text, strlen(text) + 1);
+    system_error = 0;
 }
 
 void grt_report(const char *call) {
-    int rank = grt_job.rank;
-    if (!grt_job.world && grt_mpi_running()) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     fflush(stdout);
-    fprintf(stderr, "garray: rank %d: %s: %s\n", rank, call, message);
-}
-
-static bool has_unread_output(int stream) {
-    struct stat kind;
-    int unread = 0;
-    return !fstat(stream, &kind) && S_ISFIFO(kind.st_mode) && !ioctl(stream, FIONREAD, &unread) &&
-           unread;
-}
-
-void grt_drain_output(void) {
-    fflush(NULL);
-    for (int ms = 0; ms < 1000; ms++) {
-        if (!has_unread_output(STDOUT_FILENO) && !has_unread_output(STDERR_FILENO)) return;
-        usleep(1000);
-    }
+    fprintf(stderr, "garray: rank %d: %s: %s\n", status_job.rank(), call, message);
 }
 
 void grt_abort(int code) {
     if (code % 256 == 0) code = 1;
-    grt_drain_output();
-    if (grt_mpi_running()) MPI_Abort(MPI_COMM_WORLD, code);
+    status_job.abort(code);
     _Exit(code);
 }
 
 void grt_die(const char *call) {
     grt_report(call);
     grt_abort(1);
-}
-
-void *grt_new(size_t count, size_t size) {
-    void *memory = calloc(count ? count : 1, size ? size : 1);
-    if (memory) return memory;
-    grt_set_message("out of memory for %s of bookkeeping",
-                    grt_describe_size((double)count * (double)size).text);
-    grt_die("the library");
-}
-
-void *grt_extend(void *entries, size_t count, size_t more, size_t size) {
-    void *longer = grt_new(count + more, size);
-    if (entries) memcpy(longer, entries, count * size);
-    free(entries);
-    return longer;
-}
-
-void *grt_clone(const void *entries, size_t count, size_t size) {
-    return entries ? memcpy(grt_new(count, size), entries, count * size) : NULL;
 }
 
 grt_size_text grt_describe_size(double bytes) {

@@ -3,8 +3,7 @@
 #ifndef ARMCI_BASE_STATUS_H
 #define ARMCI_BASE_STATUS_H
 
-#include <stddef.h>
-
+#include "armci/base/allocate.h"
 #include "armci/base/compiler.h"
 #include "armcix-status.h"
 
@@ -12,6 +11,9 @@ enum { GRT_MESSAGE_BYTES = 1024 };
 
 /* Sets this thread's message. The old message may be one of the arguments. */
 GRT_API GRT_COLD GRT_PRINTF(1) void grt_set_message(const char *format, ...);
+
+/* Adds the errno behind the message that has just been set. */
+GRT_API GRT_COLD void grt_set_errno(int number);
 
 /* Sets the message and gives `status`. A macro, so that analyzers see which status that is. */
 #define GRT_FAIL(status, ...) (grt_set_message(__VA_ARGS__), (status))
@@ -26,25 +28,19 @@ GRT_API GRT_COLD GRT_PRINTF(1) void grt_set_message(const char *format, ...);
 /* Prints "garray: rank R: CALL: MESSAGE" on standard error. */
 GRT_API GRT_COLD void grt_report(const char *call);
 
-/* Flushes, and gives the launcher up to a second to read: MPICH's drops the rest at an abort. */
-void grt_drain_output(void);
-
-/* Ends the whole job with `code`, or with 1 where the shell would read `code` as success. */
+/* Ends the whole job with `code`, or with 1 where the shell would read `code` as success. In a
+ * forked child it ends only the child. */
 GRT_API GRT_COLD _Noreturn void grt_abort(int code);
 
 /* Reports, then ends the job. */
 GRT_API GRT_COLD _Noreturn void grt_die(const char *call);
 
-/* Zeroed memory for small bookkeeping; ends the job if even that can't be had. Memory whose size
- * the caller's data decides comes from malloc, and its lack is ARMCIX_ERR_MEMORY. */
-GRT_API __attribute__((malloc, returns_nonnull)) void *grt_new(size_t count, size_t size);
-
-/* Replaces `count` entries of such memory, or NULL, by a copy with `more` zeroed ones behind. */
-GRT_API __attribute__((returns_nonnull)) void *grt_extend(void *entries, size_t count, size_t more,
-                                                          size_t size);
-
-/* A copy of `count` entries in such memory, or NULL for NULL. */
-GRT_API void *grt_clone(const void *entries, size_t count, size_t size);
+/* What those three need of the job, which sets this as the library is loaded. */
+typedef struct {
+    int (*rank)(void);
+    void (*abort)(int code); /* returns if only this process is to end */
+} status_hooks;
+extern status_hooks status_job;
 
 /* A number of bytes for people to read, such as "1.5 GiB". */
 typedef struct {

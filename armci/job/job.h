@@ -7,42 +7,56 @@
 
 #include "armci/base/settings.h"
 #include "armci/base/status.h"
+#include "armci/job/phases.h"
+#include "armci/platform/process.h"
 
 typedef struct grt_group grt_group;
 
 typedef struct {
-    grt_group *world;  /* NULL while the library is stopped */
-    grt_group *node;   /* the ranks on this rank's node */
-    int rank, size;    /* in the world */
-    int nodes;         /* numbered in the order of their first ranks */
-    int *node_of;      /* by world rank */
-    int *by_node;      /* world ranks, node after node */
-    int *node_start;   /* where each node starts in by_node; nodes + 1 entries */
-    MPI_Comm messages; /* for the messages that programs send through armci_msg_* and TCGMSG */
-    bool threads;      /* MPI gives MPI_THREAD_MULTIPLE */
+    grt_group *world;   /* NULL while the library is stopped */
+    grt_group *node;    /* the ranks on this rank's node */
+    int rank, size;     /* in the world */
+    int nodes;          /* numbered in the order of their first ranks */
+    int *node_of;       /* by world rank */
+    int *by_node;       /* world ranks, node after node */
+    int *node_start;    /* where each node starts in by_node; nodes + 1 entries */
+    MPI_Comm comm;      /* our duplicate of the world */
+    MPI_Comm node_comm; /* the ranks on this node, in the order of the world */
+    MPI_Comm messages;  /* for the messages that programs send through armci_msg_* and TCGMSG */
+    bool threads;       /* MPI gives MPI_THREAD_MULTIPLE */
     grt_settings settings;
 } grt_job_state;
 
 GRT_API extern grt_job_state grt_job;
 
-/* Started, and not yet finalized. */
+/* Started, and not yet finalized. Never so in a forked child. */
 GRT_API bool grt_mpi_running(void);
 
 /* Starts MPI unless it is running. If this does start it, it is finalized when the program exits
  * with the library stopped. The arguments may be NULL. */
 GRT_API int grt_start_mpi(int *argc, char ***argv);
 
+/* The interfaces that can start the library. MPI_Finalize stops them from last to first. */
+typedef enum { GRT_USER_TCGMSG, GRT_USER_ARMCI, GRT_USER_GA, GRT_USERS } grt_user;
+
 /* Starts the library on a duplicate of `comm`, or joins it if it is running; MPI_COMM_NULL means
- * the ranks that it is running on, or else all. Collective. A user (GA, ARMCI) is known by its
- * `stop`, which calls grt_stop, and is called if the program finalizes MPI first. Joining again is
- * harmless. */
+ * the ranks that it is running on, or else all. Collective. `stop` ends with grt_leave, and is
+ * called if the program finalizes MPI first. Joining again is harmless. */
+GRT_API int grt_join(grt_user user, MPI_Comm comm, void (*stop)(void));
+
+/* The last user to leave stops the library, and frees every group and segment. Collective, and
+ * follows a sync of the world. */
+GRT_API void grt_leave(grt_user user);
+
+/* Gives all ranks of `comm` the failure of the lowest that had one. For the time before there are
+ * groups: it blocks in MPI. */
+int job_agree(MPI_Comm comm, int status);
+
+/* Ends the library's threads, and stops it for all its users. MPI is about to be finalized. */
+void job_stop_for_finalize(void);
+
 GRT_API int grt_start(MPI_Comm comm, void (*stop)(void));
-
-/* Leaves the library; the last user stops it, and frees every group and segment. Collective. */
 GRT_API void grt_stop(void (*stop)(void));
-
-/* Has `cleanup` called on every rank at each last stop from now on, while everything still works.
- * The latest runs first. */
 GRT_API void grt_at_stop(void (*cleanup)(void));
 
 #endif

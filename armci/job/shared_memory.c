@@ -3,146 +3,79 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/random.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "armci/job/wait.h"
+#include "armci/platform/file_passing.h"
+#include "armci/platform/mapping.h"
 
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23 /* headers from before Linux 5.14 */
-#endif
-#ifndef MADV_COLLAPSE
-#define MADV_COLLAPSE 25 /* and 6.1 */
-#endif
-
-enum { HUGE_PAGE = 2 << 20 };
-
-/* The kernel names an unbound socket with a zero byte and five characters. */
 typedef struct {
-    char path[6];
-} socket_name;
+    int world_rank;
+    socket_address address;
+} peer;
 
-/* Any process of the machine can write to our socket, so a parcel bears the job's secret. */
-typedef struct {
-    uint64_t secret[2];
-    int64_t error; /* why there is no descriptor */
-    void *address; /* of the sender's mapping */
-} parcel;
+static file_socket endpoint;
+static peer *peers; /* the ranks of this node, in order */
+static int peer_count;
 
-typedef union {
-    struct cmsghdr header;
-    char bytes[CMSG_SPACE(sizeof(int))];
-} descriptor_space;
-
-static int mailbox = -1;
-static socket_name *names; /* by world rank */
-static uint64_t secret[2];
-
-static _Noreturn void give_up(void) {
+static void insist(int error) {
+    if (!error) return;
     grt_set_message("the ranks of this node can't pass shared memory over a local socket (%s); "
                     "GA_RANKS_PER_NODE=1 does without it",
-                    strerror(errno));
+                    strerror(error));
     grt_die("the library");
 }
 
-void shared_memory_start(MPI_Comm world) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    socklen_t length = sizeof address;
-    mailbox = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (mailbox < 0 || bind(mailbox, (struct sockaddr *)&address, sizeof address.sun_family) ||
-        getsockname(mailbox, (struct sockaddr *)&address, &length) ||
-        getrandom(secret, sizeof secret, 0) != sizeof secret)
-        give_up();
-    names = grt_new(grt_job.size, sizeof *names);
-    MPI_Allgather(address.sun_path, sizeof *names, MPI_BYTE, names, sizeof *names, MPI_BYTE, world);
-    MPI_Bcast(secret, sizeof secret, MPI_BYTE, 0, world);
+void shared_memory_start(void) {
+    MPI_Comm_size(grt_job.node_comm, &peer_count);
+    if (peer_count > 1) insist(file_socket_open(&endpoint));
+    peer own = {grt_job.rank, endpoint.address};
+    peers = grt_new(peer_count, sizeof *peers);
+    MPI_Allgather(&own, sizeof own, MPI_BYTE, peers, sizeof own, MPI_BYTE, grt_job.node_comm);
 }
 
 void shared_memory_stop(void) {
-    close(mailbox);
-    free(names);
+    if (peer_count > 1) close(endpoint.descriptor);
+    free(peers);
 }
 
-/* `file` is a descriptor, or an error number negated. */
-static void send_file(int world_rank, int file, void *mapped_at) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    memcpy(address.sun_path, &names[world_rank], sizeof *names);
-    parcel contents = {{secret[0], secret[1]}, file < 0 ? -file : 0, mapped_at};
-    descriptor_space space = {.bytes = {0}};
-    space.header.cmsg_len = CMSG_LEN(sizeof file);
-    space.header.cmsg_level = SOL_SOCKET;
-    space.header.cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(&space.header), &file, sizeof file);
-    struct msghdr message = {.msg_name = &address,
-                             .msg_namelen = sizeof address.sun_family + sizeof *names,
-                             .msg_iov = &(struct iovec){&contents, sizeof contents},
-                             .msg_iovlen = 1,
-                             .msg_control = &space,
-                             .msg_controllen = file < 0 ? 0 : sizeof space};
+static int by_world_rank(const void *world_rank, const void *row) {
+    return *(const int *)world_rank - ((const peer *)row)->world_rank;
+}
+
+static void send_file(int world_rank, passed_file passed) {
+    const peer *to = bsearch(&world_rank, peers, peer_count, sizeof *peers, by_world_rank);
     grt_waiter waiter = grt_waiter_for("a rank to take shared memory", world_rank);
-    for (; sendmsg(mailbox, &message, 0) < 0; grt_pause(&waiter))
-        if (errno != EAGAIN && errno != ETOOMANYREFS) give_up();
+    int error;
+    while ((error = file_socket_send(&endpoint, &to->address, passed)) == EAGAIN)
+        grt_pause(&waiter);
+    insist(error);
 }
 
-static int receive_file(int world_rank, void **mapped_at) {
-    for (grt_waiter waiter = grt_waiter_for("shared memory", world_rank);; grt_pause(&waiter)) {
-        parcel contents = {{0, 0}, 0, NULL};
-        descriptor_space space;
-        struct msghdr message = {.msg_iov = &(struct iovec){&contents, sizeof contents},
-                                 .msg_iovlen = 1,
-                                 .msg_control = &space,
-                                 .msg_controllen = CMSG_LEN(sizeof(int))};
-        if (recvmsg(mailbox, &message, MSG_CMSG_CLOEXEC) < 0) {
-            if (errno != EAGAIN) give_up();
-            continue;
-        }
-        int file = -EMFILE; /* the kernel drops a descriptor that we have no room for */
-        if (CMSG_FIRSTHDR(&message)) memcpy(&file, CMSG_DATA(&space.header), sizeof file);
-        *mapped_at = contents.address;
-        if (memcmp(contents.secret, secret, sizeof secret) == 0)
-            return contents.error ? (int)-contents.error : file;
-        if (file >= 0) close(file);
-    }
+static passed_file receive_file(int world_rank) {
+    passed_file passed;
+    grt_waiter waiter = grt_waiter_for("shared memory", world_rank);
+    int error;
+    while ((error = file_socket_receive(&endpoint, &passed)) == EAGAIN) grt_pause(&waiter);
+    insist(error);
+    return passed;
 }
 
-static int create_file(int64_t bytes) {
-    struct rlimit longest; /* growing a file past this raises a signal */
-    if (!getrlimit(RLIMIT_FSIZE, &longest) && (rlim_t)bytes > longest.rlim_cur) return -EFBIG;
-    int file = memfd_create("garray", MFD_CLOEXEC);
-    if (file >= 0 && ftruncate(file, bytes) == 0) return file;
-    int error = errno;
-    if (file >= 0) close(file);
-    return -error;
-}
-
-static char *next_huge_page(char *address) { return address + -(uintptr_t)address % HUGE_PAGE; }
-
-/* A free address at which huge pages of a file can be mapped whole, or NULL. */
-static void *find_aligned_room(int64_t bytes) {
-    size_t size = (size_t)bytes + HUGE_PAGE;
-    char *room = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (room == MAP_FAILED) return NULL;
-    munmap(room, size);
-    return next_huge_page(room);
+/* The world rank of a member on this node; with no group, of a rank of the node. */
+static int member(const grt_group *group, int node_rank) {
+    return group ? group->world_rank[group->node_members[node_rank]] : peers[node_rank].world_rank;
 }
 
 int shared_memory_map(const grt_group *group, int64_t bytes, char **memory) {
-    bool leads = group->node_rank[group->rank] == 0;
+    bool leads = member(group, 0) == grt_job.rank;
+    passed_file passed =
+        leads ? (passed_file){mapping_create_file(bytes), NULL} : receive_file(member(group, 0));
     /* Where the leader's address is free on the others too, pointers mean the same on all. */
-    void *hint = leads ? find_aligned_room(bytes) : NULL;
-    int file =
-        leads ? create_file(bytes) : receive_file(group->world_rank[group->node_members[0]], &hint);
-    void *mapping =
-        file < 0 ? MAP_FAILED : mmap(hint, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    int error = file < 0 ? -file : errno;
-    *memory = mapping == MAP_FAILED ? NULL : mapping;
-    for (int node_rank = 1; leads && node_rank < group->node_size; node_rank++)
-        send_file(group->world_rank[group->node_members[node_rank]], file, *memory);
-    if (file >= 0) close(file);
+    *memory = passed.file < 0 ? NULL : mapping_open(passed.file, bytes, passed.mapped_at);
+    int error = passed.file < 0 ? -passed.file : errno;
+    for (int i = 1; leads && i < (group ? group->node_size : peer_count); i++)
+        send_file(member(group, i), (passed_file){passed.file, *memory});
+    if (passed.file >= 0) close(passed.file);
     if (*memory) return 0;
     return GRT_FAIL(ARMCIX_ERR_MEMORY,
                     "can't map %s of shared memory (%s); ask for less, or raise the limits of "
@@ -150,32 +83,13 @@ int shared_memory_map(const grt_group *group, int64_t bytes, char **memory) {
                     grt_describe_size((double)bytes).text, strerror(error));
 }
 
-void shared_memory_unmap(char *memory, int64_t bytes) {
-    if (memory) munmap(memory, bytes);
+int shared_memory_map_node(int64_t bytes, char **memory) {
+    MPI_Barrier(grt_job.node_comm);
+    int status = job_agree(grt_job.node_comm, shared_memory_map(NULL, bytes, memory));
+    if (!status) return 0;
+    mapping_close(*memory, bytes);
+    *memory = NULL;
+    return status;
 }
 
-/* Huge pages are supplied six times as fast, and go back at once. Shared memory gets them only by
- * growing a page that is there. Where this fails, small pages serve. */
-static void try_huge_pages(char *pages, int64_t bytes) {
-    char *first = next_huge_page(pages), *end = first;
-    while (end + HUGE_PAGE <= pages + bytes && !madvise(end, 1, MADV_POPULATE_WRITE))
-        end += HUGE_PAGE;
-    if (end > first) madvise(first, end - first, MADV_COLLAPSE);
-}
-
-int shared_memory_secure(char *pages, int64_t bytes) {
-    try_huge_pages(pages, bytes);
-    if (madvise(pages, bytes, MADV_POPULATE_WRITE) == 0) return 0;
-    if (errno == EINVAL) {
-        memset(pages, 0, bytes); /* many clusters run kernels from before that advice */
-        return 0;
-    }
-    madvise(pages, bytes, MADV_REMOVE);
-    return GRT_FAIL(ARMCIX_ERR_MEMORY,
-                    "out of memory: the system refused %s more; ask for less, or use more nodes",
-                    grt_describe_size((double)bytes).text);
-}
-
-void shared_memory_release(char *pages, int64_t bytes) {
-    if (madvise(pages, bytes, MADV_REMOVE)) memset(pages, 0, bytes); /* locked pages stay */
-}
+void shared_memory_unmap(char *memory, int64_t bytes) { mapping_close(memory, bytes); }

@@ -7,19 +7,17 @@
 
 #include "armci/job/group.h"
 
-/* Collective over the world, whose nodes have been mapped. */
-void shared_memory_start(MPI_Comm world);
+/* Collective over the node. */
+void shared_memory_start(void);
 void shared_memory_stop(void);
 
 /* Maps the same zeroed `bytes` in the group's members on this node; pages cost nothing until they
  * are touched. The members have just passed a barrier, and must agree on the outcome. */
 int shared_memory_map(const grt_group *group, int64_t bytes, char **memory);
+
+/* The same for all ranks of the node, before there are groups. Fails on all of them or on none. */
+int shared_memory_map_node(int64_t bytes, char **memory);
+
 void shared_memory_unmap(char *memory, int64_t bytes);
-
-/* Gives whole pages their memory now, on the caller's side of the machine; all or none. */
-int shared_memory_secure(char *pages, int64_t bytes);
-
-/* Returns whole pages to the system. They then read as zeros. */
-void shared_memory_release(char *pages, int64_t bytes);
 
 #endif

@@ -4,6 +4,7 @@
 #define ARMCI_MEMORY_HEAP_H
 
 #include "armci/job/group.h"
+#include "armci/platform/memory_limits.h"
 
 typedef struct {
     char *base;           /* the block of node rank 0 */
@@ -39,9 +40,6 @@ GRT_API void grt_free(grt_segment *segment);
 
 /* Ends a segment whose addresses stay valid for the life of the process. Every member calls it. */
 GRT_API void grt_abandon(grt_segment *segment);
-
-/* Bytes that this node could still give out. Reads files: not for a hot path. */
-GRT_API int64_t grt_memory_available(void);
 
 /* The address of a place on this node, or NULL. Loads and stores through it are ordered with other
  * ranks' transfers by a sync. */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "armci/collectives/collective.h"
-#include "armci/job/shared_memory.h"
 #include "armci/memory/heap.h"
+#include "armci/platform/mapping.h"
 
 enum { ABSENT, USED, CACHED };
 
@@ -83,7 +83,7 @@ int pages_provide(slab *s, extent block, bool zeroed) {
             GRT_TRY(
                 check_supply(pages_missing(s, (extent){start, block.end}), grt_memory_available()));
         if (absent) {
-            GRT_TRY(shared_memory_secure(s->own + start, end - start));
+            GRT_TRY(mapping_commit(s->own + start, end - start));
         } else if (zeroed) {
             start = grt_max(start, block.start);
             memset(s->own + start, 0, grt_min(end, block.end) - start);
@@ -110,7 +110,7 @@ static void trim(slab *s) {
         while (g > 0 && s->granules[g - 1] != CACHED) g--;
         int64_t end = g;
         while (g > 0 && end - g < excess && s->granules[g - 1] == CACHED) g--;
-        shared_memory_release(s->own + g * SLAB_GRANULE, (end - g) * SLAB_GRANULE);
+        mapping_decommit(s->own + g * SLAB_GRANULE, (end - g) * SLAB_GRANULE);
         set_state(s, (extent){g, end}, ABSENT);
     }
 }

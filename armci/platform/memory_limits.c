@@ -1,12 +1,9 @@
-/* How much memory is left. Linux grants any mapping and kills the job when it is touched, so a
- * clear error takes a look beforehand: at the machine, and at the control groups with which batch
- * systems and containers confine a job. */
+#include "armci/platform/memory_limits.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "armci/memory/heap.h"
 
 /* The number after `key` at the start of a line, or `missing`. */
 static int64_t read_figure(const char *folder, const char *name, const char *key, int64_t missing) {

@@ -1,6 +1,7 @@
 #include "ga/core/library.h"
 
 #include "armci/async/calls.h"
+#include "armci/sync/sync.h"
 #include "ga/core/groups.h"
 #include "ga/core/observe.h"
 #include "ga/core/read_cache.h"
@@ -10,6 +11,7 @@ enum { MOST_HOOKS = 32 };
 
 memory_account array_memory = {.limit = -1};
 world_place last_world;
+grt_sequence library_sequence;
 
 static bool running;
 static void (*hooks[MOST_HOOKS])(void);
@@ -28,28 +30,39 @@ void library_at_stop(void (*hook)(void)) {
     hooks[hook_count++] = hook;
 }
 
-int library_start(MPI_Comm comm) {
-    if (running) return 0;
-    GRT_TRY(grt_start(comm, library_stop));
-    last_world = (world_place){grt_job.rank, grt_job.size};
-    int status = observe_start();
-    if (status) grt_stop(library_stop);
-    running = !status;
-    return status ? status : group_sync(grt_job.world, 0);
-}
-
-void library_stop(void) {
-    if (!running) return;
-    grt_finish_calls();
-    group_sync(grt_job.world, 0);
-    while (hook_count) hooks[--hook_count]();
-    observe_stop();
+static void stop_arrays(void) {
     arrays_destroy_all();
     views_stop();
     groups_reset();
     element_types_reset();
     read_cache_free();
     array_memory = (memory_account){.limit = -1};
+}
+
+LIBRARY_PHASE(LIBRARY_ARRAYS, .stop = stop_arrays)
+LIBRARY_PHASE(LIBRARY_OBSERVERS, .start = observe_start, .stop = observe_stop)
+
+static void leave_job(void) {
     running = false;
-    grt_stop(library_stop);
+    grt_sync(grt_job.world);
+    grt_leave(GRT_USER_GA);
+}
+
+int library_start(MPI_Comm comm) {
+    if (running) return 0;
+    GRT_TRY(grt_join(GRT_USER_GA, comm, library_stop));
+    last_world = (world_place){grt_job.rank, grt_job.size};
+    running = true;
+    int status = grt_sequence_start(&library_sequence);
+    if (status) leave_job();
+    return status ? status : group_sync(grt_job.world, 0);
+}
+
+void library_stop(void) {
+    if (!running || grt_forked) return; /* a child may run its parent's exit functions */
+    grt_finish_calls();
+    group_sync(grt_job.world, 0);
+    while (hook_count) hooks[--hook_count]();
+    grt_sequence_stop(&library_sequence);
+    leave_job();
 }

@@ -13,7 +13,23 @@ void library_stop(void);
 bool library_running(void);
 int library_check_running(void);
 
-/* Has `hook` called once, at the next stop, while everything still works. The latest runs first. */
+/* The phases of libga, which work like those of armci/job/phases.h: they start from first to last
+ * and stop from last to first, on every rank and at every stop. A phase can use those above it.
+ *
+ *     LIBRARY_PHASE(LIBRARY_CHECKPOINTS, .stop = complete_all)
+ */
+enum {
+    LIBRARY_BUFFERS,     /* memory that this rank keeps for speed; local */
+    LIBRARY_ARRAYS,      /* arrays, views, groups and element types */
+    LIBRARY_OBSERVERS,   /* the profile and the trace */
+    LIBRARY_OBJECTS,     /* what lives on groups: mutexes, GA_Getmem's memory, solvers' grids */
+    LIBRARY_THREADS,     /* threads that work in the background; local */
+    LIBRARY_DISK_ARRAYS, /* open files, and their transfers */
+    LIBRARY_CHECKPOINTS  /* checkpoints that are being written */
+};
+extern grt_sequence library_sequence;
+#define LIBRARY_PHASE(name, ...) GRT_STEP(library_sequence, name, __VA_ARGS__)
+
 void library_at_stop(void (*hook)(void));
 
 /* This rank's place in the latest run, which outlasts the stop. Zeros before the first. */

@@ -1,0 +1,25 @@
+#include "armci/base/allocate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "armci/base/status.h"
+
+void *grt_new(size_t count, size_t size) {
+    void *memory = calloc(count ? count : 1, size ? size : 1);
+    if (memory) return memory;
+    grt_set_message("out of memory for %s of bookkeeping",
+                    grt_describe_size((double)count * (double)size).text);
+    grt_die("the library");
+}
+
+void *grt_extend(void *entries, size_t count, size_t more, size_t size) {
+    void *longer = grt_new(count + more, size);
+    if (entries) memcpy(longer, entries, count * size);
+    free(entries);
+    return longer;
+}
+
+void *grt_clone(const void *entries, size_t count, size_t size) {
+    return entries ? memcpy(grt_new(count, size), entries, count * size) : NULL;
+}

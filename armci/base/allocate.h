@@ -1,0 +1,29 @@
+/* Memory for small bookkeeping, and arrays that grow. These end the job if even that can't be had.
+ * Memory whose size the caller's data decides comes from malloc, and its lack is
+ * ARMCIX_ERR_MEMORY. */
+#ifndef ARMCI_BASE_ALLOCATE_H
+#define ARMCI_BASE_ALLOCATE_H
+
+#include <stddef.h>
+
+#include "armci/base/compiler.h"
+
+/* `count` zeroed entries. */
+GRT_API __attribute__((malloc, returns_nonnull)) void *grt_new(size_t count, size_t size);
+
+/* Replaces `count` entries, or NULL, by a copy with `more` zeroed ones behind. */
+GRT_API __attribute__((returns_nonnull)) void *grt_extend(void *entries, size_t count, size_t more,
+                                                          size_t size);
+
+/* A copy of `count` entries, or NULL for NULL. */
+GRT_API void *grt_clone(const void *entries, size_t count, size_t size);
+
+/* Makes room for entries[count] in an array that has room for `capacity`, by doubling. */
+#define GRT_GROW(entries, count, capacity)                                                         \
+    do {                                                                                           \
+        if ((count) < (capacity)) break;                                                           \
+        (entries) = grt_extend(entries, capacity, (capacity) + 4, sizeof *(entries));              \
+        (capacity) += (capacity) + 4;                                                              \
+    } while (0)
+
+#endif

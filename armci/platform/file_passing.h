@@ -1,0 +1,29 @@
+/* Passing open files between the processes of a host, over a socket with no path. */
+#ifndef ARMCI_PLATFORM_FILE_PASSING_H
+#define ARMCI_PLATFORM_FILE_PASSING_H
+
+#include <stdint.h>
+
+/* The kernel names such a socket with a zero byte and five characters. Any process of the host can
+ * write to it, so a sender must know its random key too. */
+typedef struct {
+    char name[6];
+    uint64_t key[2];
+} socket_address;
+
+typedef struct {
+    int descriptor;
+    socket_address address;
+} file_socket;
+
+typedef struct {
+    int file;        /* a descriptor, or an error number negated */
+    void *mapped_at; /* in the sender */
+} passed_file;
+
+/* These give 0 or an error number. They never block: EAGAIN means "try again". */
+int file_socket_open(file_socket *endpoint);
+int file_socket_send(const file_socket *endpoint, const socket_address *to, passed_file passed);
+int file_socket_receive(const file_socket *endpoint, passed_file *passed);
+
+#endif

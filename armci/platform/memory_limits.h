@@ -1,0 +1,12 @@
+/* How much memory is left. Linux grants any mapping and kills the job when it is touched, so a
+ * clear error takes a look beforehand: at the machine, and at the control groups with which batch
+ * systems and containers confine a job. */
+#ifndef ARMCI_PLATFORM_MEMORY_LIMITS_H
+#define ARMCI_PLATFORM_MEMORY_LIMITS_H
+
+#include "armci/base/compiler.h"
+
+/* Bytes that this node could still give out. Reads files: not for a hot path. */
+GRT_API int64_t grt_memory_available(void);
+
+#endif
