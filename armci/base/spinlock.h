@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "armci/base/compiler.h"
+#include "armci/job/wait.h"
 
 typedef atomic_int spinlock;
 

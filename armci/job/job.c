@@ -27,11 +27,11 @@ int job_agree(MPI_Comm comm, int status) {
 static int read_settings(MPI_Comm comm) {
     grt_settings *s = &grt_job.settings;
     GRT_TRY(job_agree(comm, settings_read(s)));
-    static const char *const names[] = {"GA_ROUTE",     "GA_RANKS_PER_NODE", "GA_HEAP_CACHE",
-                                        "GA_CROSSOVER", "GA_PROFILE",        "GA_TRACE"};
+    static const char *const names[] = {"GA_ROUTE", "GA_HEAP_CACHE", "GA_CROSSOVER", "GA_PROFILE",
+                                        "GA_TRACE"};
     enum { COUNT = GRT_COUNT_OF(names) };
-    int64_t range[2 * COUNT] = {s->route,     s->ranks_per_node, s->heap_cache,
-                                s->crossover, s->profile,        s->trace != NULL};
+    int64_t range[2 * COUNT] = {s->route, s->heap_cache, s->crossover, s->profile,
+                                s->trace != NULL};
     for (int i = 0; i < COUNT; i++) range[COUNT + i] = -range[i];
     MPI_Allreduce(MPI_IN_PLACE, range, 2 * COUNT, MPI_INT64_T, MPI_MAX, comm);
     for (int i = 0; i < COUNT; i++)

@@ -41,6 +41,16 @@ GRT_API void grt_free(grt_segment *segment);
 /* Ends a segment whose addresses stay valid for the life of the process. Every member calls it. */
 GRT_API void grt_abandon(grt_segment *segment);
 
+/* The member shares this rank's node. That alone doesn't say that a load reaches its block. */
+GRT_INLINE bool grt_on_node(const grt_segment *segment, int rank) {
+    return segment->node_rank[rank] >= 0;
+}
+
+/* From rank 0's block to that of `rank`, in a direct segment of a group on one node. */
+GRT_INLINE int64_t grt_block_distance(const grt_segment *segment, int rank) {
+    return rank * segment->stride;
+}
+
 /* The address of a place on this node, or NULL. Loads and stores through it are ordered with other
  * ranks' transfers by a sync. */
 GRT_INLINE char *grt_address(grt_place place) {

@@ -34,7 +34,7 @@ static void set_state(slab *s, extent granules, int state) {
 
 int pages_track(slab *s) {
     s->granules = grt_new(s->bytes / SLAB_GRANULE, 1);
-    return pages_provide(s, (extent){0, sizeof(slab_header)}, true);
+    return pages_provide(s, (extent){0, SLAB_HEADER_BYTES}, true);
 }
 
 void pages_forget(slab *s) {

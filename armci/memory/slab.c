@@ -35,7 +35,7 @@ static bool deserves_own_slab(const grt_group *group, int64_t bytes) {
 }
 
 static int64_t size_for(int64_t block) {
-    return grt_round_up(block + (int64_t)sizeof(slab_header), SLAB_GRANULE);
+    return grt_round_up(block + SLAB_HEADER_BYTES, SLAB_GRANULE);
 }
 
 static void release(slab *s) {
@@ -67,7 +67,7 @@ int slab_create(grt_group *group, int status, int64_t reserved, int64_t own, sla
                 .gap_count = 1,
                 .gap_room = 1,
                 .exclusive = deserves_own_slab(group, needed)};
-    s->gaps[0] = (extent){sizeof(slab_header), s->bytes};
+    s->gaps[0] = (extent){SLAB_HEADER_BYTES, s->bytes};
 
     status = grt_agree(group, map(s));
     if (!status && group->nodes > 1)
@@ -91,8 +91,7 @@ void slab_destroy(slab *s) {
 }
 
 bool slab_is_empty(const slab *s) {
-    return s->gap_count == 1 && s->gaps[0].start == sizeof(slab_header) &&
-           s->gaps[0].end == s->bytes;
+    return s->gap_count == 1 && s->gaps[0].start == SLAB_HEADER_BYTES && s->gaps[0].end == s->bytes;
 }
 
 int64_t slab_find_gap(const slab *s, int64_t reserved) {

@@ -10,6 +10,7 @@
 #include "armci/job/group.h"
 
 enum {
+    SLAB_HEADER_BYTES = 36 << 10, /* zeroed, at the start of a part, for the local transport */
     SLAB_LOCKS = 64,
     SLAB_GRANULE = 64 << 10 /* the unit of securing memory: whole pages on every system */
 };
