@@ -186,7 +186,7 @@ int GA_Memory_limited(void);
 int NGA_Memory_limited(void);
 
 /* Gives each rank room for `count` elements that the others can reach, to be made into an array by
- * GA_Assemble_duplicate; or frees it. Collective over `group`. */
+ * GA_Assemble_duplicate; or frees it. Collective over `group`, where 0 means all ranks. */
 void *GA_Getmem(int type, int count, int group);
 void GA_Freemem(void *memory);
 

@@ -5,6 +5,7 @@
 #include "armci/job/wait.h"
 #include "armci/sync/mutex.h"
 #include "ga/core/read_cache.h"
+#include "ga/observe/observe.h"
 
 bool api_debug_flag;
 static bool from_fortran;
@@ -12,6 +13,7 @@ static bool from_fortran;
 int api_start(face f, MPI_Comm comm, int64_t memory_limit) {
     if (!library_running()) from_fortran = !f.reversed;
     GRT_TRY(library_start(comm));
+    GRT_TRY(observe_start());
     if (memory_limit >= 0) array_memory.limit = memory_limit;
     return 0;
 }

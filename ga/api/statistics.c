@@ -2,7 +2,8 @@
 #include <stdio.h>
 
 #include "ga/api/runtime.h"
-#include "ga/core/profile.h"
+#include "ga/core/tallies.h"
+#include "ga/observe/profile.h"
 
 int api_print_stats(void) {
     static const char *const names[TALLY_KINDS] = {"get",      "put",     "accumulate",
@@ -10,7 +11,7 @@ int api_print_stats(void) {
                                                    "read-inc", "create",  "destroy"};
     tally totals[TALLY_KINDS];
     GRT_TRY(library_check_running());
-    observe_totals(totals);
+    tally_totals(totals);
     printf("\n GA Statistics for process %d\n %-12s %14s %18s %18s\n", grt_job.rank, "operation",
            "calls", "bytes", "bytes off node");
     for (int kind = 0; kind < TALLY_KINDS; kind++)

@@ -69,6 +69,41 @@ static inline Integer fortran_type(int code) {
     }
 }
 
+/* ---- Functions whose result is a number ---- */
+
+/* Defines the function `name`, with the parameters that follow. `work` is an adapter's call that
+ * stores a T in `result`. `kind` is PLAIN (INTEGER or DOUBLE PRECISION), REAL or COMPLEX: compilers
+ * differ in how they return the last two, and cmake/FortranResults.cmake finds out how. */
+#define FORTRAN_FUNCTION(kind, T, name, work, ...) kind##_FUNCTION(T, name, work, __VA_ARGS__)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type */
+#define FUNCTION_RETURNING(returned, T, name, work, ...)                                           \
+    EXPORT returned name(__VA_ARGS__) {                                                            \
+        T result;                                                                                  \
+        CLASSIC(work);                                                                             \
+        return result;                                                                             \
+    }
+
+#define PLAIN_FUNCTION(T, ...) FUNCTION_RETURNING(T, T, __VA_ARGS__)
+
+#ifdef FORTRAN_REAL_AS_DOUBLE
+#define REAL_FUNCTION(T, ...) FUNCTION_RETURNING(double, T, __VA_ARGS__)
+#else
+#define REAL_FUNCTION PLAIN_FUNCTION
+#endif
+
+#ifdef FORTRAN_COMPLEX_BY_ARGUMENT
+#define COMPLEX_FUNCTION(T, name, work, ...)                                                       \
+    EXPORT void name(T *returned, __VA_ARGS__) {                                                   \
+        T result;                                                                                  \
+        CLASSIC(work);                                                                             \
+        *returned = result;                                                                        \
+    }
+#else
+#define COMPLEX_FUNCTION PLAIN_FUNCTION
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* ---- The 2-D calls, which spell a patch as four numbers ---- */
 
 /* The parameters for an array `g` and a patch of it; and that patch's corners, as vectors. */
