@@ -1,5 +1,6 @@
 #include "timing.h"
 
+#include <math.h>
 #include <mpi.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,8 +13,7 @@
 
 enum { BATCHES = 5, SLOW_BATCHES = 3, MAX_PREPARED_CALLS = 101, NAME_SIZE = 128 };
 enum { MA_DOUBLES = 40000000 }; /* other implementations take their workspace from MA */
-static const double BATCH_SECONDS = 0.02;
-static const double SLOW_SECONDS = 0.2;
+static const double BATCH_SECONDS = 0.01, BRIEF_BATCH_SECONDS = 0.001, PREPARED_SECONDS = 0.1;
 
 static char **prefixes;
 static int prefix_count;
@@ -23,8 +23,10 @@ void bench_start_mpi(void) {
     int started, provided;
     MPI_Initialized(&started);
     if (started) return;
-    int level = getenv("BENCH_THREAD_MULTIPLE") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
-    MPI_Init_thread(NULL, NULL, level, &provided);
+    if (getenv("BENCH_THREAD_MULTIPLE"))
+        MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
+    else
+        MPI_Init(NULL, NULL);
 }
 
 void bench_start(int argc, char **argv) {
@@ -93,30 +95,48 @@ static double time_batch(bench_op *op, void *context, bench_who who, long calls)
     return seconds;
 }
 
-/* A batch that is too short starts the series again with twice the calls, so that one interrupted
- * batch can't settle their number. */
-bench_result bench_measure(bench_op *op, void *context, bench_who who) {
-    double times[BATCHES], shortest = 0;
+/* Slow calls vary less, and get fewer batches. `length` is the shortest batch so far, as a multiple
+ * of the length that was asked for. */
+static int batches_needed(double length) {
+    if (length > 50) return 1;
+    return length > 4 ? SLOW_BATCHES : BATCHES;
+}
+
+/* A batch that is too short starts the series again with more calls, so that one interrupted batch
+ * can't settle their number. */
+static bench_result measure(bench_op *op, void *context, bench_who who, double batch_seconds,
+                            bool best) {
+    const double most_growth = 32;
+    double times[BATCHES], shortest = time_batch(op, context, who, 1);
     long per_batch = 1, calls = 1;
     int taken = 0;
-    time_batch(op, context, who, 1);
-    while (taken < (shortest > SLOW_SECONDS ? SLOW_BATCHES : BATCHES)) {
+    do {
         double seconds = time_batch(op, context, who, per_batch);
         calls += per_batch;
-        if (taken == 0 || seconds < shortest) shortest = seconds;
+        shortest = fmin(shortest, seconds);
         times[taken++] = seconds;
-        if (seconds < (taken == 1 ? BATCH_SECONDS : BATCH_SECONDS / 2)) {
-            per_batch *= 2;
+        if (seconds < batch_seconds / 2) {
+            per_batch = (long)((double)per_batch * fmin(batch_seconds / seconds, most_growth));
+            shortest = batch_seconds;
             taken = 0;
         }
-    }
-    return (bench_result){bench_median(times, taken) / (double)per_batch, calls};
+    } while (taken < batches_needed(shortest / batch_seconds));
+    double median = bench_median(times, taken);
+    return (bench_result){(best ? times[0] : median) / (double)per_batch, calls};
+}
+
+bench_result bench_measure(bench_op *op, void *context, bench_who who) {
+    return measure(op, context, who, BATCH_SECONDS, false);
+}
+
+bench_result bench_measure_briefly(bench_op *op, void *context, bench_who who) {
+    return measure(op, context, who, BRIEF_BATCH_SECONDS, true);
 }
 
 bench_result bench_measure_prepared(bench_op *prepare, bench_op *op, void *context) {
     double times[MAX_PREPARED_CALLS], spent = 0;
     int calls = 0;
-    while (calls < SLOW_BATCHES || (calls < MAX_PREPARED_CALLS && spent < SLOW_SECONDS)) {
+    while (calls < SLOW_BATCHES || (calls < MAX_PREPARED_CALLS && spent < PREPARED_SECONDS)) {
         prepare(context);
         times[calls] = time_batch(op, context, BENCH_ALL, 1);
         spent += times[calls++];

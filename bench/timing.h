@@ -12,6 +12,7 @@
 #include <stddef.h>
 
 #define BENCH_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+#define BENCH_COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* True in the build on Debian's Global Arrays. */
 #ifdef BENCH_DEBIAN
@@ -26,7 +27,7 @@ typedef enum { BENCH_ROOT, BENCH_ALL } bench_who;
 typedef void bench_op(void *context);
 
 typedef struct {
-    double seconds; /* for one call: the median over the batches, each as its slowest rank saw it */
+    double seconds; /* for one call: as the slowest rank saw it */
     long calls;     /* made by each calling rank, warm-up included, for checking the result */
 } bench_result;
 
@@ -42,11 +43,14 @@ int bench_finish(void);
 /* Whether the command line asks for this case. */
 bool bench_wanted(const char *name_format, ...) BENCH_PRINTF(1);
 
-/* Times batches of calls, each with the GA_Sync that completes it. Takes about 0.2 s, or four
- * calls of an operation that is slower than that. */
+/* Times batches of calls, each with the GA_Sync that completes it. Takes about 60 ms, or two to
+ * six calls of a slow operation. Gives the median of the batches. */
 bench_result bench_measure(bench_op *op, void *context, bench_who who);
 
-/* The same on all ranks, for an operation that uses up its input: `prepare` runs, untimed,
+/* For suites of hundreds of cases: takes about 6 ms, and gives the best of the batches. */
+bench_result bench_measure_briefly(bench_op *op, void *context, bench_who who);
+
+/* As bench_measure on all ranks, for an operation that uses up its input: `prepare` runs, untimed,
  * before each call. */
 bench_result bench_measure_prepared(bench_op *prepare, bench_op *op, void *context);
 

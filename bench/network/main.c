@@ -1,152 +1,70 @@
-/* What the routes between nodes cost beside plain MPI messages, and what they do while ranks
- * compute. Rank 0 is the origin, and the last rank the target. */
-#include <mpi.h>
-#include <time.h>
+#include "network.h"
 
-#include "armci.h"
-#include "arrays.h"
-
-enum { SMALL = 1024, LARGEST = 16 << 20, SAMPLES = 15 };
-
-typedef struct {
-    int target, bytes;
-    double *remote, *own, *local;
-} transfer;
-
-static bool is_origin(void) { return GA_Nodeid() == 0; }
-
-static long doubles(const transfer *t) { return t->bytes / (long)sizeof(double); }
-
-/* The target's block holds 2, and the local buffers 1. */
-static void prepare(transfer *t, int bytes) {
-    t->bytes = bytes;
-    bench_set_all(t->own, doubles(t), 2);
-    bench_set_all(t->local, doubles(t), 1);
-    ARMCI_Barrier();
+void prepare(transfer *t, int bytes) {
+    t->count = bytes / (int)sizeof(double);
+    t->lo[0] = t->hi[0] = t->target;
+    t->hi[1] = t->count - 1;
+    bench_set_all(t->local, t->count, 1);
+    bench_set_all(t->exposed, t->count, 2);
+    bench_fill(t->matrix, 2);
 }
 
-static bool was_fetched(const transfer *t) {
-    return !is_origin() || bench_all_equal(t->local, doubles(t), 2);
+static double expected(direction way, long calls) {
+    if (way == ACCUMULATE) return 2 + (double)calls;
+    return way == GET ? 2 : 1;
 }
 
-static bool was_stored(const transfer *t) {
-    ARMCI_Barrier();
-    return GA_Nodeid() != t->target || bench_all_equal(t->own, doubles(t), 1);
-}
-
-/* ---- beside plain messages ---- */
-
-static void get(void *context) {
-    transfer *t = context;
-    ARMCI_Get(t->remote, t->local, t->bytes, t->target);
-}
-
-static void put(void *context) {
-    transfer *t = context;
-    ARMCI_Put(t->local, t->remote, t->bytes, t->target);
-    ARMCI_Fence(t->target);
-}
-
-/* Small data is asked for first, which makes a round trip. */
-static void send_to_origin(void *context) {
-    transfer *t = context;
-    long question = 0;
-    if (is_origin()) {
-        if (t->bytes <= SMALL) MPI_Send(&question, 1, MPI_LONG, t->target, 0, MPI_COMM_WORLD);
-        MPI_Recv(t->local, t->bytes, MPI_BYTE, t->target, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    } else if (GA_Nodeid() == t->target) {
-        if (t->bytes <= SMALL)
-            MPI_Recv(&question, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        MPI_Send(t->own, t->bytes, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+bool matrix_shows(transfer *t, direction way, long calls) {
+    GA_Sync();
+    if (!is_origin()) return true;
+    if (way != GET) {
+        bench_set_all(t->local, t->count, 0);
+        get(t);
     }
+    return bench_all_equal(t->local, t->count, expected(way, calls));
 }
 
-static void time_beside_messages(transfer *t, int bytes) {
-    static const char *const verbs[] = {"get", "put"};
-    for (int stores = 0; stores < 2; stores++) {
-        if (!bench_wanted("%s.%d", verbs[stores], bytes)) continue;
-        prepare(t, bytes);
-        double seconds = bench_measure(stores ? put : get, t, BENCH_ROOT).seconds;
-        bench_report(seconds, stores ? was_stored(t) : was_fetched(t), "%s.%d", verbs[stores],
-                     bytes);
-        prepare(t, bytes);
-        seconds = bench_measure(send_to_origin, t, BENCH_ALL).seconds;
-        bench_report(seconds, was_fetched(t), "%s.%d@send", verbs[stores], bytes);
-    }
+bool exposed_shows(transfer *t, direction way, long calls) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (GA_Nodeid() != (way == GET ? 0 : t->target)) return true;
+    return bench_all_equal(way == GET ? t->local : t->exposed, t->count, expected(way, calls));
 }
 
-/* ---- while ranks compute ---- */
-
-/* The time that the origin spends in the library, if both ranks compute between start and wait. */
-static double time_in_library(transfer *t, bool stores, double computing) {
-    double samples[SAMPLES];
-    for (int i = 0; i < SAMPLES; i++) {
-        ARMCI_Barrier();
-        double start = bench_now();
-        if (is_origin() && stores) ARMCI_NbPut(t->local, t->remote, t->bytes, t->target, NULL);
-        if (is_origin() && !stores) ARMCI_NbGet(t->remote, t->local, t->bytes, t->target, NULL);
-        double starting = bench_now() - start;
-        bench_compute_for(computing);
-        start = bench_now();
-        ARMCI_AllFence();
-        samples[i] = starting + bench_now() - start;
-    }
-    double median = bench_median(samples, SAMPLES);
-    armci_msg_bcast(&median, sizeof median, 0);
-    return median;
-}
-
-static void measure_overlap(transfer *t, bool stores, int bytes) {
-    const double shortest_computation = 2e-3;
-    const char *verb = stores ? "put" : "get";
-    if (!bench_wanted("overlap.%s.%d", verb, bytes)) return;
-    prepare(t, bytes);
-    double alone = time_in_library(t, stores, 0);
-    double left = time_in_library(t, stores, shortest_computation + 4 * alone);
-    bench_report_value(left < alone ? 100 * (1 - left / alone) : 0,
-                       stores ? was_stored(t) : was_fetched(t), "overlap.%s.%d", verb, bytes);
-}
-
-static double processor_seconds(clockid_t clock) {
-    struct timespec used;
-    clock_gettime(clock, &used);
-    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
-}
-
-static double used_by_other_threads(void) {
-    return processor_seconds(CLOCK_PROCESS_CPUTIME_ID) - processor_seconds(CLOCK_THREAD_CPUTIME_ID);
-}
-
-static void measure_idle_agent(void) {
-    const double seconds = 1;
-    ARMCI_Barrier();
-    double before = used_by_other_threads();
-    bench_compute_for(seconds);
-    double percent = 100 * (used_by_other_threads() - before) / seconds;
-    armci_msg_dgop(&percent, 1, "max");
-    bench_report_value(percent > 0 ? percent : 0, true, "idle_agent");
+/* MPI_Win_allocate would give shared memory on one host, which stands in for no network. */
+static MPI_Win open_window(double *memory) {
+    MPI_Win window;
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    int status = MPI_Win_create(memory, sizeof *memory * MOST_DOUBLES, sizeof *memory,
+                                MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+    if (status != MPI_SUCCESS) return MPI_WIN_NULL;
+    MPI_Win_lock_all(MPI_MODE_NOCHECK, window);
+    return window;
 }
 
 int main(int argc, char **argv) {
-    static const int sizes[] = {8, SMALL, 64 << 10, 1 << 20, LARGEST};
     bench_start(argc, argv);
-    if (GA_Nnodes() < 2) ARMCI_Error("this benchmark needs two ranks", 1);
-    void **bases = bench_alloc((size_t)GA_Nnodes(), sizeof *bases);
-    if (ARMCI_Malloc(bases, LARGEST) != 0) ARMCI_Error("no memory for the target", 1);
-    transfer t = {.target = GA_Nnodes() - 1, .bytes = LARGEST};
-    t.remote = bases[t.target];
-    t.own = bases[GA_Nodeid()];
-    t.local = bench_doubles(doubles(&t), 0);
+    if (GA_Nnodes() < 2) GA_Error("this benchmark needs two ranks", 1);
+    transfer t = {.matrix = bench_banded(1, MOST_DOUBLES),
+                  .target = GA_Nnodes() - 1,
+                  .local = bench_doubles(MOST_DOUBLES, 0),
+                  .incoming = bench_doubles(MOST_DOUBLES, 0)};
+    /* MPICH 4.0 moves the base of a window that doesn't start on a page. */
+    if (posix_memalign((void **)&t.exposed, 1 << 16, sizeof(double) * MOST_DOUBLES) != 0)
+        GA_Error("no memory for the window", 1);
+    t.window = open_window(t.exposed);
 
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) time_beside_messages(&t, sizes[i]);
-    for (int bytes = 64 << 10; bytes <= LARGEST; bytes *= 16) {
-        measure_overlap(&t, false, bytes);
-        measure_overlap(&t, true, bytes);
+    time_transfers(&t);
+    time_synchronization(&t);
+    time_while_computing(&t);
+
+    if (t.window != MPI_WIN_NULL) {
+        MPI_Win_unlock_all(t.window);
+        MPI_Win_free(&t.window);
     }
-    if (bench_wanted("idle_agent")) measure_idle_agent();
-
     free(t.local);
-    ARMCI_Free(t.own);
-    free(bases);
+    free(t.exposed);
+    free(t.incoming);
+    GA_Destroy(t.matrix);
     return bench_finish();
 }
