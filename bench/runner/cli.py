@@ -12,7 +12,8 @@ from pathlib import Path
 from .build import Build
 from .figures import write_figures
 from .measure import Job, SkippedError
-from .suite import ROOT, SETTINGS, BenchError, Suite, load_suite, suite_names
+from .settings import SETTINGS
+from .suite import ROOT, BenchError, Suite, load_suite, suite_names
 from .table import report
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .plot import plot
 from .results import Results
-from .suite import SETTINGS
+from .settings import SETTINGS
 
 NOTICE = "<!-- Written by bench/run. -->"
 
@@ -20,12 +20,16 @@ def write_index(folder: Path) -> None:
 
 
 def write_figures(folder: Path, results: Results, conditions: str, report: str) -> None:
-    """Replaces this setting's section of the suite's page, and keeps the others."""
+    """Replaces this setting's section of the suite's page, and keeps the suite's other settings."""
     suite, setting = results.suite, results.setting
     page, picture = folder / f"{suite.name}.md", folder / f"{suite.name}-{setting}.svg"
     old = page.read_text(encoding="utf-8") if page.exists() else ""
     sections = dict(re.findall(r"^## (\S+)\n\n(.*?)\n*(?=^## |\Z)", old, re.MULTILINE | re.DOTALL))
-    sections[setting] = f"{conditions}\n\n![{suite.title}: {setting}]({picture.name})\n\n{report}"
+    image = f"![{suite.title}: {setting}]({picture.name})"
+    sections[setting] = f"{SETTINGS[setting].about}\n{conditions}\n\n{image}\n\n{report}"
+    for name in sections.keys() - set(suite.settings):
+        del sections[name]
+        (folder / f"{suite.name}-{name}.svg").unlink(missing_ok=True)
     parts = [f"{NOTICE}\n# {suite.title}", suite.about.strip()]
     parts += [f"## {name}\n\n{sections[name]}" for name in SETTINGS if name in sections]
     folder.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .build import Build
 from .results import OURS, Results, parse_rows
+from .settings import SETTINGS
 from .suite import DEBIAN, ROOT, Suite
 
 TIMEOUT_SECONDS = 600
@@ -19,12 +20,6 @@ COMMON_ENV = {
     "OPENBLAS_VERBOSE": "2",  # names its kernel on stderr
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-}
-WINDOWS_OVER_TCP = {"OMPI_MCA_osc": "sm,pt2pt"}  # Debian's Open MPI turns these off
-OUR_ENV = {
-    "one-host": {},
-    "two-hosts": WINDOWS_OVER_TCP,
-    "two-hosts-threads": {"BENCH_THREAD_MULTIPLE": "1"},
 }
 
 
@@ -40,7 +35,7 @@ class Job:
     debian_program: Path | None
 
     def launcher(self) -> list[str]:
-        if self.setting == "one-host":
+        if SETTINGS[self.setting].hosts == 1:
             return [self.build.mpiexec, "-n", "2"]
         if self.build.open_mpi:
             return [str(ROOT / "tools/on-hosts"), "2", "1"]
@@ -66,7 +61,7 @@ class Job:
         folders = {"build": self.build.folder, "suite": self.suite.folder, "root": ROOT}
         command = [word.format_map(folders) for word in self.suite.command]
         launcher = self.launcher() if self.suite.launch else []
-        done = self.run([*launcher, *command, *cases], OUR_ENV[self.setting])
+        done = self.run([*launcher, *command, *cases], SETTINGS[self.setting].env)
         if done.returncode == SKIPPED_STATUS:
             raise SkippedError(done.stderr.strip())
         results.blas_kernels.update(re.findall(r"^Core: (\w+)$", done.stderr, re.MULTILINE))
@@ -80,7 +75,7 @@ class Job:
 
     def run_debian(self, cases: list[str], results: Results) -> None:
         """Its faults are not ours, but a wrong result is no baseline."""
-        env = {} if self.setting == "one-host" else WINDOWS_OVER_TCP
+        env = SETTINGS[self.setting].debian_env
         done = self.run([*self.launcher(), str(self.debian_program), *cases], env)
         for row in parse_rows(done.stdout):
             if row.ok and row.label == OURS:
@@ -92,6 +87,8 @@ class Job:
 
     def measure(self, cases: list[str], rounds: int) -> Results:
         """Cases that fall short get as many rounds again, on both sides."""
+        if SETTINGS[self.setting].needs_open_mpi and not self.build.open_mpi:
+            raise SkippedError("it needs a build on Open MPI")
         results = Results(self.suite, self.setting)
         for done in range(2 * rounds):
             chosen = cases if done < rounds else results.slow_cases()

@@ -89,12 +89,10 @@ class Results:
         return {case: found for case in self.ours if (found := self.compare(case, baseline))}
 
     def mean(self, baseline: str) -> Comparison | None:
-        """Geometric means over the cases that have a target, or over all where none has."""
-        compared = self.comparisons(baseline).values()
-        if targeted := [(c.speedup, c.target) for c in compared if c.target]:
-            speedups, targets = zip(*targeted, strict=True)
-            return Comparison(geometric_mean(speedups), geometric_mean(targets))
-        return Comparison(geometric_mean(c.speedup for c in compared), None) if compared else None
+        """The geometric mean over every case that both sides ran, with a target or without."""
+        speedups = [c.speedup for c in self.comparisons(baseline).values()]
+        target = in_setting(self.suite.mean_targets.get(baseline), self.setting)
+        return Comparison(geometric_mean(speedups), target) if speedups else None
 
     def slow_cases(self) -> list[str]:
         slow = (k for b in self.baselines for k, c in self.comparisons(b).items() if c.slow)
@@ -118,7 +116,7 @@ class Results:
         return absent
 
     def low_means(self) -> list[str]:
-        means = {b: self.mean(b) for b in self.baselines if self.suite.hold_mean}
+        means = {b: self.mean(b) for b in self.baselines}
         return [b for b, mean in means.items() if mean and mean.speedup < (mean.target or 0)]
 
     def faults(self, all_cases_ran: bool) -> list[str]:

@@ -6,9 +6,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 
+from .settings import SETTINGS
+
 BENCH = Path(__file__).resolve().parent.parent
 ROOT = BENCH.parent
-SETTINGS = ("one-host", "two-hosts", "two-hosts-threads")
 DEBIAN = "Debian"
 
 T = TypeVar("T")
@@ -61,7 +62,7 @@ class Suite:
     debian: bool = False
     targets: dict[str, dict[str, Target]] = field(default_factory=dict)
     floor: str | None = None
-    hold_mean: bool = False
+    mean_targets: dict[str, Target] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     limits: dict[str, float] = field(default_factory=dict)
     sweep: list[Sweep] = field(default_factory=list)
@@ -75,6 +76,7 @@ class Suite:
 
     def named_settings(self) -> set[str]:
         targets = [target for table in self.targets.values() for target in table.values()]
+        targets += self.mean_targets.values()
         return set(self.settings).union(*(t for t in targets if isinstance(t, dict)))
 
 

@@ -48,7 +48,7 @@ def times_tables(results: Results) -> list[str]:
     for case in results.ours:
         if not results.unit(case):
             own = [b for b in results.baselines if case in results.best[b]]
-            key = results.baselines if len(results.baselines) <= 3 else own
+            key = results.baselines if len(results.baselines) <= 2 else own
             groups.setdefault(tuple(key), []).append(case)
     return [side_by_side(results, cases, list(key)) for key, cases in groups.items()]
 
@@ -65,11 +65,16 @@ def values_tables(results: Results) -> list[str]:
 
 
 def mean_lines(results: Results) -> list[str]:
+    """Each says how many cases it covers, since a baseline may lack some."""
     lines = []
+    timed = sum(not results.unit(case) for case in results.ours)
     for baseline in results.baselines:
         if mean := results.mean(baseline):
+            count = len(results.comparisons(baseline))
+            cases = "all cases" if count == timed else f"the {count} of {timed} cases that it ran"
             target = f" (target {number(mean.target)})" if mean.target else ""
-            lines.append(f"- Mean speed-up over {escape(baseline)}: {number(mean.speedup)}{target}")
+            figure = f"{number(mean.speedup)}{target}"
+            lines.append(f"- Mean speed-up over {escape(baseline)}, in {cases}: {figure}")
     return lines
 
 

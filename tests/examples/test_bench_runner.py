@@ -34,11 +34,24 @@ class Judgement(unittest.TestCase):
         self.assertEqual(results_of(rows, targets=targets).faults(True), ["slow: b"])
         self.assertEqual(results_of(rows, "two-hosts", targets=targets).faults(True), [])
 
-    def test_floor_caps_a_target_and_the_mean_is_held(self):
+    def test_floor_caps_a_target(self):
         rows = "a 1.2 ok\na@MPI 11 ok\na@plain 1 ok"
-        results = results_of(rows, targets={"MPI": {"a": 50}}, floor="plain", hold_mean=True)
+        results = results_of(rows, targets={"MPI": {"a": 50}}, floor="plain")
         self.assertAlmostEqual(results.compare("a", "MPI").target, 10)
+        self.assertEqual(results.faults(True), [])
+
+    def test_a_mean_covers_the_cases_without_a_target_too(self):
+        rows = "a 1 ok\na@MPI 16 ok\nb 4 ok\nb@MPI 1 ok"
+        description = {"targets": {"MPI": {"a": 10}}, "mean_targets": {"MPI": {"one-host": 2.1}}}
+        results = results_of(rows, **description)
+        self.assertAlmostEqual(results.mean("MPI").speedup, 2)
+        self.assertIn("over MPI, in all cases: 2.00 (target 2.10)", report(results, []))
         self.assertEqual(results.faults(True), ["mean under its target against: MPI"])
+        self.assertEqual(results_of(rows, "two-hosts", **description).faults(True), [])
+
+    def test_a_mean_says_when_its_baseline_lacks_cases(self):
+        results = results_of("a 1 ok\na@MPI 3 ok\nb 1 ok")
+        self.assertIn("over MPI, in the 1 of 2 cases that it ran: 3.00", report(results, []))
 
     def test_missing_cases_count_but_a_missing_debian_does_not(self):
         results = results_of("a 1 ok", targets={"Debian": {"a": 2, "b": 2}, "MPI": {"a": 1}})
@@ -64,6 +77,15 @@ class Pages(unittest.TestCase):
         self.assertNotIn("222", page)
         self.assertIn(r"a\<b\|c", page)
         self.assertLessEqual({"a<b|c", "Speed-up over x&y", "s, Garray"}, set(words))
+
+    def test_a_setting_that_the_suite_has_dropped_leaves_its_page(self):
+        with tempfile.TemporaryDirectory() as folder:
+            for setting in ("two-hosts-rma", "unaided-windows"):
+                results = results_of("a 1 ok", setting, settings=[setting])
+                write_figures(Path(folder), results, "Machine.", report(results, []))
+            self.assertNotIn("two-hosts-rma", Path(folder, "demo.md").read_text(encoding="utf-8"))
+            pictures = [path.name for path in Path(folder).glob("*.svg")]
+        self.assertEqual(pictures, ["demo-unaided-windows.svg"])
 
     def test_every_description_loads(self):
         self.assertIn("yardstick", [load_suite(name).name for name in suite_names()])
