@@ -63,31 +63,75 @@ static int read_distribution(face f, layout *l, distribution how) {
     return read_field(f, l, offsetof(layout_axis, grid), how.grid, "the grid");
 }
 
+/* `ranks` is NULL for a range. */
+static int read_ranks(face f, layout *l, const void *ranks, int64_t first, int64_t count) {
+    if (count < 1 || count > grt_job.size)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "it is restricted to %lld ranks; allowed: 1 to %d",
+                        (long long)count, grt_job.size);
+    int *list = grt_new(count, sizeof *list);
+    for (int i = 0; i < count; i++)
+        list[i] =
+            (int)grt_max(INT32_MIN, grt_min(INT32_MAX, ranks ? face_read(f, ranks, i) : first + i));
+    layout_restrict(l, list, (int)count);
+    free(list);
+    return 0;
+}
+
 /* ---- in one call ---- */
 
-static int read_creation(face f, const creation *call, layout *l, element_type *type) {
-    GRT_TRY(read_shape(f, call->ndim, call->dims, call->type, l, type));
-    if (call->chunk) GRT_TRY(read_field(f, l, offsetof(layout_axis, chunk), call->chunk, "chunk"));
+static int read_model(array *a, int like) {
+    array *model;
+    GRT_TRY(array_find(like, &model));
+    if (layout_shape_digest(&model->layout) != layout_shape_digest(&a->layout) ||
+        model->group_handle != a->group_handle)
+        return ARRAY_FAIL(model, ARMCIX_ERR_ARGUMENT,
+                          "its layout can't be copied to an array of another shape or group");
+    array_copy_layout(a, model);
+    return 0;
+}
+
+static int read_cuts(face f, const creation *call, array *a) {
+    if (!!call->like + !!call->chunk + call->irregular + !!call->block > 1)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "only one of like, chunk, map and block may be given");
+    if (call->grid && !call->block && !call->irregular)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a grid needs blocks to deal");
+    if (call->like) return read_model(a, call->like);
+    if (call->chunk)
+        return read_field(f, &a->layout, offsetof(layout_axis, chunk), call->chunk, "chunk");
+    if (!call->block && !call->irregular) return 0;
+    layout_kind kind = call->irregular ? (call->grid ? LAYOUT_TILED : LAYOUT_IRREGULAR)
+                                       : (call->grid ? LAYOUT_SCALAPACK : LAYOUT_CYCLIC);
+    return read_distribution(
+        f, &a->layout,
+        (distribution){kind, call->block, call->grid, call->map, call->blocks, call->irregular});
+}
+
+static int read_creation(face f, const creation *call, array *a) {
+    layout *l = &a->layout;
+    GRT_TRY(call->status);
+    GRT_TRY(read_shape(f, call->ndim, call->dims, call->type, l, &a->type));
+    GRT_TRY(read_cuts(f, call, a));
     if (call->ghosts)
         GRT_TRY(read_field(f, l, offsetof(layout_axis, ghosts), call->ghosts, "width"));
-    if (!call->irregular) return 0;
-    return read_distribution(
-        f, l,
-        (distribution){LAYOUT_IRREGULAR, .map = call->map, .blocks = call->blocks, .by_map = true});
+    a->unfilled = call->unfilled;
+    return call->ranks ? read_ranks(C_FACE, l, call->ranks, 0, call->rank_count) : 0;
 }
 
 int api_create(face f, const creation *call, int *g) {
     int64_t group_handle = call->group ? *call->group : group_default_handle();
     grt_group *group;
-    element_type type = {0};
-    layout l = {0};
-    array *a;
     *g = 0;
     GRT_TRY(group_find(group_handle, &group));
-    int status = read_creation(f, call, &l, &type);
-    GRT_TRY(array_create_checked(status, &type, &l, (int)group_handle, call->name, f, &a));
-    *g = a->handle;
-    return 0;
+    array *a = array_draft((int)group_handle, call->name);
+    int status = read_creation(f, call, a);
+    if (!call->unallocated)
+        status = array_create(a, status, NULL, f);
+    else if (api_blame(a, status))
+        array_destroy(a);
+    else
+        array_table_insert(a);
+    if (!status) *g = a->handle;
+    return status;
 }
 
 int api_duplicate(int64_t g, const char *name, int *copy) {
@@ -102,6 +146,10 @@ int api_duplicate(int64_t g, const char *name, int *copy) {
 int api_destroy(int64_t g) {
     array *a;
     GRT_TRY(array_find_described(g, &a));
+    if (a->segment) {
+        GRT_TRY(api_blame(a, grt_check_collective()));
+        collective_note_array(a);
+    }
     array_destroy(a);
     return 0;
 }
@@ -171,21 +219,10 @@ int api_set_distribution(face f, int64_t g, distribution how) {
     return api_blame(a, status);
 }
 
-/* `ranks` is NULL for a range. */
 static int restrict_to(face f, int64_t g, const void *ranks, int64_t first, int64_t count) {
     array *a;
     GRT_TRY(find_unallocated(g, &a));
-    if (count < 1 || count > grt_job.size)
-        return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
-                          "it is restricted to %lld ranks; allowed: 1 to %d", (long long)count,
-                          grt_job.size);
-    int *list = grt_new(count, sizeof *list);
-    for (int i = 0; i < count; i++)
-        list[i] =
-            (int)grt_max(INT32_MIN, grt_min(INT32_MAX, ranks ? face_read(f, ranks, i) : first + i));
-    layout_restrict(&a->layout, list, (int)count);
-    free(list);
-    return 0;
+    return api_blame(a, read_ranks(f, &a->layout, ranks, first, count));
 }
 
 int api_set_restricted(face f, int64_t g, const void *ranks, int64_t count) {
@@ -218,6 +255,7 @@ int api_overlay(face f, int64_t g, int64_t parent) {
 int api_deallocate(int64_t g) {
     array *a;
     GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_blame(a, grt_check_collective()));
     array_deallocate(a);
     return 0;
 }
@@ -237,71 +275,68 @@ int api_set_property(int64_t g, const char *property) {
     return array_set_properties(a, status, read_only, property != NULL);
 }
 
-/* ---- memory that the program holds ---- */
+/* ---- memory from GA_Getmem ---- */
 
-typedef struct loan {
+typedef struct allocation {
     storage *memory;
-    struct loan *older;
-} loan;
+    struct allocation *older;
+} allocation;
 
-static loan *loans;
+static allocation *allocations;
 
-static int find_loan(const void *memory, loan ***link) {
-    for (*link = &loans; **link; *link = &(**link)->older)
+static int find_allocation(const void *memory, allocation ***link) {
+    for (*link = &allocations; **link; *link = &(**link)->older)
         if (grt_own_block((**link)->memory->segment) == memory) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                     "the memory at %p did not come from GA_Getmem, or has been freed", memory);
 }
 
-static void end_loan(loan **link) {
-    loan *ended = *link;
-    *link = ended->older;
-    group_sync(ended->memory->segment->group, 0);
-    storage_release(ended->memory);
-    free(ended);
+static int free_allocation(allocation **link) {
+    allocation *freed = *link;
+    GRT_TRY(storage_destroy(freed->memory));
+    *link = freed->older;
+    free(freed);
+    return 0;
 }
 
-static void end_all_loans(void) {
-    while (loans) end_loan(&loans);
+static void free_all_allocations(void) {
+    while (allocations) api_insist("GA_Terminate", free_allocation(&allocations));
 }
+
+LIBRARY_PHASE(LIBRARY_OBJECTS, .stop = free_all_allocations)
 
 int api_get_memory(int type, int64_t count, int64_t group_handle, void **memory) {
     grt_group *group;
-    element_type found;
+    element_type found = {0};
     storage *made;
     *memory = NULL;
-    GRT_TRY(group_find(group_handle, &group));
-    GRT_TRY(element_type_find(type, &found));
-    GRT_TRY(storage_create(group, count * found.size, &made));
-    loans = grt_clone(&(loan){made, loans}, 1, sizeof(loan));
-    library_at_stop(end_all_loans);
+    GRT_TRY(group_find(group_handle ? group_handle : GROUP_WORLD, &group)); /* as in GA */
+    int status = element_type_find(type, &found);
+    if (count < 0)
+        status = GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                          "the number of elements is %lld; it must be 0 or more", (long long)count);
+    GRT_TRY(storage_create(group, status, count * found.size, &made));
+    allocations = grt_clone(&(allocation){made, allocations}, 1, sizeof(allocation));
     *memory = grt_own_block(made->segment);
     return 0;
 }
 
 int api_free_memory(void *memory) {
-    loan **link;
-    GRT_TRY(find_loan(memory, &link));
-    end_loan(link);
-    return 0;
+    allocation **link;
+    GRT_TRY(find_allocation(memory, &link));
+    return free_allocation(link);
 }
 
 int api_assemble(int64_t g, const char *name, void *memory, int *copy) {
     array *model;
-    loan **link;
+    allocation **link;
     *copy = 0;
     GRT_TRY(array_find(g, &model));
-    GRT_TRY(find_loan(memory, &link));
-    array *a = array_new();
+    GRT_TRY(find_allocation(memory, &link));
+    array *a = array_draft(model->group_handle, name);
     a->type = model->type;
-    a->ghost_corners = model->ghost_corners;
-    layout_copy(&a->layout, &model->layout);
-    array_set_name(a, name);
-    array_set_group(a, model->group_handle);
-    int status = array_overlay(a, (*link)->memory, C_FACE);
-    if (status)
-        array_destroy(a);
-    else
-        *copy = a->handle;
-    return status;
+    array_copy_layout(a, model);
+    GRT_TRY(array_create(a, 0, (*link)->memory, C_FACE));
+    *copy = a->handle;
+    return 0;
 }

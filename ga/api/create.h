@@ -9,12 +9,23 @@ typedef struct {
     int64_t type, ndim;
     const void *dims;
     const char *name;
-    const void *chunk, *ghosts;
+    const void *ghosts;
+    /* At most one of `like`, `chunk`, `irregular` and `block` chooses the cuts. */
+    int like;
+    const void *chunk;
     bool irregular;
-    const void *blocks, *map;
+    const void *blocks, *map; /* of an irregular array */
+    const void *block;        /* the extents of blocks that are dealt in turn */
+    const void *grid;         /* over which irregular or equal blocks are dealt */
+    const int *ranks;
+    int rank_count;
     const int64_t *group;
+    bool unfilled;
+    bool unallocated; /* only a handle is wanted, which makes the call local */
+    int status;       /* a fault that the entry point has found; it fails the call on all ranks */
 } creation;
 
+/* The one adapter of every creation in one call. The step-by-step calls share its parts. */
 int api_create(face f, const creation *call, int *g);
 int api_duplicate(int64_t g, const char *name, int *copy);
 int api_destroy(int64_t g);

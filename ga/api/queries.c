@@ -2,12 +2,6 @@
 
 #include "ga/core/ghosts.h"
 
-const array *api_queried(const char *call, int64_t g, bool allocated) {
-    array *a;
-    api_insist(call, allocated ? array_find(g, &a) : array_find_described(g, &a));
-    return a;
-}
-
 bool api_is_valid(int64_t g) {
     const array *a = array_lookup(g);
     return a && a->segment;
@@ -21,18 +15,8 @@ int api_check_handle(int64_t g, const char *where) {
 
 /* Writes one value for each axis, if the caller gave room. */
 static int answer(face f, const array *a, const int64_t values[], void *theirs) {
-    GRT_TRY(api_blame(a, api_require(theirs, "the room for the answer")));
+    GRT_TRY(api_require_for(a, theirs, "the room for the answer"));
     return api_blame(a, face_write_axes(f, a->layout.ndim, values, 0, theirs));
-}
-
-int api_inquire(face f, int64_t g, int *type, int *ndim, void *dims) {
-    array *a;
-    GRT_TRY(array_find(g, &a));
-    GRT_TRY(api_blame(a, api_require(type && ndim, "the room for the answer")));
-    *type = a->type.code;
-    *ndim = a->layout.ndim;
-    box whole = layout_whole(&a->layout);
-    return answer(f, a, whole.hi, dims);
 }
 
 /* ---- who owns what ---- */
@@ -50,36 +34,15 @@ static int find_block(const array *a, int64_t number, piece *block) {
     return 0;
 }
 
-int api_distribution(face f, int64_t g, int64_t owner, void *lo, void *hi) {
-    array *a;
-    GRT_TRY(array_find(g, &a));
-    GRT_TRY(api_blame(a, api_require(lo && hi, lo ? "hi" : "lo")));
-    const layout *l = &a->layout;
-    piece block = {.box = {.ndim = l->ndim}};
-    if (layout_one_block_each(l)) {
-        /* The owners of a mirrored array are numbered within the node. */
+int api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, void *hi) {
+    piece block = {.box = {.ndim = a->layout.ndim}};
+    /* The owners of a mirrored array are numbered within the node, but any rank may be asked for.
+     */
+    if (layout_one_block_each(&a->layout))
         GRT_TRY(api_blame(a, api_check_rank(array_callers(a), owner)));
-        int slot = owner < a->group->size ? layout_slot_of(l, (int)owner) : -1;
-        if (slot >= 0) layout_block_numbered(l, slot, &block);
-    } else if (owner < layout_block_count(l) || owner >= a->group->size) {
+    else if (owner < 0 || owner >= a->group->size)
         GRT_TRY(find_block(a, owner, &block));
-    }
-    return api_blame(a, face_write_box(f, &block.box, lo, hi));
-}
-
-int api_locate(face f, int64_t g, const void *subscript, int64_t *owner) {
-    array *a;
-    box element;
-    piece_walk walk;
-    GRT_TRY(array_find(g, &a));
-    int status = api_index(f, a, subscript, element.lo);
-    *owner = -1;
-    if (status) return status == ARMCIX_ERR_INDEX ? 0 : status;
-    element.ndim = a->layout.ndim;
-    for (int d = 0; d < element.ndim; d++) element.hi[d] = element.lo[d] + 1;
-    pieces_begin(&walk, &a->layout, &element);
-    if (pieces_next(&walk)) *owner = owner_of(&a->layout, &walk.piece);
-    return 0;
+    return face_write_box(f, &block.box, lo, hi);
 }
 
 int api_locate_region(face f, int64_t g, const void *lo, const void *hi, void *map, face owner_face,
@@ -88,7 +51,7 @@ int api_locate_region(face f, int64_t g, const void *lo, const void *hi, void *m
     box patch;
     piece_walk walk;
     GRT_TRY(array_find(g, &a));
-    GRT_TRY(api_patch(f, a, lo, hi, &patch));
+    if (!fast_read_patch(f, a, lo, hi, &patch)) GRT_TRY(api_patch(f, a, lo, hi, &patch));
     int64_t corner = (int64_t)patch.ndim * f.width;
     *count = 0;
     for (pieces_begin(&walk, &a->layout, &patch); pieces_next(&walk); ++*count) {
@@ -169,35 +132,30 @@ int api_compare_distributions(int64_t g_a, int64_t g_b, int *differ) {
 
 static int find_for_access(int64_t g, void **address, array **a) {
     GRT_TRY(array_find(g, a));
-    GRT_TRY(api_blame(*a, api_require(address, "ptr")));
+    GRT_TRY(api_require_for(*a, address, "ptr"));
     *address = NULL;
     return 0;
 }
 
-static int open_block(const array *a, int rank, const char *what) {
-    if (a->group->node_rank[rank] < 0)
+static int prepare_access(const array *a, int rank, const char *what) {
+    if (!array_on_node(a, rank))
         return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,
                           "%s belongs to rank %d, on another node; use NGA_Get", what, rank);
     array_settle_block(a, rank);
     return 0;
 }
 
-static int hand_out(face f, const array *a, const piece *p, void **address, void *ld) {
-    GRT_TRY(open_block(a, p->rank, "that block"));
+static int give_access(face f, const array *a, const piece *p, void **address, void *ld) {
+    GRT_TRY(prepare_access(a, p->rank, "that block"));
     *address = array_piece_address(a, p);
     return ld ? api_blame(a, face_write_leading(f, p->box.ndim, p->stride, ld)) : 0;
 }
 
-int api_access(face f, int64_t g, const void *lo, const void *hi, void **address, void *ld) {
-    array *a;
+int api_access_elsewhere(face f, const array *a, const void *lo, const void *hi) {
     box patch;
     piece_walk walk;
-    GRT_TRY(find_for_access(g, address, &a));
     GRT_TRY(api_patch(f, a, lo, hi, &patch));
-    pieces_begin(&walk, &a->layout, &patch);
-    if (!pieces_next(&walk)) return 0;
-    if (box_holds(&walk.piece.box, &patch) && a->group->node_rank[walk.piece.rank] >= 0)
-        return hand_out(f, a, &walk.piece, address, ld);
+    if (box_is_empty(&patch)) return 0;
     box whole = layout_whole(&a->layout);
     pieces_begin_owned(&walk, &a->layout, &whole, a->group->rank);
     return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,
@@ -212,7 +170,7 @@ int api_access_block(face f, int64_t g, int64_t number, void **address, void *ld
     piece block;
     GRT_TRY(find_for_access(g, address, &a));
     GRT_TRY(find_block(a, number, &block));
-    return hand_out(f, a, &block, address, ld);
+    return give_access(f, a, &block, address, ld);
 }
 
 int api_access_block_at(face f, int64_t g, const void *coordinates, void **address, void *ld) {
@@ -220,7 +178,7 @@ int api_access_block_at(face f, int64_t g, const void *coordinates, void **addre
     piece block;
     int64_t at[MAX_AXES];
     GRT_TRY(find_for_access(g, address, &a));
-    GRT_TRY(api_blame(a, api_require(coordinates, "the block's index")));
+    GRT_TRY(api_require_for(a, coordinates, "the block's index"));
     const layout *l = &a->layout;
     face_read_axes(f, l->ndim, coordinates, 0, at);
     for (int d = 0; d < l->ndim; d++)
@@ -230,15 +188,15 @@ int api_access_block_at(face f, int64_t g, const void *coordinates, void **addre
                               (long long)at[d], face_axis(f, l->ndim, d) + f.base,
                               (long long)l->axis[d].blocks - 1);
     layout_block_at(l, at, &block);
-    return hand_out(f, a, &block, address, ld);
+    return give_access(f, a, &block, address, ld);
 }
 
 int api_access_segment(face f, int64_t g, int64_t rank, void **address, void *length) {
     array *a;
     GRT_TRY(find_for_access(g, address, &a));
-    GRT_TRY(api_blame(a, api_require(length, "the length")));
+    GRT_TRY(api_require_for(a, length, "the length"));
     GRT_TRY(api_blame(a, api_check_rank(a->group, rank)));
-    GRT_TRY(open_block(a, (int)rank, "that memory"));
+    GRT_TRY(prepare_access(a, (int)rank, "that memory"));
     *address = grt_address(array_place(a, (int)rank, 0));
     return api_blame(a, face_write(f, length, 0, layout_stored(&a->layout, (int)rank)));
 }
@@ -253,7 +211,7 @@ int api_access_ghosts(face f, int64_t g, void *dims, void **address, void *ld) {
     bool owns = ghosts_own_block(a, &block);
     for (int d = 0; owns && d < block.box.ndim; d++) extents[d] = box_extent(&block.box, d);
     GRT_TRY(answer(f, a, extents, dims));
-    if (owns) return hand_out(f, a, &block, address, ld);
+    if (owns) return give_access(f, a, &block, address, ld);
     return ld ? face_write_axes(f, a->layout.ndim - 1, extents, 0, ld) : 0;
 }
 
@@ -262,7 +220,7 @@ int api_access_ghost_element(face f, int64_t g, const void *subscript, void **ad
     piece block;
     int64_t index[MAX_AXES];
     GRT_TRY(find_for_access(g, address, &a));
-    GRT_TRY(api_blame(a, api_require(subscript, "the subscript")));
+    GRT_TRY(api_require_for(a, subscript, "the subscript"));
     if (!ghosts_own_block(a, &block))
         return ARRAY_FAIL(a, ARMCIX_ERR_INDEX, "this rank has no block with ghost cells");
     box held = {.ndim = block.box.ndim};
@@ -276,10 +234,5 @@ int api_access_ghost_element(face f, int64_t g, const void *subscript, void **ad
                               face_box_text(f, &held).text);
         block.offset += index[d] * block.stride[d];
     }
-    return hand_out(f, a, &block, address, ld);
-}
-
-int api_release(int64_t g) {
-    array *a;
-    return array_find(g, &a);
+    return give_access(f, a, &block, address, ld);
 }

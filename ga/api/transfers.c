@@ -1,19 +1,65 @@
 #include "ga/api/transfers.h"
 
+#include "ga/api/queries.h"
+#include "ga/core/async.h"
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
-#include "ga/core/read_cache.h"
 
-int api_skips(face f, const array *a, const void *theirs, int64_t skip[], box *moved) {
-    GRT_TRY(api_blame(a, api_require(theirs, "skip")));
-    face_read_axes(f, moved->ndim, theirs, 0, skip);
-    for (int d = 0; d < moved->ndim; d++) {
+/* ---- patches ---- */
+
+/* Reads the skips, and turns the patch's extents in `count` into the buffer's. */
+static int read_skips(face f, const array *a, const void *theirs, int64_t skip[], int64_t count[]) {
+    int ndim = a->layout.ndim;
+    face_read_axes(f, ndim, theirs, 0, skip);
+    for (int d = 0; d < ndim; d++) {
         if (skip[d] < 1)
             return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "skip[%d] is %lld; it must be at least 1",
-                              face_axis(f, moved->ndim, d) + f.base, (long long)skip[d]);
-        moved->hi[d] = moved->lo[d] + grt_divide_up(box_extent(moved, d), skip[d]);
+                              face_axis(f, ndim, d) + f.base, (long long)skip[d]);
+        count[d] = grt_divide_up(count[d], skip[d]);
     }
     return 0;
+}
+
+/* Says why patch_strides refused axis `d`. */
+static GRT_COLD int refuse_strides(face f, const array *a, const patch_arguments *p,
+                                   const int64_t count[], int64_t size, int d) {
+    box shape = {.ndim = a->layout.ndim};
+    memcpy(shape.hi, count, shape.ndim * sizeof *count);
+    if (p->strides) {
+        int at = face_axis(f, shape.ndim, d);
+        long long stride = p->strides[at];
+        if (stride > -size && stride < size)
+            return ARRAY_FAIL(
+                a, ARMCIX_ERR_ARGUMENT,
+                "strides[%d] is %lld, but strides count bytes, and an element has %lld",
+                at + f.base, stride, (long long)size);
+        return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
+                          "strides[%d] is %lld, which is beyond any address space", at + f.base,
+                          stride);
+    }
+    GRT_TRY(api_require_for(a, p->ld, "ld"));
+    int at = face_axis(f, shape.ndim - 1, d - 1);
+    long long leading = face_read(f, p->ld, at);
+    if (leading < count[d - 1])
+        return ARRAY_FAIL(
+            a, ARMCIX_ERR_ARGUMENT, "ld[%d] is %lld, but must be at least %lld for a patch of %s",
+            at + f.base, leading, (long long)count[d - 1], face_shape_text(f, &shape).text);
+    return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "ld[%d] is %lld, which is beyond any address space",
+                      at + f.base, leading);
+}
+
+/* The buffer for `patch`, with elements of `size` bytes. Also reads the skips, if there are any. */
+GRT_INLINE int read_buffer(face f, const array *a, const patch_arguments *p, const box *patch,
+                           int64_t size, int64_t skip[], buffer *local) {
+    int64_t count[MAX_AXES];
+    int unfit;
+    for (int d = 0; d < patch->ndim; d++) count[d] = box_extent(patch, d);
+    if (p->skip) GRT_TRY(read_skips(f, a, p->skip, skip, count));
+    local->data = (char *)p->buf;
+    if (box_is_empty(patch)) return 0;
+    if (!p->buf) return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "the buffer is a null pointer");
+    if (patch_strides(f, patch->ndim, p, count, size, local->stride, &unfit)) return 0;
+    return refuse_strides(f, a, p, count, size, unfit);
 }
 
 static int check_field(const array *a, const patch_call *call) {
@@ -27,52 +73,56 @@ static int check_field(const array *a, const patch_call *call) {
 }
 
 static int read_patch(face f, const array *a, const patch_call *call, box *patch) {
+    const patch_arguments *p = &call->patch;
+    if (fast_read_patch(f, a, p->lo, p->hi, patch)) return 0;
     box whole = layout_whole(&a->layout);
-    bool wraps = call->periodic && box_volume(&whole);
-    return api_patch_within(f, a, call->lo, call->hi, wraps ? NULL : &whole, patch);
+    bool wraps = call->periodic && !box_is_empty(&whole);
+    return api_patch_within(f, a, p->lo, p->hi, wraps ? NULL : &whole, patch);
+}
+
+static int start_general(face f, const array *a, const patch_call *call, transfer t,
+                         grt_request *request) {
+    box patch;
+    buffer local;
+    int64_t skip[MAX_AXES];
+    GRT_TRY(read_patch(f, a, call, &patch));
+    if (call->by_field) GRT_TRY(check_field(a, call));
+    GRT_TRY(read_buffer(f, a, &call->patch, &patch,
+                        call->by_field ? call->field_size : a->type.size, skip, &local));
+    GRT_TRY(transfer_check_reach(a, &patch));
+    t.skip = call->patch.skip ? skip : NULL;
+    t.field_offset = call->field_offset;
+    t.field_size = call->field_size;
+    if (call->events) return api_blame(a, async_transfer(a, &t, &patch, &local, call->events));
+    if (call->cacheable && read_cache_serves(a) && read_cache_get(a, &patch, &local)) return 0;
+    transfer_start(a, &t, &patch, &local, request);
+    return 0;
+}
+
+/* The pointers that nothing later would miss. */
+static int check_given(grt_verb verb, const patch_call *call) {
+    const patch_arguments *p = &call->patch;
+    if (call->strided) GRT_TRY(api_require(p->skip, "skip"));
+    if (call->nonblocking) GRT_TRY(api_require(call->handle, "the request"));
+    return api_require(verb != GRT_ACCUMULATE || p->scale || p->optional, "alpha");
 }
 
 int api_transfer(face f, grt_verb verb, const patch_call *call) {
     array *a;
-    box patch;
-    buffer local;
-    int64_t skip[MAX_AXES];
     GRT_TRY(array_find(call->g, &a));
     GRT_TRY(transfer_check(a, verb));
-    GRT_TRY(read_patch(f, a, call, &patch));
-    box moved = patch;
-    if (call->strided) GRT_TRY(api_skips(f, a, call->skip, skip, &moved));
-    if (call->by_field) GRT_TRY(check_field(a, call));
-    if (call->nonblocking) GRT_TRY(api_blame(a, api_require(call->request, "the request")));
-    if (verb == GRT_ACCUMULATE) GRT_TRY(api_blame(a, api_require(call->scale, "alpha")));
-    GRT_TRY(api_buffer(f, a, &moved, call->buf, call->ld,
-                       call->by_field ? call->field_size : a->type.size, &local));
+    int status = check_given(verb, call);
+    if (status) return api_blame(a, status);
 
-    bool plain = !call->strided && !call->periodic && !call->by_field && !call->nonblocking;
-    if (a->cached && a->group->nodes > 1 && plain && verb == GRT_GET &&
-        read_cache_get(a, &patch, &local))
-        return 0;
-    transfer t = {verb,
-                  call->nonblocking ? 0 : GRT_BLOCKING,
-                  call->scale,
-                  call->strided ? skip : NULL,
-                  call->field_offset,
-                  call->field_size,
-                  call->periodic};
-    grt_request request = {0};
-    transfer_start(a, &t, &patch, &local, &request);
-    if (call->nonblocking)
-        *call->request = api_request_handle();
-    else
-        grt_wait(request);
+    bool blocks = !call->handle && !call->request && !call->events;
+    transfer t = {verb, blocks ? GRT_BLOCKING : 0, .scale = call->patch.scale};
+    grt_request own = {0}, *request = call->request ? call->request : &own;
+    if (call->by_field || call->events || (call->cacheable && read_cache_serves(a)) ||
+        !fast_transfer_any(f, a, &t, &call->patch, request))
+        GRT_TRY(start_general(f, a, call, t, request));
+    if (blocks) grt_wait(own);
+    if (call->handle) *call->handle = api_request_handle();
     return 0;
-}
-
-void api_classic_transfer(const char *call, face f, grt_verb verb, int64_t g, const void *lo,
-                          const void *hi, const void *buf, const void *ld, const void *alpha) {
-    api_enter(call);
-    api_insist(call,
-               api_leave(api_transfer(f, verb, &(patch_call){g, lo, hi, buf, ld, .scale = alpha})));
 }
 
 int api_wait(const Integer *request) {
@@ -87,20 +137,14 @@ int api_test(const Integer *request, int *complete) {
     return 0;
 }
 
+/* ---- single elements ---- */
+
 int api_read_increment(face f, int64_t g, const void *subscript, int64_t increment, int64_t *old) {
     array *a;
     int64_t index[MAX_AXES];
     GRT_TRY(array_find(g, &a));
     GRT_TRY(api_index(f, a, subscript, index));
     return transfer_read_increment(a, index, increment, old);
-}
-
-int64_t api_classic_read_increment(const char *call, face f, int64_t g, const void *subscript,
-                                   int64_t increment) {
-    int64_t old = 0;
-    api_enter(call);
-    api_insist(call, api_leave(api_read_increment(f, g, subscript, increment, &old)));
-    return old;
 }
 
 int api_points(grt_verb verb, int64_t g, const void *values, point_list list, const void *scale) {
@@ -115,10 +159,10 @@ int api_points(grt_verb verb, int64_t g, const void *values, point_list list, co
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it has %d axes, but this call is for 2",
                           a->layout.ndim);
     if (!list.count) return 0;
-    GRT_TRY(api_blame(a, api_require(values, "the buffer")));
-    GRT_TRY(api_blame(
-        a, api_require(list.flat || list.pointers || list.by_axis[0], "the list of subscripts")));
-    if (verb == GRT_ACCUMULATE) GRT_TRY(api_blame(a, api_require(scale, "alpha")));
+    GRT_TRY(api_require_for(a, values, "the buffer"));
+    GRT_TRY(api_require_for(a, list.flat || list.pointers || list.by_axis[0],
+                            "the list of subscripts"));
+    if (verb == GRT_ACCUMULATE) GRT_TRY(api_require_for(a, scale, "alpha"));
     return points_transfer(a, &(transfer){.verb = verb, .scale = scale}, &list, (void *)values);
 }
 
@@ -172,7 +216,7 @@ int api_start_ghost_region(face f, int64_t g, const void *mask, Integer *request
     int64_t sides[MAX_AXES];
     bool any = false;
     GRT_TRY(array_find(g, &a));
-    GRT_TRY(api_blame(a, api_require(mask && request, mask ? "the request" : "the mask")));
+    GRT_TRY(api_require_for(a, mask && request, mask ? "the request" : "the mask"));
     face_read_axes(f, a->layout.ndim, mask, 0, sides);
     for (int d = 0; d < a->layout.ndim; d++) {
         any |= sides[d] != 0;
@@ -193,9 +237,10 @@ int api_get_ghost_block(face f, int64_t g, const void *lo, const void *hi, void 
     piece own;
     GRT_TRY(array_find(g, &a));
     GRT_TRY(api_patch_within(f, a, lo, hi, NULL, &patch));
-    if (!ghosts_own_block(a, &own) || !box_holds(&own.box, &patch))
-        return api_transfer(f, GRT_GET, &(patch_call){g, lo, hi, buf, ld, .periodic = true});
-    GRT_TRY(api_buffer(f, a, &patch, buf, ld, a->type.size, &local));
+    patch_call call = {g, {lo, hi, buf, .ld = ld}, .periodic = true};
+    if (box_is_empty(&patch) || !ghosts_own_block(a, &own) || !box_holds(&own.box, &patch))
+        return api_transfer(f, GRT_GET, &call);
+    GRT_TRY(read_buffer(f, a, &call.patch, &patch, a->type.size, NULL, &local));
     ghosts_read(a, &patch, &local);
     return 0;
 }

@@ -2,6 +2,7 @@
 #ifndef GA_API_TRANSFERS_H
 #define GA_API_TRANSFERS_H
 
+#include "armcix.h"
 #include "ga/api/face.h"
 #include "ga/core/fast_path.h"
 #include "ga/core/points.h"
@@ -9,44 +10,70 @@
 /* The arguments of any transfer of a patch. Those left out ask for nothing special. */
 typedef struct {
     int64_t g;
-    const void *lo, *hi, *buf, *ld;
-    const void *scale;
-    const void *skip;
-    bool strided, periodic, by_field, nonblocking;
+    patch_arguments patch;
+    bool strided, periodic, by_field;
+    bool cacheable; /* a get that the read cache may answer */
     int64_t field_offset, field_size;
-    Integer *request;
+    /* It blocks, unless one of these says otherwise. */
+    bool nonblocking;
+    Integer *handle;      /* of a classic nonblocking call */
+    grt_request *request; /* is widened */
+    const ARMCIX_Events *events;
 } patch_call;
 
-/* Reads the skips, and shrinks `moved` to the extents of the buffer. */
-int api_skips(face f, const array *a, const void *theirs, int64_t skip[], box *moved);
-
+/* The one adapter of every put, get and accumulate of a patch. */
 int api_transfer(face f, grt_verb verb, const patch_call *call);
+
+/* The body of an entry point called `name` whose buffer has strides in bytes, as GAX_Get's has. It
+ * tries the fast path first. `skip`, `strides`, `scale` and `request` may be NULL. */
+GRT_INLINE int api_transfer_strides(const char *name, face f, grt_verb verb, int64_t g,
+                                    const int64_t lo[], const int64_t hi[], const int64_t skip[],
+                                    const void *buf, const int64_t strides[], const void *scale,
+                                    grt_request *request) {
+    patch_arguments patch = {lo, hi, buf, NULL, scale, skip, strides, true};
+    if (fast_transfer_inline(f, verb, g, patch)) return 0;
+    api_enter(name);
+    return api_leave(api_transfer(f, verb, &(patch_call){g, patch, .request = request}));
+}
 
 /* An entry point for a plain put, get or accumulate, which tries the fast path first. */
 #define CLASSIC_TRANSFER(f, verb, g, lo, hi, buf, ld, alpha)                                       \
-    if (!fast_transfer(f, verb, g, lo, hi, (void *)(buf), ld, alpha))                              \
-    api_classic_transfer(__func__, f, verb, g, lo, hi, buf, ld, alpha)
+    if (!fast_transfer(f, verb, g, lo, hi, buf, ld, alpha))                                        \
+    CLASSIC(api_transfer(                                                                          \
+        f, verb,                                                                                   \
+        &(patch_call){g, {lo, hi, buf, ld, .scale = (alpha)}, .cacheable = (verb) == GRT_GET}))
 
-void api_classic_transfer(const char *call, face f, grt_verb verb, int64_t g, const void *lo,
-                          const void *hi, const void *buf, const void *ld, const void *alpha);
+/* The same for a patch that may wrap around the array. */
+#define CLASSIC_PERIODIC(f, verb, g, lo, hi, buf, ld, alpha)                                       \
+    if (!fast_transfer(f, verb, g, lo, hi, buf, ld, alpha))                                        \
+    CLASSIC(api_transfer(f, verb,                                                                  \
+                         &(patch_call){g, {lo, hi, buf, ld, .scale = (alpha)}, .periodic = true}))
 
 /* The same without waiting. Done or not, its request covers those started before it. */
-#define CLASSIC_START(f, verb, g, lo, hi, buf, ld, alpha, handle)                                  \
-    if ((handle) && fast_transfer(f, verb, g, lo, hi, (void *)(buf), ld, alpha))                   \
-        *(handle) = api_request_handle();                                                          \
+#define CLASSIC_START(f, verb, g, lo, hi, buf, ld, alpha, request)                                 \
+    if ((request) && fast_transfer(f, verb, g, lo, hi, buf, ld, alpha))                            \
+        *(request) = api_request_handle();                                                         \
     else                                                                                           \
-        CLASSIC(api_transfer(                                                                      \
-            f, verb,                                                                               \
-            &(patch_call){g, lo, hi, buf, ld, alpha, .nonblocking = true, .request = (handle)}))
+        CLASSIC(api_transfer(f, verb,                                                              \
+                             &(patch_call){g,                                                      \
+                                           {lo, hi, buf, ld, .scale = (alpha)},                    \
+                                           .nonblocking = true,                                    \
+                                           .handle = (request)}))
 
 int api_wait(const Integer *request);
 int api_test(const Integer *request, int *complete);
 
 int api_read_increment(face f, int64_t g, const void *subscript, int64_t increment, int64_t *old);
 
-/* For when fast_read_increment has declined. */
-int64_t api_classic_read_increment(const char *call, face f, int64_t g, const void *subscript,
-                                   int64_t increment);
+/* The body of a classic entry point called `name`, which tries the fast path first. */
+GRT_INLINE int64_t api_classic_read_increment(const char *name, face f, int64_t g,
+                                              const void *subscript, int64_t increment) {
+    int64_t old = 0;
+    if (fast_read_increment(f, g, subscript, increment, &old)) return old;
+    api_enter(name);
+    api_insist(name, api_leave(api_read_increment(f, g, subscript, increment, &old)));
+    return old;
+}
 
 int api_points(grt_verb verb, int64_t g, const void *values, point_list list, const void *scale);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "armci/base/assert.h"
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
 #include "ga/core/library.h"
@@ -22,20 +23,19 @@ int array_check_writable(const array *a) {
                       "it has the property read_only; call GA_Unset_property before writing");
 }
 
-void array_settle_block(const array *a, int rank) { grt_deliver(a->group->world_rank[rank]); }
-
 /* ---- describing ---- */
 
-static array *unlisted(void) {
+array *array_draft(int group_handle, const char *name) {
     array *a = array_table_blank();
     a->ghost_corners = true;
-    array_set_name(a, NULL);
-    array_set_group(a, group_default_handle());
+    array_set_name(a, name);
+    int status = array_set_group(a, group_handle);
+    GRT_ASSERT(!status);
     return a;
 }
 
 array *array_new(void) {
-    array *a = unlisted();
+    array *a = array_draft(group_default_handle(), NULL);
     array_table_insert(a);
     return a;
 }
@@ -54,7 +54,16 @@ int array_set_group(array *a, int64_t group_handle) {
     return 0;
 }
 
+void array_copy_layout(array *a, const array *model) {
+    layout_free(&a->layout);
+    layout_copy(&a->layout, &model->layout);
+    a->ghost_corners = model->ghost_corners;
+}
+
 /* ---- memory ---- */
+
+/* The latest identity. An allocation's sync raises it past that of every member of the group. */
+static int64_t last_identity;
 
 static int check_limit(int64_t bytes) {
     if (array_memory.limit < 0 || bytes <= array_memory.limit - array_memory.used) return 0;
@@ -68,17 +77,28 @@ static int check_limit(int64_t bytes) {
 
 static storage *adopt(grt_segment *segment) {
     storage *s = grt_new(1, sizeof *s);
-    *s = (storage){.segment = segment, .users = 1};
+    *s = (storage){.segment = segment, .users = 1, .identity = last_identity};
     array_memory.used += segment->bytes;
     array_memory.peak = grt_max(array_memory.peak, array_memory.used);
     return s;
 }
 
-int storage_create(grt_group *group, int64_t bytes, storage **made) {
+int storage_create(grt_group *group, int status, int64_t bytes, storage **made) {
     grt_segment *segment;
-    GRT_TRY(group_sync(group, check_limit(bytes)));
+    int64_t identity = last_identity + 1;
+    GRT_TRY(group_sync_max(group, status ? status : check_limit(bytes), &identity, 1));
+    last_identity = identity;
     GRT_TRY(grt_allocate(group, bytes, &segment));
     *made = adopt(segment);
+    return 0;
+}
+
+int storage_destroy(storage *s) {
+    int64_t range[] = {s->identity, -s->identity};
+    GRT_TRY(group_sync_max(s->segment->group, 0, range, GRT_COUNT_OF(range)));
+    if (range[0] != -range[1])
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks gave memory from different allocations");
+    storage_release(s);
     return 0;
 }
 
@@ -95,12 +115,11 @@ void storage_release(storage *s) {
 }
 
 static void open_fast_path(array *a) {
-    a->fast_verbs = 0;
-    if (array_observer || !a->segment || !layout_one_block_each(&a->layout) || a->layout.ndim > 2)
-        return;
-    a->fast_verbs = 1 << GRT_GET;
-    if (a->read_only || a->cached) return;
-    a->fast_verbs |= 1 << GRT_PUT | (a->type.number != GRT_OPAQUE) << GRT_ACCUMULATE;
+    bool reads = a->segment && !array_observer, writes = reads && !a->read_only && !a->cached;
+    bool adds = writes && a->type.number != GRT_OPAQUE;
+    bool simple = layout_one_block_each(&a->layout) && a->layout.ndim <= 2;
+    a->fast_verbs = simple ? reads << GRT_GET | writes << GRT_PUT | adds << GRT_ACCUMULATE : 0;
+    a->fast_increments = adds && (a->type.number == GRT_INT32 || a->type.number == GRT_INT64);
 }
 
 static void attach(array *a, storage *s) {
@@ -123,24 +142,27 @@ static int measure(array *a, face f, int64_t *bytes) {
     return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory: its blocks are beyond any address space");
 }
 
-/* Nodes may differ in size, so a mirrored array has a layout for each. Gives 0 if this node's ranks
- * agree on theirs, and otherwise a value that sets them apart. */
-static int64_t digest_within_node(const array *a) {
-    int64_t mine = layout_digest(&a->layout), largest = mine;
-    grt_agree_max(a->group, 0, &largest, 1);
-    return largest - mine;
+/* Nodes may differ in size, so a mirrored array has a layout for each. Turns this rank's digest
+ * into 0 if it is the largest on the node, which is true of all ranks only if they agree. */
+static int compare_within_node(const array *a, int64_t *digest) {
+    int64_t largest = *digest;
+    GRT_TRY(grt_agree_max(a->group, 0, &largest, 1));
+    *digest = largest - *digest;
+    return 0;
 }
 
-/* The sync that opens a creation. It compares the descriptions, and finds the largest block. */
+/* The sync that opens a creation. It compares the descriptions, finds the largest block, and draws
+ * an identity. */
 static int agree_on_description(const array *a, int status, face f, int64_t *largest) {
-    enum { SHAPE, TYPE, LAYOUT, ITEMS };
+    enum { SHAPE, TYPE, LAYOUT, ITEMS, LARGEST = 2 * ITEMS, IDENTITY };
     const layout *l = &a->layout;
-    int64_t values[2 * ITEMS + 1] = {layout_shape_digest(l), a->type.size * 256 + a->type.kind,
-                                     a->mirrored ? digest_within_node(a) : layout_digest(l),
-                                     [2 * ITEMS] = *largest};
+    int64_t values[] = {layout_shape_digest(l), a->type.size * 256 + a->type.kind,
+                        layout_digest(l), [LARGEST] = *largest, last_identity + 1};
+    if (a->mirrored) GRT_TRY(compare_within_node(a, &values[LAYOUT]));
     for (int i = 0; i < ITEMS; i++) values[ITEMS + i] = -values[i];
     status = group_sync_max(array_callers(a), status, values, GRT_COUNT_OF(values));
-    *largest = values[2 * ITEMS];
+    *largest = values[LARGEST];
+    last_identity = values[IDENTITY];
     /* A rank that asks for far more than the others is at fault, not the memory. */
     if (status && status != ARMCIX_ERR_MEMORY) return status;
     box whole = layout_whole(l);
@@ -159,6 +181,7 @@ static int agree_on_description(const array *a, int status, face f, int64_t *lar
 static int allocate(array *a, int status, face f) {
     int64_t bytes = 0;
     grt_segment *segment;
+    GRT_TRY(grt_check_collective());
     views_reclaim(a->group);
     if (!status) status = measure(a, f, &bytes);
     if (!status && !a->scratch) status = check_limit(bytes);
@@ -173,6 +196,7 @@ static int allocate(array *a, int status, face f) {
         return status;
     }
     attach(a, adopt(segment));
+    a->identity = last_identity;
     array_table_make_newest(a);
     tally_count(a, TALLY_CREATE, bytes, 0);
     return 0;
@@ -186,6 +210,7 @@ int array_allocate(array *a, int status, face f) {
 
 int array_overlay(array *a, storage *memory, face f) {
     int64_t bytes = 0;
+    GRT_TRY(grt_check_collective());
     int status = measure(a, f, &bytes);
     if (!status && memory->segment->group != a->group)
         status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the memory for it belongs to another group");
@@ -197,56 +222,58 @@ int array_overlay(array *a, storage *memory, face f) {
     if (status) return ARRAY_FAIL(a, status, "%s", ARMCIX_Error_message());
     memory->users++;
     attach(a, memory);
+    a->identity = last_identity;
     array_table_make_newest(a);
     return 0;
 }
 
-static int create(array *a, int status, const element_type *type, layout *l, int group_handle,
-                  const char *name, face f, array **made) {
-    a->type = *type;
-    a->layout = *l;
-    *l = (layout){0};
-    array_set_name(a, name);
-    int no_group = array_set_group(a, group_handle);
-    status = no_group ? no_group : array_allocate(a, status, f);
+int array_create(array *draft, int status, storage *memory, face f) {
+    status = memory ? array_overlay(draft, memory, f) : array_allocate(draft, status, f);
     if (status)
-        array_destroy(a);
+        array_destroy(draft);
     else
-        array_table_insert(a);
-    *made = status ? NULL : a;
+        array_table_insert(draft);
+    return status;
+}
+
+static int create_typed(array *draft, const element_type *type, face f, array **made) {
+    draft->type = *type;
+    int status = array_create(draft, 0, NULL, f);
+    *made = status ? NULL : draft;
     return status;
 }
 
 int array_create_checked(int status, const element_type *type, layout *l, int group_handle,
                          const char *name, face f, array **made) {
-    return create(unlisted(), status, type, l, group_handle, name, f, made);
+    array *a = *made = array_draft(group_handle, name);
+    a->type = *type;
+    a->layout = *l;
+    return array_create(a, status, NULL, f);
 }
 
 int array_create_unfilled(const array *model, layout *l, const char *name, face f, array **made) {
-    array *a = unlisted();
+    array *a = array_draft(model->group_handle, name);
     a->unfilled = true;
-    return create(a, 0, &model->type, l, model->group_handle, name, f, made);
+    a->layout = *l;
+    *l = (layout){0};
+    return create_typed(a, &model->type, f, made);
 }
 
 int array_create_scratch(const array *model, const box *shape, int group_handle, bool zeroed,
                          array **made) {
     int64_t extent[MAX_AXES];
-    layout l;
+    array *a = array_draft(group_handle, model->name);
     for (int d = 0; d < shape->ndim; d++) extent[d] = box_extent(shape, d);
-    layout_init(&l, shape->ndim, extent);
-    array *a = unlisted();
+    layout_init(&a->layout, shape->ndim, extent);
     a->scratch = true;
     a->unfilled = !zeroed;
-    return create(a, 0, &model->type, &l, group_handle, model->name, C64_FACE, made);
+    return create_typed(a, &model->type, C64_FACE, made);
 }
 
 int array_duplicate(const array *model, const element_type *type, const char *name, array **made) {
-    layout l;
-    layout_copy(&l, &model->layout);
-    GRT_TRY(array_create_checked(0, type ? type : &model->type, &l, model->group_handle, name,
-                                 C64_FACE, made));
-    (*made)->ghost_corners = model->ghost_corners;
-    return 0;
+    array *a = array_draft(model->group_handle, name);
+    array_copy_layout(a, model);
+    return create_typed(a, type ? type : &model->type, C64_FACE, made);
 }
 
 /* ---- change and end ---- */
@@ -271,11 +298,12 @@ void array_swap_contents(array *a, array *b) {
 void array_deallocate(array *a) {
     if (!a->segment) return;
     int64_t views = a->storage->views;
-    /* Whatever the mask: nobody may still be using it. */
-    group_sync_max(array_callers(a), 0, &views, 1);
+    /* GA_Mask_sync can't turn this off, since other ranks may still be using the memory. It fails
+     * only if one of them is in another call. */
+    if (group_sync_max(array_callers(a), 0, &views, 1)) grt_die("destroying an array");
     tally_count(a, TALLY_DESTROY, a->segment->bytes, 0);
     if (views)
-        views_linger(a->storage);
+        views_defer_release(a->storage);
     else
         storage_release(a->storage);
     free(a->cost_history);

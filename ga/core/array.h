@@ -4,14 +4,16 @@
 
 #include <stdatomic.h>
 
-#include "armci/memory/heap.h"
+#include "armci/transport/transfer.h"
 #include "ga/core/layout.h"
+#include "ga/core/syncs.h"
 #include "ga/core/types.h"
 
 /* A segment, and who uses it: an array, overlays on it, and requests that outlive it. */
 typedef struct {
     grt_segment *segment;
     int users;
+    int64_t identity;  /* the same on all its ranks, and different for each allocation */
     _Atomic int views; /* on this rank alone: see views.h */
 } storage;
 
@@ -20,7 +22,8 @@ typedef struct array {
     _Atomic(struct array *) next; /* in its bucket of the table */
     const grt_segment *segment;   /* NULL until it is allocated */
     element_type type;
-    uint8_t fast_verbs; /* a bit for each grt_verb that may take the fast path */
+    uint8_t fast_verbs;   /* a bit for each grt_verb that may take the inlined fast path */
+    bool fast_increments; /* and whether a read-and-increment may */
     bool read_only;
     bool cached; /* gets from other nodes are kept until the next sync */
     bool ghost_corners;
@@ -32,6 +35,8 @@ typedef struct array {
         *group; /* holds the blocks, and numbers their owners; of a mirrored array, the node */
     layout layout;
     char *name;
+    int64_t
+        identity; /* the same on all its ranks once it is allocated, which a handle need not be */
     storage *storage;
     struct halo *halo; /* the plan of a ghost update, once there has been one */
     struct array_profile *profile;
@@ -45,25 +50,36 @@ enum { ARRAY_BUCKETS = 1 << 16 };
 extern _Atomic(array *) array_buckets[ARRAY_BUCKETS];
 
 /* Finds nearly every array in one step, and gives NULL for the rest. */
-GRT_INLINE array *array_peek(int handle) {
+GRT_INLINE array *array_peek(int64_t handle) {
     array *a = atomic_load_explicit(&array_buckets[(unsigned)handle % ARRAY_BUCKETS],
                                     memory_order_acquire);
     return a && atomic_load_explicit(&a->handle, memory_order_relaxed) == handle ? a : NULL;
 }
+
+/* Set while calls are observed. It is told of each array that array_find gives, with no bytes, and
+ * of each transfer. The inlined fast path is then off. */
+extern void (*array_observer)(array *a, int64_t bytes, int64_t bytes_off_node);
 
 /* An array in any state, or NULL. */
 array *array_lookup(int64_t handle);
 
 /* An array in any state, and an allocated one; or a message that says what is wrong. */
 int array_find_described(int64_t handle, array **a);
-int array_find(int64_t handle, array **a);
+int array_find_slowly(int64_t handle, array **a);
+GRT_INLINE int array_find(int64_t handle, array **a) {
+    array *found = array_peek(handle), *slowly = NULL;
+    int status = 0;
+    if (GRT_UNLIKELY(!found || !found->segment || array_observer)) {
+        status = array_find_slowly(handle, &slowly);
+        found = slowly;
+    }
+    if (!status) collective_note_array(found);
+    *a = found;
+    return status;
+}
 
 /* An array in any state whose group is alive, which only memory on it ensures. */
 int array_find_on_group(int64_t handle, array **a);
-
-/* Set while a profile or a trace is taken. It is told of each array that array_find gives, with no
- * bytes, and of each transfer. The fast paths are then off. */
-extern void (*array_observer)(array *a, int64_t bytes, int64_t bytes_off_node);
 
 /* Steps through all arrays, from NULL to NULL, oldest first. */
 array *array_after(const array *a);
@@ -84,10 +100,18 @@ extern int64_t array_next_serial;
 
 /* ---- life ---- */
 
-/* A handle with nothing set, on the default group. Local. */
+/* Every array starts as a draft, which has a name and a live group but no handle. Its maker then
+ * sets its type and layout, and calls array_create; or gives it a handle with array_table_insert,
+ * for array_allocate to follow. Local. */
+array *array_draft(int group_handle, const char *name);
+
+/* A draft on the default group, with a handle. */
 array *array_new(void);
 void array_set_name(array *a, const char *name);
 int array_set_group(array *a, int64_t group_handle);
+
+/* Gives an array the layout of `model`, ghost cells included. */
+void array_copy_layout(array *a, const array *model);
 
 /* Gives a described array its memory, full of zeros. Collective over its group. `status` is the
  * caller's verdict on its own arguments; the outcome is the same on all ranks. */
@@ -96,7 +120,10 @@ int array_allocate(array *a, int status, face f);
 /* The same on memory that exists, as it stands. */
 int array_overlay(array *a, storage *memory, face f);
 
-/* All of the above in one call. Takes over the layout's arrays, also when it fails. Collective. */
+/* Allocates a draft, on `memory` unless that is NULL, and gives it a handle that is the same on all
+ * ranks. A failure destroys it. */
+int array_create(array *draft, int status, storage *memory, face f);
+
 int array_create_checked(int status, const element_type *type, layout *l, int group_handle,
                          const char *name, face f, array **made);
 
@@ -112,7 +139,8 @@ int array_create_unfilled(const array *model, layout *l, const char *name, face 
 int array_create_scratch(const array *model, const box *shape, int group_handle, bool zeroed,
                          array **made);
 
-/* Takes an array's memory away, and leaves its description. Collective. */
+/* Takes an array's memory away, and leaves its description. Collective. This and array_destroy
+ * can't be refused, so a public call that starts with one has to ask grt_check_collective first. */
 void array_deallocate(array *a);
 
 /* Collective, if the array is allocated. */
@@ -127,8 +155,10 @@ void array_swap_contents(array *a, array *b);
 storage *storage_retain(const array *a);
 void storage_release(storage *s);
 
-/* Memory that belongs to no array yet. Collective. */
-int storage_create(grt_group *group, int64_t bytes, storage **made);
+/* Memory that belongs to no array yet, and its end. Collective; `status` is as for array_allocate.
+ */
+int storage_create(grt_group *group, int status, int64_t bytes, storage **made);
+int storage_destroy(storage *s);
 
 /* Collective. `read_only` refuses writes, and `cached` keeps what is fetched from other nodes. */
 int array_set_properties(array *a, int status, bool read_only, bool cached);
@@ -144,14 +174,24 @@ GRT_INLINE grt_place array_place(const array *a, int rank, int64_t element_offse
     return (grt_place){a->segment, rank, element_offset * a->type.size};
 }
 
+GRT_INLINE bool array_on_node(const array *a, int rank) { return grt_on_node(a->segment, rank); }
+
 /* The first element of a piece if it is on this node, or else NULL. Safe to use after a sync. */
 GRT_INLINE char *array_piece_address(const array *a, const piece *p) {
     return grt_address(array_place(a, p->rank, p->offset));
 }
 
-/* Makes this rank's earlier writes to a block on this node visible to its own loads. On the rma
- * route, accumulates go through MPI even there. */
-void array_settle_block(const array *a, int rank);
+/* Makes this rank's earlier writes to a block on this node visible to its own loads. Unless the
+ * segment is direct, accumulates go through MPI even there. */
+GRT_INLINE void array_settle_block(const array *a, int rank) {
+    if (!grt_direct(array_place(a, rank, 0))) grt_deliver(a->group->world_rank[rank]);
+}
+
+/* Fails in a forked child, unless the block of `rank` can be reached without MPI. */
+GRT_INLINE int array_check_reach(const array *a, int rank) {
+    if (GRT_LIKELY(!grt_forked) || grt_direct(array_place(a, rank, 0))) return 0;
+    return grt_check_not_forked("reach another node");
+}
 
 /* Fails for an array with the read_only property. */
 int array_check_writable(const array *a);

@@ -46,7 +46,7 @@ int array_find_described(int64_t handle, array **a) {
                               : "not valid: no array was created with it");
 }
 
-int array_find(int64_t handle, array **a) {
+int array_find_slowly(int64_t handle, array **a) {
     GRT_TRY(array_find_described(handle, a));
     if (!(*a)->segment)
         return ARRAY_FAIL(*a, ARMCIX_ERR_HANDLE,

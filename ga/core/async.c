@@ -69,13 +69,14 @@ static void start_part(void *context, grt_place remote, char *local, grt_shape *
 
 int async_transfer(const array *a, const transfer *t, const box *patch, const buffer *local,
                    const ARMCIX_Events *events) {
-    patch_transfer job;
-    GRT_TRY(owners_begin(&job.reached, events, t->verb != GRT_GET));
-    job.sent = (transfer_progress){transfer_action(a, t), &job.reached.events.request, 0, 0};
-    job.sent.action.flags |= job.reached.events.flags;
-    transfer_each_part(a, t, patch, local, start_part, &job);
-    owners_end(&job.reached);
-    tally_count(a, (tally_kind)t->verb, job.sent.bytes, job.sent.bytes_off_node);
+    patch_transfer state;
+    GRT_TRY(owners_begin(&state.reached, events, t->verb != GRT_GET));
+    state.sent =
+        (transfer_progress){transfer_action(a, t), .request = &state.reached.events.request};
+    state.sent.action.flags |= state.reached.events.flags;
+    transfer_each_part(a, t, patch, local, start_part, &state);
+    owners_end(&state.reached);
+    tally_count(a, (tally_kind)t->verb, state.sent.bytes, state.sent.bytes_off_node);
     return 0;
 }
 
@@ -121,7 +122,7 @@ static void start_run(list_update *u, const grt_atomics *run, int rank, const in
     grt_place block = array_place(u->array, rank, 0);
     grt_start_atomics(run, block, offsets, count, request);
     owners_add(&u->reached, block);
-    if (u->array->group->node_rank[rank] < 0) u->off_node += count;
+    if (!array_on_node(u->array, rank)) u->off_node += count;
 }
 
 static void end_update(list_update *u, int64_t count) {
@@ -134,8 +135,9 @@ int async_atomic(const array *a, ARMCIX_Op op, grt_atomics atomic, const int64_t
                  const ARMCIX_Events *events) {
     list_update u = {.array = a, .atomics = atomic};
     int64_t offset;
-    GRT_TRY(begin_update(&u, op, 1, events));
     int rank = layout_locate(&a->layout, index, &offset);
+    GRT_TRY(array_check_reach(a, rank));
+    GRT_TRY(begin_update(&u, op, 1, events));
     offset *= a->type.size;
     start_run(&u, &u.atomics, rank, &offset, 1, &u.reached.events.request);
     end_update(&u, 1);
@@ -158,7 +160,7 @@ static fetched_batch *keep_batch(const point_batch *batch, char *listed, int64_t
     return f;
 }
 
-static void hand_out(void *context) {
+static void deliver_old_values(void *context) {
     fetched_batch *f = context;
     point_batch_permute(&f->batch, f->listed, true, f->size);
     free(f);
@@ -186,7 +188,7 @@ static void update_batch(void *context, const point_batch *batch) {
     for (int near = 0; near < 2; near++)
         for (int start = 0, end; start < batch->count; start = end) {
             end = point_batch_run_end(batch, start);
-            if ((u->array->group->node_rank[batch->rank[start]] >= 0) != near) continue;
+            if (array_on_node(u->array, batch->rank[start]) != near) continue;
             grt_atomics run = grt_atomics_from(&all, start);
             start_run(u, &run, batch->rank[start], batch->offset + start, end - start, &request);
         }
@@ -194,9 +196,9 @@ static void update_batch(void *context, const point_batch *batch) {
     if (!fetched) return;
     if (all.flags & GRT_BLOCKING || !request.last) {
         grt_wait(request);
-        hand_out(fetched);
+        deliver_old_values(fetched);
     } else {
-        grt_events_land(&u->reached.events, request, hand_out, fetched);
+        grt_events_land(&u->reached.events, request, deliver_old_values, fetched);
     }
 }
 

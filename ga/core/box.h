@@ -21,6 +21,12 @@ static inline int64_t box_volume(const box *b) {
     return volume;
 }
 
+static inline bool box_is_empty(const box *b) {
+    for (int d = 0; d < b->ndim; d++)
+        if (b->hi[d] == b->lo[d]) return true;
+    return false;
+}
+
 /* Whether `inner` lies within `outer`. */
 static inline bool box_holds(const box *outer, const box *inner) {
     for (int d = 0; d < outer->ndim; d++)

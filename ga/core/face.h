@@ -17,6 +17,10 @@ typedef struct {
 #define C64_FACE ((face){sizeof(int64_t), 0, true})
 #define FORTRAN_FACE ((face){sizeof(Integer), 1, false})
 
+GRT_INLINE bool face_is(face f, face other) {
+    return f.width == other.width && f.base == other.base && f.reversed == other.reversed;
+}
+
 /* The caller's place for a core axis, and the other way around. */
 GRT_INLINE int face_axis(face f, int ndim, int axis) { return f.reversed ? ndim - 1 - axis : axis; }
 
@@ -26,20 +30,48 @@ GRT_INLINE int64_t face_read(face f, const void *integers, int64_t at) {
 
 /* Fails with STATUS_TOO_WIDE, to which the entry point adds its cure, if the value doesn't fit. */
 enum { STATUS_TOO_WIDE = 100 };
-int face_write(face f, void *integers, int64_t at, int64_t value);
+GRT_INLINE int face_write(face f, void *integers, int64_t at, int64_t value) {
+    if (f.width == sizeof(int64_t))
+        ((int64_t *)integers)[at] = value;
+    else if (GRT_LIKELY(value == (int)value))
+        ((int *)integers)[at] = (int)value;
+    else
+        return GRT_FAIL(STATUS_TOO_WIDE, "the value %lld does not fit a 32-bit argument",
+                        (long long)value);
+    return 0;
+}
 
 /* One value for each axis. `shift` is the base for indices, and 0 for sizes. */
 GRT_INLINE void face_read_axes(face f, int ndim, const void *theirs, int shift, int64_t ours[]) {
     for (int d = 0; d < ndim; d++)
         ours[d] = (int64_t)((uint64_t)face_read(f, theirs, face_axis(f, ndim, d)) - shift);
 }
-int face_write_axes(face f, int ndim, const int64_t ours[], int shift, void *theirs);
+
+GRT_INLINE int face_write_axes(face f, int ndim, const int64_t ours[], int shift, void *theirs) {
+    for (int d = 0; d < ndim; d++)
+        GRT_TRY(face_write(f, theirs, face_axis(f, ndim, d), ours[d] + shift));
+    return 0;
+}
 
 /* An empty box is written as GA does: lo = base - 1, hi = base - 2. */
-int face_write_box(face f, const box *b, void *lo, void *hi);
+GRT_INLINE int face_write_box(face f, const box *b, void *lo, void *hi) {
+    bool empty = box_is_empty(b);
+    for (int d = 0, ndim = b->ndim; d < ndim; d++) {
+        GRT_TRY(face_write(f, lo, face_axis(f, ndim, d), (empty ? -1 : b->lo[d]) + f.base));
+        GRT_TRY(face_write(f, hi, face_axis(f, ndim, d), (empty ? -1 : b->hi[d]) + f.base - 1));
+    }
+    return 0;
+}
 
-/* Writes the ndim - 1 leading dimensions of a buffer with these strides, in elements. */
-int face_write_leading(face f, int ndim, const int64_t stride[], void *ld);
+/* Writes the ndim - 1 leading dimensions of a buffer with these strides, in elements. The first
+ * stride is 1. */
+GRT_INLINE int face_write_leading(face f, int ndim, const int64_t stride[], void *ld) {
+    for (int d = 0; d + 1 < ndim; d++) {
+        int64_t leading = d && stride[d] ? stride[d + 1] / stride[d] : stride[d + 1];
+        GRT_TRY(face_write(f, ld, face_axis(f, ndim - 1, d), leading));
+    }
+    return 0;
+}
 
 /* For messages: "[0:9, 4:7]", "[3, 5]" and "10 x 8". */
 typedef struct {

@@ -47,16 +47,12 @@ static void each_part_of_region(const array *a, const int64_t side[], part_mover
         region.hi[d] -= width;
     }
     buffer own = buffer_of_piece(a, &block), cells = buffer_within(&own, &block.box, &region);
-    transfer_each_part(a, &(transfer){.verb = GRT_GET, .periodic = true}, &region, &cells, move,
-                       context);
+    transfer_each_part(a, &(transfer){.verb = GRT_GET}, &region, &cells, move, context);
 }
 
 static void plan_part(void *context, grt_place remote, char *local, grt_shape *shape) {
     struct halo *halo = context;
-    if (halo->count == halo->room) {
-        halo->parts = grt_extend(halo->parts, halo->count, halo->count + 8, sizeof *halo->parts);
-        halo->room += halo->count + 8;
-    }
+    GRT_GROW(halo->parts, halo->count, halo->room);
     grt_shape_simplify(shape);
     halo->parts[halo->count++] = (halo_part){remote, local, *shape};
 }
@@ -86,7 +82,7 @@ void ghosts_start(array *a, unsigned flags, grt_request *request) {
     /* Other nodes first, so that they work while we do. */
     for (int near = 0; near < 2; near++)
         for (halo_part *part = a->halo->parts; part != a->halo->parts + a->halo->count; part++)
-            if ((a->group->node_rank[part->remote.rank] >= 0) == near)
+            if (array_on_node(a, part->remote.rank) == near)
                 transfer_start_part(&sent, part->remote, part->local, &part->shape);
     tally_count(a, TALLY_GET, sent.bytes, sent.bytes_off_node);
 }

@@ -28,14 +28,24 @@ static int best_axis(const layout *l, const int64_t units[], const int64_t parts
     return best;
 }
 
+/* A search among a few cuts is faster than the formula. With more, the table would grow with the
+ * number of ranks. */
 static void cut_evenly(layout_axis *axis, int64_t units, int64_t parts) {
+    enum { MOST_LISTED = 4 };
     int64_t chunk = grt_max(axis->chunk, 1);
     free(axis->cuts);
+    axis->cuts = NULL;
     axis->blocks = parts;
-    axis->cuts = grt_new(parts + 1, sizeof *axis->cuts);
-    for (int64_t k = 0; k < parts; k++)
-        axis->cuts[k] = (k * (units / parts) + grt_min(k, units % parts)) * chunk;
-    axis->cuts[parts] = axis->extent;
+    axis->step = units / parts * chunk;
+    axis->long_blocks = units % parts;
+    if (parts > MOST_LISTED) {
+        axis->long_end = axis_cut(axis, axis->long_blocks);
+        axis->by_long_step = divider_of(axis->step + chunk);
+        return;
+    }
+    int64_t *cuts = grt_new(parts + 1, sizeof *cuts);
+    for (int64_t k = 0; k <= parts; k++) cuts[k] = axis_cut(axis, k);
+    axis->cuts = cuts;
 }
 
 void grid_cut_regular(layout *l, int ranks) {

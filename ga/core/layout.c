@@ -29,13 +29,14 @@ void layout_restrict(layout *l, const int ranks[], int count) {
 }
 
 static void forget_derived(layout *l) {
-    free(l->slot_of);
+    free(l->slots_by_rank);
     free(l->tile_offsets);
-    l->slot_of = NULL;
+    l->slots_by_rank = NULL;
     l->tile_offsets = NULL;
     for (int d = 0; d < l->ndim; d++) {
         free(l->axis[d].before);
         l->axis[d].before = NULL;
+        l->axis[d].long_blocks = l->axis[d].long_end = 0;
     }
 }
 
@@ -49,7 +50,7 @@ void layout_free(layout *l) {
 void layout_copy(layout *to, const layout *from) {
     *to = *from;
     to->ranks = grt_clone(from->ranks, from->listed, sizeof(int));
-    to->slot_of = grt_clone(from->slot_of, from->group_size, sizeof(int));
+    to->slots_by_rank = grt_clone(from->slots_by_rank, from->listed, sizeof(int));
     if (from->tile_offsets)
         to->tile_offsets =
             grt_clone(from->tile_offsets, layout_block_count(from) + from->slots, sizeof(int64_t));
@@ -62,19 +63,34 @@ void layout_copy(layout *to, const layout *from) {
 
 /* ---- resolving ---- */
 
+static int compare_keys(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
 static int index_ranks(layout *l, int ranks) {
-    l->slot_of = grt_new(ranks, sizeof(int));
-    for (int rank = 0; rank < ranks; rank++) l->slot_of[rank] = -1;
-    for (int slot = 0; slot < l->listed; slot++) {
-        int rank = l->ranks[slot];
-        if (rank < 0 || rank >= ranks)
-            return GRT_FAIL(ARMCIX_ERR_INDEX, "it is restricted to rank %d; allowed: 0 to %d", rank,
-                            ranks - 1);
-        if (l->slot_of[rank] >= 0)
-            return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "it is restricted to rank %d twice", rank);
-        l->slot_of[rank] = slot;
-    }
+    for (int slot = 0; slot < l->listed; slot++)
+        if (l->ranks[slot] < 0 || l->ranks[slot] >= ranks)
+            return GRT_FAIL(ARMCIX_ERR_INDEX, "it is restricted to rank %d; allowed: 0 to %d",
+                            l->ranks[slot], ranks - 1);
+    int64_t *keys = grt_new(l->listed, sizeof *keys);
+    for (int slot = 0; slot < l->listed; slot++) keys[slot] = (int64_t)l->ranks[slot] << 32 | slot;
+    qsort(keys, l->listed, sizeof *keys, compare_keys);
+    int *sorted = l->slots_by_rank = grt_new(l->listed, sizeof *sorted);
+    for (int i = 0; i < l->listed; i++) sorted[i] = (int)(keys[i] & INT32_MAX);
+    free(keys);
+    for (int i = 1; i < l->listed; i++)
+        if (l->ranks[sorted[i]] == l->ranks[sorted[i - 1]])
+            return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "it is restricted to rank %d twice",
+                            l->ranks[sorted[i]]);
     return 0;
+}
+
+int layout_search_slot(const layout *l, int rank) {
+    const int *sorted = l->slots_by_rank;
+    for (int span = l->listed; span > 1; span -= span / 2)
+        sorted += l->ranks[sorted[span / 2]] <= rank ? span / 2 : 0;
+    return l->ranks[*sorted] == rank ? *sorted : -1;
 }
 
 static int check_cuts(const layout_axis *axis, int shown, face f) {
@@ -101,13 +117,19 @@ static int resolve_axis(layout *l, int d, face f) {
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "the block size on axis %d is %lld; it must be at least 1", shown,
                         (long long)axis->step);
-    if (!axis->cuts) axis->blocks = grt_max(1, grt_divide_up(axis->extent, axis->step));
+    if (!axis->cuts) axis->by_step = divider_of(axis->step);
+    if (l->kind != LAYOUT_REGULAR && !axis->cuts)
+        axis->blocks = grt_max(1, grt_divide_up(axis->extent, axis->step));
     if (layout_one_block_each(l)) axis->grid = axis->blocks;
     if (l->kind == LAYOUT_CYCLIC) axis->grid = 1;
     if (axis->grid < 1)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "the grid has %lld ranks on axis %d; it must have at least 1",
                         (long long)axis->grid, shown);
+    axis->by_blocks = divider_of(axis->blocks);
+    axis->by_grid = divider_of(axis->grid);
+    axis->last_round = (axis->blocks - 1) / axis->grid;
+    axis->last_position = (axis->blocks - 1) % axis->grid;
     return 0;
 }
 
@@ -140,11 +162,15 @@ static void tabulate_axis(layout_axis *axis) {
         axis->before[b + axis->grid] = axis->before[b] + axis->cuts[b + 1] - axis->cuts[b];
 }
 
-/* Tiles dealt by number follow no short formula once some are clipped. */
+/* Tiles that are dealt by number need a table of offsets if the array's edge clips some of them. */
 static int tabulate_tiles(layout *l) {
     bool clipped = false;
-    for (int d = 0; d < l->ndim; d++)
+    l->by_slots = divider_of(l->slots);
+    l->tile_volume = 1;
+    for (int d = 0; d < l->ndim; d++) {
         clipped |= l->axis[d].blocks > 1 && l->axis[d].extent % l->axis[d].step;
+        l->tile_volume *= axis_cut(&l->axis[d], 1);
+    }
     if (!clipped || l->ndim == 1) return 0;
     int64_t blocks = layout_block_count(l);
     if (blocks > 1 << 20 && blocks > grt_memory_available() / 8 / grt_job.node->size)
@@ -165,7 +191,6 @@ static int tabulate_tiles(layout *l) {
 int layout_resolve(layout *l, int ranks, face f) {
     forget_derived(l);
     GRT_TRY(check_sizes(l, f));
-    l->group_size = ranks;
     if (l->ranks) GRT_TRY(index_ranks(l, ranks));
     int available = l->ranks ? l->listed : ranks;
     if (l->kind == LAYOUT_REGULAR) grid_cut_regular(l, available);
@@ -193,7 +218,7 @@ bool layout_same_distribution(const layout *a, const layout *b) {
     for (int d = 0; d < a->ndim; d++) {
         const layout_axis *x = &a->axis[d], *y = &b->axis[d];
         if (x->extent != y->extent || x->blocks != y->blocks || x->grid != y->grid) return false;
-        int64_t distinct = x->cuts || y->cuts ? x->blocks : 1;
+        int64_t distinct = x->cuts || y->cuts || x->long_blocks || y->long_blocks ? x->blocks : 1;
         for (int64_t block = 1; block <= distinct; block++)
             if (axis_cut(x, block) != axis_cut(y, block)) return false;
     }

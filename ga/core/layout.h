@@ -4,6 +4,7 @@
 #ifndef GA_CORE_LAYOUT_H
 #define GA_CORE_LAYOUT_H
 
+#include "ga/core/axis.h"
 #include "ga/core/face.h"
 
 typedef enum {
@@ -14,28 +15,18 @@ typedef enum {
     LAYOUT_TILED      /* blocks of `step`, or `blocks` and `cuts`; over `grid`, tile after tile */
 } layout_kind;
 
-typedef struct {
-    int64_t extent;
-    int64_t ghosts;  /* on each side of a block */
-    int64_t blocks;  /* at least 1 */
-    int64_t *cuts;   /* blocks + 1 rising indices, from 0 to the extent; NULL if `step` is used */
-    int64_t step;    /* the size of every block but the last */
-    int64_t grid;    /* slots along this axis */
-    int64_t chunk;   /* the least size of a regular block; 0 for any */
-    int64_t *before; /* if cuts are dealt in turn: the owner's elements before each block */
-} layout_axis;
-
 /* To make one: layout_init, set `kind` and the fields that it names, then layout_resolve (which
  * array_allocate does). A layout owns its arrays. */
 typedef struct {
     int ndim;
     layout_kind kind;
-    int *ranks; /* by slot, if the array is restricted to some ranks */
-    int listed; /* entries in `ranks` */
-    int slots;  /* that may own blocks */
-    int group_size;
-    int *slot_of;          /* by rank, if restricted; -1 for the others */
+    int *ranks;            /* by slot, if the array is restricted to some ranks */
+    int listed;            /* entries in `ranks` */
+    int slots;             /* that may own blocks */
+    int *slots_by_rank;    /* if restricted: the slots, in the order of their ranks */
     int64_t *tile_offsets; /* by block number, where no formula gives them */
+    int64_t tile_volume;   /* of the first block */
+    divider by_slots;
     layout_axis axis[MAX_AXES];
 } layout;
 
@@ -63,22 +54,32 @@ typedef struct {
     int64_t stride[MAX_AXES];
 } piece;
 
+/* A block in one of the copies of the array that lie side by side along an axis. */
+typedef struct {
+    axis_block block;
+    int64_t shift; /* from the array's indices to that copy's */
+} axis_stop;
+
 /* Yields the pieces of a patch that aren't empty, in the order of their block numbers:
  *
  *     piece_walk walk;
  *     for (pieces_begin(&walk, layout, &patch); pieces_next(&walk);) use(&walk.piece);
- */
+ *
+ * A patch that reaches outside the array wraps around, and its pieces keep its indices. */
 typedef struct {
     piece piece;
     const layout *layout;
-    box patch;
-    int64_t first[MAX_AXES], last[MAX_AXES], hop[MAX_AXES], at[MAX_AXES]; /* block coordinates */
-    int only_rank;
+    struct walk_axis {
+        int64_t lo, hi; /* of the patch */
+        int64_t hop;    /* from one block's number to the next */
+        axis_stop first, at;
+    } axis[MAX_AXES];
+    int only_slot; /* -1 for all */
     bool done;
 } piece_walk;
 
 void pieces_begin(piece_walk *walk, const layout *l, const box *patch);
-/* The same, for the pieces that one rank owns. */
+/* The same, for the pieces that one rank owns of a patch within the array. */
 void pieces_begin_owned(piece_walk *walk, const layout *l, const box *patch, int rank);
 bool pieces_next(piece_walk *walk);
 
@@ -89,19 +90,11 @@ void layout_block_numbered(const layout *l, int64_t number, piece *block);
 /* The rank that owns an element, and the element's offset there. */
 int layout_locate(const layout *l, const int64_t index[], int64_t *offset);
 
-/* The same for `count` elements, whose indices lie one after another. */
-void layout_locate_many(const layout *l, const int64_t indices[], int count, int ranks[],
-                        int64_t offsets[]);
-
 box layout_whole(const layout *l);
 int64_t layout_block_count(const layout *l);
 
 /* Elements that a rank stores, ghost cells included. */
 int64_t layout_stored(const layout *l, int rank);
-
-/* The slot that a rank fills, or -1; and a slot's place on the grid. */
-int layout_slot_of(const layout *l, int rank);
-void layout_grid_position(const layout *l, int slot, int64_t position[]);
 
 /* Whether both give every element the same block and owner. Ghost widths may differ. */
 bool layout_same_distribution(const layout *a, const layout *b);
@@ -117,41 +110,70 @@ GRT_INLINE int layout_rank_in(const layout *l, int64_t slot) {
     return l->ranks ? l->ranks[slot] : (int)slot;
 }
 
-/* The first index of a block; of block `blocks`, the extent. */
-GRT_INLINE int64_t axis_cut(const layout_axis *axis, int64_t block) {
-    return axis->cuts ? axis->cuts[block] : grt_min(block * axis->step, axis->extent);
+/* The slot that a rank fills, or -1. */
+int layout_search_slot(const layout *l, int rank);
+GRT_INLINE int layout_slot_of(const layout *l, int rank) {
+    int slot = l->ranks ? layout_search_slot(l, rank) : rank;
+    return slot < l->slots ? slot : -1;
 }
 
-/* The last block that starts at or before an index. */
-GRT_INLINE int64_t axis_search(const layout_axis *axis, int64_t index) {
-    int64_t block = 0;
-    for (int64_t span = axis->blocks; span > 1; span -= span / 2)
-        block += axis->cuts[block + span / 2] <= index ? span / 2 : 0;
-    return block;
+/* A slot's place on the grid. */
+GRT_INLINE void layout_grid_position(const layout *l, int slot, int64_t position[]) {
+    int64_t rest = slot;
+    for (int d = 0; d < l->ndim; d++) {
+        int64_t next = divide(rest, l->axis[d].by_grid);
+        position[d] = rest - next * l->axis[d].grid;
+        rest = next;
+    }
 }
 
-GRT_INLINE int64_t axis_block_of(const layout_axis *axis, int64_t index) {
-    return axis->cuts ? axis_search(axis, index) : index / axis->step;
-}
+/* ---- the owner and storage rules ---- */
 
-/* Finds an element of a layout with one block for each slot, axis by axis from the fastest. This is
- * all the arithmetic that the fast path does. */
+/* Finds an element in its owner's memory, axis by axis from the fastest. Each field covers the axes
+ * so far. The functions take the layout's kind, so that a caller can make that a constant. */
 typedef struct {
-    int64_t slot, offset;  /* of the element, over the axes so far */
-    int64_t slots, stride; /* of the next axis */
-} block_cursor;
+    int64_t block, blocks;
+    int64_t offset, stride; /* of the element, and of the next axis */
+    int64_t slot, slots;    /* on the grid */
+    int64_t tile, dealt;    /* of a tiled array: the tile's offset, and all the owner's elements */
+} element_cursor;
 
-#define BLOCK_CURSOR_START ((block_cursor){0, 0, 1, 1})
+#define ELEMENT_CURSOR_START ((element_cursor){0, 1, 0, 1, 0, 1, 0, 1})
 
-/* Gives the end of the element's block on this axis. */
-GRT_INLINE int64_t block_cursor_step(block_cursor *at, const layout_axis *axis, int64_t index) {
-    int64_t block = axis_search(axis, index), start = axis->cuts[block],
-            end = axis->cuts[block + 1];
-    at->slot += block * at->slots;
-    at->offset += (index - start + axis->ghosts) * at->stride;
-    at->slots *= axis->blocks;
-    at->stride *= end - start + 2 * axis->ghosts;
-    return end;
+GRT_INLINE void cursor_step(element_cursor *at, layout_kind kind, const layout_axis *axis,
+                            axis_block block, int64_t index) {
+    int64_t before = axis->ghosts, stored = block.end - block.start + 2 * axis->ghosts;
+    at->block += block.number * at->blocks;
+    at->blocks *= axis->blocks;
+    if (kind >= LAYOUT_SCALAPACK) {
+        int64_t round = divide(block.number, axis->by_grid);
+        int64_t position = block.number - round * axis->grid;
+        int64_t earlier = axis_dealt_before(axis, position, round);
+        int64_t all = axis_dealt_to(axis, position);
+        at->slot += position * at->slots;
+        at->slots *= axis->grid;
+        if (kind == LAYOUT_SCALAPACK) {
+            before = earlier;
+            stored = all;
+        } else { /* the owner's earlier tiles in this layer are as thick as this one */
+            at->tile = at->tile * stored + earlier * at->dealt;
+            at->dealt *= all;
+        }
+    }
+    at->offset += (before + index - block.start) * at->stride;
+    at->stride *= stored;
+}
+
+/* After the last axis: completes the offset, and gives the owner's slot. */
+GRT_INLINE int64_t cursor_finish(element_cursor *at, layout_kind kind, const layout *l) {
+    if (kind <= LAYOUT_IRREGULAR) return at->block;
+    if (kind == LAYOUT_CYCLIC) {
+        int64_t round = divide(at->block, l->by_slots);
+        at->slot = at->block - round * l->slots;
+        at->tile = l->tile_offsets ? l->tile_offsets[at->block] : round * l->tile_volume;
+    }
+    at->offset += at->tile;
+    return at->slot;
 }
 
 #endif

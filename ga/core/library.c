@@ -3,7 +3,6 @@
 #include "armci/async/calls.h"
 #include "armci/sync/sync.h"
 #include "ga/core/groups.h"
-#include "ga/observe/observe.h"
 #include "ga/core/read_cache.h"
 #include "ga/core/views.h"
 
@@ -40,7 +39,6 @@ static void stop_arrays(void) {
 }
 
 LIBRARY_PHASE(LIBRARY_ARRAYS, .stop = stop_arrays)
-LIBRARY_PHASE(LIBRARY_OBSERVERS, .start = observe_start)
 
 static void leave_job(void) {
     running = false;

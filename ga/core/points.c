@@ -59,11 +59,30 @@ static GRT_WIDE const int64_t *usable_as_given(const array *a, const point_list 
     return signs >> 63 ? NULL : given;
 }
 
-static GRT_WIDE void finish_entries(int64_t *offset, int *position, int count, int64_t size) {
-    for (int i = 0; i < count; i++) {
-        offset[i] *= size;
-        position[i] = i;
+GRT_INLINE void locate_as(const array *restrict a, int ndim, layout_kind kind,
+                          const int64_t indices[], int count, int *restrict ranks,
+                          int64_t *restrict offsets) {
+    const layout *l = &a->layout;
+    for (int i = 0; i < count; i++, indices += ndim) {
+        element_cursor at = ELEMENT_CURSOR_START;
+        for (int d = 0; d < ndim; d++)
+            cursor_step(&at, kind, &l->axis[d], axis_block_at(&l->axis[d], indices[d]), indices[d]);
+        ranks[i] = layout_rank_in(l, cursor_finish(&at, kind, l));
+        offsets[i] = at.offset * a->type.size;
     }
+}
+
+static void locate_indices(const array *a, const int64_t indices[], int count, int ranks[],
+                           int64_t offsets[]) {
+    const layout *l = &a->layout;
+    if (!layout_one_block_each(l))
+        locate_as(a, l->ndim, l->kind, indices, count, ranks, offsets);
+    else if (l->ndim == 1)
+        locate_as(a, 1, LAYOUT_REGULAR, indices, count, ranks, offsets);
+    else if (l->ndim == 2)
+        locate_as(a, 2, LAYOUT_REGULAR, indices, count, ranks, offsets);
+    else
+        locate_as(a, l->ndim, LAYOUT_REGULAR, indices, count, ranks, offsets);
 }
 
 /* With `into` NULL, only checks. */
@@ -75,10 +94,9 @@ static int locate(const array *a, const point_list *list, int64_t first, int64_t
         const int64_t *read = usable_as_given(a, list, first + done, now);
         if (!read) GRT_TRY(read_indices(a, list, first + done, now, indices));
         if (into)
-            layout_locate_many(&a->layout, read ? read : indices, now, into->rank + done,
-                               into->offset + done);
+            locate_indices(a, read ? read : indices, now, into->rank + done, into->offset + done);
     }
-    if (into) finish_entries(into->offset, into->position, (int)count, a->type.size);
+    for (int i = 0; into && i < count; i++) into->position[i] = i;
     return 0;
 }
 
@@ -170,6 +188,8 @@ int points_each_batch(const array *a, const point_list *list, unsigned options, 
     for (; batch.first < list->count && !status; batch.first += room) {
         batch.count = (int)grt_min(room, list->count - batch.first);
         status = locate(a, list, batch.first, batch.count, &batch);
+        for (int i = 0; GRT_UNLIKELY(grt_forked) && i < batch.count && !status; i++)
+            status = array_check_reach(a, batch.rank[i]);
         if (status) break;
         if (!(options & POINTS_UNSORTED)) sort_by_owner(&batch, &spare, a->group->size);
         work(context, &batch);
@@ -215,7 +235,7 @@ static void transfer_batch(void *context, const point_batch *batch) {
     for (int near = 0; near < 2; near++)
         for (int start = 0, end; start < batch->count; start = end) {
             end = point_batch_run_end(batch, start);
-            if ((t->array->group->node_rank[batch->rank[start]] >= 0) != near) continue;
+            if (array_on_node(t->array, batch->rank[start]) != near) continue;
             grt_start_list(&t->action, array_place(t->array, batch->rank[start], 0),
                            batch->values + start * size,
                            &(grt_list){batch->offset + start, end - start, size}, &request);
@@ -231,20 +251,21 @@ static void copy_batch(void *context, const point_batch *batch) {
     point_transfer *t = context;
     const grt_segment *segment = t->array->segment;
     int64_t size = t->array->type.size;
-    for (int i = 0; i < batch->count; i++) batch->offset[i] += batch->rank[i] * segment->stride;
+    for (int i = 0; i < batch->count; i++)
+        batch->offset[i] += grt_block_distance(segment, batch->rank[i]);
     grt_start_list(&t->action, (grt_place){segment, 0, 0}, t->values + batch->first * size,
                    &(grt_list){batch->offset, batch->count, size}, &(grt_request){0});
 }
 
 int points_transfer(const array *a, const transfer *t, const point_list *list, void *values) {
-    point_transfer job = {a, transfer_action(a, t), values, 0};
-    job.action.flags |= GRT_BLOCKING;
+    point_transfer state = {a, transfer_action(a, t), values, 0};
+    state.action.flags |= GRT_BLOCKING;
     bool at_hand = t->verb != GRT_ACCUMULATE && a->group->nodes == 1;
     unsigned options =
         (t->verb == GRT_GET ? 0 : POINTS_CHECK_FIRST) | (at_hand ? POINTS_UNSORTED : 0);
     GRT_TRY(points_each_batch(a, list, options, a->type.size, at_hand ? copy_batch : transfer_batch,
-                              &job));
+                              &state));
     tally_count(a, (tally_kind)(TALLY_GATHER + t->verb), list->count * a->type.size,
-                job.off_node * a->type.size);
+                state.off_node * a->type.size);
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ga/core/tallies.h"
+#include "ga/core/transfer.h"
 
 enum { CACHE_BYTES = 4 << 20, MOST_PATCHES = 256 };
 

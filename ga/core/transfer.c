@@ -1,7 +1,9 @@
 #include "ga/core/transfer.h"
 
-#include "ga/core/read_cache.h"
 #include "ga/core/tallies.h"
+
+/* Bytes whose copy takes longer than a poll of the network. */
+enum { WORTH_OVERLAPPING = 4096 };
 
 buffer buffer_of_piece(const array *a, const piece *p) {
     buffer b = {.data = array_piece_address(a, p)};
@@ -20,118 +22,88 @@ void buffer_copy(const buffer *to, const buffer *from, const box *patch, int64_t
     for (int d = 0; d < patch->ndim; d++)
         shape.level[d] = (grt_level){box_extent(patch, d), to->stride[d], from->stride[d]};
     grt_copy_shape(to->data, from->data, &shape);
+    grt_order_after_get(); /* the source may be a block */
 }
 
-int transfer_check(const array *a, grt_verb verb) {
-    if (verb != GRT_GET) GRT_TRY(array_check_writable(a));
-    if (verb == GRT_ACCUMULATE && a->type.number == GRT_OPAQUE)
-        return ARRAY_FAIL(a, ARMCIX_ERR_TYPE, "its elements are of %s, which can't be accumulated",
-                          a->type.name);
+int transfer_check_reach(const array *a, const box *patch) {
+    piece_walk walk;
+    if (GRT_LIKELY(!grt_forked)) return 0;
+    for (pieces_begin(&walk, &a->layout, patch); pieces_next(&walk);)
+        GRT_TRY(array_check_reach(a, walk.piece.rank));
     return 0;
-}
-
-grt_action transfer_action(const array *a, const transfer *t) {
-    const void *scale = t->scale;
-    if (t->verb == GRT_ACCUMULATE && !scale) scale = grt_types[a->type.number].one;
-    if (t->verb != GRT_GET && a->cached) read_cache_expire();
-    return (grt_action){t->verb, t->flags, a->type.number, scale};
 }
 
 /* ---- cutting a transfer into parts ---- */
 
-typedef struct {
-    const array *array;
-    const transfer *how;
-    const box *patch;
-    const buffer *local;
-    part_mover *move;
-    void *context;
-} task;
-
-/* Moves the elements of a piece that the transfer takes. `shift` leads from the piece's indices to
- * the patch's. */
-static void move_piece(const task *job, const piece *p, const int64_t shift[]) {
-    const transfer *t = job->how;
-    int64_t size = job->array->type.size, offset = p->offset;
-    char *local = job->local->data;
+/* Moves the elements of a piece that the transfer takes. */
+GRT_INLINE void move_piece(const array *a, const transfer *t, const box *patch, const buffer *local,
+                           const piece *p, part_mover *move, void *context) {
+    int64_t size = a->type.size, offset = p->offset;
+    char *data = local->data;
     grt_shape shape;
     shape.row = t->field_size ? t->field_size : size;
-    shape.levels = p->box.ndim;
+    shape.levels = 0;
     for (int d = 0; d < p->box.ndim; d++) {
-        int64_t first = p->box.lo[d] + shift[d] - job->patch->lo[d], count = box_extent(&p->box, d);
+        int64_t first = p->box.lo[d] - patch->lo[d], count = box_extent(&p->box, d);
         int64_t stride = p->stride[d];
-        if (t->skip) {
-            int64_t skip = grt_min(t->skip[d], box_extent(job->patch, d)), from = first;
+        if (t->skip && t->skip[d] > 1) {
+            int64_t skip = grt_min(t->skip[d], box_extent(patch, d)), from = first;
             first = grt_divide_up(from, skip);
             count = grt_divide_up(from + count, skip) - first;
             if (!count) return;
             offset += (first * skip - from) * stride;
             stride *= skip;
         }
-        local += first * job->local->stride[d];
-        shape.level[d] = (grt_level){count, job->local->stride[d], stride * size};
+        data += first * local->stride[d];
+        shape_append(&shape, (grt_level){count, local->stride[d], stride * size});
     }
-    job->move(job->context,
-              (grt_place){job->array->segment, p->rank, offset * size + t->field_offset}, local,
-              &shape);
+    move(context, (grt_place){a->segment, p->rank, offset * size + t->field_offset}, data, &shape);
 }
 
-static void move_box(const task *job, const box *within, const int64_t shift[]) {
-    piece_walk walk;
-    for (pieces_begin(&walk, &job->array->layout, within); pieces_next(&walk);)
-        move_piece(job, &walk.piece, shift);
-}
-
-static int64_t period_of(int64_t index, int64_t extent) {
-    return index / extent - (index % extent < 0);
-}
-
-/* Takes each copy of the array that the patch meets, where the array tiles all of space. */
-static void move_periodic(const task *job) {
-    box whole = layout_whole(&job->array->layout), periods = {.ndim = whole.ndim};
-    int64_t period[MAX_AXES] = {0}, shift[MAX_AXES] = {0};
-    if (!box_volume(job->patch)) return;
-    for (int d = 0; d < whole.ndim; d++) {
-        period[d] = periods.lo[d] = period_of(job->patch->lo[d], whole.hi[d]);
-        periods.hi[d] = period_of(job->patch->hi[d] - 1, whole.hi[d]) + 1;
-    }
-    do {
-        box within = *job->patch;
-        for (int d = 0; d < whole.ndim; d++) {
-            shift[d] = period[d] * whole.hi[d];
-            within.lo[d] -= shift[d];
-            within.hi[d] -= shift[d];
+GRT_INLINE void each_part(const array *a, const transfer *t, const box *patch, const buffer *local,
+                          part_mover *move, void *context) {
+    bool spans_nodes = a->group->nodes > 1, any_on_node = !spans_nodes;
+    for (int on_node = any_on_node; on_node <= any_on_node; on_node++) {
+        piece_walk walk;
+        for (pieces_begin(&walk, &a->layout, patch); !walk.done && pieces_next(&walk);) {
+            if (spans_nodes && array_on_node(a, walk.piece.rank) != on_node)
+                any_on_node = true;
+            else
+                move_piece(a, t, patch, local, &walk.piece, move, context);
         }
-        box_clip(&within, &whole);
-        move_box(job, &within, shift);
-    } while (box_advance(&periods, period));
+    }
 }
 
 void transfer_each_part(const array *a, const transfer *t, const box *patch, const buffer *local,
                         part_mover *move, void *context) {
-    static const int64_t unshifted[MAX_AXES];
-    task job = {a, t, patch, local, move, context};
-    if (t->periodic)
-        move_periodic(&job);
-    else
-        move_box(&job, patch, unshifted);
+    each_part(a, t, patch, local, move, context);
 }
 
 /* ---- starting ---- */
 
-void transfer_start_part(void *context, grt_place remote, char *local, grt_shape *shape) {
+GRT_INLINE void start_part(void *context, grt_place remote, char *local, grt_shape *shape) {
     transfer_progress *sent = context;
     int64_t bytes = shape->row;
     for (int l = 0; l < shape->levels; l++) bytes *= shape->level[l].count;
     sent->bytes += bytes;
-    if (remote.segment->node_rank[remote.rank] < 0) sent->bytes_off_node += bytes;
-    grt_start_strided(&sent->action, remote, local, shape, sent->request);
+    if (!grt_on_node(remote.segment, remote.rank)) {
+        sent->bytes_off_node += bytes;
+        sent->unsent = sent->action.flags & GRT_BLOCKING;
+    } else if (sent->unsent && bytes >= WORTH_OVERLAPPING) {
+        sent->unsent = false;
+        (void)grt_test(*sent->request); /* which sends them */
+    }
+    transfer_start_shape(&sent->action, remote, local, shape, sent->request);
+}
+
+void transfer_start_part(void *context, grt_place remote, char *local, grt_shape *shape) {
+    start_part(context, remote, local, shape);
 }
 
 void transfer_start(const array *a, const transfer *t, const box *patch, const buffer *local,
                     grt_request *request) {
     transfer_progress sent = {.action = transfer_action(a, t), .request = request};
-    transfer_each_part(a, t, patch, local, transfer_start_part, &sent);
+    each_part(a, t, patch, local, start_part, &sent);
     tally_count(a, (tally_kind)t->verb, sent.bytes, sent.bytes_off_node);
 }
 
@@ -157,8 +129,8 @@ int transfer_read_increment(const array *a, const int64_t index[], int64_t incre
     if (a->cached) read_cache_expire();
     int64_t offset;
     int rank = layout_locate(&a->layout, index, &offset);
+    GRT_TRY(array_check_reach(a, rank));
     *old = grt_fetch_add(array_place(a, rank, offset), number, increment, 0);
-    tally_count(a, TALLY_READ_INCREMENT, a->type.size,
-                a->group->node_rank[rank] < 0 ? a->type.size : 0);
+    tally_count(a, TALLY_READ_INCREMENT, a->type.size, array_on_node(a, rank) ? 0 : a->type.size);
     return 0;
 }

@@ -1,13 +1,16 @@
 /* Moving patches and lists of elements between an array and local memory. One-sided. Patches and
- * indices have been checked by the caller. */
+ * indices have been checked by the caller. A patch that reaches outside the array wraps around. */
 #ifndef GA_CORE_TRANSFER_H
 #define GA_CORE_TRANSFER_H
 
-#include "armci/transport/transfer.h"
+#include <string.h>
+
+#include "armci/kernels/order.h"
 #include "ga/core/array.h"
+#include "ga/core/read_cache.h"
 
 /* Local memory for a patch. Strides are in bytes, by the array's axes, and may be any. */
-typedef struct {
+typedef struct buffer {
     char *data; /* the element at the patch's `lo` */
     int64_t stride[MAX_AXES];
 } buffer;
@@ -34,11 +37,19 @@ typedef struct {
     const void *scale;   /* of an accumulate; NULL for 1 */
     const int64_t *skip; /* by axis: every skip-th element from `lo`; the buffer has no gaps */
     int64_t field_offset, field_size; /* a part of each element; the buffer holds the parts */
-    bool periodic;                    /* indices outside the array wrap around */
 } transfer;
 
 /* Fails if the array can't take this kind of transfer. */
-int transfer_check(const array *a, grt_verb verb);
+GRT_INLINE int transfer_check(const array *a, grt_verb verb) {
+    if (verb != GRT_GET && a->read_only) return array_check_writable(a);
+    if (verb == GRT_ACCUMULATE && a->type.number == GRT_OPAQUE)
+        return ARRAY_FAIL(a, ARMCIX_ERR_TYPE, "its elements are of %s, which can't be accumulated",
+                          a->type.name);
+    return 0;
+}
+
+/* array_check_reach for each owner of a patch. */
+int transfer_check_reach(const array *a, const box *patch);
 
 /* Starts a transfer, and widens `request` to cover it. */
 void transfer_start(const array *a, const transfer *t, const box *patch, const buffer *local,
@@ -47,7 +58,12 @@ void transfer_start(const array *a, const transfer *t, const box *patch, const b
 /* Starts a plain put or get, and waits for it. */
 void transfer_now(const array *a, grt_verb verb, const box *patch, const buffer *local);
 
-/* Calls `move` for each part of a transfer that lies in one block. It may change the shape. */
+int transfer_read_increment(const array *a, const int64_t index[], int64_t increment, int64_t *old);
+
+/* ---- the parts of a transfer, each of which lies in one block ---- */
+
+/* Calls `move` for each part: first for those on other nodes, so that their owners work while this
+ * rank copies. It may change the shape. */
 typedef void part_mover(void *context, grt_place remote, char *local, grt_shape *shape);
 void transfer_each_part(const array *a, const transfer *t, const box *patch, const buffer *local,
                         part_mover *move, void *context);
@@ -57,12 +73,55 @@ typedef struct {
     grt_action action;
     grt_request *request;
     int64_t bytes, bytes_off_node;
+    bool unsent; /* parts for other nodes may be waiting to share a message */
 } transfer_progress;
 part_mover transfer_start_part;
 
-/* The action that the runtime takes for a transfer. */
-grt_action transfer_action(const array *a, const transfer *t);
+/* The action that the runtime takes for a transfer. A write also drops cached copies. */
+GRT_INLINE grt_action transfer_action(const array *a, const transfer *t) {
+    const void *scale = t->scale;
+    if (t->verb == GRT_ACCUMULATE && !scale) scale = grt_types[a->type.number].one;
+    if (t->verb != GRT_GET && a->cached) read_cache_expire();
+    return (grt_action){t->verb, t->flags, a->type.number, scale};
+}
 
-int transfer_read_increment(const array *a, const int64_t index[], int64_t increment, int64_t *old);
+/* Adds a slower level to a shape, unless it has one entry or only lengthens the row. */
+GRT_INLINE void shape_append(grt_shape *shape, grt_level level) {
+    if (!shape->levels && level.local == shape->row && level.remote == shape->row) {
+        shape->row *= level.count;
+        return;
+    }
+    shape->level[shape->levels] = level;
+    shape->levels += level.count > 1;
+}
+
+/* Moves rows of `row` bytes to or from the `address` that grt_direct gave for `remote`. */
+GRT_INLINE void transfer_directly(const grt_action *action, grt_place remote, char *address,
+                                  char *local, int64_t row, grt_level level) {
+    bool get = action->verb == GRT_GET;
+    char *to = get ? local : address, *from = get ? address : local;
+    int64_t to_stride = get ? level.local : level.remote;
+    int64_t from_stride = get ? level.remote : level.local;
+    if (action->verb == GRT_ACCUMULATE)
+        grt_accumulate_direct(remote.segment, remote.offset, to, from,
+                              &(grt_rows){row, level.count, to_stride, from_stride}, action->type,
+                              action->scale);
+    else if (row == 8 && level.count == 1)
+        memmove(to, from, 8);
+    else
+        grt_copy_rows(to, from, &(grt_rows){row, level.count, to_stride, from_stride});
+    if (get) grt_order_after_get();
+}
+
+/* grt_start_strided, with a short cut for rows on this node. The shape is not empty. */
+GRT_INLINE void transfer_start_shape(const grt_action *action, grt_place remote, char *local,
+                                     grt_shape *shape, grt_request *request) {
+    char *address = shape->levels > 1 ? NULL : grt_direct(remote);
+    if (address)
+        transfer_directly(action, remote, address, local, shape->row,
+                          shape->levels ? shape->level[0] : (grt_level){1, 0, 0});
+    else
+        grt_start_strided(action, remote, local, shape, request);
+}
 
 #endif

@@ -7,29 +7,30 @@
 #include "gax.h"
 #include "typesf2c.h"
 
-#define INTEGER_OF(T) (sizeof(T) == sizeof(int32_t) ? GRT_INT32 : GRT_INT64)
-
+/* GA's codes and names. What the runtime can compute with follows from the kind and the size. */
+#define TYPE(code, kind, size)                                                                     \
+    { #code, size, code, GRT_OPAQUE, kind }
 static const element_type built_in[] = {
-    {"C_DBL", sizeof(double), C_DBL, GRT_DOUBLE, 'f'},
-    {"C_INT", sizeof(int), C_INT, INTEGER_OF(int), 'i'},
-    {"C_LONG", sizeof(long), C_LONG, INTEGER_OF(long), 'i'},
-    {"C_LONGLONG", sizeof(long long), C_LONGLONG, GRT_INT64, 'i'},
-    {"C_FLOAT", sizeof(float), C_FLOAT, GRT_FLOAT, 'f'},
-    {"C_LDBL", sizeof(long double), C_LDBL, GRT_LONG_DOUBLE, 'f'},
-    {"C_SCPL", 2 * sizeof(float), C_SCPL, GRT_COMPLEX_FLOAT, 'c'},
-    {"C_DCPL", 2 * sizeof(double), C_DCPL, GRT_COMPLEX_DOUBLE, 'c'},
-    {"C_LDCPL", 2 * sizeof(long double), C_LDCPL, GRT_COMPLEX_LONG_DOUBLE, 'c'},
-    {"C_CHAR", 1, C_CHAR, GRT_INT8, 'i'},
-    {"F_BYTE", 1, F_BYTE, GRT_INT8, 'i'},
-    {"F_LOG", sizeof(Integer), F_LOG, INTEGER_OF(Integer), 'i'},
-    {"GAX_BOOL", 1, GAX_BOOL, GRT_OPAQUE, 'b'},
-    {"GAX_INT8", 1, GAX_INT8, GRT_INT8, 'i'},
-    {"GAX_INT16", 2, GAX_INT16, GRT_INT16, 'i'},
-    {"GAX_UINT8", 1, GAX_UINT8, GRT_INT8, 'u'},
-    {"GAX_UINT16", 2, GAX_UINT16, GRT_INT16, 'u'},
-    {"GAX_UINT32", 4, GAX_UINT32, GRT_INT32, 'u'},
-    {"GAX_UINT64", 8, GAX_UINT64, GRT_INT64, 'u'},
-    {"GAX_FLOAT16", 2, GAX_FLOAT16, GRT_OPAQUE, 'f'},
+    TYPE(C_DBL, 'f', sizeof(double)),
+    TYPE(C_INT, 'i', sizeof(int)),
+    TYPE(C_LONG, 'i', sizeof(long)),
+    TYPE(C_LONGLONG, 'i', sizeof(long long)),
+    TYPE(C_FLOAT, 'f', sizeof(float)),
+    TYPE(C_LDBL, 'f', sizeof(long double)),
+    TYPE(C_SCPL, 'c', 2 * sizeof(float)),
+    TYPE(C_DCPL, 'c', 2 * sizeof(double)),
+    TYPE(C_LDCPL, 'c', 2 * sizeof(long double)),
+    TYPE(C_CHAR, 'i', 1),
+    TYPE(F_BYTE, 'i', 1),
+    TYPE(F_LOG, 'i', sizeof(Integer)),
+    TYPE(GAX_BOOL, 'b', 1),
+    TYPE(GAX_INT8, 'i', 1),
+    TYPE(GAX_INT16, 'i', 2),
+    TYPE(GAX_UINT8, 'u', 1),
+    TYPE(GAX_UINT16, 'u', 2),
+    TYPE(GAX_UINT32, 'u', 4),
+    TYPE(GAX_UINT64, 'u', 8),
+    TYPE(GAX_FLOAT16, 'f', 2),
 };
 
 static const int fortran_twins[][2] = {{F_INT, sizeof(Integer) == sizeof(int) ? C_INT : C_LONG},
@@ -51,8 +52,10 @@ int element_type_find(int code, element_type *type) {
     for (int i = 0; i < GRT_COUNT_OF(fortran_twins); i++)
         if (code == fortran_twins[i][0]) code = fortran_twins[i][1];
     for (int i = 0; i < GRT_COUNT_OF(built_in); i++) {
+        if (built_in[i].code != code) continue;
         *type = built_in[i];
-        if (type->code == code) return 0;
+        type->number = grt_type_of(type->kind, type->size);
+        return 0;
     }
     if (!is_registered(code))
         return GRT_FAIL(ARMCIX_ERR_TYPE,

@@ -19,6 +19,7 @@ void observe_enter(const char *call) {
 }
 
 static void observe_array(array *a, int64_t bytes, int64_t bytes_off_node) {
+    if (!grt_job.settings.profile && !grt_job.settings.trace) return;
     if (depth && !current.array) current.array = profile_of(a);
     current.bytes += bytes;
     current.bytes_off_node += bytes_off_node;
@@ -46,16 +47,13 @@ int observe_start(void) {
     const grt_settings *settings = &grt_job.settings;
     if (started) return 0;
     tallies_reset();
-    int status = settings->trace ? trace_start(settings->trace) : 0;
-    if (status) {
-        library_stop();
-        return status;
-    }
+    if (settings->trace) GRT_TRY(trace_start(settings->trace));
     profile_start();
     depth = 0;
     started = true;
     observing = settings->profile || settings->trace || settings->watchdog_ms;
-    if (settings->profile || settings->trace) array_observer = observe_array;
-    library_at_stop(observe_stop);
+    if (observing) array_observer = observe_array;
     return 0;
 }
+
+LIBRARY_PHASE(LIBRARY_OBSERVERS, .start = observe_start, .stop = observe_stop)

@@ -38,7 +38,16 @@ static int open_spool(const char *path) {
                             strerror(errno));
 }
 
+/* Or else a child that exits would write the buffered events a second time. */
+static void flush_before_fork(void) {
+    if (spool && !grt_forked) fflush(spool);
+}
+
+static void watch_forks(void) { pthread_atfork(flush_before_fork, NULL, NULL); }
+
 int trace_start(const char *path) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
     int status = open_spool(path);
     output = NULL;
     if (!status && grt_job.rank == 0 && !(output = fopen(path, "we")))
@@ -48,12 +57,14 @@ int trace_start(const char *path) {
     origin = grt_now();
     if (status && spool) fclose(spool);
     if (status && output) fclose(output);
+    if (status) spool = NULL;
     return status;
 }
 
 void trace_record(const observed_call *call) {
     static atomic_int threads;
     static _Thread_local int thread;
+    if (grt_forked) return;
     if (!thread) thread = ++threads;
     event e;
     memset(&e, 0, sizeof e);
@@ -162,5 +173,6 @@ void trace_stop(void) {
     }
     if (output) close_or_report(output, false);
     close_or_report(spool, failed);
+    spool = NULL;
     free(events);
 }

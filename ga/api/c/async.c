@@ -2,39 +2,28 @@
 #include "ga/core/async.h"
 
 #include "armci/async/collectives.h"
-#include "ga/api/face.h"
+#include "ga/api/transfers.h"
 #include "ga/core/groups.h"
 #include "gax.h"
 
-static int move_patch(const transfer *t, int g, const int64_t lo[], const int64_t hi[],
-                      const void *data, const int64_t ld[], const ARMCIX_Events *events) {
-    array *a;
-    box patch;
-    buffer local;
-    GRT_TRY(array_find(g, &a));
-    GRT_TRY(transfer_check(a, t->verb));
-    GRT_TRY(api_patch(C64_FACE, a, lo, hi, &patch));
-    if (ld || !data)
-        GRT_TRY(api_buffer(C64_FACE, a, &patch, data, ld, a->type.size, &local));
-    else
-        local = packed_buffer((void *)data, &patch, a->type.size);
-    return api_blame(a, async_transfer(a, t, &patch, &local, events));
-}
+#define TRANSFER(verb, alpha)                                                                      \
+    OBSERVED(api_transfer(                                                                         \
+        C64_FACE, verb,                                                                            \
+        &(patch_call){g, {lo, hi, buffer, ld, alpha, .optional = true}, .events = events}))
 
 int GAX_Put_async(int g, const int64_t lo[], const int64_t hi[], const void *buffer,
                   const int64_t ld[], const ARMCIX_Events *events) {
-    return OBSERVED(move_patch(&(transfer){.verb = GRT_PUT}, g, lo, hi, buffer, ld, events));
+    return TRANSFER(GRT_PUT, NULL);
 }
 
 int GAX_Get_async(int g, const int64_t lo[], const int64_t hi[], void *buffer, const int64_t ld[],
                   const ARMCIX_Events *events) {
-    return OBSERVED(move_patch(&(transfer){.verb = GRT_GET}, g, lo, hi, buffer, ld, events));
+    return TRANSFER(GRT_GET, NULL);
 }
 
 int GAX_Acc_async(int g, const int64_t lo[], const int64_t hi[], const void *buffer,
                   const int64_t ld[], const void *alpha, const ARMCIX_Events *events) {
-    transfer add = {.verb = GRT_ACCUMULATE, .scale = alpha};
-    return OBSERVED(move_patch(&add, g, lo, hi, buffer, ld, events));
+    return TRANSFER(GRT_ACCUMULATE, alpha);
 }
 
 int GAX_Adopt(const Integer *request, const ARMCIX_Events *events) {

@@ -1,7 +1,6 @@
 /* Creation, questions, direct access and copies of gax-arrays.h. */
 #include "ga/api/create.h"
 #include "ga/api/transfers.h"
-#include "ga/core/groups.h"
 #include "ga/core/views.h"
 #include "ga/ops/operations.h"
 #include "gax.h"
@@ -10,59 +9,28 @@
 
 /* ---- creation ---- */
 
-static int copy_layout(array *a, int like) {
-    array *model;
-    GRT_TRY(array_find(like, &model));
-    if (layout_shape_digest(&model->layout) != layout_shape_digest(&a->layout) ||
-        model->group_handle != a->group_handle)
-        return ARRAY_FAIL(model, ARMCIX_ERR_ARGUMENT,
-                          "its layout can't be copied to an array of another shape or group");
-    layout_free(&a->layout);
-    layout_copy(&a->layout, &model->layout);
-    a->ghost_corners = model->ghost_corners;
-    return 0;
-}
-
-static int set_cuts(array *a, const GAX_Options *o) {
-    if (!!o->like + !!o->chunk + !!o->map + !!o->block > 1)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "only one of like, chunk, map and block may be given");
-    if (o->grid && !o->block && !o->map)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a grid needs blocks to deal");
-    if (o->like) return copy_layout(a, o->like);
-    if (!o->block && !o->map) return api_set_chunk(C64_FACE, a->handle, o->chunk);
-    layout_kind kind = o->map ? (o->grid ? LAYOUT_TILED : LAYOUT_IRREGULAR)
-                              : (o->grid ? LAYOUT_SCALAPACK : LAYOUT_CYCLIC);
-    return api_set_distribution(C64_FACE, a->handle,
-                                (distribution){kind, o->block, o->grid, o->map, o->nblock, o->map});
-}
-
-static int describe(array *a, int type, int ndim, const int64_t dims[], const GAX_Options *o) {
-    array_set_name(a, o->name);
-    a->unfilled = o->unfilled;
-    GRT_TRY(api_set_data(C64_FACE, a->handle, ndim, dims, type));
-    GRT_TRY(set_cuts(a, o));
-    if (o->ghosts) GRT_TRY(api_set_ghosts(C64_FACE, a->handle, o->ghosts));
-    return o->ranks ? api_set_restricted(C_FACE, a->handle, o->ranks, o->rank_count) : 0;
-}
-
-static int create(bool allocates, int group_handle, int type, int ndim, const int64_t dims[],
+static int create(bool allocates, int64_t group, int type, int ndim, const int64_t dims[],
                   const GAX_Options *options, int *g) {
-    static const GAX_Options defaults;
-    grt_group *group;
-    if (g) *g = 0;
-    GRT_TRY(group_find(group_handle, &group));
-    /* After a sync, the next handle is the same on all ranks. */
-    if (allocates) group_sync(group_handle == GROUP_MIRROR ? grt_job.world : group, 0);
-    array *a = array_new();
-    array_set_group(a, group_handle);
-    int status = api_require(g, "the place for the handle");
-    if (!status) status = describe(a, type, ndim, dims, options ? options : &defaults);
-    if (allocates) status = array_allocate(a, status, C64_FACE);
-    if (status)
-        array_destroy(a);
-    else if (g)
-        *g = a->handle;
-    return status;
+    const GAX_Options o = options ? *options : (GAX_Options){0};
+    creation call = {type,
+                     ndim,
+                     dims,
+                     o.name,
+                     o.ghosts,
+                     o.like,
+                     o.chunk,
+                     .irregular = o.map,
+                     .blocks = o.nblock,
+                     .map = o.map,
+                     .block = o.block,
+                     .grid = o.grid,
+                     .ranks = o.ranks,
+                     .rank_count = o.rank_count,
+                     .group = &group,
+                     .unfilled = o.unfilled,
+                     .unallocated = !allocates,
+                     .status = api_require(g, "the place for the handle")};
+    return api_create(C64_FACE, &call, g ? g : &(int){0});
 }
 
 int GAX_Create(int group, int type, int ndim, const int64_t dims[], const GAX_Options *options,

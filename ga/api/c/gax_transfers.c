@@ -3,81 +3,29 @@
 #include "ga/core/library.h"
 #include "gax.h"
 
-typedef struct {
-    int g;
-    const int64_t *lo, *hi, *skip;
-    const void *data;
-    const int64_t *strides;
-    const void *alpha;
-    GAX_Request *request;
-} section_call;
-
-static int move_section(grt_verb verb, const section_call *call) {
-    array *a;
-    box patch;
-    int64_t skip[MAX_AXES];
-    GRT_TRY(array_find(call->g, &a));
-    GRT_TRY(transfer_check(a, verb));
-    GRT_TRY(api_patch(C64_FACE, a, call->lo, call->hi, &patch));
-    box moved = patch;
-    if (call->skip) GRT_TRY(api_skips(C64_FACE, a, call->skip, skip, &moved));
-    if (!box_volume(&patch)) return 0;
-    GRT_TRY(api_blame(a, api_require(call->data, "the buffer")));
-
-    buffer local = packed_buffer((void *)call->data, &moved, a->type.size);
-    if (call->strides) face_read_axes(C64_FACE, patch.ndim, call->strides, 0, local.stride);
-    transfer how = {.verb = verb,
-                    .flags = call->request ? 0 : GRT_BLOCKING,
-                    .scale = call->alpha,
-                    .skip = call->skip ? skip : NULL};
-    grt_request request = {0};
-    transfer_start(a, &how, &patch, &local, &request);
-    if (call->request)
-        *call->request = (GAX_Request){request.first, request.last};
-    else
-        grt_wait(request);
-    return 0;
-}
-
-/* The fast path takes rows without gaps, which lie a leading dimension apart. */
-GRT_INLINE bool moves_fast(grt_verb verb, const section_call *call) {
-    const array *a = array_peek(call->g);
-    if (!a || !a->fast_verbs || call->skip || !call->lo || !call->hi) return false;
-    int last = a->layout.ndim - 1;
-    int64_t size = a->type.size;
-    int64_t leading = (int64_t)((uint64_t)call->hi[last] - (uint64_t)call->lo[last] + 1);
-    if (call->strides) {
-        if ((leading > 1 && call->strides[last] != size) || call->strides[0] % size) return false;
-        leading = call->strides[0] / size;
-    }
-    const void *alpha = call->alpha;
-    if (verb == GRT_ACCUMULATE && !alpha && a->type.number != GRT_OPAQUE)
-        alpha = grt_types[a->type.number].one;
-    return fast_transfer(C64_FACE, verb, call->g, call->lo, call->hi, (void *)call->data, &leading,
-                         alpha);
-}
-
-GRT_INLINE int move(const char *name, grt_verb verb, section_call call) {
-    if (call.request) *call.request = (GAX_Request){0};
-    if (moves_fast(verb, &call)) return 0;
-    api_enter(name);
-    return api_leave(move_section(verb, &call));
+GRT_INLINE int move(const char *name, grt_verb verb, int g, const int64_t lo[], const int64_t hi[],
+                    const int64_t skip[], const void *data, const int64_t strides[],
+                    const void *alpha, GAX_Request *request) {
+    grt_request started = {0};
+    int status = api_transfer_strides(name, C64_FACE, verb, g, lo, hi, skip, data, strides, alpha,
+                                      request ? &started : NULL);
+    if (request) *request = (GAX_Request){started.first, started.last};
+    return status;
 }
 
 int GAX_Get(int g, const int64_t lo[], const int64_t hi[], const int64_t skip[], void *buffer,
             const int64_t strides[], GAX_Request *request) {
-    return move(__func__, GRT_GET, (section_call){g, lo, hi, skip, buffer, strides, NULL, request});
+    return move(__func__, GRT_GET, g, lo, hi, skip, buffer, strides, NULL, request);
 }
 
 int GAX_Put(int g, const int64_t lo[], const int64_t hi[], const int64_t skip[], const void *buffer,
             const int64_t strides[], GAX_Request *request) {
-    return move(__func__, GRT_PUT, (section_call){g, lo, hi, skip, buffer, strides, NULL, request});
+    return move(__func__, GRT_PUT, g, lo, hi, skip, buffer, strides, NULL, request);
 }
 
 int GAX_Acc(int g, const int64_t lo[], const int64_t hi[], const int64_t skip[], const void *buffer,
             const int64_t strides[], const void *alpha, GAX_Request *request) {
-    return move(__func__, GRT_ACCUMULATE,
-                (section_call){g, lo, hi, skip, buffer, strides, alpha, request});
+    return move(__func__, GRT_ACCUMULATE, g, lo, hi, skip, buffer, strides, alpha, request);
 }
 
 /* Without a place for the answer, it waits. */

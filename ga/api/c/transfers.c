@@ -28,77 +28,78 @@ void NGA_Acc64(int g_a, const int64_t lo[], const int64_t hi[], const void *buf,
     CLASSIC_TRANSFER(C64_FACE, GRT_ACCUMULATE, g_a, lo, hi, buf, ld, alpha);
 }
 
-GRT_INLINE long read_increment(const char *call, face f, int g, const void *subscript,
-                               long increment) {
-    int64_t old;
-    return fast_read_increment(f, g, subscript, increment, &old)
-               ? old
-               : api_classic_read_increment(call, f, g, subscript, increment);
-}
 long NGA_Read_inc(int g_a, const int subscript[], long increment) {
-    return read_increment(__func__, C_FACE, g_a, subscript, increment);
+    return api_classic_read_increment(__func__, C_FACE, g_a, subscript, increment);
 }
 long NGA_Read_inc64(int g_a, const int64_t subscript[], long increment) {
-    return read_increment(__func__, C64_FACE, g_a, subscript, increment);
+    return api_classic_read_increment(__func__, C64_FACE, g_a, subscript, increment);
 }
 
-#define TRANSFER(f, verb, ...)                                                                     \
-    CLASSIC(api_transfer(f, verb, &(patch_call){g_a, lo, hi, buf, ld, __VA_ARGS__}))
-#define FIELD .by_field = true, .field_offset = offset, .field_size = bytes
+#define STRIDED(f, verb, alpha)                                                                    \
+    CLASSIC(api_transfer(                                                                          \
+        f, verb, &(patch_call){g_a, {lo, hi, buf, ld, alpha, .skip = skip}, .strided = true}))
+#define FIELD(verb, ...)                                                                           \
+    CLASSIC(api_transfer(C_FACE, verb,                                                             \
+                         &(patch_call){g_a,                                                        \
+                                       {lo, hi, buf, .ld = ld},                                    \
+                                       .by_field = true,                                           \
+                                       .field_offset = offset,                                     \
+                                       .field_size = bytes,                                        \
+                                       __VA_ARGS__}))
 
 void NGA_Strided_get(int g_a, const int lo[], const int hi[], const int skip[], void *buf,
                      const int ld[]) {
-    TRANSFER(C_FACE, GRT_GET, .skip = skip, .strided = true);
+    STRIDED(C_FACE, GRT_GET, NULL);
 }
 void NGA_Strided_get64(int g_a, const int64_t lo[], const int64_t hi[], const int64_t skip[],
                        void *buf, const int64_t ld[]) {
-    TRANSFER(C64_FACE, GRT_GET, .skip = skip, .strided = true);
+    STRIDED(C64_FACE, GRT_GET, NULL);
 }
 void NGA_Strided_put(int g_a, const int lo[], const int hi[], const int skip[], const void *buf,
                      const int ld[]) {
-    TRANSFER(C_FACE, GRT_PUT, .skip = skip, .strided = true);
+    STRIDED(C_FACE, GRT_PUT, NULL);
 }
 void NGA_Strided_put64(int g_a, const int64_t lo[], const int64_t hi[], const int64_t skip[],
                        const void *buf, const int64_t ld[]) {
-    TRANSFER(C64_FACE, GRT_PUT, .skip = skip, .strided = true);
+    STRIDED(C64_FACE, GRT_PUT, NULL);
 }
 void NGA_Strided_acc(int g_a, const int lo[], const int hi[], const int skip[], const void *buf,
                      const int ld[], const void *alpha) {
-    TRANSFER(C_FACE, GRT_ACCUMULATE, alpha, .skip = skip, .strided = true);
+    STRIDED(C_FACE, GRT_ACCUMULATE, alpha);
 }
 void NGA_Strided_acc64(int g_a, const int64_t lo[], const int64_t hi[], const int64_t skip[],
                        const void *buf, const int64_t ld[], const void *alpha) {
-    TRANSFER(C64_FACE, GRT_ACCUMULATE, alpha, .skip = skip, .strided = true);
+    STRIDED(C64_FACE, GRT_ACCUMULATE, alpha);
 }
 void NGA_Periodic_get(int g_a, const int lo[], const int hi[], void *buf, const int ld[]) {
-    TRANSFER(C_FACE, GRT_GET, .periodic = true);
+    CLASSIC_PERIODIC(C_FACE, GRT_GET, g_a, lo, hi, buf, ld, NULL);
 }
 void NGA_Periodic_get64(int g_a, const int64_t lo[], const int64_t hi[], void *buf,
                         const int64_t ld[]) {
-    TRANSFER(C64_FACE, GRT_GET, .periodic = true);
+    CLASSIC_PERIODIC(C64_FACE, GRT_GET, g_a, lo, hi, buf, ld, NULL);
 }
 void NGA_Periodic_put(int g_a, const int lo[], const int hi[], const void *buf, const int ld[]) {
-    TRANSFER(C_FACE, GRT_PUT, .periodic = true);
+    CLASSIC_PERIODIC(C_FACE, GRT_PUT, g_a, lo, hi, buf, ld, NULL);
 }
 void NGA_Periodic_put64(int g_a, const int64_t lo[], const int64_t hi[], const void *buf,
                         const int64_t ld[]) {
-    TRANSFER(C64_FACE, GRT_PUT, .periodic = true);
+    CLASSIC_PERIODIC(C64_FACE, GRT_PUT, g_a, lo, hi, buf, ld, NULL);
 }
 void NGA_Periodic_acc(int g_a, const int lo[], const int hi[], const void *buf, const int ld[],
                       const void *alpha) {
-    TRANSFER(C_FACE, GRT_ACCUMULATE, alpha, .periodic = true);
+    CLASSIC_PERIODIC(C_FACE, GRT_ACCUMULATE, g_a, lo, hi, buf, ld, alpha);
 }
 void NGA_Periodic_acc64(int g_a, const int64_t lo[], const int64_t hi[], const void *buf,
                         const int64_t ld[], const void *alpha) {
-    TRANSFER(C64_FACE, GRT_ACCUMULATE, alpha, .periodic = true);
+    CLASSIC_PERIODIC(C64_FACE, GRT_ACCUMULATE, g_a, lo, hi, buf, ld, alpha);
 }
 void NGA_Get_field(int g_a, const int lo[], const int hi[], int offset, int bytes, void *buf,
                    const int ld[]) {
-    TRANSFER(C_FACE, GRT_GET, FIELD);
+    FIELD(GRT_GET, .nonblocking = false);
 }
 void NGA_Put_field(int g_a, const int lo[], const int hi[], int offset, int bytes, const void *buf,
                    const int ld[]) {
-    TRANSFER(C_FACE, GRT_PUT, FIELD);
+    FIELD(GRT_PUT, .nonblocking = false);
 }
 
 /* ---- nonblocking transfers ---- */
@@ -129,11 +130,11 @@ void NGA_NbAcc64(int g_a, const int64_t lo[], const int64_t hi[], const void *bu
 }
 void NGA_Nbget_field(int g_a, const int lo[], const int hi[], int offset, int bytes, void *buf,
                      const int ld[], ga_nbhdl_t *request) {
-    TRANSFER(C_FACE, GRT_GET, FIELD, .nonblocking = true, .request = request);
+    FIELD(GRT_GET, .nonblocking = true, .handle = request);
 }
 void NGA_Nbput_field(int g_a, const int lo[], const int hi[], int offset, int bytes,
                      const void *buf, const int ld[], ga_nbhdl_t *request) {
-    TRANSFER(C_FACE, GRT_PUT, FIELD, .nonblocking = true, .request = request);
+    FIELD(GRT_PUT, .nonblocking = true, .handle = request);
 }
 void NGA_NbWait(ga_nbhdl_t *request) { CLASSIC(api_wait(request)); }
 int NGA_NbTest(ga_nbhdl_t *request) { RETURN_ANSWER(int, api_test(request, &answer)); }

@@ -93,7 +93,7 @@ EXPORT Logical ga_duplicate_(In g, Integer *copy, const char *name, size_t lengt
 }
 
 /* Unlike in C, a bad handle only gives .false.: programs destroy arrays that they may not have. */
-EXPORT Logical ga_destroy_(In g) { return OBSERVED(api_destroy(*g)) == 0; }
+EXPORT Logical ga_destroy_(In g) { return array_lookup(*g) && CLASSIC_SUCCEEDS(api_destroy(*g)); }
 
 /* ---- Step by step ---- */
 

@@ -17,10 +17,12 @@ EXPORT void nga_acc_(In g, In lo, In hi, const void *buf, In ld, const void *alp
     CLASSIC_TRANSFER(F, GRT_ACCUMULATE, *g, lo, hi, buf, ld, alpha);
 }
 
-/* The fast path takes no array of more than two axes, so only the slow one has to check. */
 #define PLANE_TRANSFER(verb, alpha)                                                                \
-    if (!fast_transfer(F, verb, *g, LO(g), HI(g), (void *)buf, ld, alpha))                         \
-    api_classic_transfer(__func__, F, verb, CORNERS(g), buf, ld, alpha)
+    if (!fast_transfer(F, verb, *g, LO(g), HI(g), buf, ld, alpha))                                 \
+    CLASSIC(api_transfer(F, verb,                                                                  \
+                         &(patch_call){MATRIX(g),                                                  \
+                                       {LO(g), HI(g), buf, ld, .scale = (alpha)},                  \
+                                       .cacheable = (verb) == GRT_GET}))
 
 EXPORT void ga_get_(PLANE(g), void *buf, In ld) { PLANE_TRANSFER(GRT_GET, NULL); }
 EXPORT void ga_put_(PLANE(g), const void *buf, In ld) { PLANE_TRANSFER(GRT_PUT, NULL); }
@@ -29,60 +31,60 @@ EXPORT void ga_acc_(PLANE(g), const void *buf, In ld, const void *alpha) {
     PLANE_TRANSFER(GRT_ACCUMULATE, alpha);
 }
 
-#define TRANSFER(verb, ...)                                                                        \
-    CLASSIC(api_transfer(F, verb, &(patch_call){*g, lo, hi, buf, ld, __VA_ARGS__}))
+#define STRIDED(verb, alpha)                                                                       \
+    CLASSIC(api_transfer(                                                                          \
+        F, verb, &(patch_call){*g, {lo, hi, buf, ld, alpha, .skip = skip}, .strided = true}))
 
 EXPORT void nga_strided_get_(In g, In lo, In hi, In skip, void *buf, In ld) {
-    TRANSFER(GRT_GET, .strided = true, .skip = skip);
+    STRIDED(GRT_GET, NULL);
 }
 
 EXPORT void nga_strided_put_(In g, In lo, In hi, In skip, const void *buf, In ld) {
-    TRANSFER(GRT_PUT, .strided = true, .skip = skip);
+    STRIDED(GRT_PUT, NULL);
 }
 
 EXPORT void nga_strided_acc_(In g, In lo, In hi, In skip, const void *buf, In ld,
                              const void *alpha) {
-    TRANSFER(GRT_ACCUMULATE, .scale = alpha, .strided = true, .skip = skip);
+    STRIDED(GRT_ACCUMULATE, alpha);
 }
 
 EXPORT void nga_periodic_get_(In g, In lo, In hi, void *buf, In ld) {
-    TRANSFER(GRT_GET, .periodic = true);
+    CLASSIC_PERIODIC(F, GRT_GET, *g, lo, hi, buf, ld, NULL);
 }
 
 EXPORT void nga_periodic_put_(In g, In lo, In hi, const void *buf, In ld) {
-    TRANSFER(GRT_PUT, .periodic = true);
+    CLASSIC_PERIODIC(F, GRT_PUT, *g, lo, hi, buf, ld, NULL);
 }
 
 EXPORT void nga_periodic_acc_(In g, In lo, In hi, const void *buf, In ld, const void *alpha) {
-    TRANSFER(GRT_ACCUMULATE, .scale = alpha, .periodic = true);
+    CLASSIC_PERIODIC(F, GRT_ACCUMULATE, *g, lo, hi, buf, ld, alpha);
 }
 
-#define FIELD .by_field = true, .field_offset = *offset, .field_size = *bytes
+#define FIELD(verb, ...)                                                                           \
+    CLASSIC(api_transfer(F, verb,                                                                  \
+                         &(patch_call){*g,                                                         \
+                                       {lo, hi, buf, .ld = ld},                                    \
+                                       .by_field = true,                                           \
+                                       .field_offset = *offset,                                    \
+                                       .field_size = *bytes,                                       \
+                                       __VA_ARGS__}))
 
 EXPORT void nga_get_field_(In g, In lo, In hi, In offset, In bytes, void *buf, In ld) {
-    TRANSFER(GRT_GET, FIELD);
+    FIELD(GRT_GET, .nonblocking = false);
 }
 
 EXPORT void nga_put_field_(In g, In lo, In hi, In offset, In bytes, const void *buf, In ld) {
-    TRANSFER(GRT_PUT, FIELD);
-}
-
-GRT_INLINE Integer read_inc(const char *call, int64_t g, In subscript, bool planar, int64_t by) {
-    int64_t old;
-    if (!fast_read_increment(F, g, subscript, by, &old)) {
-        if (planar) check_plane(call, g);
-        api_enter(call);
-        api_insist(call, api_leave(api_read_increment(F, g, subscript, by, &old)));
-    }
-    return as_integer(call, old);
+    FIELD(GRT_PUT, .nonblocking = false);
 }
 
 EXPORT Integer nga_read_inc_(In g, In subscript, In increment) {
-    return read_inc(__func__, *g, subscript, false, *increment);
+    return as_integer(__func__, api_classic_read_increment(__func__, F, *g, subscript, *increment));
 }
 
 EXPORT Integer ga_read_inc_(In g, In i, In j, In increment) {
-    return read_inc(__func__, *g, (const Integer[]){*i, *j}, true, *increment);
+    const Integer subscript[] = {*i, *j};
+    return as_integer(__func__,
+                      api_classic_read_increment(__func__, F, MATRIX(g), subscript, *increment));
 }
 
 /* ---- Nonblocking transfers ---- */
@@ -116,12 +118,12 @@ EXPORT void ga_nbacc_(PLANE(g), const void *buf, In ld, const void *alpha, Integ
 
 EXPORT void nga_nbget_field_(In g, In lo, In hi, In offset, In bytes, void *buf, In ld,
                              Integer *request) {
-    TRANSFER(GRT_GET, FIELD, .nonblocking = true, .request = request);
+    FIELD(GRT_GET, .nonblocking = true, .handle = request);
 }
 
 EXPORT void nga_nbput_field_(In g, In lo, In hi, In offset, In bytes, const void *buf, In ld,
                              Integer *request) {
-    TRANSFER(GRT_PUT, FIELD, .nonblocking = true, .request = request);
+    FIELD(GRT_PUT, .nonblocking = true, .handle = request);
 }
 
 EXPORT void ga_nbwait_(In request) { CLASSIC(api_wait(request)); }

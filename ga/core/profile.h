@@ -1,2 +1,0 @@
-/* Moved. */
-#include "ga/observe/profile.h"
