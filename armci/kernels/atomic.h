@@ -2,6 +2,8 @@
 #ifndef ARMCI_KERNELS_ATOMIC_H
 #define ARMCI_KERNELS_ATOMIC_H
 
+#include <string.h>
+
 #include "armci/kernels/types.h"
 
 typedef enum {
@@ -36,6 +38,15 @@ GRT_INLINE grt_atomics grt_atomics_from(const grt_atomics *all, int64_t first) {
     if (all->expected) rest.expected = (const char *)all->expected + skip;
     if (all->results) rest.results = (char *)all->results + skip;
     return rest;
+}
+
+/* One update of a number at any address. The caller makes it atomic. */
+static inline void atomic_update_unaligned(const grt_atomics *one, char *number) {
+    const grt_type_facts *type = &grt_types[one->type];
+    _Alignas(int64_t) char aligned[sizeof(int64_t)];
+    memcpy(aligned, number, type->size);
+    type->update(one, aligned, &(int64_t){0}, 1);
+    memcpy(number, aligned, type->size);
 }
 
 extern grt_atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT];

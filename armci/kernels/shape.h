@@ -3,6 +3,7 @@
 #define ARMCI_KERNELS_SHAPE_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "armci/kernels/types.h"
 
@@ -43,6 +44,12 @@ typedef struct {
     int64_t local, remote; /* offsets of the present rows */
     int64_t index[GRT_MAX_LEVELS];
 } shape_walk;
+
+/* Quicker than {0} for a shape of one level, which needs no indices. */
+GRT_INLINE void shape_walk_start(const grt_shape *shape, shape_walk *walk) {
+    walk->local = walk->remote = 0;
+    if (shape->levels > 1) memset(walk->index, 0, sizeof walk->index);
+}
 
 GRT_INLINE bool shape_advance(const grt_shape *shape, shape_walk *walk) {
     for (int l = 1; l < shape->levels; l++) {

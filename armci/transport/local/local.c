@@ -2,28 +2,50 @@
 
 #include <string.h>
 
+#include "armci/base/assert.h"
+#include "armci/transport/local/locks.h"
+
 enum { LOOK_AHEAD = 16, SORTED_AT_ONCE = 8192, FEW_ITEMS = 8 };
 
-static int64_t left_in_stripe(int64_t offset) {
-    return (1 << STRIPE_SHIFT) - (offset & ((1 << STRIPE_SHIFT) - 1));
+GRT_INLINE lock_table *locks_of(local_place at) { return (lock_table *)at.part; }
+
+GRT_INLINE local_place moved_by(local_place at, int64_t bytes) {
+    return (local_place){at.part, at.offset + bytes};
 }
 
-GRT_INLINE void add_locked(local_place at, const char *from, const grt_rows *rows, grt_type type,
-                           const void *scale) {
-    spinlock *lock = local_lock(at.part, local_stripe(at.offset));
-    spinlock_acquire(lock);
+/* The one or two stripes of a number that may be unaligned. */
+static stripe_set stripes_of_number(local_place at, int size) {
+    return stripe_set_of(at.offset) | stripe_set_of(at.offset + size - 1);
+}
+
+/* ---- rows ---- */
+
+GRT_INLINE int64_t span_of(const grt_rows *rows) {
+    return (rows->count - 1) * rows->to_stride + rows->bytes;
+}
+
+GRT_INLINE void add_in_stripe(local_place at, const char *from, const grt_rows *rows, grt_type type,
+                              const void *scale) {
+    line_range lines = {(uint16_t)line_in_stripe(at.offset),
+                        (uint16_t)(line_in_stripe(at.offset + span_of(rows) - 1) + 1)};
+    spinlock *lock = lock_stripe(locks_of(at), stripe_number(at.offset), lines);
     grt_types[type].add(at.part + at.offset, from, rows, scale);
     spinlock_release(lock);
 }
 
 static void add_crossing_row(local_place at, const char *from, int64_t bytes, grt_type type,
                              const void *scale) {
-    while (bytes) {
-        int64_t now = grt_min(bytes, grt_round_up(left_in_stripe(at.offset), grt_types[type].size));
-        add_locked(at, from, &(grt_rows){now, 1, 0, 0}, type, scale);
-        at.offset += now;
-        from += now;
-        bytes -= now;
+    const int size = grt_types[type].size;
+    for (int64_t now; bytes; at.offset += now, from += now, bytes -= now) {
+        now = grt_min(bytes, left_in_stripe(at.offset) / size * size);
+        if (now) {
+            add_in_stripe(at, from, &(grt_rows){now, 1, 0, 0}, type, scale);
+            continue;
+        }
+        now = size; /* an unaligned number, with bytes in two stripes */
+        lock_stripes(locks_of(at), stripes_of_number(at, size));
+        grt_types[type].add(at.part + at.offset, from, &(grt_rows){now, 1, 0, 0}, scale);
+        unlock_stripes(locks_of(at), stripes_of_number(at, size));
     }
 }
 
@@ -37,7 +59,7 @@ static void add_across_stripes(local_place at, const char *from, const grt_rows 
             add_crossing_row(at, from, rows->bytes, type, scale);
         } else {
             now.count = rows->to_stride ? grt_min(left, slack / rows->to_stride + 1) : left;
-            add_locked(at, from, &now, type, scale);
+            add_in_stripe(at, from, &now, type, scale);
         }
         at.offset += now.count * rows->to_stride;
         from += now.count * rows->from_stride;
@@ -46,8 +68,8 @@ static void add_across_stripes(local_place at, const char *from, const grt_rows 
 
 GRT_INLINE void add_rows(local_place at, const char *from, const grt_rows *rows, grt_type type,
                          const void *scale) {
-    if ((rows->count - 1) * rows->to_stride + rows->bytes <= left_in_stripe(at.offset))
-        add_locked(at, from, rows, type, scale);
+    if (span_of(rows) <= left_in_stripe(at.offset))
+        add_in_stripe(at, from, rows, type, scale);
     else
         add_across_stripes(at, from, rows, type, scale);
 }
@@ -58,41 +80,25 @@ void grt_accumulate_direct(const grt_segment *segment, int64_t offset, char *add
     add_rows(local_place_of(segment, offset, address), local, rows, type, scale);
 }
 
-int64_t grt_fetch_add_direct(const grt_segment *segment, int64_t offset, char *address,
-                             grt_type type, int64_t increment) {
-    local_place at = local_place_of(segment, offset, address);
-    spinlock *lock = local_lock(at.part, local_stripe(at.offset));
-    int64_t old;
-    spinlock_acquire(lock);
-    if (type == GRT_INT32) {
-        old = *(int32_t *)address;
-        *(uint32_t *)address += (uint32_t)increment;
-    } else {
-        old = *(int64_t *)address;
-        *(uint64_t *)address += (uint64_t)increment;
-    }
-    spinlock_release(lock);
-    return old;
-}
-
 void local_strided(const grt_action *action, local_place remote, char *local,
                    const grt_shape *shape) {
     if (action->verb != GRT_ACCUMULATE) {
         shape_copy(shape, action->verb == GRT_GET ? SIDE_LOCAL : SIDE_REMOTE, local,
                    remote.part + remote.offset);
+        if (action->verb == GRT_GET) grt_order_after_get();
         return;
     }
     grt_rows rows = shape_rows(shape, SIDE_REMOTE);
     shape_walk walk = {0};
     do
-        add_rows((local_place){remote.part, remote.offset + walk.remote}, local + walk.local, &rows,
-                 action->type, action->scale);
+        add_rows(moved_by(remote, walk.remote), local + walk.local, &rows, action->type,
+                 action->scale);
     while (shape_advance(shape, &walk));
 }
 
 /* ---- lists ---- */
 
-GRT_INLINE void move_items(bool get, char *remote, char *local, const grt_list *list,
+GRT_INLINE void copy_items(bool get, char *remote, char *local, const grt_list *list,
                            int64_t size) {
     const int64_t *offsets = list->offsets, count = list->count;
     for (int64_t i = 0; i < count; i++, local += size) {
@@ -105,106 +111,131 @@ GRT_INLINE void move_items(bool get, char *remote, char *local, const grt_list *
  * every entry, lets the cache misses of many entries overlap. */
 typedef struct {
     uint16_t entry[SORTED_AT_ONCE];
-    int start[SLAB_LOCKS + 1];
+    int start[STRIPE_LOCKS + 1];
 } stripe_order;
 
-static void sort_by_stripe(int64_t base, const int64_t *offsets, int count, stripe_order *order) {
+/* Gives up, with false, unless the numbers are aligned to `size`, and so each in one stripe. */
+static bool sort_by_stripe(int64_t base, const int64_t *offsets, int count, int size,
+                           stripe_order *order) {
+    int64_t bits = 0;
     memset(order->start, 0, sizeof order->start);
-    for (int i = 0; i < count; i++) order->start[local_stripe(base + offsets[i])]++;
-    for (int stripe = 1; stripe <= SLAB_LOCKS; stripe++)
-        order->start[stripe] += order->start[stripe - 1];
+    for (int i = 0; i < count; i++) {
+        order->start[stripe_number(base + offsets[i])]++;
+        bits |= base + offsets[i];
+    }
+    if (bits % size) return false;
+    for (int number = 1; number <= STRIPE_LOCKS; number++)
+        order->start[number] += order->start[number - 1];
     for (int i = count - 1; i >= 0; i--)
-        order->entry[--order->start[local_stripe(base + offsets[i])]] = (uint16_t)i;
+        order->entry[--order->start[stripe_number(base + offsets[i])]] = (uint16_t)i;
+    return true;
 }
 
-/* Works on `count` entries, counted from `first`, whose stripe is locked. */
-typedef void stripe_work(const void *task, char *remote, int64_t first, const uint16_t *entries,
-                         int count);
-
-GRT_INLINE void for_each_stripe(local_place remote, const int64_t *offsets, int64_t count,
-                                stripe_work *work, const void *task) {
-    for (int64_t first = 0; count <= FEW_ITEMS && first < count; first++) {
-        spinlock *lock = local_lock(remote.part, local_stripe(remote.offset + offsets[first]));
-        spinlock_acquire(lock);
-        work(task, remote.part + remote.offset, first, &(uint16_t){0}, 1);
+/* Adds up to SORTED_AT_ONCE single numbers. False, having done nothing, if any is unaligned. */
+static bool add_by_stripe(const grt_action *action, local_place remote, const char *values,
+                          const int64_t *offsets, int count) {
+    const grt_type_facts *type = &grt_types[action->type];
+    stripe_order order;
+    if (!sort_by_stripe(remote.offset, offsets, count, type->size, &order)) return false;
+    for (int turn = 0; turn < STRIPE_LOCKS; turn++) {
+        int number = (turn + 29 * grt_job.rank) % STRIPE_LOCKS; /* ranks start apart */
+        int from = order.start[number], entries = order.start[number + 1] - from;
+        if (!entries) continue;
+        spinlock *lock = lock_stripe(locks_of(remote), number, WHOLE_STRIPE);
+        type->add_chosen(remote.part + remote.offset, offsets, values, order.entry + from, entries,
+                         action->scale);
         spinlock_release(lock);
     }
-    for (int64_t first = 0; count > FEW_ITEMS && first < count; first += SORTED_AT_ONCE) {
-        stripe_order order;
-        sort_by_stripe(remote.offset, offsets + first, (int)grt_min(SORTED_AT_ONCE, count - first),
-                       &order);
-        for (int turn = 0; turn < SLAB_LOCKS; turn++) {
-            int stripe = (turn + 29 * grt_job.rank) % SLAB_LOCKS; /* ranks start apart */
-            int from = order.start[stripe], entries = order.start[stripe + 1] - from;
-            if (!entries) continue;
-            spinlock_acquire(local_lock(remote.part, stripe));
-            work(task, remote.part + remote.offset, first, order.entry + from, entries);
-            spinlock_release(local_lock(remote.part, stripe));
-        }
-    }
+    return true;
 }
 
-typedef struct {
-    const grt_action *action;
-    const grt_list *list;
-    const char *values;
-} add_task;
-
-static void add_entries(const void *task, char *remote, int64_t first, const uint16_t *entries,
-                        int count) {
-    const add_task *t = task;
-    grt_types[t->action->type].add_chosen(remote, t->list->offsets + first,
-                                          t->values + first * t->list->size, entries, count,
-                                          t->action->scale);
+static void add_items(const grt_action *action, local_place remote, const char *local,
+                      const grt_list *list) {
+    bool single = list->size == grt_types[action->type].size;
+    for (int64_t first = 0; first < list->count; first += SORTED_AT_ONCE) {
+        int count = (int)grt_min(SORTED_AT_ONCE, list->count - first);
+        const int64_t *offsets = list->offsets + first;
+        const char *values = local + first * list->size;
+        if (single && count > FEW_ITEMS && add_by_stripe(action, remote, values, offsets, count))
+            continue;
+        for (int i = 0; i < count; i++) {
+            if (i + LOOK_AHEAD < count)
+                grt_prefetch_to_write(remote.part + remote.offset + offsets[i + LOOK_AHEAD]);
+            add_rows(moved_by(remote, offsets[i]), values + i * list->size,
+                     &(grt_rows){list->size, 1, 0, 0}, action->type, action->scale);
+        }
+    }
 }
 
 void local_list(const grt_action *action, local_place remote, char *local, const grt_list *list) {
     char *base = remote.part + remote.offset;
     bool get = action->verb == GRT_GET;
-    if (action->verb != GRT_ACCUMULATE) {
-        if (list->size == 8)
-            move_items(get, base, local, list, 8);
-        else if (list->size == 4)
-            move_items(get, base, local, list, 4);
-        else
-            move_items(get, base, local, list, list->size);
-    } else if (list->size == grt_types[action->type].size) {
-        for_each_stripe(remote, list->offsets, list->count, add_entries,
-                        &(add_task){action, list, local});
-    } else {
-        for (int64_t i = 0; i < list->count; i++)
-            add_crossing_row((local_place){remote.part, remote.offset + list->offsets[i]},
-                             local + i * list->size, list->size, action->type, action->scale);
-    }
+    if (action->verb == GRT_ACCUMULATE)
+        add_items(action, remote, local, list);
+    else if (list->size == 8)
+        copy_items(get, base, local, list, 8);
+    else if (list->size == 4)
+        copy_items(get, base, local, list, 4);
+    else
+        copy_items(get, base, local, list, list->size);
+    if (get) grt_order_after_get();
 }
 
 /* ---- atomics ---- */
 
-/* Takes the lowest stripe out of a set of them. */
-GRT_INLINE spinlock *next_lock(char *part, uint64_t *stripes) {
-    _Static_assert(SLAB_LOCKS <= 64, "a set of stripes is one word");
-    int stripe = __builtin_ctzll(*stripes);
-    *stripes &= *stripes - 1;
-    return local_lock(part, stripe);
+/* Gets take no lock, so a number is stored in one piece, and after the caller's earlier writes. */
+int64_t grt_fetch_add_direct(const grt_segment *segment, int64_t offset, char *address,
+                             grt_type type, int64_t increment) {
+    local_place at = local_place_of(segment, offset, address);
+    int64_t old;
+    GRT_ASSERT(at.offset % grt_types[type].size == 0);
+    spinlock *lock = lock_line(locks_of(at), at.offset);
+    if (type == GRT_INT32) {
+        old = __atomic_load_n((int32_t *)address, __ATOMIC_ACQUIRE);
+        __atomic_store_n((uint32_t *)address, (uint32_t)old + (uint32_t)increment,
+                         __ATOMIC_RELEASE);
+    } else {
+        old = __atomic_load_n((int64_t *)address, __ATOMIC_ACQUIRE);
+        __atomic_store_n((uint64_t *)address, (uint64_t)old + (uint64_t)increment,
+                         __ATOMIC_RELEASE);
+    }
+    spinlock_release(lock);
+    return old;
 }
 
-/* The cache misses of a stretch of the list overlap, and come before its locks are taken. Those are
- * then held together, for a short time, and are taken in rising order. */
+static void update_one(const grt_atomics *one, local_place at) {
+    const grt_type_facts *type = &grt_types[one->type];
+    if (GRT_UNLIKELY(at.offset & (type->size - 1))) {
+        lock_stripes(locks_of(at), stripes_of_number(at, type->size));
+        atomic_update_unaligned(one, at.part + at.offset);
+        unlock_stripes(locks_of(at), stripes_of_number(at, type->size));
+        return;
+    }
+    spinlock *lock = lock_line(locks_of(at), at.offset);
+    type->update(one, at.part, &at.offset, 1);
+    spinlock_release(lock);
+}
+
+/* A longer list goes in stretches. The cache misses of a stretch overlap, and come before its
+ * stripes are locked, so those are held only for a short time. */
 void local_atomics(const grt_atomics *atomics, local_place remote, const int64_t *offsets,
                    int64_t count) {
-    enum { STRETCH = 640 };
+    enum { SINGLY = 2, STRETCH = 640 };
+    for (int64_t i = 0; count <= SINGLY && i < count; i++) {
+        grt_atomics one = grt_atomics_from(atomics, i);
+        update_one(&one, moved_by(remote, offsets[i]));
+    }
     char *base = remote.part + remote.offset;
-    for (int64_t first = 0; first < count; first += STRETCH, offsets += STRETCH) {
+    for (int64_t first = 0; count > SINGLY && first < count; first += STRETCH) {
         int64_t now = grt_min(STRETCH, count - first);
-        uint64_t stripes = 0;
-        for (int64_t i = 0; i < now; i++) {
+        stripe_set stripes = 0;
+        for (int64_t i = first; i < first + now; i++) {
             grt_prefetch_to_write(base + offsets[i]);
-            stripes |= UINT64_C(1) << local_stripe(remote.offset + offsets[i]);
+            stripes |= stripe_set_of(remote.offset + offsets[i]);
         }
-        for (uint64_t rest = stripes; rest;) grt_prefetch_to_write(next_lock(remote.part, &rest));
-        for (uint64_t rest = stripes; rest;) spinlock_acquire(next_lock(remote.part, &rest));
         grt_atomics stretch = grt_atomics_from(atomics, first);
-        grt_types[stretch.type].update(&stretch, base, offsets, now);
-        while (stripes) spinlock_release(next_lock(remote.part, &stripes));
+        lock_stripes(locks_of(remote), stripes);
+        grt_types[stretch.type].update(&stretch, base, offsets + first, now);
+        unlock_stripes(locks_of(remote), stripes);
     }
 }

@@ -1,14 +1,11 @@
-/* The local route: loads and stores in shared memory. The agent applies its messages through it
- * too. Accumulates and atomics hold the lock of the stripe in which an element starts. */
+/* The local transport: loads and stores in shared memory. The agent applies its messages through it
+ * too. Accumulates and atomics hold the locks of locks.h, and their numbers may lie at any address,
+ * except in a list of atomics. */
 #ifndef ARMCI_TRANSPORT_LOCAL_LOCAL_H
 #define ARMCI_TRANSPORT_LOCAL_LOCAL_H
 
 #include "armci/memory/slab.h"
 #include "armci/transport/transfer.h"
-
-/* Wide enough that a column or a large patch takes few locks, and narrow enough that ranks working
- * through one patch follow each other closely. */
-enum { STRIPE_SHIFT = 18 };
 
 /* A byte in a part of a slab on this node. */
 typedef struct {
@@ -18,14 +15,6 @@ typedef struct {
 
 GRT_INLINE local_place local_place_of(const grt_segment *segment, int64_t offset, char *address) {
     return (local_place){address - offset - segment->start, offset + segment->start};
-}
-
-GRT_INLINE int local_stripe(int64_t offset) {
-    return (int)(offset >> STRIPE_SHIFT & (SLAB_LOCKS - 1));
-}
-
-GRT_INLINE spinlock *local_lock(char *part, int stripe) {
-    return &((slab_header *)part)->stripes[stripe].lock;
 }
 
 void local_strided(const grt_action *action, local_place remote, char *local,
