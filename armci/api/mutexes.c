@@ -1,12 +1,23 @@
-/* ARMCI's one set of mutexes. */
-#include <stdlib.h>
+/* ARMCI's one set of mutexes. Ranks may host different numbers of them. Nobody keeps a table of
+ * those: a rank asks a host when it first needs to know. */
+#include <stdatomic.h>
 
 #include "armci/api/face.h"
 #include "armci/collectives/collective.h"
 #include "armci/sync/mutex.h"
+#include "armci/transport/transfer.h"
+
+enum { CACHED_HOSTS = 256 };
+
+typedef struct {
+    _Alignas(int64_t) int proc;
+    int count;
+} host;
 
 static grt_mutexes *mutexes;
-static int *hosted; /* by rank: how many */
+static int fewest;          /* that any rank hosts */
+static grt_segment *counts; /* an int for each rank; NULL if all host as many */
+static _Atomic host cached[CACHED_HOSTS];
 
 static int check_created(void) {
     GRT_TRY(check_running());
@@ -14,39 +25,61 @@ static int check_created(void) {
     return GRT_FAIL(ARMCIX_ERR_STATE, "there are no mutexes: call ARMCI_Create_mutexes first");
 }
 
-static int create(int count) {
-    GRT_TRY(check_running());
-    if (mutexes)
-        return GRT_FAIL(ARMCIX_ERR_STATE,
-                        "mutexes exist already: call ARMCI_Destroy_mutexes first");
-    GRT_TRY(grt_agree(grt_job.world, check_count(count, "the number of mutexes")));
-    grt_mutexes *created;
-    GRT_TRY(grt_mutexes_create(grt_job.world, count, &created));
-    mutexes = created;
-    hosted = grt_new(grt_job.size, sizeof *hosted);
-    grt_gather_all(grt_job.world, &count, sizeof count, hosted);
+void mutexes_close(void) {
+    if (mutexes) grt_mutexes_destroy(mutexes);
+    grt_free(counts);
+    mutexes = NULL;
+    counts = NULL;
+}
+
+/* The barrier that ends the creation of the mutexes makes the counts visible. */
+static int publish_count(int count) {
+    GRT_TRY(grt_allocate_known(grt_job.world, sizeof count, sizeof count, false, &counts));
+    *(int *)grt_own_block(counts) = count;
+    for (int i = 0; i < CACHED_HOSTS; i++) cached[i] = (host){-1, 0};
     return 0;
 }
 
-void mutexes_close(void) {
-    if (mutexes) grt_mutexes_destroy(mutexes);
-    free(hosted);
-    mutexes = NULL;
-    hosted = NULL;
+static int create(int count) {
+    GRT_TRY(check_running());
+    GRT_TRY(grt_check_collective());
+    if (mutexes)
+        return GRT_FAIL(ARMCIX_ERR_STATE,
+                        "mutexes exist already: call ARMCI_Destroy_mutexes first");
+    int64_t most[] = {count, -(int64_t)count};
+    GRT_TRY(grt_agree_max(grt_job.world, check_count(count, "the number of mutexes"), most, 2));
+    fewest = (int)-most[1];
+    if (fewest < most[0]) GRT_TRY(publish_count(count));
+    int status = grt_mutexes_create(grt_job.world, count, &mutexes);
+    if (status) mutexes_close();
+    return status;
 }
 
 static int destroy(void) {
     GRT_TRY(check_created());
+    GRT_TRY(grt_check_collective());
     mutexes_close();
     return 0;
+}
+
+static int hosted_by(int proc) {
+    if (!counts) return fewest;
+    host known = cached[proc % CACHED_HOSTS];
+    if (known.proc == proc) return known.count;
+    grt_request request = {0};
+    grt_start_contiguous(&(grt_action){GRT_GET, GRT_BLOCKING, GRT_OPAQUE, NULL},
+                         (grt_place){counts, proc, 0}, &known.count, sizeof known.count, &request);
+    grt_wait(request);
+    cached[proc % CACHED_HOSTS] = (host){proc, known.count};
+    return known.count;
 }
 
 static int use(int operation(grt_mutexes *, int, int), int mutex, int proc) {
     GRT_TRY(check_created());
     GRT_TRY(check_proc(proc, "proc"));
-    if (mutex < 0 || mutex >= hosted[proc])
+    if (mutex < 0 || (mutex >= fewest && mutex >= hosted_by(proc)))
         return GRT_FAIL(ARMCIX_ERR_INDEX, "there is no mutex %d on rank %d, which has %d", mutex,
-                        proc, hosted[proc]);
+                        proc, hosted_by(proc));
     return operation(mutexes, proc, mutex);
 }
 

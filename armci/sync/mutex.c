@@ -1,35 +1,90 @@
-/* A mutex is a ticket lock in one word: the ticket being served, above the length of the queue.
- * Joining and leaving are each one add, which every route keeps atomic against loads. */
+/* A mutex is a queue lock, after Mellor-Crummey and Scott. Its host keeps only the tail of the
+ * queue. Each waiter has an entry in its own memory, spins on that, and gets the mutex by one
+ * message from the holder before it.
+ *
+ * Every attempt to lock has a token that is never used again. It names a rank and an entry there.
+ *
+ *   lock    Swap the token into the tail, which gives the predecessor's. Link to the predecessor by
+ *           a compare-and-swap of its entry from its token to ours. If that fails, it has already
+ *           unlocked, and the mutex is ours. Otherwise wait for its grant.
+ *   unlock  Compare-and-swap our entry to a new token. If a successor has linked, grant it.
+ *
+ * So unlocking never reads the host, and each word is changed by one operator only, which is all
+ * that MPI keeps atomic. A holder with no successor also leaves its token at the host. The next
+ * rank finds that with its swap, and needn't link: a free mutex costs one round trip.
+ *
+ * A rank that holds or awaits more mutexes than it has entries joins the queue without one. It
+ * keeps its place, but polls its predecessor, and its successor polls the host. */
 #include "armci/sync/mutex.h"
 
 #include <pthread.h>
+#include <stdalign.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 #include "armci/base/spinlock.h"
 #include "armci/collectives/collective.h"
+#include "armci/job/wait.h"
+#include "armci/kernels/order.h"
 #include "armci/sync/sync.h"
 #include "armci/transport/transfer.h"
 
-enum { QUEUE_BITS = 24 };
-static const uint64_t queue_mask = (1U << QUEUE_BITS) - 1, ticket_mask = UINT64_MAX >> QUEUE_BITS;
+/* From the lowest bits: the entry, the rank, and a serial number from 1 on. So 0 is no token. */
+typedef uint64_t token;
+
+enum { ENTRY_BITS = 5, ENTRIES = (1 << ENTRY_BITS) - 1, NO_ENTRY = ENTRIES };
+
+typedef struct {
+    alignas(GRT_CACHE_LINE) _Atomic token next; /* the owner's token, until a successor links */
+    _Atomic token granted;                      /* the owner's token, once it has the mutex */
+} queue_entry;
+
+typedef struct {
+    alignas(GRT_CACHE_LINE) token tail;
+    token unlocked;               /* a recent holder that has unlocked; only a shortcut */
+    token unlocked_without_entry; /* the latest such holder */
+} queue;
+
+/* Each member's block. */
+typedef struct {
+    queue_entry entries[ENTRIES];
+    queue queues[];
+} shared_block;
 
 typedef struct {
     int host, index;
+    token token;
     pthread_t thread;
 } holding;
 
 struct grt_mutexes {
     grt_segment *segment;
-    spinlock guard; /* of the list of those that this rank holds */
+    shared_block *own;
+    bool one_node; /* so the processor's atomics are enough */
+    token serial_unit;
+
+    spinlock guard; /* of the rest, against this rank's other threads */
+    uint32_t free_entries;
+    token next_token[ENTRIES + 1];
     holding *held;
     int held_count, held_room;
 };
 
 int grt_mutexes_create(grt_group *group, int count, grt_mutexes **mutexes) {
     grt_segment *segment;
-    GRT_TRY(grt_allocate(group, (int64_t)count * GRT_CACHE_LINE, &segment));
-    *mutexes = grt_new(1, sizeof **mutexes);
-    (*mutexes)->segment = segment;
+    GRT_TRY(grt_check_collective());
+    GRT_TRY(grt_allocate(group, (int64_t)(sizeof(shared_block) + count * sizeof(queue)), &segment));
+    grt_mutexes *m = *mutexes = grt_new(1, sizeof *m);
+    *m = (grt_mutexes){.segment = segment,
+                       .own = (shared_block *)grt_own_block(segment),
+                       .one_node = group->nodes == 1,
+                       .serial_unit = 1 << ENTRY_BITS,
+                       .free_entries = (UINT32_C(1) << ENTRIES) - 1};
+    while (m->serial_unit >> ENTRY_BITS < (token)group->size) m->serial_unit *= 2;
+    for (int entry = 0; entry <= NO_ENTRY; entry++)
+        m->next_token[entry] = m->serial_unit + ((token)group->rank << ENTRY_BITS) + entry;
+    for (int entry = 0; entry < ENTRIES; entry++)
+        atomic_store(&m->own->entries[entry].next, m->next_token[entry]);
     return 0;
 }
 
@@ -40,79 +95,176 @@ void grt_mutexes_destroy(grt_mutexes *mutexes) {
     free(mutexes);
 }
 
-static grt_place word_of(const grt_mutexes *mutexes, int host, int index) {
-    return (grt_place){mutexes->segment, host, (int64_t)index * GRT_CACHE_LINE};
+/* ---- the shared words ---- */
+
+static int entry_of(token t) { return (int)(t & NO_ENTRY); }
+
+static int rank_of(const grt_mutexes *m, token t) {
+    return (int)((t & (m->serial_unit - 1)) >> ENTRY_BITS);
 }
 
-static holding *find_held(grt_mutexes *mutexes, int host, int index) {
-    for (int i = mutexes->held_count - 1; i >= 0; i--)
-        if (mutexes->held[i].host == host && mutexes->held[i].index == index)
-            return &mutexes->held[i];
+static int world_rank_at(grt_place word) { return word.segment->group->world_rank[word.rank]; }
+
+static grt_place entry_word(const grt_mutexes *m, token t, size_t field) {
+    return (grt_place){m->segment, rank_of(m, t),
+                       (int64_t)(entry_of(t) * sizeof(queue_entry) + field)};
+}
+
+static grt_place queue_word(const grt_mutexes *m, const holding *h, size_t field) {
+    return (grt_place){m->segment, h->host,
+                       (int64_t)(sizeof(shared_block) + h->index * sizeof(queue) + field)};
+}
+
+#define ENTRY_WORD(m, t, field) entry_word(m, t, offsetof(queue_entry, field))
+#define QUEUE_WORD(m, h, field) queue_word(m, h, offsetof(queue, field))
+
+static _Atomic token *address_of(grt_place word) { return (_Atomic token *)grt_address(word); }
+
+/* Updates `count` neighbouring words, one or two, through the transport. */
+static void update(grt_atomics atomics, grt_place word, int count) {
+    static const int64_t offsets[] = {0, sizeof(token)};
+    grt_request request = {0};
+    atomics.type = GRT_INT64;
+    atomics.flags |= GRT_BLOCKING;
+    grt_start_atomics(&atomics, word, offsets, count, &request);
+    grt_wait(request);
+}
+
+static token load(const grt_mutexes *m, grt_place word) {
+    token found = 0;
+    if (m->one_node) return atomic_load(address_of(word));
+    update((grt_atomics){GRT_ATOMIC_LOAD, .results = &found}, word, 1);
+    return found;
+}
+
+/* Gives what the word held. */
+static token compare_swap(const grt_mutexes *m, grt_place word, token expected, token wanted) {
+    token found = expected;
+    if (m->one_node)
+        atomic_compare_exchange_strong(address_of(word), &found, wanted);
+    else
+        update((grt_atomics){GRT_ATOMIC_COMPARE_SWAP, .operands = &wanted, .expected = &expected,
+                             .results = &found},
+               word, 1);
+    return found;
+}
+
+/* A fence, and then a store. Where the store can follow the earlier writes to its rank without
+ * waiting for them, both are confirmed by one reply. `flags` is for a store that goes alone. */
+static void fence_and_store(const grt_mutexes *m, grt_place word, token value, unsigned flags) {
+    if (m->one_node) {
+        grt_deliver(GRT_ANY_RANK);
+        atomic_store_explicit(address_of(word), value, memory_order_release);
+        return;
+    }
+    grt_deliver(GRT_ANY_RANK);
+    bool follows = false;
+    grt_order_before_write();
+    flags = GRT_URGENT | (follows ? GRT_ORDERED : flags);
+    update((grt_atomics){GRT_ATOMIC_SWAP, flags, .operands = &value}, word, 1);
+    if (follows) grt_deliver(world_rank_at(word));
+}
+
+/* ---- the queue ---- */
+
+/* Gives the predecessor, or 0 if the mutex is known to be free. */
+static token join_queue(const grt_mutexes *m, const holding *h) {
+    grt_place tail = QUEUE_WORD(m, h, tail);
+    if (m->one_node) return atomic_exchange(address_of(tail), h->token);
+    token wanted[] = {h->token, 0}, found[] = {0, 0}; /* `tail` and `unlocked` */
+    update((grt_atomics){GRT_ATOMIC_SWAP, .operands = wanted, .results = found}, tail, 2);
+    return found[0] == found[1] ? 0 : found[0];
+}
+
+static void await_turn(const grt_mutexes *m, const holding *h, token before) {
+    grt_place link = ENTRY_WORD(m, before, next);
+    grt_waiter waiter = grt_waiter_for("a mutex", world_rank_at(link));
+    if (entry_of(before) == NO_ENTRY) {
+        while (load(m, QUEUE_WORD(m, h, unlocked_without_entry)) != before) grt_pause(&waiter);
+    } else if (entry_of(h->token) == NO_ENTRY) {
+        while (load(m, link) == before) grt_pause(&waiter);
+    } else if (compare_swap(m, link, before, h->token) == before) {
+        const _Atomic token *granted = &m->own->entries[entry_of(h->token)].granted;
+        while (atomic_load_explicit(granted, memory_order_acquire) != h->token) grt_pause(&waiter);
+    }
+}
+
+static void leave_queue(const grt_mutexes *m, const holding *h) {
+    if (entry_of(h->token) == NO_ENTRY) {
+        fence_and_store(m, QUEUE_WORD(m, h, unlocked_without_entry), h->token, GRT_ONE_WAY);
+        return;
+    }
+    grt_place link = ENTRY_WORD(m, h->token, next);
+    token renewed = h->token + m->serial_unit, next = load(m, link);
+    if (next == h->token) {
+        if (m->one_node)
+            grt_deliver(GRT_ANY_RANK);
+        else
+            fence_and_store(m, QUEUE_WORD(m, h, unlocked), h->token, GRT_ONE_WAY);
+        next = compare_swap(m, link, h->token, renewed);
+        if (next == h->token) return;
+    }
+    /* The host's reply to the next lock confirms a grant to it. Any other rank is asked to confirm
+     * now, or else the fence of the next unlock would have to ask. */
+    grt_place granted = ENTRY_WORD(m, next, granted);
+    fence_and_store(m, granted, next, granted.rank == h->host ? GRT_ONE_WAY : 0);
+    compare_swap(m, link, next, renewed);
+}
+
+/* ---- what this rank holds ---- */
+
+static void guard(grt_mutexes *m) {
+    if (grt_job.threads) spinlock_acquire(&m->guard);
+}
+
+static void unguard(grt_mutexes *m) {
+    if (grt_job.threads) spinlock_release(&m->guard);
+}
+
+static holding *find_held(grt_mutexes *m, int host, int index) {
+    for (int i = m->held_count - 1; i >= 0; i--)
+        if (m->held[i].host == host && m->held[i].index == index) return &m->held[i];
     return NULL;
 }
 
-static void note_held(grt_mutexes *mutexes, int host, int index) {
-    spinlock_acquire(&mutexes->guard);
-    if (mutexes->held_count == mutexes->held_room)
-        mutexes->held = grt_extend(mutexes->held, mutexes->held_room++, 1, sizeof(holding));
-    mutexes->held[mutexes->held_count++] = (holding){host, index, pthread_self()};
-    spinlock_release(&mutexes->guard);
+static token draw_token(grt_mutexes *m) {
+    int entry = m->free_entries ? __builtin_ctz(m->free_entries) : NO_ENTRY;
+    m->free_entries &= m->free_entries - 1;
+    token drawn = m->next_token[entry];
+    m->next_token[entry] += m->serial_unit;
+    return drawn;
 }
 
-/* A group on one node needs nothing but the processor's own atomics. */
-static uint64_t add(grt_place word, uint64_t amount) {
-    _Atomic uint64_t *near = word.segment->group->nodes == 1 ? (void *)grt_address(word) : NULL;
-    if (!near) return (uint64_t)grt_fetch_add(word, GRT_INT64, (int64_t)amount, 0);
-    return amount ? atomic_fetch_add(near, amount) : atomic_load(near);
-}
-
-static void await_turn(grt_place word, uint64_t seen) {
-    const double seconds_a_holder = 10e-6;
-    uint64_t ticket = (seen >> QUEUE_BITS) + (seen & queue_mask), ahead;
-    grt_waiter waiter = grt_waiter_for("a mutex", word.segment->group->world_rank[word.rank]);
-    while ((ahead = (ticket - (seen >> QUEUE_BITS)) & ticket_mask)) {
-        /* Those further back ask less often, so the host's load doesn't grow with the queue. */
-        bool patient = ahead > 1 && !grt_address(word);
-        double until = patient ? grt_now() + seconds_a_holder * (double)(ahead - 1) : 0;
-        do grt_pause(&waiter);
-        while (patient && grt_now() < until);
-        seen = add(word, 0);
-    }
-}
-
-int grt_lock(grt_mutexes *mutexes, int host, int index) {
+int grt_lock(grt_mutexes *m, int host, int index) {
     GRT_TRY(grt_check_may_block("take a mutex"));
-    spinlock_acquire(&mutexes->guard);
-    const holding *held = find_held(mutexes, host, index);
-    bool again = held && pthread_equal(held->thread, pthread_self());
-    spinlock_release(&mutexes->guard);
-    if (again) return GRT_FAIL(ARMCIX_ERR_STATE, "the caller already holds this mutex");
+    holding h = {host, index, 0, pthread_self()};
+    guard(m);
+    const holding *held = find_held(m, host, index);
+    if (!held || !pthread_equal(held->thread, h.thread)) h.token = draw_token(m);
+    unguard(m);
+    if (!h.token) return GRT_FAIL(ARMCIX_ERR_STATE, "the caller already holds this mutex");
 
-    grt_place word = word_of(mutexes, host, index);
-    await_turn(word, add(word, 1));
-    note_held(mutexes, host, index);
+    token before = join_queue(m, &h);
+    if (before) await_turn(m, &h, before);
+
+    guard(m);
+    GRT_GROW(m->held, m->held_count, m->held_room);
+    m->held[m->held_count++] = h;
+    unguard(m);
     return 0;
 }
 
-int grt_unlock(grt_mutexes *mutexes, int host, int index) {
-    spinlock_acquire(&mutexes->guard);
-    holding *held = find_held(mutexes, host, index);
-    if (held) *held = mutexes->held[--mutexes->held_count];
-    spinlock_release(&mutexes->guard);
+int grt_unlock(grt_mutexes *m, int host, int index) {
+    guard(m);
+    holding *held = find_held(m, host, index), h = held ? *held : (holding){0};
+    if (held) *held = m->held[--m->held_count];
+    unguard(m);
     if (!held) return GRT_FAIL(ARMCIX_ERR_STATE, "the caller does not hold this mutex");
 
-    grt_deliver(GRT_ANY_RANK);
-    atomic_thread_fence(memory_order_release);
-    const uint64_t serve_next = queue_mask; /* one more served, and one less in the queue */
-    grt_place word = word_of(mutexes, host, index);
-    if (word.segment->group->nodes == 1) {
-        add(word, serve_next);
-        return 0;
-    }
-    grt_request request = {0};
-    grt_atomics leave = {
-        GRT_ATOMIC_ADD, GRT_BLOCKING | GRT_URGENT, GRT_INT64, &serve_next, NULL, NULL};
-    grt_start_atomics(&leave, word, &(int64_t){0}, 1, &request);
-    grt_wait(request);
+    leave_queue(m, &h);
+    if (entry_of(h.token) == NO_ENTRY) return 0;
+    guard(m);
+    m->free_entries |= UINT32_C(1) << entry_of(h.token);
+    unguard(m);
     return 0;
 }

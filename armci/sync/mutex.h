@@ -6,7 +6,7 @@
 
 typedef struct grt_mutexes grt_mutexes;
 
-/* Each member hosts `count` mutexes; counts may differ. Collective. */
+/* Each member hosts `count` mutexes; counts may differ. Collective, and a barrier. */
 GRT_API int grt_mutexes_create(grt_group *group, int count, grt_mutexes **mutexes);
 
 /* Collective. */
