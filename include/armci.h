@@ -145,7 +145,8 @@ enum ARMCI_Acc_e {
 int ARMCI_Put(const void *src, void *dst, int bytes, int proc);
 int ARMCI_Get(const void *src, void *dst, int bytes, int proc);
 
-/* dst += *scale * src, atomically for each element. `scale` is one number of the same type. */
+/* dst += *scale * src, atomically for each element. `scale` is one number of the same type. The
+ * numbers may lie at any address, here and in the strided and vector calls and ARMCI_Rmw. */
 int ARMCI_Acc(int type, const void *scale, const void *src, void *dst, int bytes, int proc);
 
 /* Strided: a row of count[0] bytes is repeated count[1] times, stride[0] bytes apart; all of that
@@ -266,7 +267,8 @@ void ARMCI_AllFence(void);
 void ARMCI_Barrier(void);
 
 /* Tells `proc` that the caller's earlier writes to it have arrived. Returns the number of
- * notifications that the caller has sent there. */
+ * notifications that the caller has sent there. A rank has counters for 512 senders; a caller may
+ * notify up to 512 ranks whose counters are all taken. ARMCIX_Notify has no such limit. */
 int armci_notify(int proc);
 
 /* Waits for the next notification from `proc`, and stores its number, counted from 1, in *waited

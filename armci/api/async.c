@@ -60,7 +60,9 @@ int ARMCIX_Put(const void *src, void *dst, int64_t bytes, int rank, const ARMCIX
     grt_place place;
     if (!src || !move_is_direct(dst, bytes, rank, &place)) return CONTIGUOUS(WIDE(PUT));
     GRT_TRY(grt_events_begin(&e, events, true));
-    if (e.wanted.notify) notification_prepare(e.wanted.notify, e.wanted.number, rank);
+    if (e.wanted.notify) /* so that its cache miss overlaps those of the data */
+        grt_prefetch_to_write(
+            grt_address(notification_place(e.wanted.notify, e.wanted.number, rank)));
     move_bytes(dst, src, bytes);
     grt_events_reach(&e, rank);
     return 0;
@@ -72,12 +74,21 @@ int ARMCIX_Get(const void *src, void *dst, int64_t bytes, int rank, const ARMCIX
     if (!dst || !move_is_direct(src, bytes, rank, &place)) return CONTIGUOUS(WIDE(GET));
     GRT_TRY(grt_events_begin(&e, events, false));
     move_bytes(dst, src, bytes);
+    grt_order_after_get();
     return 0;
 }
 
 int ARMCIX_Acc(int type, const void *scale, const void *src, void *dst, int64_t bytes, int rank,
                const ARMCIX_Events *events) {
-    return CONTIGUOUS(WIDE(ACCUMULATE(type, scale)));
+    grt_events e;
+    grt_place at;
+    if (!src || !move_can_add(type, scale, bytes) || !move_is_direct(dst, bytes, rank, &at))
+        return CONTIGUOUS(WIDE(ACCUMULATE(type, scale)));
+    GRT_TRY(grt_events_begin(&e, events, true));
+    grt_accumulate_direct(at.segment, at.offset, dst, src, &(grt_rows){bytes, 1, 0, 0},
+                          accumulate_types[type], scale);
+    grt_events_reach(&e, rank);
+    return 0;
 }
 
 int ARMCIX_PutS(const void *src, const int64_t src_stride[], void *dst, const int64_t dst_stride[],
@@ -126,7 +137,10 @@ static int locate_numbers(grt_type type, const void *base, const int64_t indices
                         "address %p is in no allocation: atomics work on memory from ARMCI_Malloc "
                         "or the reserve",
                         base);
-    GRT_TRY(check_alignment(type, (uintptr_t)base));
+    if ((uintptr_t)base % size)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "the remote numbers, of type %s, are not at multiples of %d bytes",
+                        grt_types[type].name, size);
     if (count == 1 && !indices[0]) return 0;
     int64_t room = directory_find(base, rank, place);
     if (!room) room = directory_find(directory_translate(base, rank), rank, place);

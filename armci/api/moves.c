@@ -6,7 +6,7 @@
 static pthread_mutex_t private_lock = PTHREAD_MUTEX_INITIALIZER;
 
 const grt_type accumulate_types[ACCUMULATE_TYPES] = {
-    [ARMCI_ACC_INT] = GRT_INT32,         [ARMCI_ACC_LNG] = FACE_LONG,
+    [ARMCI_ACC_INT] = GRT_INT32,         [ARMCI_ACC_LNG] = GRT_INTEGER_OF(long),
     [ARMCI_ACC_FLT] = GRT_FLOAT,         [ARMCI_ACC_DBL] = GRT_DOUBLE,
     [ARMCI_ACC_CPL] = GRT_COMPLEX_FLOAT, [ARMCI_ACC_DCP] = GRT_COMPLEX_DOUBLE};
 
@@ -39,19 +39,6 @@ int move_check_size(const move *m, int64_t bytes) {
                     (long long)bytes, type->size, type->name);
 }
 
-int check_alignment(grt_type type, uintptr_t address_or_stride) {
-    int alignment = grt_types[grt_types[type].part].size;
-    if (!(address_or_stride & (alignment - 1))) return 0;
-    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
-                    "the remote numbers, of type %s, are not at multiples of %d bytes",
-                    grt_types[type].name, alignment);
-}
-
-int move_check_alignment(const move *m, uintptr_t address_or_stride) {
-    return m->action.verb == GRT_ACCUMULATE ? check_alignment(m->action.type, address_or_stride)
-                                            : 0;
-}
-
 static int64_t entry_of(const move *m, const void *integers, int at) {
     return m->wide ? ((const int64_t *)integers)[at] : ((const int *)integers)[at];
 }
@@ -75,7 +62,7 @@ static int read_level(const move *m, side source, side destination, const void *
             row);
     *level =
         m->action.verb == GRT_GET ? (grt_level){repeats, to, from} : (grt_level){repeats, from, to};
-    return move_check_alignment(m, level->remote);
+    return 0;
 }
 
 /* *span is from the first remote byte to just past the last, or 0 if the shape is empty. */
@@ -113,8 +100,7 @@ int move_read_part(const move *m, side source, side destination, const void *cou
     const void *remote = get ? source.address : destination.address;
     part->local = (void *)(get ? destination.address : source.address);
     GRT_TRY(check_pointer(part->local, "the local buffer"));
-    GRT_TRY(directory_locate(remote, span, m->proc, &part->remote));
-    return move_check_alignment(m, (uintptr_t)remote);
+    return directory_locate(remote, span, m->proc, &part->remote);
 }
 
 static void move_privately(const grt_action *action, char *remote, char *local, grt_shape *shape) {
@@ -158,19 +144,21 @@ static int read_modify_write(int op, void *local, void *remote, int increment, i
                         op);
     GRT_TRY(check_pointer(local, "the local address"));
     bool swap = op == ARMCI_SWAP || op == ARMCI_SWAP_LONG;
-    grt_type type = op == ARMCI_FETCH_AND_ADD || op == ARMCI_SWAP ? GRT_INT32 : FACE_LONG;
+    grt_type type =
+        op == ARMCI_FETCH_AND_ADD || op == ARMCI_SWAP ? GRT_INT32 : GRT_INTEGER_OF(long);
     grt_place place = {0};
     GRT_TRY(directory_locate(remote, grt_types[type].size, proc, &place));
-    GRT_TRY(check_alignment(type, (uintptr_t)remote));
 
     union {
         int narrow;
         long wide;
     } operand, old;
-    if (type == GRT_INT32)
-        operand.narrow = swap ? *(int *)local : increment;
+    if (swap)
+        memcpy(&operand, local, grt_types[type].size);
+    else if (type == GRT_INT32)
+        operand.narrow = increment;
     else
-        operand.wide = swap ? *(long *)local : increment;
+        operand.wide = increment;
     grt_atomics atomics = {swap ? GRT_ATOMIC_SWAP : GRT_ATOMIC_ADD, GRT_BLOCKING | GRT_ORDERED,
                            type, &operand, .results = &old};
 
@@ -180,27 +168,32 @@ static int read_modify_write(int op, void *local, void *remote, int increment, i
         grt_wait(request);
     } else {
         pthread_mutex_lock(&private_lock);
-        grt_types[type].update(&atomics, remote, &(int64_t){0}, 1);
+        atomic_update_unaligned(&atomics, remote);
         pthread_mutex_unlock(&private_lock);
     }
-    if (type == GRT_INT32)
-        *(int *)local = old.narrow;
-    else
-        *(long *)local = old.wide;
+    memcpy(local, &old, grt_types[type].size);
     return 0;
 }
 
-int ARMCI_Rmw(int op, void *local, void *remote, int increment, int proc) {
-    bool adds = op == ARMCI_FETCH_AND_ADD || op == ARMCI_FETCH_AND_ADD_LONG;
-    int size = op == ARMCI_FETCH_AND_ADD ? (int)sizeof(int) : (int)sizeof(long);
-    grt_place place;
-    if (!adds || !local || (uintptr_t)remote & (size - 1) ||
-        !move_is_direct(remote, size, proc, &place))
-        return WAITING(read_modify_write(op, local, remote, increment, proc));
-    move_keep_order(GRT_ACCUMULATE);
-    if (op == ARMCI_FETCH_AND_ADD)
-        *(int *)local = (int)grt_fetch_add(place, GRT_INT32, increment, 0);
+/* The fast path, for an aligned counter and an aligned result. */
+GRT_INLINE bool added_directly(int op, void *local, void *remote, int increment, int proc) {
+    bool narrow = op == ARMCI_FETCH_AND_ADD;
+    int size = narrow ? (int)sizeof(int) : (int)sizeof(long);
+    grt_place at;
+    if ((!narrow && op != ARMCI_FETCH_AND_ADD_LONG) || !local ||
+        ((uintptr_t)remote | (uintptr_t)local) & (size - 1) ||
+        !move_is_direct(remote, size, proc, &at))
+        return false;
+    grt_type type = narrow ? GRT_INTEGER_OF(int) : GRT_INTEGER_OF(long);
+    int64_t old = grt_fetch_add_direct(at.segment, at.offset, remote, type, increment);
+    if (narrow)
+        *(int *)local = (int)old;
     else
-        *(long *)local = grt_fetch_add(place, FACE_LONG, increment, 0);
-    return 0;
+        *(long *)local = old;
+    return true;
+}
+
+int ARMCI_Rmw(int op, void *local, void *remote, int increment, int proc) {
+    if (added_directly(op, local, remote, increment, proc)) return 0;
+    return WAITING(read_modify_write(op, local, remote, increment, proc));
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "armci/api/directory.h"
+#include "armci/kernels/order.h"
 #include "armci/transport/transfer.h"
 
 /* What a call does, to whom, and how it completes. */
@@ -26,7 +27,8 @@ typedef struct {
 #define BLOCKING(rank, ...) (&(move){__VA_ARGS__, .proc = (rank), .blocking = true})
 #define NONBLOCKING(rank, on, ...) (&(move){__VA_ARGS__, .proc = (rank), .handle = (on)})
 
-/* A handle's mode. Programs pass handles that they never cleared, so it isn't just 1. */
+/* A handle's mode. Programs pass uninitialized handles, so it is a value that garbage won't have.
+ */
 #define MODE_AGGREGATE UINT64_C(0x6167677265676174)
 
 /* By the code that programs pass. */
@@ -36,11 +38,8 @@ extern const grt_type accumulate_types[ACCUMULATE_TYPES];
 /* Checks the rank, the type and the scale, and fills in the rest of the action. */
 int move_begin(move *m);
 
-int check_alignment(grt_type type, uintptr_t address_or_stride);
-
-/* Checks that an accumulate's sizes and remote addresses are in whole elements. */
+/* Checks that an accumulate's size is in whole elements. */
 int move_check_size(const move *m, int64_t bytes);
-int move_check_alignment(const move *m, uintptr_t address_or_stride);
 
 /* One side of a strided transfer, as the caller describes it. */
 typedef struct {
@@ -73,27 +72,41 @@ int move_end(move *m);
 /* The transfers that a handle stands for; with NULL, all so far. */
 grt_request handle_request(const armci_hdl_t *handle);
 
-/* The fast path's test: whether `bytes` of `proc` lie in a block that is plain memory to this rank.
- * Whatever fails it, a wrong argument too, takes the long way. */
+/* ---- the fast path ----
+ *
+ * It serves correct calls on plain memory of this node, and reports nothing: whatever it declines,
+ * a wrong argument too, goes through the general path from the start. */
+
+/* Whether `bytes` of `proc` lie in one block that is plain memory to this rank. */
 GRT_INLINE bool move_is_direct(const void *remote, int64_t bytes, int proc, grt_place *place) {
     return (unsigned)proc < (unsigned)grt_job.size && bytes > 0 &&
            bytes <= directory_find(remote, proc, place) && grt_direct(*place);
 }
 
-/* Keeps a blocking operation on this node behind the caller's earlier ones. Only a load has to wait
- * for earlier stores to drain. ThreadSanitizer, which sees one process, has no use for fences. */
-GRT_INLINE void move_keep_order(grt_verb verb) {
-#ifdef __SANITIZE_THREAD__
-    (void)verb;
-#else
-    atomic_thread_fence(verb == GRT_GET ? memory_order_seq_cst : memory_order_release);
-#endif
+/* Whether an accumulate has a known type, a scale, and rows of whole elements. */
+GRT_INLINE bool move_can_add(int code, const void *scale, int64_t row) {
+    return (unsigned)code < ACCUMULATE_TYPES && scale &&
+           !(row & (grt_types[accumulate_types[code]].size - 1));
 }
 
-/* The C library is quickest at a few bytes, and our kernel avoids its stalls on longer rows. */
+/* Keeps a blocking operation on this node behind the caller's earlier ones. Only a get has to wait
+ * for earlier stores to drain. */
+GRT_INLINE void move_keep_order(grt_verb verb) {
+    if (verb == GRT_GET)
+        grt_memory_fence(memory_order_seq_cst);
+    else
+        grt_order_before_write();
+}
+
+/* A flag or a counter is copied in one piece. Beyond that the C library is quickest at short rows,
+ * and our kernel avoids its stalls on longer ones. */
 GRT_INLINE void move_bytes(void *to, const void *from, int64_t bytes) {
     enum { SHORT = 1024 };
-    if (bytes <= SHORT)
+    if (bytes == 8)
+        memmove(to, from, 8);
+    else if (bytes == 4)
+        memmove(to, from, 4);
+    else if (bytes <= SHORT)
         memmove(to, from, bytes);
     else
         grt_copy_rows(to, from, &(grt_rows){bytes, 1, 0, 0});

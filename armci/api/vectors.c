@@ -1,5 +1,6 @@
-/* Vector transfers. Small pieces that leave the node in a blocking call are packed into lists, so
- * that they travel together. Otherwise each piece is a transfer, which needs no buffer of ours. */
+/* Vector transfers. Small pieces are packed into lists, so that they travel together or share a
+ * lock. But a nonblocking call to another node starts each piece by itself, since a buffer of ours
+ * would have to outlive the call. */
 #include <string.h>
 
 #include "armci/api/moves.h"
@@ -19,13 +20,15 @@ static void send_bundle(move *m, bundle *b) {
     if (!b->count) return;
     bool get = m->action.verb == GRT_GET;
     size_t size = b->size;
-    for (int i = 0; !get && i < b->count; i++) memcpy(b->packed + i * size, b->local[i], size);
+    for (int i = 0; !get && i < b->count; i++)
+        move_bytes(b->packed + i * size, b->local[i], b->size);
     grt_request request = {0};
     grt_start_list(&m->action, b->block, b->packed, &(grt_list){b->offset, b->count, b->size},
                    &request);
     grt_wait(request);
     m->action.flags &= ~GRT_ORDERED;
-    for (int i = 0; get && i < b->count; i++) memcpy(b->local[i], b->packed + i * size, size);
+    for (int i = 0; get && i < b->count; i++)
+        move_bytes(b->local[i], b->packed + i * size, b->size);
     b->count = 0;
 }
 
@@ -64,14 +67,16 @@ GRT_INLINE int move_piece(move *m, bundle *b, known_block *known, void *src, voi
     grt_place place;
     GRT_TRY(check_pointer(local, "the local buffer"));
     GRT_TRY(locate(known, remote, b->size, m->proc, &place));
-    if (m->action.verb == GRT_ACCUMULATE) GRT_TRY(move_check_alignment(m, (uintptr_t)remote));
 
     bool direct = !place.segment || grt_direct(place);
     if (direct && m->action.verb != GRT_ACCUMULATE) {
         /* An address that the owner mailed may not be where its block is mapped here. */
         remote = place.segment ? grt_address(place) : remote;
         move_bytes(get ? local : remote, get ? remote : local, b->size);
-    } else if (place.segment && m->blocking && b->size <= SMALL_PIECE_BYTES) {
+    } else if (direct && place.segment && b->size > grt_types[m->action.type].size) {
+        grt_accumulate_direct(place.segment, place.offset, grt_address(place), local,
+                              &(grt_rows){b->size, 1, 0, 0}, m->action.type, m->action.scale);
+    } else if (place.segment && (m->blocking || direct) && b->size <= SMALL_PIECE_BYTES) {
         add_to_bundle(m, b, place, local);
     } else {
         grt_shape shape;
@@ -80,6 +85,29 @@ GRT_INLINE int move_piece(move *m, bundle *b, known_block *known, void *src, voi
         move_start(m, place, local, &shape);
     }
     return 0;
+}
+
+/* The fast path of puts and gets. Copies pieces from `first` on, for as long as they lie in the
+ * known block, and gives the number of the next. */
+GRT_INLINE int copy_known(bool get, const armci_giov_t *set, int first, const known_block *known,
+                          int size) {
+    void *const *src = set->src_ptr_array, *const *dst = set->dst_ptr_array;
+    const uintptr_t start = known->address, last = (uintptr_t)(known->bytes - size);
+    int i = first;
+    for (int count = set->ptr_array_len; i < count; i++) {
+        void *from = src[i], *to = dst[i];
+        if ((uintptr_t)(get ? from : to) - start > last || !(get ? to : from)) break;
+        move_bytes(to, from, size);
+    }
+    return i;
+}
+
+static int skip_copied(grt_verb verb, const armci_giov_t *set, int first,
+                       const known_block *known) {
+    if (verb == GRT_ACCUMULATE || !known->bytes || !grt_direct(known->start)) return first;
+    bool get = verb == GRT_GET;
+    return set->bytes == 8 ? copy_known(get, set, first, known, 8)
+                           : copy_known(get, set, first, known, set->bytes);
 }
 
 static int move_set(move *m, bundle *b, const armci_giov_t *set) {
@@ -93,7 +121,7 @@ static int move_set(move *m, bundle *b, const armci_giov_t *set) {
     known_block known = {0};
     b->count = 0;
     b->size = set->bytes;
-    for (int i = 0; i < set->ptr_array_len; i++) {
+    for (int i = 0; i < set->ptr_array_len; i = skip_copied(m->action.verb, set, i + 1, &known)) {
         int status = move_piece(m, b, &known, set->src_ptr_array[i], set->dst_ptr_array[i]);
         if (status) return GRT_FAIL(status, "piece %d: %s", i, ARMCIX_Error_message());
     }
@@ -110,6 +138,7 @@ static int vector(move *m, const armci_giov_t *sets, int count) {
         int status = move_set(m, &b, &sets[i]);
         if (status) return GRT_FAIL(status, "set %d: %s", i, ARMCIX_Error_message());
     }
+    if (m->action.verb == GRT_GET) grt_order_after_get();
     return move_end(m);
 }
 

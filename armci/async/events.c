@@ -2,7 +2,7 @@
 
 #include "armci/async/future.h"
 #include "armci/async/notifications.h"
-#include "armci/transport/route.h"
+#include "armci/kernels/order.h"
 
 int grt_events_begin(grt_events *events, const ARMCIX_Events *given, bool writes) {
     *events = (grt_events){.writes = writes, .flags = GRT_BLOCKING};
@@ -21,7 +21,7 @@ int grt_events_begin(grt_events *events, const ARMCIX_Events *given, bool writes
     return given->done ? future_check(given->done) : 0;
 }
 
-/* `all` has every operation, and `unfinished` those whose local buffers are still in use. */
+/* `all` has every operation; the request of `events` has those that still use local buffers. */
 static void add_to_futures(const grt_events *events, grt_request all, int rank) {
     const ARMCIX_Events *wanted = &events->wanted;
     grt_request unfinished = events->request, awaited = events->writes ? all : unfinished;
@@ -37,12 +37,13 @@ static void add_to_futures(const grt_events *events, grt_request all, int rank) 
 void grt_events_reach(const grt_events *events, int world_rank) {
     const ARMCIX_Events *wanted = &events->wanted;
     if (wanted->notify)
-        notification_raise(wanted->notify, wanted->number, 1, world_rank,
+        notification_raise(notification_place(wanted->notify, wanted->number, world_rank), 1,
                            wanted->done ? 0 : GRT_ONE_WAY);
     if (events->flags & GRT_BLOCKING) return;
-    if (wanted->done && events->writes) atomic_thread_fence(memory_order_seq_cst);
-    if (route_in_use == GRT_ROUTE_RMA || grt_job.world->node_rank[world_rank] < 0)
-        add_to_futures(events, (grt_request){events->first_ticket, grt_started().last}, world_rank);
+    if (wanted->done && events->writes) grt_memory_fence(memory_order_seq_cst);
+    /* An operation that finished as it started has drawn no ticket. */
+    grt_request started = {events->first_ticket, grt_started().last};
+    if (started.first <= started.last) add_to_futures(events, started, world_rank);
 }
 
 void grt_events_land(const grt_events *events, grt_request request, void land(void *context),
@@ -61,7 +62,7 @@ int grt_events_adopt(grt_request request, const ARMCIX_Events *given) {
     if (events.flags & GRT_BLOCKING || given->notify)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the events must name a future, and no notification");
     events.request = request;
-    atomic_thread_fence(memory_order_seq_cst);
+    grt_memory_fence(memory_order_seq_cst);
     add_to_futures(&events, request, GRT_ANY_RANK);
     return 0;
 }

@@ -1,27 +1,18 @@
-/* The processor's atomics don't exclude a route's, so a counter is two sums that only rise: one for
- * the ranks of its node, and one for the others. Its owner writes neither, and keeps a third of
- * what it has taken. */
 #include "armci/async/notifications.h"
 
 #include <stdlib.h>
 
 #include "armci/collectives/collective.h"
-#include "armci/transport/route.h"
-#include "armci/transport/transfer.h"
 
 enum { MOST_SETS = 1024 };
 static const int64_t most_counters = INT64_C(1) << 40, largest_amount = INT64_C(1) << 48;
 
 typedef struct {
-    _Atomic uint64_t near, far;
-} counter;
-
-typedef struct {
     _Atomic int handle;
     int64_t count;
     grt_segment *segment;
-    counter *own;
-    _Atomic uint64_t *taken;
+    notification *own;
+    _Atomic uint64_t *taken; /* from each of them so far */
 } counter_set;
 
 static counter_set sets[MOST_SETS];
@@ -72,22 +63,23 @@ static int check_creation(int64_t count, const ARMCIX_Notifications *set) {
 
 static int create(int64_t count, ARMCIX_Notifications *set) {
     GRT_TRY(check_running());
+    GRT_TRY(grt_check_collective());
     int handle = 0, status = check_creation(count, set);
     if (!status) status = choose_handle(&handle);
-    /* Ranks that were started on other communicators before have had other handles. */
+    /* After earlier starts on other communicators the ranks may propose different handles. */
     int64_t agreed[] = {count, status ? 0 : -count, handle};
     GRT_TRY(grt_agree_max(grt_job.world, status, agreed, GRT_COUNT_OF(agreed)));
     if (agreed[0] != -agreed[1])
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks ask for %lld to %lld notifications",
                         (long long)-agreed[1], (long long)agreed[0]);
 
-    /* What has been taken lies behind the counters, on cache lines of its own. */
-    int64_t shared = grt_round_up(count * (int64_t)sizeof(counter), 2 * GRT_CACHE_LINE);
+    /* The amounts taken follow the counters, on cache lines that no sender writes. */
+    int64_t shared = grt_round_up(count * (int64_t)sizeof(notification), 2 * GRT_CACHE_LINE);
     int64_t bytes = shared + count * (int64_t)sizeof(uint64_t);
     counter_set *made = set_of((int)agreed[2]);
     GRT_TRY(grt_allocate_known(grt_job.world, bytes, bytes, true, &made->segment));
     made->count = count;
-    made->own = (counter *)grt_own_block(made->segment);
+    made->own = (notification *)grt_own_block(made->segment);
     made->taken = (_Atomic uint64_t *)((char *)made->own + shared);
     made->handle = *set = last_handle = (int)agreed[2];
     return 0;
@@ -100,6 +92,7 @@ static void release(counter_set *set) {
 
 static int destroy(ARMCIX_Notifications set) {
     GRT_TRY(check_running());
+    GRT_TRY(grt_check_collective());
     int64_t agreed[] = {set, -(int64_t)set};
     grt_deliver(GRT_ANY_RANK);
     GRT_TRY(grt_agree_max(grt_job.world, check_set(set), agreed, GRT_COUNT_OF(agreed)));
@@ -122,48 +115,22 @@ void notifications_close(void) {
 
 /* ---- raising ---- */
 
-static grt_place place_of(ARMCIX_Notifications set, int64_t number, int rank) {
-    return (grt_place){set_of(set)->segment, rank, number * (int64_t)sizeof(counter)};
-}
-
-void notification_prepare(ARMCIX_Notifications set, int64_t number, int rank) {
-    grt_prefetch_to_write(grt_address(place_of(set, number, rank)));
-}
-
-void notification_raise(ARMCIX_Notifications set, int64_t number, int64_t amount, int rank,
-                        unsigned flags) {
-    grt_place place = place_of(set, number, rank);
-    counter *near = (counter *)grt_address(place);
-    if (near) {
-        if (route_in_use == GRT_ROUTE_RMA) grt_deliver(rank); /* accumulates went through MPI */
-        atomic_fetch_add(&near->near, amount);
-        return;
-    }
-    grt_atomics add = {GRT_ATOMIC_ADD, GRT_ORDERED | GRT_URGENT | flags, GRT_INT64,
-                       .operands = &amount};
-    grt_start_atomics(&add, place, &(int64_t){offsetof(counter, far)}, 1, &(grt_request){0});
+grt_place notification_place(ARMCIX_Notifications set, int64_t number, int rank) {
+    return (grt_place){set_of(set)->segment, rank, number * (int64_t)sizeof(notification)};
 }
 
 int ARMCIX_Notify(ARMCIX_Notifications set, int64_t number, int64_t amount, int rank) {
     GRT_TRY(notification_check(set, number));
     GRT_TRY(check_amount(amount));
     GRT_TRY(check_proc(rank, "the rank"));
-    return GRT_NAMED((notification_raise(set, number, amount, rank, GRT_ONE_WAY), 0));
+    grt_place place = notification_place(set, number, rank);
+    return GRT_NAMED((notification_raise(place, amount, GRT_ONE_WAY), 0));
 }
 
 /* ---- taking ---- */
 
-/* Takes `amount` if it is there, or with 0 all that is. Gives what it took. */
 GRT_INLINE int64_t take(const counter_set *set, int64_t number, int64_t amount) {
-    const counter *c = &set->own[number];
-    uint64_t taken = atomic_load_explicit(&set->taken[number], memory_order_acquire);
-    for (;;) {
-        int64_t held = (int64_t)(atomic_load_explicit(&c->near, memory_order_acquire) +
-                                 atomic_load_explicit(&c->far, memory_order_acquire) - taken);
-        if (held < amount || held <= 0) return 0;
-        if (amount) held = amount;
-        if (atomic_compare_exchange_weak(&set->taken[number], &taken, taken + held)) return held;
-    }
+    return notification_take(&set->own[number], &set->taken[number], amount);
 }
 
 int ARMCIX_Notified(ARMCIX_Notifications set, int64_t number, int64_t amount, double timeout) {

@@ -66,12 +66,10 @@ TEST(promise_11_types) {
     EXPECT_FATAL(ARMCI_Acc(6, local, local, far, 8, 0), "the type is 6, but must be ARMCI_ACC_INT");
     EXPECT_FATAL(ARMCI_Acc(ARMCI_ACC_DBL, NULL, local, far, 8, 0), "the scale is a null pointer");
     EXPECT_FATAL(ARMCI_Acc(ARMCI_ACC_DCP, local, local, far, 24, 0), "not a multiple of 16");
-    EXPECT_FATAL(ARMCI_Acc(ARMCI_ACC_DBL, local, local, far + 4, 8, 0), "at multiples of 8 bytes");
     EXPECT_FATAL(
-        ARMCI_AccS(ARMCI_ACC_INT, local, local, (int[]){4}, far, (int[]){6}, (int[]){4, 2}, 1, 0),
-        "at multiples of 4 bytes");
+        ARMCI_AccS(ARMCI_ACC_INT, local, local, (int[]){6}, far, (int[]){6}, (int[]){6, 2}, 1, 0),
+        "not a multiple of 4");
     EXPECT_FATAL(ARMCI_Rmw(4, local, far, 1, 0), "the operation is 4");
-    EXPECT_FATAL(ARMCI_Rmw(ARMCI_SWAP_LONG, local, far + 4, 1, 0), "at multiples of 8 bytes");
     EXPECT_FATAL(ARMCI_Rmw(ARMCI_SWAP, NULL, far, 1, 0), "null pointer");
     blocks_free(&b);
 }
