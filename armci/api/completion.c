@@ -14,7 +14,7 @@ void ARMCI_UNSET_AGGREGATE_HANDLE(armci_hdl_t *handle) {
     handle->mode = 0;
 }
 
-/* A handle that no transfer has used may hold anything, so its ticket can only narrow the range. */
+/* An unused handle may hold garbage, so its ticket is capped at what has really been started. */
 grt_request handle_request(const armci_hdl_t *handle) {
     grt_request request = grt_started();
     if (handle && handle->ticket < request.last) request.last = handle->ticket;
@@ -54,7 +54,10 @@ void ARMCI_AllFence(void) {
 static int fence_group(const ARMCI_Group *handle) {
     team *t;
     GRT_TRY(team_find(handle, &t));
-    for (int rank = 0; rank < t->group->size; rank++) grt_fence(t->group->world_rank[rank]);
+    if (t->group->size == grt_job.size)
+        grt_fence_all();
+    else
+        for (int rank = 0; rank < t->group->size; rank++) grt_fence(t->group->world_rank[rank]);
     return 0;
 }
 
@@ -63,6 +66,7 @@ void ARMCI_GroupFence(const ARMCI_Group *group) { WAITING(fence_group(group)); }
 static int sync_group(const ARMCI_Group *handle) {
     team *t;
     GRT_TRY(team_find(handle, &t));
+    GRT_TRY(grt_check_collective());
     grt_sync(t->group);
     return 0;
 }

@@ -4,8 +4,9 @@
 
 #include "armci.h"
 #include "arrays.h"
+#include "cases.h"
 
-enum { SMALLEST = 8, LARGEST = 16 << 20, GROWTH = 8 };
+enum { SMALLEST = 8, GROWTH = 8 };
 
 typedef struct {
     int target, bytes;
@@ -36,12 +37,6 @@ static void copy_privately(void *context) {
     transfer *t = context;
     memcpy(t->local, t->spare, (size_t)t->bytes);
     bench_keep(t->local);
-}
-
-static void fetch_and_add(void *context) {
-    transfer *t = context;
-    long old;
-    ARMCI_Rmw(ARMCI_FETCH_AND_ADD_LONG, &old, t->remote, 1, t->target);
 }
 
 static void prepare(transfer *t, double remote_value, double local_value) {
@@ -81,15 +76,6 @@ static void time_accumulate(transfer *t) {
     bench_report(timed.seconds, remote_holds(t, (double)timed.calls), "acc.%d", t->bytes);
 }
 
-static void time_fetch_and_add(transfer *t) {
-    long total;
-    t->bytes = sizeof total;
-    prepare(t, 0, 0);
-    bench_result timed = bench_measure(fetch_and_add, t, BENCH_ROOT);
-    ARMCI_Get(t->remote, &total, sizeof total, t->target);
-    bench_report(timed.seconds, total == timed.calls, "fetch_and_add");
-}
-
 int main(int argc, char **argv) {
     bench_start(argc, argv);
     void **bases = bench_alloc((size_t)GA_Nnodes(), sizeof *bases);
@@ -104,7 +90,8 @@ int main(int argc, char **argv) {
         if (bench_wanted("put.%d", t.bytes)) time_put(&t);
         if (bench_wanted("acc.%d", t.bytes)) time_accumulate(&t);
     }
-    if (bench_wanted("fetch_and_add")) time_fetch_and_add(&t);
+    time_shapes(bases);
+    time_counters_and_mutexes(bases);
 
     free(t.local);
     free(t.spare);
