@@ -105,12 +105,12 @@ static int rank_of(const grt_mutexes *m, token t) {
 
 static int world_rank_at(grt_place word) { return word.segment->group->world_rank[word.rank]; }
 
-static grt_place entry_word(const grt_mutexes *m, token t, size_t field) {
+GRT_INLINE grt_place entry_word(const grt_mutexes *m, token t, size_t field) {
     return (grt_place){m->segment, rank_of(m, t),
                        (int64_t)(entry_of(t) * sizeof(queue_entry) + field)};
 }
 
-static grt_place queue_word(const grt_mutexes *m, const holding *h, size_t field) {
+GRT_INLINE grt_place queue_word(const grt_mutexes *m, const holding *h, size_t field) {
     return (grt_place){m->segment, h->host,
                        (int64_t)(sizeof(shared_block) + h->index * sizeof(queue) + field)};
 }
@@ -118,7 +118,7 @@ static grt_place queue_word(const grt_mutexes *m, const holding *h, size_t field
 #define ENTRY_WORD(m, t, field) entry_word(m, t, offsetof(queue_entry, field))
 #define QUEUE_WORD(m, h, field) queue_word(m, h, offsetof(queue, field))
 
-static _Atomic token *address_of(grt_place word) { return (_Atomic token *)grt_address(word); }
+GRT_INLINE _Atomic token *address_of(grt_place word) { return (_Atomic token *)grt_address(word); }
 
 /* Updates `count` neighbouring words, one or two, through the transport. */
 static void update(grt_atomics atomics, grt_place word, int count) {
@@ -130,7 +130,7 @@ static void update(grt_atomics atomics, grt_place word, int count) {
     grt_wait(request);
 }
 
-static token load(const grt_mutexes *m, grt_place word) {
+GRT_INLINE token load(const grt_mutexes *m, grt_place word) {
     token found = 0;
     if (m->one_node) return atomic_load(address_of(word));
     update((grt_atomics){GRT_ATOMIC_LOAD, .results = &found}, word, 1);
@@ -138,7 +138,7 @@ static token load(const grt_mutexes *m, grt_place word) {
 }
 
 /* Gives what the word held. */
-static token compare_swap(const grt_mutexes *m, grt_place word, token expected, token wanted) {
+GRT_INLINE token compare_swap(const grt_mutexes *m, grt_place word, token expected, token wanted) {
     token found = expected;
     if (m->one_node)
         atomic_compare_exchange_strong(address_of(word), &found, wanted);
@@ -151,7 +151,7 @@ static token compare_swap(const grt_mutexes *m, grt_place word, token expected, 
 
 /* A fence, and then a store. Where the store can follow the earlier writes to its rank without
  * waiting for them, both are confirmed by one reply. `flags` is for a store that goes alone. */
-static void fence_and_store(const grt_mutexes *m, grt_place word, token value, unsigned flags) {
+GRT_INLINE void fence_and_store(const grt_mutexes *m, grt_place word, token value, unsigned flags) {
     if (m->one_node) {
         grt_deliver(GRT_ANY_RANK);
         atomic_store_explicit(address_of(word), value, memory_order_release);
@@ -170,7 +170,11 @@ static void fence_and_store(const grt_mutexes *m, grt_place word, token value, u
 /* Gives the predecessor, or 0 if the mutex is known to be free. */
 static token join_queue(const grt_mutexes *m, const holding *h) {
     grt_place tail = QUEUE_WORD(m, h, tail);
-    if (m->one_node) return atomic_exchange(address_of(tail), h->token);
+    if (m->one_node) {
+        token before = atomic_exchange(address_of(tail), h->token);
+        /* A rank that locks again and again finds its own last use of this entry. */
+        return before + m->serial_unit == h->token && entry_of(before) != NO_ENTRY ? 0 : before;
+    }
     token wanted[] = {h->token, 0}, found[] = {0, 0}; /* `tail` and `unlocked` */
     update((grt_atomics){GRT_ATOMIC_SWAP, .operands = wanted, .results = found}, tail, 2);
     return found[0] == found[1] ? 0 : found[0];

@@ -7,7 +7,9 @@
 _Static_assert(sizeof(lock_table) <= SLAB_HEADER_BYTES, "the locks fit in a slab's header");
 _Static_assert(STRIPE_LOCKS <= 8 * sizeof(stripe_set), "a set has a bit for each stripe");
 
-static void await_release(spinlock *lock) {
+enum { CHECKS_PER_CLEARING = 4 }; /* of every line lock; a clearing checks each once more */
+
+GRT_INLINE void await_release(spinlock *lock) {
     enum { SPINS = 256 };
     for (int spins = 0; atomic_load(lock);)
         if (spins++ < SPINS)
@@ -16,20 +18,29 @@ static void await_release(spinlock *lock) {
             sched_yield(); /* the holder may be waiting for this core */
 }
 
-/* The caller holds the stripe, so no new atomic starts in it. An accumulate that overlaps many
- * counters also clears the record of them, so that the following ones don't pay again. */
+static void await_lines(lock_table *locks, int number, int first, int end) {
+    int at = line_lock_number(number, first);
+    for (int left = (int)grt_min(end - first, LINE_LOCKS); left; left--) {
+        await_release(&locks->lines[at].lock);
+        if (++at == LINE_LOCKS) at = 0;
+    }
+}
+
+/* The caller holds the stripe, so no new atomic starts in it. Once accumulates have checked many
+ * lines, the record of counters is cleared: those that are still in use will enter it again. */
 void stripe_await_counters(lock_table *locks, int number, line_range lines) {
-    enum { FEW_LINES = 16 };
     stripe *s = &locks->stripes[number];
     line_range counters = atomic_load_explicit(&s->counters, memory_order_relaxed);
     int first = (int)grt_max(lines.first, counters.first);
     int end = (int)grt_min(lines.end, counters.end);
-    if (end - first > FEW_LINES) {
-        first = counters.first;
-        end = (int)grt_min(counters.end, first + LINE_LOCKS);
-        atomic_store_explicit(&s->counters, (line_range){0}, memory_order_release);
+    s->lines_checked += end - first;
+    if (s->lines_checked < LINE_LOCKS * CHECKS_PER_CLEARING) {
+        await_lines(locks, number, first, end);
+        return;
     }
-    for (int line = first; line < end; line++) await_release(line_lock(locks, number, line));
+    await_lines(locks, number, counters.first, counters.end);
+    atomic_store_explicit(&s->counters, (line_range){0}, memory_order_release);
+    s->lines_checked = 0;
 }
 
 void lock_line_slowly(stripe *s, int line, spinlock *lock) {

@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     alignas(GRT_CACHE_LINE) spinlock lock;
     _Atomic line_range counters; /* changed only under the lock */
+    int lines_checked;           /* by accumulates, since `counters` was cleared */
 } stripe;
 
 typedef struct {
@@ -59,8 +60,8 @@ GRT_INLINE int line_in_stripe(int64_t offset) {
     return (int)((uint64_t)offset / GRT_CACHE_LINE % STRIPE_LINES);
 }
 
-GRT_INLINE spinlock *line_lock(lock_table *locks, int number, int line) {
-    return &locks->lines[(unsigned)(number * STRIPE_LINES + line) % LINE_LOCKS].lock;
+GRT_INLINE int line_lock_number(int number, int line) {
+    return (int)((unsigned)(number * STRIPE_LINES + line) % LINE_LOCKS);
 }
 
 /* ---- taking them ---- */
@@ -104,7 +105,7 @@ void lock_line_slowly(stripe *s, int line, spinlock *lock);
  * caller holds no other lock, and takes none. */
 GRT_INLINE spinlock *lock_line(lock_table *locks, int64_t offset) {
     int number = stripe_number(offset), line = line_in_stripe(offset);
-    spinlock *lock = line_lock(locks, number, line);
+    spinlock *lock = &locks->lines[line_lock_number(number, line)].lock;
     if (GRT_UNLIKELY(!try_line(&locks->stripes[number], line, lock)))
         lock_line_slowly(&locks->stripes[number], line, lock);
     return lock;
