@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "armci/base/assert.h"
+
 /* ---- the choice of grid ---- */
 
 /* As measured; docs/linear-algebra.md says how. */
@@ -53,7 +55,7 @@ static double largest_operand(const matrix_list *operands) {
 static bool adopt_layout(bridge *b, const matrix *m) {
     const layout *l = &m->array->layout;
     int64_t block = l->axis[0].step;
-    if (m->array->group != b->team.workers || l->kind != LAYOUT_SCALAPACK || l->ranks ||
+    if (m->array->group != b->ranks.workers || l->kind != LAYOUT_SCALAPACK || l->ranks ||
         m->axis[ROWS] != 0 || m->axis[COLUMNS] != 1 || l->axis[1].step != block ||
         block < LEAST_OWN_BLOCK || block > MOST_OWN_BLOCK)
         return false;
@@ -64,7 +66,7 @@ static bool adopt_layout(bridge *b, const matrix *m) {
 }
 
 static void choose_grid(bridge *b, problem_kind kind) {
-    const grt_group *workers = b->team.workers;
+    const grt_group *workers = b->ranks.workers;
     const matrix *a = b->operands.each[0];
     double elements = largest_operand(&b->operands);
     int64_t shorter = grt_min(a->extent[ROWS], a->extent[COLUMNS]);
@@ -107,33 +109,33 @@ static int64_t share_of_memory(const bridge *b) {
     enum { WORTH_ASKING = 16 << 20 };
     if (!b->member || largest_operand(&b->operands) * (double)b->size < WORTH_ASKING)
         return INT64_MAX;
-    return grt_memory_available() / grt_min(b->team.workers->node_size, b->shape[0] * b->shape[1]);
+    return grt_memory_available() / grt_min(b->ranks.workers->node_size, b->shape[0] * b->shape[1]);
 }
 
 int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status) {
     *b = (bridge){.operands = *operands};
-    status = team_find(&b->team, operands, false, status);
+    status = participants_find(&b->ranks, operands, false, status);
     if (!status) status = check_extents(operands);
-    if (status) return team_fail(&b->team, status);
-    GRT_TRY(collective_begin(&b->call, b->team.callers, 0));
+    if (status) return participants_fail(&b->ranks, status);
+    GRT_TRY(collective_begin(&b->call, b->ranks.callers, 0));
 
     b->type = matrix_type(operands->each[0]);
     b->size = grt_types[b->type].size;
     choose_grid(b, kind);
-    int rank = b->team.workers->rank;
+    int rank = b->ranks.workers->rank;
     b->member = rank < b->shape[ROWS] * b->shape[COLUMNS];
     b->place[ROWS] = rank % b->shape[ROWS];
     b->place[COLUMNS] = rank / b->shape[ROWS];
     b->room = share_of_memory(b);
     if (b->serial) return 0;
-    b->status = blacs_grid(b->team.workers, b->shape, &b->context);
+    b->status = blacs_grid(b->ranks.workers, b->shape, &b->context);
     b->patterns = blacs_get_patterns(b->context);
     return 0;
 }
 
 int bridge_close(bridge *b) {
     if (!b->serial) blacs_set_patterns(b->context, &b->patterns);
-    int status = group_sync_max(b->team.callers, b->status, &b->minor, 1);
+    int status = group_sync_max(b->ranks.callers, b->status, &b->minor, 1);
     collective_end_synced(&b->call);
     while (b->allocated) free(b->allocations[--b->allocated]);
     return status;
@@ -144,26 +146,26 @@ int bridge_close(bridge *b) {
 bool bridge_ready(bridge *b) {
     if (!b->serial) {
         blacs_set_patterns(b->context, NULL);
-        b->status = grt_agree(b->team.workers, b->status);
+        b->status = grt_agree(b->ranks.workers, b->status);
     }
     return bridge_working(b);
 }
 
 bool bridge_may_store(bridge *b) {
-    if (b->team.callers != b->team.workers) b->status = grt_agree(b->team.callers, b->status);
+    if (b->ranks.callers != b->ranks.workers) b->status = grt_agree(b->ranks.callers, b->status);
     return bridge_ready(b);
 }
 
 int64_t bridge_largest(bridge *b, int64_t value) {
-    b->status = grt_agree_max(b->team.workers, b->status, &value, 1);
+    b->status = grt_agree_max(b->ranks.workers, b->status, &value, 1);
     return value;
 }
 
 void bridge_publish(bridge *b, void *to, const void *from, int64_t bytes) {
-    b->status = grt_agree(b->team.workers, b->status);
+    b->status = grt_agree(b->ranks.workers, b->status);
     if (b->status || !bytes) return;
-    if (b->team.workers->rank == 0) memmove(to, from, bytes);
-    grt_broadcast(b->team.workers, to, bytes, 0);
+    if (b->ranks.workers->rank == 0) memmove(to, from, bytes);
+    grt_broadcast(b->ranks.workers, to, bytes, 0);
 }
 
 /* ---- memory ---- */
@@ -188,8 +190,13 @@ static void *allocate(bridge *b, int64_t count, int64_t size) {
     return memory;
 }
 
+void *bridge_keep(bridge *b, void *memory) {
+    GRT_ASSERT(b->allocated < BRIDGE_ALLOCATIONS);
+    return b->allocations[b->allocated++] = memory;
+}
+
 void *bridge_allocate(bridge *b, int64_t count, int64_t size) {
-    return b->allocations[b->allocated++] = allocate(b, count, size);
+    return bridge_keep(b, allocate(b, count, size));
 }
 
 bool bridge_check_length(bridge *b, double elements) {

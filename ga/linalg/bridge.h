@@ -7,8 +7,8 @@
  *     dense_store(&b, &lu, &result);
  *     return bridge_close(&b);
  *
- * All ranks take the same steps, whether or not they are on the grid. A failure sticks to the
- * bridge, and turns the later steps into nothing but their part in the collectives. */
+ * All ranks take the same steps, whether or not they are on the grid. The bridge keeps the first
+ * failure; after it, a step does no work, but still takes part in the collectives. */
 #ifndef GA_LINALG_BRIDGE_H
 #define GA_LINALG_BRIDGE_H
 
@@ -26,10 +26,10 @@ typedef enum {
     SINGULAR_VALUE_PROBLEM
 } problem_kind;
 
-enum { BRIDGE_ALLOCATIONS = 16 };
+enum { BRIDGE_ALLOCATIONS = 24 };
 
 typedef struct {
-    team team;
+    participants ranks;
     collective call;
     matrix_list operands;
     grt_type type;
@@ -68,6 +68,9 @@ bool bridge_may_store(bridge *b);
 /* Memory until the close, on a rank that is working; otherwise, or on failure, NULL. */
 void *bridge_allocate(bridge *b, int64_t count, int64_t size);
 
+/* Frees memory from malloc at the close. Returns it. */
+void *bridge_keep(bridge *b, void *memory);
+
 /* Fails unless the routines' integers can index so many elements. */
 bool bridge_check_length(bridge *b, double elements);
 
@@ -81,7 +84,7 @@ void bridge_publish(bridge *b, void *to, const void *from, int64_t bytes);
  *
  *     for (workspace w = {0}; workspace_turn(&b, &w);) routine(..., WORK(w, MAIN_WORK), &w.info);
  *
- * The body runs as a query, and then in earnest, on the ranks that are ready. */
+ * The body runs as a query for the sizes, and then with the workspace, on the ranks that are ready. */
 
 enum { MAIN_WORK, REAL_WORK, INTEGER_WORK, WORK_KINDS };
 

@@ -1,6 +1,7 @@
 /* Making dense matrices, and work on their elements. */
 #include "ga/linalg/dense.h"
 
+#include <math.h>
 #include <string.h>
 
 int64_t dense_local_index(const bridge *b, int side, int64_t index) {
@@ -13,12 +14,8 @@ int64_t dense_global_index(const bridge *b, int side, int64_t local) {
     return (local / b->block * b->shape[side] + b->place[side]) * b->block + local % b->block;
 }
 
-static char *local_element(const bridge *b, const dense *d, int64_t row, int64_t column) {
-    return d->data + (row + column * d->ld) * b->size;
-}
-
 char *dense_address(const bridge *b, const dense *d, int64_t row, int64_t column) {
-    return local_element(b, d, dense_local_index(b, ROWS, row),
+    return dense_local(b, d, dense_local_index(b, ROWS, row),
                          dense_local_index(b, COLUMNS, column));
 }
 
@@ -60,7 +57,7 @@ dense dense_new(bridge *b, int64_t rows, int64_t columns) {
 
 static bool lies_on_grid(const bridge *b, const array *a) {
     const layout *l = &a->layout;
-    if (a->group != b->team.workers || l->kind != LAYOUT_SCALAPACK || l->ranks || l->ndim != 2)
+    if (a->group != b->ranks.workers || l->kind != LAYOUT_SCALAPACK || l->ranks || l->ndim != 2)
         return false;
     for (int d = 0; d < 2; d++)
         if (l->axis[d].step != b->block || l->axis[d].grid != b->shape[d]) return false;
@@ -105,6 +102,21 @@ dense dense_for(bridge *b, int64_t rows, int64_t columns, const matrix *result) 
     return dense_new(b, rows, columns);
 }
 
+dense dense_corner(const bridge *b, const dense *d, int64_t rows, int64_t columns) {
+    dense corner = *d;
+    for (int side = ROWS; side <= COLUMNS; side++) {
+        corner.extent[side] = side == ROWS ? rows : columns;
+        corner.local[side] = dense_local_index(b, side, corner.extent[side]);
+    }
+    return corner;
+}
+
+dense dense_load_for(bridge *b, const matrix *m, dense_part part, const matrix *result) {
+    dense d = dense_for(b, m->extent[ROWS], m->extent[COLUMNS], result);
+    dense_load(b, &d, m, part);
+    return d;
+}
+
 dense dense_copy_of(bridge *b, const matrix *m, dense_part part) {
     dense d = dense_new(b, m->extent[ROWS], m->extent[COLUMNS]);
     dense_load(b, &d, m, part);
@@ -120,58 +132,52 @@ dense dense_view_of(bridge *b, const matrix *m, dense_part part) {
 
 /* ---- elements ---- */
 
-typedef struct {
-    int64_t lo, hi;
-} range;
-
-/* The local rows of a local column that lie in a part of the first `rows`. */
-static range rows_in(const bridge *b, dense_part part, int64_t column, int64_t rows) {
-    int64_t diagonal = dense_global_index(b, COLUMNS, column);
-    return (range){
+row_range dense_own_rows(const bridge *b, const dense *d, dense_part part, int64_t column) {
+    int64_t diagonal = dense_global_index(b, COLUMNS, column), rows = d->extent[ROWS];
+    return (row_range){
         part == LOWER_PART ? dense_local_index(b, ROWS, grt_min(diagonal, rows)) : 0,
-        dense_local_index(b, ROWS, part == UPPER_PART ? grt_min(diagonal + 1, rows) : rows)};
+        part == UPPER_PART ? dense_local_index(b, ROWS, grt_min(diagonal + 1, rows))
+                           : d->local[ROWS]};
 }
 
-static int64_t columns_at_hand(const bridge *b, const dense *d) {
-    return bridge_working(b) ? d->local[COLUMNS] : 0;
-}
-
-bool dense_is_finite(const bridge *b, const dense *d, const int64_t extent[2], dense_part part) {
-    int64_t columns =
-        grt_min(columns_at_hand(b, d), dense_local_index(b, COLUMNS, extent[COLUMNS]));
-    for (int64_t j = 0; j < columns; j++) {
-        range rows = rows_in(b, part, j, extent[ROWS]);
-        if (!numbers_are_finite(b->type, local_element(b, d, rows.lo, j), rows.hi - rows.lo))
-            return false;
+double dense_largest(const bridge *b, const dense *d, dense_part part) {
+    double largest = 0;
+    for (int64_t j = 0; j < dense_own_columns(b, d); j++) {
+        row_range rows = dense_own_rows(b, d, part, j);
+        double next = numbers_largest(b->type, dense_local(b, d, rows.lo, j), rows.hi - rows.lo);
+        if (!isfinite(next)) return next;
+        if (next > largest) largest = next;
     }
-    return true;
+    return largest;
 }
 
-void dense_check_finite(bridge *b, const dense *d, const matrix *m, dense_part part) {
-    if (!dense_is_finite(b, d, m->extent, part))
+void dense_check_finite(bridge *b, dense *d, const matrix *m, dense_part part) {
+    dense loaded = dense_corner(b, d, m->extent[ROWS], m->extent[COLUMNS]);
+    d->largest = dense_largest(b, &loaded, part);
+    if (!isfinite(d->largest))
         b->status = ARRAY_FAIL(m->array, ARMCIX_ERR_MATRIX, "it holds NaN or infinity");
 }
 
 void dense_conjugate(const bridge *b, const dense *d) {
-    for (int64_t j = 0; is_complex(b->type) && j < columns_at_hand(b, d); j++)
-        numbers_conjugate(b->type, local_element(b, d, 0, j), d->local[ROWS]);
+    for (int64_t j = 0; is_complex(b->type) && j < dense_own_columns(b, d); j++)
+        numbers_conjugate(b->type, dense_local(b, d, 0, j), d->local[ROWS]);
 }
 
 void dense_keep(const bridge *b, const dense *d, dense_part part) {
-    for (int64_t j = 0; j < columns_at_hand(b, d); j++) {
-        range kept = rows_in(b, part, j, d->extent[ROWS]);
-        memset(local_element(b, d, 0, j), 0, kept.lo * b->size);
-        memset(local_element(b, d, kept.hi, j), 0, (d->local[ROWS] - kept.hi) * b->size);
+    for (int64_t j = 0; j < dense_own_columns(b, d); j++) {
+        row_range kept = dense_own_rows(b, d, part, j);
+        memset(dense_local(b, d, 0, j), 0, kept.lo * b->size);
+        memset(dense_local(b, d, kept.hi, j), 0, (d->local[ROWS] - kept.hi) * b->size);
     }
 }
 
 void dense_clear(const bridge *b, const dense *d, int64_t first) {
-    for (int64_t j = dense_local_index(b, COLUMNS, first); j < columns_at_hand(b, d); j++)
-        memset(local_element(b, d, 0, j), 0, d->local[ROWS] * b->size);
+    for (int64_t j = dense_local_index(b, COLUMNS, first); j < dense_own_columns(b, d); j++)
+        memset(dense_local(b, d, 0, j), 0, d->local[ROWS] * b->size);
 }
 
 void dense_copy(const bridge *b, const dense *to, const dense *from) {
     int64_t rows = grt_min(to->local[ROWS], from->local[ROWS]);
-    for (int64_t j = 0; j < grt_min(columns_at_hand(b, to), from->local[COLUMNS]); j++)
-        memcpy(local_element(b, to, 0, j), local_element(b, from, 0, j), rows * b->size);
+    for (int64_t j = 0; j < grt_min(dense_own_columns(b, to), from->local[COLUMNS]); j++)
+        memcpy(dense_local(b, to, 0, j), dense_local(b, from, 0, j), rows * b->size);
 }

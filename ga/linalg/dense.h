@@ -11,6 +11,7 @@ typedef struct {
     int64_t extent[2], local[2];
     blas_int ld, descriptor[9];
     bool borrowed; /* the data is an array's own */
+    double largest; /* dense_largest of what was last loaded or checked */
 } dense;
 
 /* As arguments of LAPACK, and of ScaLAPACK. */
@@ -27,8 +28,14 @@ dense dense_new(bridge *b, int64_t rows, int64_t columns);
  * fit and it is no input. */
 dense dense_for(bridge *b, int64_t rows, int64_t columns, const matrix *result);
 
+/* The first rows and columns, in the same memory. */
+dense dense_corner(const bridge *b, const dense *d, int64_t rows, int64_t columns);
+
 /* Fetches a matrix into the first rows and columns. Fails if `part` holds NaN or infinity. */
-void dense_load(bridge *b, const dense *d, const matrix *m, dense_part part);
+void dense_load(bridge *b, dense *d, const matrix *m, dense_part part);
+
+/* dense_for, then dense_load. */
+dense dense_load_for(bridge *b, const matrix *m, dense_part part, const matrix *result);
 
 /* dense_new, then dense_load. */
 dense dense_copy_of(bridge *b, const matrix *m, dense_part part);
@@ -60,9 +67,24 @@ char *dense_element(const bridge *b, const dense *d, int64_t row, int64_t column
 int64_t dense_local_index(const bridge *b, int side, int64_t index);
 int64_t dense_global_index(const bridge *b, int side, int64_t local);
 
-/* Of a part of the first rows and columns. The check takes those of `m`, and blames it. */
-bool dense_is_finite(const bridge *b, const dense *d, const int64_t extent[2], dense_part part);
-void dense_check_finite(bridge *b, const dense *d, const matrix *m, dense_part part);
+/* Local indices: how many columns this rank has to work on, the rows of one that lie in a part, and
+ * an element. */
+typedef struct {
+    int64_t lo, hi;
+} row_range;
+static inline int64_t dense_own_columns(const bridge *b, const dense *d) {
+    return bridge_working(b) ? d->local[COLUMNS] : 0;
+}
+row_range dense_own_rows(const bridge *b, const dense *d, dense_part part, int64_t column);
+static inline char *dense_local(const bridge *b, const dense *d, int64_t row, int64_t column) {
+    return d->data + (row + column * d->ld) * b->size;
+}
+
+/* numbers_largest of this rank's elements in a part. */
+double dense_largest(const bridge *b, const dense *d, dense_part part);
+
+/* Sets `largest` from as many rows and columns as `m` has, and blames `m` unless that is finite. */
+void dense_check_finite(bridge *b, dense *d, const matrix *m, dense_part part);
 
 void dense_conjugate(const bridge *b, const dense *d);
 

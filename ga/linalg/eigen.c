@@ -1,8 +1,10 @@
 /* Symmetric and Hermitian eigenproblems, by divide and conquer. A generalized one is reduced to a
  * standard one with the Cholesky factor of B. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
+#include "ga/linalg/multiply.h"
 #include "ga/linalg/systems.h"
 
 #define VALUES void *
@@ -46,6 +48,10 @@ typedef void ptrsm(TRIANGULAR_SYSTEM, SPREAD_MATRIX, SPREAD_MATRIX);
 trsm strsm_, dtrsm_, ctrsm_, ztrsm_;
 ptrsm pstrsm_, pdtrsm_, pctrsm_, pztrsm_;
 
+typedef void symm(by_letter, by_letter, by_int, by_int, const void *, LOCAL_MATRIX, LOCAL_MATRIX,
+                  const void *, LOCAL_MATRIX, size_t, size_t);
+symm ssymm_, dsymm_, chemm_, zhemm_;
+
 /* Under this share of the pairs, LAPACK is faster at finding them alone than at finding all. */
 enum { FEW_PAIRS_DIVISOR = 6 };
 
@@ -73,21 +79,66 @@ static void find_all_alone(bridge *b, eigenproblem *e) {
                                                      &w.info, 1, 1);
 }
 
-static void find_few_alone(bridge *b, eigenproblem *e) {
+/* By bisection and inverse iteration. Spoils `a`. Tells whether LAPACK claims success. */
+static bool iterate_for_few(bridge *b, const eigenproblem *e, const dense *a) {
     by_int n = INT(e->order), last = INT(e->count);
-    blas_int *support = bridge_allocate(b, 2 * e->order, sizeof *support);
+    blas_int *support = bridge_allocate(b, 2 * e->order, sizeof *support), found = 0;
     const void *unset = &number_zero;
-    for (workspace w = {0}; workspace_turn(b, &w);)
+    workspace w = {.expects_info = true};
+#define PROBLEM                                                                                    \
+    "V", "I", &e->part, n, LOCAL(a), unset, unset, INT(1), last, unset, &found, e->values,         \
+        LOCAL(&e->vectors), support, WORK(w, MAIN_WORK)
+    while (workspace_turn(b, &w))
         if (is_complex(b->type))
-            for_precision(b->type, cheevr_, zheevr_)(
-                "V", "I", &e->part, n, LOCAL(&e->a), unset, unset, INT(1), last, unset, INT(0),
-                e->values, LOCAL(&e->vectors), support, WORK(w, MAIN_WORK), WORK(w, REAL_WORK),
-                WORK(w, INTEGER_WORK), &w.info, 1, 1, 1);
+            for_precision(b->type, cheevr_, zheevr_)(PROBLEM, WORK(w, REAL_WORK),
+                                                     WORK(w, INTEGER_WORK), &w.info, 1, 1, 1);
         else
-            for_precision(b->type, ssyevr_,
-                          dsyevr_)("V", "I", &e->part, n, LOCAL(&e->a), unset, unset, INT(1), last,
-                                   unset, INT(0), e->values, LOCAL(&e->vectors), support,
-                                   WORK(w, MAIN_WORK), WORK(w, INTEGER_WORK), &w.info, 1, 1, 1);
+            for_precision(b->type, ssyevr_, dsyevr_)(PROBLEM, WORK(w, INTEGER_WORK), &w.info, 1, 1,
+                                                     1);
+#undef PROBLEM
+    return bridge_working(b) && !w.info && found == e->count;
+}
+
+/* Whether A V = V diag(values) and V' V = I, to within rounding. `spare` has A's shape. */
+static bool pairs_are_right(const bridge *b, const eigenproblem *e, const dense *spare) {
+    const dense *v = &e->vectors;
+    const void *one = grt_types[b->type].one;
+    int64_t n = e->order, k = e->count, value_size = grt_types[real_type(b->type)].size;
+    double tolerance = (double)(64 + n) * type_epsilon(b->type);
+
+    dense residual = dense_corner(b, spare, n, k);
+    for (int64_t j = 0; j < k; j++) {
+        grt_number minus_value;
+        number_write(b->type, &minus_value,
+                     -number_read(real_type(b->type), (char *)e->values + j * value_size));
+        multiply_local(b->type, n, 1, 1, one, &(panel){dense_local(b, v, 0, j), v->ld, 'N'},
+                       &(panel){(char *)&minus_value, 1, 'N'}, &number_zero,
+                       &(panel){dense_local(b, spare, 0, j), spare->ld, 'N'});
+    }
+    for_type(b->type, ssymm_, dsymm_, chemm_, zhemm_)("L", &e->part, INT(n), INT(k), one,
+                                                      LOCAL(&e->a), LOCAL(v), one, LOCAL(spare), 1, 1);
+    double scale = dense_largest(b, &e->a, (dense_part)e->part);
+    if (!(dense_largest(b, &residual, EVERYTHING) <= tolerance * scale)) return false;
+
+    dense overlaps = dense_corner(b, spare, k, k);
+    multiply_local(b->type, k, k, n, one, &(panel){v->data, v->ld, 'C'},
+                   &(panel){v->data, v->ld, 'N'}, &number_zero,
+                   &(panel){spare->data, spare->ld, 'N'});
+    for (int64_t j = 0; j < k; j++) {
+        char *diagonal = dense_local(b, spare, j, j);
+        number_write(b->type, diagonal, number_read(b->type, diagonal) - 1);
+    }
+    return dense_largest(b, &overlaps, EVERYTHING) <= tolerance;
+}
+
+/* Where eigenvalues repeat, inverse iteration may fail, or give wrong vectors and report success.
+ * So its pairs are checked, and divide and conquer steps in if need be. */
+static void find_few_alone(bridge *b, eigenproblem *e) {
+    dense spare = dense_new(b, e->order, e->order);
+    dense_copy(b, &spare, &e->a);
+    if (iterate_for_few(b, e, &spare) && pairs_are_right(b, e, &spare)) return;
+    find_all_alone(b, e);
+    dense_copy(b, &e->vectors, &e->a);
 }
 
 static void find_all_together(bridge *b, eigenproblem *e) {
@@ -125,7 +176,8 @@ static void reduce_to_standard(bridge *b, eigenproblem *e, const dense *factor) 
     else
         for_type(b->type, pssygst_, pdsygst_, pchegst_,
                  pzhegst_)(INT(1), &e->part, n, SPREAD(&e->a), SPREAD(factor), &scale, INT(0), 1);
-    if (!dense_is_finite(b, &e->a, e->a.extent, (dense_part)e->part))
+    e->a.largest = dense_largest(b, &e->a, (dense_part)e->part);
+    if (!isfinite(e->a.largest))
         b->status = ARRAY_FAIL(b->operands.each[1]->array, ARMCIX_ERR_MATRIX,
                                "it is so near to singular that the eigenvalues overflow");
 }
@@ -179,15 +231,20 @@ int linalg_eigen(int status, triangle part, matrix a, matrix b_matrix, eigenpair
     if (!vectors) e.vectors = e.a;
     dense_load(&b, &e.a, &stored.matrix, (dense_part)e.part);
 
-    dense factor;
+    cholesky_factor f = {0};
+    if (b_matrix.array) f = factor_cholesky(&b, &metric, NULL);
+    int power = scale_whole(&b, &e.a, (dense_part)e.part, f.powers);
     if (b_matrix.array) {
-        factor = dense_copy_of(&b, &metric.matrix, (dense_part)e.part);
-        factor_cholesky(&b, &factor, &metric);
-        reduce_to_standard(&b, &e, &factor);
+        reduce_to_standard(&b, &e, &f.factor);
+        power += scale_whole(&b, &e.a, (dense_part)e.part, NULL);
     }
     (few ? find_few_alone : b.serial ? find_all_alone : find_all_together)(&b, &e);
+    scaling_undo_values(&b, e.values, found.count, -power, "the eigenvalues");
     if (vectors) {
-        if (b_matrix.array) restore_vectors(&b, &e, &factor);
+        if (b_matrix.array) restore_vectors(&b, &e, &f.factor);
+        dense wanted = dense_corner(&b, &e.vectors, n, found.count);
+        scaling_undo(&b, &wanted, EVERYTHING, (scaling){.times[ROWS] = f.powers},
+                     "the eigenvectors");
         if (found.count < found.room) dense_clear(&b, &e.vectors, found.count);
         if (conjugated) dense_conjugate(&b, &e.vectors);
         dense_store(&b, &e.vectors, &found.vectors);

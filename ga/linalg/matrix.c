@@ -130,18 +130,18 @@ static int check_element_type(const array *a, const array *model, bool integers)
     return 0;
 }
 
-static int check_operands(const team *t, const matrix_list *operands, bool integers) {
+static int check_operands(const participants *ranks, const matrix_list *operands, bool integers) {
     for (int i = 0; i < operands->count; i++) {
         const array *a = operands->each[i]->array;
         if (!a) continue;
         GRT_TRY(check_element_type(a, operands->each[0]->array, integers));
         if (i < operands->inputs) continue;
         GRT_TRY(array_check_writable(a));
-        if (a->mirrored && t->callers->size < grt_job.size)
+        if (a->mirrored && ranks->callers->size < grt_job.size)
             return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
                               "it is mirrored, so all ranks must write it, but another array of "
                               "this call lies on a group of %d",
-                              t->callers->size);
+                              ranks->callers->size);
         for (int j = operands->inputs; j < i; j++)
             if (matrices_overlap(operands->each[i], operands->each[j]))
                 return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it is given for two results");
@@ -149,7 +149,7 @@ static int check_operands(const team *t, const matrix_list *operands, bool integ
     return 0;
 }
 
-int team_find(team *t, const matrix_list *operands, bool integers, int status) {
+int participants_find(participants *ranks, const matrix_list *operands, bool integers, int status) {
     const array *leader = NULL, *mirrored_output = NULL;
     /* From the last, so that among equal groups an output's own has the say. */
     for (int i = operands->count - 1; i >= 0; i--) {
@@ -158,18 +158,18 @@ int team_find(team *t, const matrix_list *operands, bool integers, int status) {
         if (!leader || array_callers(a)->size < array_callers(leader)->size) leader = a;
         if (a->mirrored && i >= operands->inputs) mirrored_output = a;
     }
-    *t = (team){0};
+    *ranks = (participants){0};
     if (!leader) return status;
-    t->callers = array_callers(leader);
+    ranks->callers = array_callers(leader);
     if (mirrored_output) leader = mirrored_output;
-    t->workers = leader->group;
-    t->workers_handle = leader->group_handle;
-    return status ? status : check_operands(t, operands, integers);
+    ranks->workers = leader->group;
+    ranks->workers_handle = leader->group_handle;
+    return status ? status : check_operands(ranks, operands, integers);
 }
 
-int team_fail(const team *t, int status) {
+int participants_fail(const participants *ranks, int status) {
     collective call;
-    return t->callers ? collective_begin(&call, t->callers, status) : status;
+    return ranks->callers ? collective_begin(&call, ranks->callers, status) : status;
 }
 
 int64_t grid_rows(int64_t ranks, const int64_t extent[2]) {

@@ -74,15 +74,15 @@ typedef struct {
     grt_group *callers; /* the smallest of the operands' groups */
     grt_group *workers; /* share one result: the callers, or a node for its mirrored copy */
     int workers_handle;
-} team;
+} participants;
 
-/* Finds the team, and checks that the operands have one type, which is floating unless `integers`,
+/* Finds the participants, and checks that the operands have one type, which is floating unless `integers`,
  * and that the outputs can be written. Gives `status` if that is a failure already. Leaves
  * `callers` NULL if there is no operand to tell them by. Local. */
-int team_find(team *t, const matrix_list *operands, bool integers, int status);
+int participants_find(participants *ranks, const matrix_list *operands, bool integers, int status);
 
 /* Joins the others at the start of the call, to tell them of a failure. Gives the agreed one. */
-int team_fail(const team *t, int status);
+int participants_fail(const participants *ranks, int status);
 
 /* The rows of the grid of `ranks` that cuts a matrix into the squarest parts. */
 int64_t grid_rows(int64_t ranks, const int64_t extent[2]);

@@ -1,5 +1,7 @@
 #include "ga/linalg/numbers.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 const grt_number number_zero;
@@ -21,26 +23,58 @@ bool number_is_zero(grt_type type, const void *number) {
     return memcmp(number, &number_zero, grt_types[type].size) == 0;
 }
 
-/* An exponent of all ones carries into the sign bit. Unlike isfinite, this vectorizes. */
-GRT_WIDE static bool words_are_finite(const char *words, int64_t count, uint64_t exponents,
-                                      uint64_t ones, uint64_t signs) {
-    uint64_t carried = 0;
-    for (int64_t i = 0; i < count; i++) {
-        uint64_t word;
-        memcpy(&word, words + i * sizeof word, sizeof word);
-        carried |= (word & exponents) + ones;
+/* Without its sign, a floating-point number orders as the integer with the same bits, and NaN comes
+ * after infinity. Integer maxima vectorize; several lanes hide the latency of each. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+#define DEFINE_LARGEST(name, real, integer, magnitude_bits)                                        \
+    GRT_WIDE static double name(const real *parts, int64_t count) {                                \
+        enum { LANES = 2 * GRT_CACHE_LINE / sizeof(real) };                                        \
+        integer top = 0, bits;                                                                     \
+        int64_t done = 0;                                                                          \
+        if (count >= LANES) {                                                                      \
+            integer lanes[LANES] = {0};                                                            \
+            for (; done + LANES <= count; done += LANES) {                                         \
+                _Pragma("GCC unroll 4") for (int lane = 0; lane < LANES; lane++) {                 \
+                    memcpy(&bits, parts + done + lane, sizeof bits);                               \
+                    bits &= (magnitude_bits);                                                      \
+                    lanes[lane] = bits > lanes[lane] ? bits : lanes[lane];                         \
+                }                                                                                  \
+            }                                                                                      \
+            for (int lane = 0; lane < LANES; lane++) top = lanes[lane] > top ? lanes[lane] : top;  \
+        }                                                                                          \
+        for (; done < count; done++) {                                                             \
+            memcpy(&bits, parts + done, sizeof bits);                                              \
+            bits &= (magnitude_bits);                                                              \
+            top = bits > top ? bits : top;                                                         \
+        }                                                                                          \
+        real largest;                                                                              \
+        memcpy(&largest, &top, sizeof largest);                                                    \
+        return largest;                                                                            \
     }
-    return !(carried & signs);
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+DEFINE_LARGEST(largest_float, float, int32_t, INT32_MAX)
+DEFINE_LARGEST(largest_double, double, int64_t, INT64_MAX)
+
+double numbers_largest(grt_type type, const void *numbers, int64_t count) {
+    int64_t parts = is_complex(type) ? 2 * count : count;
+    return is_single(type) ? largest_float(numbers, parts) : largest_double(numbers, parts);
 }
 
-bool numbers_are_finite(grt_type type, const void *numbers, int64_t count) {
-    int64_t words = count * grt_types[type].size / 8;
-    if (!is_single(type))
-        return words_are_finite(numbers, words, 0x7ffULL << 52, 1ULL << 52, 1ULL << 63);
-    const uint64_t both = 1ULL << 32 | 1;
-    bool odd_one = type == GRT_FLOAT && count % 2;
-    return words_are_finite(numbers, words, both * 0xff << 23, both << 23, both << 31) &&
-           (!odd_one || __builtin_isfinite(((const float *)numbers)[count - 1]));
+void numbers_scale(grt_type type, void *numbers, int64_t count, int power) {
+    if (!power) return;
+    int64_t parts = is_complex(type) ? 2 * count : count;
+    float *single = numbers;
+    double *twice = numbers;
+    if (is_single(type)) {
+        double factor = ldexp(1, power);
+        for (int64_t i = 0; i < parts; i++) single[i] = (float)(single[i] * factor);
+    } else if (abs(power) < DBL_MAX_EXP - 1) {
+        double factor = ldexp(1, power);
+        for (int64_t i = 0; i < parts; i++) twice[i] *= factor;
+    } else {
+        for (int64_t i = 0; i < parts; i++) twice[i] = ldexp(twice[i], power);
+    }
 }
 
 void numbers_conjugate(grt_type type, void *numbers, int64_t count) {

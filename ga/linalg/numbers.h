@@ -17,6 +17,9 @@ static inline bool is_floating(grt_type type) {
 static inline double type_epsilon(grt_type type) {
     return is_single(type) ? FLT_EPSILON : DBL_EPSILON;
 }
+static inline double type_smallest_normal(grt_type type) {
+    return is_single(type) ? FLT_MIN : DBL_MIN;
+}
 
 /* CMPLX, which glibc hides from Clang. */
 static inline double complex complex_of(double real, double imaginary) {
@@ -32,7 +35,12 @@ extern const grt_number number_zero;
 /* Takes integers too. */
 bool number_is_zero(grt_type type, const void *number);
 
-bool numbers_are_finite(grt_type type, const void *numbers, int64_t count);
+/* The largest magnitude among the real and imaginary parts. It is finite only if all of them are. */
+double numbers_largest(grt_type type, const void *numbers, int64_t count);
+
+/* Multiplies by 2 to a power, which may lie beyond the type's range. */
+void numbers_scale(grt_type type, void *numbers, int64_t count, int power);
+
 void numbers_conjugate(grt_type type, void *numbers, int64_t count);
 
 /* to[i + j * to_ld] = from[j + i * from_ld], for elements of `size` bytes. */

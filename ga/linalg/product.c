@@ -144,18 +144,18 @@ static void exchange(const matrix *c, grt_verb verb, const matrix *scratch) {
 }
 
 /* For a C that is also an input. */
-static int multiply_aside(product p, const team *t) {
+static int multiply_aside(product p, const participants *ranks) {
     matrix c = p.c;
     box shape = {.ndim = 2, .hi = {c.extent[0], c.extent[1]}};
     array *aside = NULL;
-    GRT_TRY(array_create_scratch(c.array, &shape, t->workers_handle, false, &aside));
+    GRT_TRY(array_create_scratch(c.array, &shape, ranks->workers_handle, false, &aside));
     p.c = matrix_of(aside, c.face);
     share s = {.tile = own_tile(&p.c), .inner_hi = p.inner};
-    int status = grt_agree(t->callers, share_prepare(&s, &p));
+    int status = grt_agree(ranks->callers, share_prepare(&s, &p));
     if (!status) {
         if (!number_is_zero(p.type, p.beta)) exchange(&c, GRT_GET, &p.c);
-        share_compute(&s, &p, pace_of(&p, t->workers));
-        grt_barrier(t->callers);
+        share_compute(&s, &p, pace_of(&p, ranks->workers));
+        grt_barrier(ranks->callers);
         exchange(&c, GRT_PUT, &p.c);
     }
     share_release(&s);
@@ -178,22 +178,22 @@ static product product_of(const void *alpha, matrix a, matrix b, const void *bet
 }
 
 int linalg_product(int status, const void *alpha, matrix a, matrix b, const void *beta, matrix c) {
-    team t;
-    status = team_find(&t, &(matrix_list){2, 3, {&a, &b, &c}}, true, status);
-    if (status) return team_fail(&t, status);
+    participants ranks;
+    status = participants_find(&ranks, &(matrix_list){2, 3, {&a, &b, &c}}, true, status);
+    if (status) return participants_fail(&ranks, status);
 
     product p = product_of(alpha, a, b, beta, c);
-    share s = choose_share(&p, t.workers);
+    share s = choose_share(&p, ranks.workers);
     bool aside = !s.partial && (matrices_overlap(&c, &a) || matrices_overlap(&c, &b));
     collective call;
-    status = collective_begin(&call, t.callers, aside ? 0 : share_prepare(&s, &p));
+    status = collective_begin(&call, ranks.callers, aside ? 0 : share_prepare(&s, &p));
     if (!status) {
         if (aside)
-            status = multiply_aside(p, &t);
+            status = multiply_aside(p, &ranks);
         else if (s.partial)
-            add_partial_sums(&s, &p, t.workers);
+            add_partial_sums(&s, &p, ranks.workers);
         else
-            share_compute(&s, &p, pace_of(&p, t.workers));
+            share_compute(&s, &p, pace_of(&p, ranks.workers));
         status = collective_end(&call, status);
     }
     share_release(&s);

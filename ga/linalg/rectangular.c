@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "ga/linalg/dense.h"
 #include "ga/linalg/linalg.h"
 #include "ga/linalg/multiply.h"
+#include "ga/linalg/scaling.h"
 
 typedef void geqrf(by_int, by_int, LOCAL_MATRIX, void *, WORK_ARRAY, blas_int *);
 typedef void pgeqrf(by_int, by_int, SPREAD_MATRIX, void *, WORK_ARRAY, blas_int *);
@@ -97,7 +97,10 @@ int linalg_qr(int status, matrix a, matrix q, matrix r) {
     dense factors = dense_for(&b, m, q.array ? grt_max(n, inner) : n, &q);
     dense triangular = q.array ? dense_for(&b, inner, n, &r) : factors;
     dense_load(&b, &factors, &a, EVERYTHING);
+    dense loaded = dense_corner(&b, &factors, m, n);
+    scaling back = {.over[COLUMNS] = scale_columns(&b, &loaded, NULL)};
     void *tau = reflect(&b, &factors, n);
+    scaling_undo(&b, &loaded, UPPER_PART, back, "the factor R");
     if (q.array) {
         dense_copy(&b, &triangular, &factors);
         form_q(&b, &factors, tau, k, inner);
@@ -213,7 +216,9 @@ int linalg_svd(int status, matrix a, matrix u, void *values, matrix vh) {
     svd s = {.left = u.array, .right = vh.array};
     if (s.left) s.u = dense_for(&b, m, u.extent[COLUMNS], &u);
     if (s.right) s.vh = dense_for(&b, n, n, &vh);
+    int power = scale_whole(&b, &spoiled, EVERYTHING, NULL);
     decompose(&b, &spoiled, &s);
+    scaling_undo_values(&b, s.values, n, -power, "the singular values");
     if (s.left && u.extent[COLUMNS] > n) complete_basis(&b, &s.u, &spoiled);
     dense_store(&b, &s.u, &u);
     dense_store(&b, &s.vh, &vh);
@@ -245,7 +250,8 @@ static bool has_small_pivot(bridge *b, const dense *factor, double ratio) {
         extremes[0] = fmax(extremes[0], pivot);
         extremes[1] = fmax(extremes[1], -pivot);
     }
-    grt_reduce(b->team.workers, GRT_MAX, GRT_DOUBLE, extremes, 2);
+    int status = grt_reduce(b->ranks.workers, GRT_MAX, GRT_DOUBLE, extremes, 2);
+    if (status) b->status = status;
     return -extremes[1] <= ratio * extremes[0];
 }
 
@@ -313,10 +319,13 @@ static int64_t solve_any_rank(bridge *b, const dense *a, const dense *x, double 
     return rank;
 }
 
-static void load_system(bridge *b, const dense *a, const dense *x) {
+/* Gives the scaling that turns the solution into that of the problem as it was posed. */
+static scaling load_system(bridge *b, dense *a, dense *x) {
     dense_clear(b, x, 0);
     dense_load(b, a, b->operands.each[0], EVERYTHING);
     dense_load(b, x, b->operands.each[1], EVERYTHING);
+    int power = scale_whole(b, a, EVERYTHING, NULL);
+    return (scaling){.all = power, .over[COLUMNS] = scale_columns(b, x, NULL)};
 }
 
 int linalg_least_squares(int status, matrix a, matrix rhs, matrix x, double cutoff, int64_t *rank) {
@@ -330,12 +339,14 @@ int linalg_least_squares(int status, matrix a, matrix rhs, matrix x, double cuto
     dense factors = dense_new(&b, m, n);
     /* With no right-hand side, LAPACK would not factor A. */
     dense solution = dense_new(&b, longer(a.extent), grt_max(rhs.extent[COLUMNS], 1));
-    load_system(&b, &factors, &solution);
+    scaling back = load_system(&b, &factors, &solution);
     solve_full_rank(&b, &factors, &solution);
     if (found && rank_is_in_doubt(&b, &factors, cutoff)) {
-        load_system(&b, &factors, &solution);
+        back = load_system(&b, &factors, &solution);
         found = solve_any_rank(&b, &factors, &solution, cutoff);
     }
+    dense wanted = dense_corner(&b, &solution, n, rhs.extent[COLUMNS]);
+    scaling_undo(&b, &wanted, EVERYTHING, back, "the solution");
     dense_store(&b, &solution, &x);
     GRT_TRY(bridge_close(&b));
     if (rank) *rank = found;

@@ -95,7 +95,7 @@ static void move_tiles(const dense *d, grt_verb verb, tile_walk walk) {
     grt_wait(request);
 }
 
-void dense_load(bridge *b, const dense *d, const matrix *m, dense_part part) {
+void dense_load(bridge *b, dense *d, const matrix *m, dense_part part) {
     move_tiles(d, GRT_GET, (tile_walk){.bridge = b, .matrix = m, .part = part});
     dense_check_finite(b, d, m, part);
 }
@@ -148,13 +148,13 @@ static void clear_own_elements(const bridge *b, const matrix *m, dense_part part
 
 void dense_store_triangle(bridge *b, const dense *d, dense_part part, const matrix *m) {
     if (!m->array) return;
-    if (m->array->group != b->team.workers || m->array->layout.ndim != 2) {
+    if (m->array->group != b->ranks.workers || m->array->layout.ndim != 2) {
         dense_keep(b, d, part);
         dense_store(b, d, m);
         return;
     }
     /* The owners write the zeros, so that none have to travel. */
-    b->status = grt_agree(b->team.callers, b->status);
+    b->status = grt_agree(b->ranks.callers, b->status);
     if (b->status) return;
     clear_own_elements(b, m, part);
     if (d->borrowed) return;
@@ -176,7 +176,8 @@ static bool nearly_equal(const bridge *b, const char *x, const char *y, int64_t 
     if (memcmp(x, y, count * b->size) == 0) return true;
     for (int64_t at = 0; at < count * b->size; at += b->size) {
         double complex one = number_read(b->type, x + at), other = number_read(b->type, y + at);
-        if (!(cabs(one - other) <= 8 * type_epsilon(b->type) * cabs(one))) return false;
+        /* The modulus of a finite number may overflow, so the factor goes inside. */
+        if (!(cabs(one - other) <= cabs(8 * type_epsilon(b->type) * one))) return false;
     }
     return true;
 }

@@ -1,15 +1,32 @@
-/* The steps of a Cholesky solve that a generalized eigenproblem takes too. */
+/* The steps of square systems that several solvers share. */
 #ifndef GA_LINALG_SYSTEMS_H
 #define GA_LINALG_SYSTEMS_H
 
-#include "ga/linalg/dense.h"
 #include "ga/linalg/linalg.h"
+#include "ga/linalg/scaling.h"
+
+/* Of shapes: a square A and a result like it; and A X = B. */
+int check_square(const matrix *a, const matrix *result);
+int check_system(const matrix *a, const matrix *rhs, const matrix *x);
+
+/* Blames the first operand for a zero pivot, counted from 0. */
+void refuse_singular(bridge *b, int64_t pivot);
+
+/* `a` is a copy of the first operand, and is spoiled. `x` holds B, and then X. Collective. */
+void solve_by_lu(bridge *b, matrix_op op, dense a, const dense *x);
 
 /* Transposes a matrix whose rows lie along the faster axis, and then gives true: it has become its
  * own conjugate. */
 bool hermitian_as_stored(hermitian *a);
 
-/* Factors `d`, which was loaded from `a`, or checks it if that was a factor already. Collective. */
-void factor_cholesky(bridge *b, const dense *d, const hermitian *a);
+typedef struct {
+    dense factor;
+    triangle triangle;
+    const int *powers; /* the matrix's rows and columns were scaled by these first */
+} cholesky_factor;
+
+/* Loads and factors `a`, or checks it if it is a factor already. The factor may lie in the memory of
+ * `result`, unless that is NULL. Collective. */
+cholesky_factor factor_cholesky(bridge *b, const hermitian *a, const matrix *result);
 
 #endif
