@@ -7,6 +7,8 @@
  * - An output may be an input too, or overlap one. The result is as if the inputs were read first.
  * - Arithmetic is for int, long, floating-point and complex elements. Integers wrap around, and
  *   their quotients are cut toward zero. Complex numbers are compared by their moduli.
+ * - A maximum, minimum, median, norm, selection or step of values that include a NaN is NaN.
+ * - A patch with hi = lo - 1 on some axis is empty, wherever it lies. Its sums and norms are 0.
  * - Each node works on its own copy of a mirrored array. Ghost cells are left alone, unless marked.
  */
 #ifndef GARRAY_GA_OPERATIONS_H
@@ -42,7 +44,8 @@ void NGA_Fill_patch64(int g_a, const int64_t lo[], const int64_t hi[], const voi
 void GA_Randomize(int g_a, const void *limit);
 void NGA_Randomize(int g_a, const void *limit);
 
-/* The next of the caller's random numbers in [0, 1). A non-zero `seed` starts them anew. Local. */
+/* The next of this rank's random numbers in [0, 1). The first call's `seed` chooses the series, and
+ * later ones are ignored. Ranks with equal seeds get the same series. Local. */
 double GA_Rand(int seed);
 double NGA_Rand(int seed);
 
@@ -172,7 +175,7 @@ void GA_Norm1(int g_a, double *norm);
 void GA_Norm_infinity(int g_a, double *norm);
 
 /* The smallest (op = "min") or largest ("max") element, and its indices; of equal ones, the first.
- */
+ * If there are NaNs, both operators select the first of those. */
 void NGA_Select_elem(int g_a, const char *op, void *value, int subscript[]);
 void NGA_Select_elem64(int g_a, const char *op, void *value, int64_t subscript[]);
 

@@ -99,13 +99,23 @@ static patch given_patch(face f, int64_t handle, char op, const void *lo, const 
     if (*status) return p;
     for (int d = 0; d < p.box.ndim; d++)
         if (box_extent(&p.box, d) != 1) p.long_axis[p.long_axes++] = d;
-    if (p.long_axes > 2)
-        *status = ARRAY_FAIL(p.matrix.array, ARMCIX_ERR_ARGUMENT,
-                             "the patch %s extends along %d dimensions, but a matrix has 2",
-                             face_box_text(f, &p.box).text, p.long_axes);
     return p;
 }
 
+static bool is_empty(const patch *p) {
+    bool empty = false;
+    for (int d = 0; d < p->box.ndim; d++) empty |= box_extent(&p->box, d) == 0;
+    return empty;
+}
+
+static int check_flat(const patch *p) {
+    if (p->long_axes <= 2) return 0;
+    return ARRAY_FAIL(p->matrix.array, ARMCIX_ERR_ARGUMENT,
+                      "the patch %s extends along %d dimensions, but a matrix has 2",
+                      face_box_text(p->matrix.face, &p->box).text, p->long_axes);
+}
+
+/* Whether it may be a row or a column. */
 static bool is_open_vector(const patch *p) { return p->box.ndim != 2 && p->long_axes == 1; }
 
 /* A vector pairs with the axis after it to make a column, and with the one before for a row. */
@@ -156,6 +166,16 @@ static int place(patch *p) {
     return 0;
 }
 
+/* With an empty range, C is empty or only scaled by beta. Empty patches may lie anywhere, and their
+ * other extents don't count. */
+static void leave_no_terms(patch *a, patch *b, patch *c) {
+    int64_t *extent = c->matrix.extent;
+    if (is_empty(c)) extent[ROWS] = extent[COLUMNS] = 0;
+    a->matrix.extent[ROWS] = extent[ROWS];
+    a->matrix.extent[COLUMNS] = b->matrix.extent[ROWS] = 0;
+    b->matrix.extent[COLUMNS] = extent[COLUMNS];
+}
+
 int api_matmul_patch(face f, char op_a, char op_b, const void *alpha, const void *beta, int64_t g_a,
                      const void *alo, const void *ahi, int64_t g_b, const void *blo,
                      const void *bhi, int64_t g_c, const void *clo, const void *chi) {
@@ -167,10 +187,13 @@ int api_matmul_patch(face f, char op_a, char op_b, const void *alpha, const void
     *b = given_patch(f, g_b, op_b, blo, bhi, &status);
     *c = given_patch(f, g_c, AS_IS, clo, chi, &status);
     if (!status) choose_all_axes(all);
+    bool no_terms = !status && is_empty(a) + is_empty(b) + is_empty(c) >= 2;
     for (int i = 0; i < 3; i++) {
-        CHECK_NEXT(&status, place(&all[i]));
+        if (!no_terms || !is_empty(&all[i])) CHECK_NEXT(&status, check_flat(&all[i]));
+        if (!status && !is_empty(&all[i])) status = place(&all[i]);
         if (f.reversed) all[i].matrix = matrix_transposed(all[i].matrix);
     }
+    if (no_terms) leave_no_terms(a, b, c);
     CHECK_NEXT(&status, check_shapes(&a->matrix, &b->matrix, &c->matrix));
     return linalg_product(status, alpha, a->matrix, b->matrix, beta, c->matrix);
 }

@@ -62,21 +62,14 @@ static grid_cache *cache_of(const grt_group *group) {
     return cache;
 }
 
-/* BLACS doesn't look whether it got its communicators, so we try first. */
+/* BLACS doesn't check that it got its communicators, so see first whether MPI has enough left. */
 static int check_communicators(grt_group *group) {
-    MPI_Errhandler usual;
-    MPI_Comm_get_errhandler(group->comm, &usual);
-    MPI_Comm_set_errhandler(group->comm, MPI_ERRORS_RETURN);
     MPI_Comm trials[COMMUNICATORS_PER_GRID];
-    int made = 0;
-    while (made < COMMUNICATORS_PER_GRID && MPI_Comm_dup(group->comm, &trials[made]) == MPI_SUCCESS)
+    int made = 0, status = 0;
+    while (made < COMMUNICATORS_PER_GRID && !(status = grt_group_copy_comm(group, &trials[made])))
         made++;
     for (int i = 0; i < made; i++) MPI_Comm_free(&trials[i]);
-    MPI_Comm_set_errhandler(group->comm, usual);
-    MPI_Errhandler_free(&usual);
-    if (made == COMMUNICATORS_PER_GRID) return 0;
-    return GRT_FAIL(ARMCIX_ERR_MEMORY,
-                    "MPI has no communicators left for ScaLAPACK; destroy some groups");
+    return status;
 }
 
 static void open_grid(grid *g, const grt_group *group, const int64_t shape[2], bool member) {
@@ -91,6 +84,7 @@ static void open_grid(grid *g, const grt_group *group, const int64_t shape[2], b
 }
 
 int blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context) {
+    GRT_TRY(grt_group_open_comm(group));
     grid_cache *cache = cache_of(group);
     grid *g = NULL;
     for (int i = 0; i < GRIDS_KEPT; i++)
@@ -103,7 +97,7 @@ int blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context) {
     }
     bool member = group->rank < shape[0] * shape[1];
     int64_t missing = member && !g->alive;
-    grt_agree_max(group, 0, &missing, 1);
+    GRT_TRY(grt_agree_max(group, 0, &missing, 1));
     if (missing) {
         close_grid(g);
         GRT_TRY(grt_agree(group, check_communicators(group)));

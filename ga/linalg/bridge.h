@@ -84,7 +84,8 @@ void bridge_publish(bridge *b, void *to, const void *from, int64_t bytes);
  *
  *     for (workspace w = {0}; workspace_turn(&b, &w);) routine(..., WORK(w, MAIN_WORK), &w.info);
  *
- * The body runs as a query for the sizes, and then with the workspace, on the ranks that are ready. */
+ * The body runs as a query for the sizes, and then with the workspace, on the ranks that are ready.
+ */
 
 enum { MAIN_WORK, REAL_WORK, INTEGER_WORK, WORK_KINDS };
 

@@ -1,5 +1,5 @@
-/* Cholesky factors, and what they give. A matrix whose rows lie along the faster axis is factored as
- * its transpose, so that it is copied as it lies. */
+/* Cholesky factors, and what they give. A matrix whose rows lie along the faster axis is factored
+ * as its transpose, so that it is copied as it lies. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -116,7 +116,8 @@ static int close_with_minor(bridge *b, int64_t *minor) {
 }
 
 /* Opens the bridge for a result with A's shape, and factors A in that result's room. */
-static int open_and_factor(bridge *b, int status, hermitian *a, matrix *result, cholesky_factor *f) {
+static int open_and_factor(bridge *b, int status, hermitian *a, matrix *result,
+                           cholesky_factor *f) {
     if (!status) status = check_square(&a->matrix, result);
     if (hermitian_as_stored(a)) *result = matrix_transposed(*result);
     GRT_TRY(

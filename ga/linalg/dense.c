@@ -16,7 +16,7 @@ int64_t dense_global_index(const bridge *b, int side, int64_t local) {
 
 char *dense_address(const bridge *b, const dense *d, int64_t row, int64_t column) {
     return dense_local(b, d, dense_local_index(b, ROWS, row),
-                         dense_local_index(b, COLUMNS, column));
+                       dense_local_index(b, COLUMNS, column));
 }
 
 char *dense_element(const bridge *b, const dense *d, int64_t row, int64_t column) {
@@ -134,10 +134,9 @@ dense dense_view_of(bridge *b, const matrix *m, dense_part part) {
 
 row_range dense_own_rows(const bridge *b, const dense *d, dense_part part, int64_t column) {
     int64_t diagonal = dense_global_index(b, COLUMNS, column), rows = d->extent[ROWS];
-    return (row_range){
-        part == LOWER_PART ? dense_local_index(b, ROWS, grt_min(diagonal, rows)) : 0,
-        part == UPPER_PART ? dense_local_index(b, ROWS, grt_min(diagonal + 1, rows))
-                           : d->local[ROWS]};
+    return (row_range){part == LOWER_PART ? dense_local_index(b, ROWS, grt_min(diagonal, rows)) : 0,
+                       part == UPPER_PART ? dense_local_index(b, ROWS, grt_min(diagonal + 1, rows))
+                                          : d->local[ROWS]};
 }
 
 double dense_largest(const bridge *b, const dense *d, dense_part part) {

@@ -10,7 +10,7 @@ typedef struct {
     char *data;
     int64_t extent[2], local[2];
     blas_int ld, descriptor[9];
-    bool borrowed; /* the data is an array's own */
+    bool borrowed;  /* the data is an array's own */
     double largest; /* dense_largest of what was last loaded or checked */
 } dense;
 

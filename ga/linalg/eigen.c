@@ -115,8 +115,8 @@ static bool pairs_are_right(const bridge *b, const eigenproblem *e, const dense 
                        &(panel){(char *)&minus_value, 1, 'N'}, &number_zero,
                        &(panel){dense_local(b, spare, 0, j), spare->ld, 'N'});
     }
-    for_type(b->type, ssymm_, dsymm_, chemm_, zhemm_)("L", &e->part, INT(n), INT(k), one,
-                                                      LOCAL(&e->a), LOCAL(v), one, LOCAL(spare), 1, 1);
+    for_type(b->type, ssymm_, dsymm_, chemm_, zhemm_)(
+        "L", &e->part, INT(n), INT(k), one, LOCAL(&e->a), LOCAL(v), one, LOCAL(spare), 1, 1);
     double scale = dense_largest(b, &e->a, (dense_part)e->part);
     if (!(dense_largest(b, &residual, EVERYTHING) <= tolerance * scale)) return false;
 

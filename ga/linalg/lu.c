@@ -194,7 +194,8 @@ int linalg_determinant(int status, matrix a, void *value, void *sign, double *lo
         const char *diagonal = dense_element(&b, &lu.factors, i, i);
         if (!diagonal) continue;
         bool swapped = lu.pivots[dense_local_index(&b, ROWS, i)] != i + 1;
-        wide_number pivot = widen(number_read(b.type, diagonal) * (swapped ? -1 : 1), rows ? -rows[i] - columns[i] : 0);
+        wide_number pivot = widen(number_read(b.type, diagonal) * (swapped ? -1 : 1),
+                                  rows ? -rows[i] - columns[i] : 0);
         multiply_wide(&all, &pivot, 1);
     }
     grt_reduce_record(b.ranks.workers, &all, sizeof all, multiply_wide, 1);

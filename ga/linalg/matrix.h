@@ -76,9 +76,9 @@ typedef struct {
     int workers_handle;
 } participants;
 
-/* Finds the participants, and checks that the operands have one type, which is floating unless `integers`,
- * and that the outputs can be written. Gives `status` if that is a failure already. Leaves
- * `callers` NULL if there is no operand to tell them by. Local. */
+/* Finds the participants, and checks that the operands have one type, which is floating unless
+ * `integers`, and that the outputs can be written. Gives `status` if that is a failure already.
+ * Leaves `callers` NULL if there is no operand to tell them by. Local. */
 int participants_find(participants *ranks, const matrix_list *operands, bool integers, int status);
 
 /* Joins the others at the start of the call, to tell them of a failure. Gives the agreed one. */

@@ -35,7 +35,8 @@ extern const grt_number number_zero;
 /* Takes integers too. */
 bool number_is_zero(grt_type type, const void *number);
 
-/* The largest magnitude among the real and imaginary parts. It is finite only if all of them are. */
+/* The largest magnitude among the real and imaginary parts. It is finite only if all of them are.
+ */
 double numbers_largest(grt_type type, const void *numbers, int64_t count);
 
 /* Multiplies by 2 to a power, which may lie beyond the type's range. */

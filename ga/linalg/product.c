@@ -111,7 +111,7 @@ static grt_group *pace_of(const product *p, grt_group *workers) {
     return workers->nodes > 1 && !grt_targets_may_compute() && long_steps ? workers : NULL;
 }
 
-static void add_partial_sums(const share *s, const product *p, grt_group *workers) {
+static int add_partial_sums(const share *s, const product *p, grt_group *workers) {
     const panel *sum = &s->result;
     tile whole = matrix_whole(&p->c);
     int64_t size = grt_types[p->type].size;
@@ -122,12 +122,12 @@ static void add_partial_sums(const share *s, const product *p, grt_group *worker
     } else {
         memset(sum->data, 0, tile_area(&whole) * size);
     }
-    share_compute(s, p, pace_of(p, workers));
-    grt_reduce(workers, GRT_SUM, p->type, sum->data, tile_area(&whole));
+    GRT_TRY(share_compute(s, p, pace_of(p, workers)));
+    GRT_TRY(grt_reduce(workers, GRT_SUM, p->type, sum->data, tile_area(&whole)));
 
     if (p->c.array->group != workers) {
         if (workers->rank == 0) matrix_move(&p->c, GRT_PUT, &whole, sum->data, sum->ld);
-        return;
+        return 0;
     }
     piece_walk walk;
     for (walk_own_pieces(&walk, &p->c); pieces_next(&walk);) {
@@ -135,6 +135,7 @@ static void add_partial_sums(const share *s, const product *p, grt_group *worker
         char *from = sum->data + (t.lo[ROWS] + t.lo[COLUMNS] * sum->ld) * size;
         matrix_move(&p->c, GRT_PUT, &t, from, sum->ld);
     }
+    return 0;
 }
 
 /* Moves this rank's block of `scratch` to or from the same place in `c`. */
@@ -154,10 +155,9 @@ static int multiply_aside(product p, const participants *ranks) {
     int status = grt_agree(ranks->callers, share_prepare(&s, &p));
     if (!status) {
         if (!number_is_zero(p.type, p.beta)) exchange(&c, GRT_GET, &p.c);
-        share_compute(&s, &p, pace_of(&p, ranks->workers));
-        grt_barrier(ranks->callers);
-        exchange(&c, GRT_PUT, &p.c);
+        status = grt_agree(ranks->callers, share_compute(&s, &p, pace_of(&p, ranks->workers)));
     }
+    if (!status) exchange(&c, GRT_PUT, &p.c);
     share_release(&s);
     array_destroy(aside);
     return status;
@@ -174,10 +174,15 @@ static product product_of(const void *alpha, matrix a, matrix b, const void *bet
         p.b = matrix_transposed(a);
         p.c = matrix_transposed(c);
     }
+    if (!p.inner) { /* empty factors may lie outside their arrays, so plan the steps by C alone */
+        p.a = p.b = p.c;
+        p.a.extent[COLUMNS] = p.b.extent[ROWS] = 0;
+    }
     return p;
 }
 
 int linalg_product(int status, const void *alpha, matrix a, matrix b, const void *beta, matrix c) {
+    GRT_TRY(grt_check_collective());
     participants ranks;
     status = participants_find(&ranks, &(matrix_list){2, 3, {&a, &b, &c}}, true, status);
     if (status) return participants_fail(&ranks, status);
@@ -191,9 +196,9 @@ int linalg_product(int status, const void *alpha, matrix a, matrix b, const void
         if (aside)
             status = multiply_aside(p, &ranks);
         else if (s.partial)
-            add_partial_sums(&s, &p, ranks.workers);
+            status = add_partial_sums(&s, &p, ranks.workers);
         else
-            share_compute(&s, &p, pace_of(&p, ranks.workers));
+            status = share_compute(&s, &p, pace_of(&p, ranks.workers));
         status = collective_end(&call, status);
     }
     share_release(&s);

@@ -154,8 +154,8 @@ static spread measure_square(bridge *b, const dense *d, scaling s, int largest[]
 
 /* Ruiz's iteration: each round divides every row and column by the root of its largest element, and
  * so halves the spread. Rows and columns share the scaling, which keeps both the right-hand sides
- * and the solutions in range. A matrix of little spread is scaled as a whole, and keeps its order of
- * pivots. */
+ * and the solutions in range. A matrix of little spread is scaled as a whole, and keeps its order
+ * of pivots. */
 scaling scale_rows_and_columns(bridge *b, const dense *d) {
     enum { MOST_ROUNDS = 16 };
     int64_t n = d->extent[ROWS];

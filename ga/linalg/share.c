@@ -56,7 +56,7 @@ static bool view_tile(const matrix *m, const tile *t, bool result, panel *view) 
 }
 
 /* Whether every step will find its part of `band` in place. */
-static bool is_at_hand(const matrix *m, const tile *band, bool result) {
+static bool is_in_place(const matrix *m, const tile *band, bool result) {
     box patch = matrix_patch(m, band);
     piece_walk walk;
     for (pieces_begin(&walk, &m->array->layout, &patch); pieces_next(&walk);) {
@@ -99,8 +99,9 @@ int share_prepare(share *s, const product *p) {
     int64_t size = grt_types[p->type].size;
     tile a_band = band_of_a(&s->tile, s->inner_lo, s->inner_hi);
     tile b_band = band_of_b(&s->tile, s->inner_lo, s->inner_hi);
-    bool fetch_a = !is_at_hand(&p->a, &a_band, false), fetch_b = !is_at_hand(&p->b, &b_band, false);
-    bool buffer_c = !s->partial && !is_at_hand(&p->c, &s->tile, true);
+    bool fetch_a = !is_in_place(&p->a, &a_band, false),
+         fetch_b = !is_in_place(&p->b, &b_band, false);
+    bool buffer_c = !s->partial && !is_in_place(&p->c, &s->tile, true);
     s->inner_first = fetch_b ? own_start(&p->b, &b_band, ROWS) : own_start(&p->a, &a_band, COLUMNS);
 
     int64_t inner = grt_max(s->inner_hi - s->inner_lo, 1);
@@ -235,15 +236,16 @@ static int64_t count_steps(const share *s, const product *p) {
     return count;
 }
 
-void share_compute(const share *s, const product *p, grt_group *pace) {
+int share_compute(const share *s, const product *p, grt_group *pace) {
     step steps[2] = {0};
-    /* The ranks have just met, so this is when they serve each other soonest: fill both buffers. */
+    /* Just after the sync no rank is computing yet, so gets are served at once: fill both buffers.
+     */
     for (int i = 0; i < 2 && plan_step(s, p, i ? &steps[0] : NULL, &steps[i]); i++)
         start_step(s, p, &steps[i], i, GRT_BLOCKING);
     grt_wait(steps[0].fetch);
     grt_wait(steps[1].fetch);
     int64_t own = count_steps(s, p), most = own;
-    if (pace) grt_agree_max(pace, 0, &most, 1);
+    if (pace) GRT_TRY(grt_agree_max(pace, 0, &most, 1));
 
     for (int64_t i = 0; i < most; i++) {
         int turn = (int)(i % 2);
@@ -253,4 +255,5 @@ void share_compute(const share *s, const product *p, grt_group *pace) {
             start_step(s, p, &steps[!turn], !turn, 0);
         if (i < own) compute_step(s, p, &steps[turn]);
     }
+    return 0;
 }

@@ -36,6 +36,6 @@ void share_release(share *s);
 
 /* Collective over `pace`, unless that is NULL: no rank then starts to compute a step while another
  * waits for a panel, which on some networks it would have to do until the step is over. */
-void share_compute(const share *s, const product *p, grt_group *pace);
+int share_compute(const share *s, const product *p, grt_group *pace);
 
 #endif

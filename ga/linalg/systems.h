@@ -25,8 +25,8 @@ typedef struct {
     const int *powers; /* the matrix's rows and columns were scaled by these first */
 } cholesky_factor;
 
-/* Loads and factors `a`, or checks it if it is a factor already. The factor may lie in the memory of
- * `result`, unless that is NULL. Collective. */
+/* Loads and factors `a`, or checks it if it is a factor already. The factor may lie in the memory
+ * of `result`, unless that is NULL. Collective. */
 cholesky_factor factor_cholesky(bridge *b, const hermitian *a, const matrix *result);
 
 #endif

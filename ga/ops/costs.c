@@ -121,7 +121,7 @@ static double cost_before(const strips *s, position p, int64_t strip) {
     return p.before[strip] + p.part * (p.before[s->count + strip] - p.before[strip]);
 }
 
-/* Of the dearest strip, between two counts of units. */
+/* Of the costliest strip, between two counts of units. */
 static double cost_between(const strips *s, int64_t first, int64_t end) {
     position from = position_of(s, first), to = position_of(s, end);
     double peak = 0;

@@ -5,10 +5,13 @@
 #include <string.h>
 #include <tgmath.h>
 
-/* A NaN in second place is passed over. */
+/* Unlike isnan, this takes integers and complex numbers too. */
+#define IS_NAN(x) ((x) != (x)) /* NOLINT(misc-redundant-expression) */
+
+/* A NaN in either place is the result. `|` doesn't branch, so loops over these vectorize. */
 #define SUM_OF(x, y) ((x) + (y))
-#define MAX_OF(x, y) ((y) > (x) ? (y) : (x))
-#define MIN_OF(x, y) ((y) < (x) ? (y) : (x))
+#define MAX_OF(x, y) (((y) > (x)) | IS_NAN(y) ? (y) : (x))
+#define MIN_OF(x, y) (((y) < (x)) | IS_NAN(y) ? (y) : (x))
 
 /* Where the compiler may fuse a product with a sum, it must be the same one in every loop. */
 #ifdef FP_FAST_FMA
@@ -37,7 +40,8 @@
     }
 
 /* Declares `result`, and folds the row's `term` for each i into it. A compiler may not reorder
- * floating-point sums, so the lanes are spelled out. `start` must be harmless when repeated. */
+ * floating-point sums, so the vector lanes are spelled out. `start` must be harmless when repeated.
+ */
 #define FOLD(type, result, start, combine, term)                                                   \
     type result = (start);                                                                         \
     {                                                                                              \
@@ -172,6 +176,6 @@ void choice_merge(choice *best, const choice *other) {
     if (other->position < 0) return;
     bool tied = other->key == best->key || (isnan(other->key) && isnan(best->key));
     bool better =
-        tied ? other->position < best->position : isnan(best->key) || other->key > best->key;
+        tied ? other->position < best->position : isnan(other->key) || other->key > best->key;
     if (best->position < 0 || better) *best = *other;
 }

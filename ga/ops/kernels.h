@@ -53,7 +53,7 @@ int kernels_find(const array *a, const kernel_set **kernels);
  * whole line of elements. */
 row_kernel fill_row;
 
-/* Keeps the better of two choices: the larger key, or else the earlier position. */
+/* Keeps the better of two choices: a NaN, or the larger key, or else the earlier position. */
 void choice_merge(choice *best, const choice *other);
 
 /* Scrambles a counter into 64 random bits: the finalizer of SplitMix64. */

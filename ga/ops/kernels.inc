@@ -60,7 +60,7 @@ GRT_INLINE KEY TYPED(key)(T a) { return SUM_OF_SQUARES((KEY)creal(a), (KEY)cimag
 GRT_INLINE double TYPED(magnitude)(T a) {
     KEY square = TYPED(key)(a);
     return (double)(GRT_LIKELY(IS_EXACT(square)) ? sqrt(square)
-                    : a == 0                     ? 0
+                    : a == 0 || isnan(square)    ? square /* hypot hides a NaN beside infinity */
                                                  : hypot((KEY)creal(a), (KEY)cimag(a)));
 }
 static long double TYPED(exact_key)(T a) {
@@ -101,8 +101,9 @@ GRT_INLINE long double TYPED(exact_key)(T a) { return a; }
 GRT_INLINE bool TYPED(exceeds)(T a, T b) { return a > b; }
 #endif
 
-GRT_INLINE T TYPED(larger)(T a, T b) { return TYPED(exceeds)(a, b) ? a : b; }
-GRT_INLINE T TYPED(smaller)(T a, T b) { return TYPED(exceeds)(b, a) ? a : b; }
+/* A NaN in either place is the result. */
+GRT_INLINE T TYPED(larger)(T a, T b) { return TYPED(exceeds)(a, b) | IS_NAN(a) ? a : b; }
+GRT_INLINE T TYPED(smaller)(T a, T b) { return TYPED(exceeds)(b, a) | IS_NAN(a) ? a : b; }
 
 GRT_INLINE T TYPED(load)(const void *number) {
     T value;
@@ -211,7 +212,7 @@ static void TYPED(step_max)(const row *r, kernel_state *state) {
     const T *x = r->at[0], *v = r->at[1];
     FIND_FAULT(x[i] < 0);
     FOLD(T, step, TYPED(load)(state->result), MIN_OF,
-         v[i] < 0 ? TYPED(reach)(x[i], v[i], 0) : UNBOUNDED);
+         v[i] < 0 || IS_NAN(v[i]) || IS_NAN(x[i]) ? TYPED(reach)(x[i], v[i], 0) : UNBOUNDED);
     TYPED(store)(state->result, step);
 }
 
@@ -223,8 +224,10 @@ static void TYPED(step_bounds)(const row *r, kernel_state *state) {
     memcpy(least, state->result, sizeof least);
     for (int64_t i = 0; i < r->count; i++) {
         T step = x[i] == lower[i] || x[i] == upper[i] ? 0 : UNBOUNDED;
-        if (v[i] != 0) {
-            step = TYPED(reach)(x[i], v[i], v[i] < 0 ? lower[i] : upper[i]);
+        bool unknown = IS_NAN(x[i]) || IS_NAN(lower[i]) || IS_NAN(upper[i]);
+        if (v[i] != 0 || unknown) {
+            bool down = IS_NAN(lower[i]) || (v[i] < 0 && !IS_NAN(upper[i]));
+            step = TYPED(reach)(x[i], v[i], down ? lower[i] : upper[i]);
             least[1] = MIN_OF(least[1], step);
         }
         least[0] = MIN_OF(least[0], step);

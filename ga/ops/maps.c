@@ -1,5 +1,6 @@
 /* Operations that set each element of an output: copies, fills and arithmetic. */
 #include <float.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,10 +78,11 @@ int ops_map_operands(map_op op) { return 1 + maps[op].inputs; }
 
 /* Values depend on the call and the position alone, not on the layout or the number of ranks.
  * Sibling groups draw different ones. */
-static uint64_t next_seed(grt_group *callers) {
+static int next_seed(grt_group *callers, uint64_t *seed) {
     static int64_t calls;
-    grt_agree_max(callers, 0, &calls, 1);
-    return random_bits(random_bits((uint64_t)++calls) + (uint64_t)callers->world_rank[0]);
+    GRT_TRY(grt_agree_max(callers, 0, &calls, 1));
+    *seed = random_bits(random_bits((uint64_t)++calls) + (uint64_t)callers->world_rank[0]);
+    return 0;
 }
 
 static int check_map(const plan *p, map_op op, const void *alpha, const void *beta,
@@ -105,16 +107,16 @@ int ops_map(face f, map_op op, const operand operands[], const void *alpha, cons
     size_t size = (size_t)operands->array->type.size;
     if (maps[op].scalars > 0) memcpy(&state.alpha, alpha, size);
     if (maps[op].scalars > 1) memcpy(&state.beta, beta, size);
-    if (op == MAP_RANDOMIZE) state.seed = next_seed(p.call.group);
+    int status = op == MAP_RANDOMIZE ? next_seed(p.call.group, &state.seed) : 0;
+    if (status) return plan_end(&p, status);
     plan_walk(&p, kernels->map[op], &state);
     return plan_end(
         &p, plan_fault(&p, &operands[maps[op].divisor], &state, "is zero, and can't be a divisor"));
 }
 
 double ops_random(int64_t seed) {
-    static _Thread_local uint64_t counter;
-    if (seed) counter = random_bits((uint64_t)seed);
-    /* Without a seed, each rank has numbers of its own. */
-    if (!counter) counter = random_bits(~(uint64_t)grt_job.rank);
+    static _Atomic uint64_t counter; /* zero until the first call */
+    uint64_t unset = 0;
+    if (!counter) atomic_compare_exchange_strong(&counter, &unset, random_bits((uint64_t)seed) | 1);
     return random_fraction(random_bits(++counter), DBL_MANT_DIG);
 }

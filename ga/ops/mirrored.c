@@ -22,7 +22,7 @@ static void accumulate_own_pieces(const operand *to, const operand *from) {
 
 static int check_merge(face f, const operand *to, const operand *from) {
     GRT_TRY(plan_check_type(&(plan){.operand = {*to, *from}}, 1));
-    GRT_TRY(operands_check_shapes(f, to, from));
+    if (operand_count(to) || operand_count(from)) GRT_TRY(operands_check_shapes(f, to, from));
     if (to->array->mirrored || to->array->group->size != grt_job.size)
         return ARRAY_FAIL(to->array, ARMCIX_ERR_ARGUMENT,
                           "a merge needs an array that is distributed over all ranks");

@@ -49,7 +49,7 @@ int ops_map(face f, map_op op, const operand operands[], const void *alpha, cons
 /* How many operands that is. */
 int ops_map_operands(map_op op);
 
-/* The next of this thread's random numbers in [0, 1), after a new start unless `seed` is 0. */
+/* The next of this process's random numbers in [0, 1). Only the first call's `seed` counts. */
 double ops_random(int64_t seed);
 
 /* ---- reductions: every rank gets the result ---- */

@@ -82,8 +82,7 @@ int plan_open(plan *p, int status) {
     for (int k = 0; k < p->count; k++) operand_simplify(&p->operand[k]);
     for (int k = 1; p->writes && k < p->count && !status; k++)
         if (is_overwritten(p, &p->operand[k])) status = take_snapshot(p, k);
-    if (status) plan_end(p, status);
-    return status;
+    return status ? plan_end(p, status) : 0;
 }
 
 int plan_end(plan *p, int status) {
@@ -92,10 +91,10 @@ int plan_end(plan *p, int status) {
     return collective_end(&p->call, status);
 }
 
-int plan_end_reduced(plan *p) {
-    if (p->workers != p->call.group) return plan_end(p, 0);
+int plan_end_reduced(plan *p, int status) {
+    if (p->workers != p->call.group) return plan_end(p, status);
     collective_end_synced(&p->call);
-    return 0;
+    return status;
 }
 
 int plan_fault(const plan *p, const operand *o, const kernel_state *state, const char *complaint) {

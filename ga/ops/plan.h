@@ -47,8 +47,9 @@ void plan_walk(const plan *p, row_kernel *kernel, kernel_state *state);
 
 int plan_end(plan *p, int status);
 
-/* The end of a call that has only read, and whose last step was a reduction among the workers. */
-int plan_end_reduced(plan *p);
+/* The end of a call that has only read, and whose last step was a reduction among the workers,
+ * with that `status`. */
+int plan_end_reduced(plan *p, int status);
 
 /* A failure that names the element of `o` at which a kernel noted a fault; 0 if it noted none. */
 int plan_fault(const plan *p, const operand *o, const kernel_state *state, const char *complaint);

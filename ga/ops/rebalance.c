@@ -9,12 +9,13 @@
 #include "ga/ops/costs.h"
 #include "ga/ops/redistribute.h"
 
-/* A move, and another grid of ranks, must bring the peak down to this part of what it was. */
+/* Moving the arrays, or changing the grid of ranks, must cut the peak cost to this share of it. */
 #define WORTH_A_MOVE 0.98
 #define WORTH_A_GRID 0.95
 
-/* The most of a rank's cost that is taken as even again, if it wasn't what the table foretold. */
-#define DOUBT 0.5
+/* Where a rank's cost differs from the table's prediction, up to this share of it is spread evenly
+ * over the rank's block again. */
+#define MOST_SMOOTHING 0.5
 
 enum { HISTORY_CELLS_PER_BLOCK = 8, MOST_HISTORY_CELLS = 1 << 22, MOST_TILES = 1 << 27 };
 
@@ -133,6 +134,7 @@ static int check_cost(double cost) {
 /* Ranks that went on with different lists or tiles would wait for each other for ever. */
 static int begin(collective *call, int count, const array *first, const int64_t tile[],
                  int status) {
+    GRT_TRY(grt_check_collective());
     uint32_t digest = 0;
     for (int d = 0; d < first->layout.ndim && !status; d++)
         digest = digest * 0x9E3779B1U + (uint32_t)tile[d];
@@ -226,9 +228,9 @@ static void scale_to(cost_table *t, const array *a, const double measured[]) {
         int rank = owner_of_cell(&a->layout, t, c, &volume);
         double even = volume / owned[rank].volume;
         double before = owned[rank].cost > 0 ? t->cost[c] / owned[rank].cost : even;
-        double foretold = owned[rank].cost / old_total, found = measured[rank] / new_total;
-        double doubt = DOUBT * fabs(found - foretold) / (found + foretold + DBL_MIN);
-        t->cost[c] = measured[rank] * ((1 - doubt) * before + doubt * even);
+        double predicted = owned[rank].cost / old_total, found = measured[rank] / new_total;
+        double smoothing = MOST_SMOOTHING * fabs(found - predicted) / (found + predicted + DBL_MIN);
+        t->cost[c] = measured[rank] * ((1 - smoothing) * before + smoothing * even);
     }
     free(owned);
 }
@@ -289,8 +291,8 @@ int ops_rebalance_tiles(face f, int count, array *const arrays[], const int64_t 
     if (!status && table) {
         int64_t unit[MAX_AXES];
         for (int d = 0; d < table->ndim; d++) unit[d] = table->cells[d] ? table->edges[d][1] : 1;
-        grt_reduce(first->group, GRT_SUM, GRT_DOUBLE, table->cost, table->count);
-        status = collective_end(&call, move_by(f, count, arrays, table, unit));
+        status = grt_reduce(first->group, GRT_SUM, GRT_DOUBLE, table->cost, table->count);
+        status = collective_end(&call, status ? status : move_by(f, count, arrays, table, unit));
     }
     free(table);
     return status;

@@ -48,7 +48,7 @@ static void copy_over(const array *to, const array *from) {
 /* `spare` has the new layout, and is left with the old one. */
 static int take_place(array *a, array *spare) {
     copy_over(spare, a);
-    group_sync(array_callers(a), 0);
+    GRT_TRY(group_sync(array_callers(a), 0));
     array_swap_contents(a, spare);
     return layout_has_ghosts(&a->layout) ? ghosts_update(a) : 0;
 }

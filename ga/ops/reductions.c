@@ -14,9 +14,9 @@ int ops_dot(face f, operand a, operand b, void *result) {
     GRT_TRY(plan_begin(&p, check(&p, &kernels)));
     kernel_state state = {0};
     plan_walk(&p, kernels->dot, &state);
-    grt_reduce(p.workers, GRT_SUM, a.array->type.number, state.result, 1);
+    int status = grt_reduce(p.workers, GRT_SUM, a.array->type.number, state.result, 1);
     memcpy(result, state.result, (size_t)a.array->type.size);
-    return plan_end_reduced(&p);
+    return plan_end_reduced(&p, status);
 }
 
 int ops_norm(face f, norm_kind kind, operand a, double *result) {
@@ -25,9 +25,10 @@ int ops_norm(face f, norm_kind kind, operand a, double *result) {
     GRT_TRY(plan_begin(&p, check(&p, &kernels)));
     kernel_state state = {0};
     plan_walk(&p, kernels->norm[kind], &state);
-    grt_reduce(p.workers, kind == NORM_SUM ? GRT_SUM : GRT_MAX, GRT_DOUBLE, state.result, 1);
+    int status =
+        grt_reduce(p.workers, kind == NORM_SUM ? GRT_SUM : GRT_MAX, GRT_DOUBLE, state.result, 1);
     memcpy(result, state.result, sizeof *result);
-    return plan_end_reduced(&p);
+    return plan_end_reduced(&p, status);
 }
 
 static void merge_choices(void *into, const void *from, int64_t count) {
@@ -55,7 +56,7 @@ int ops_select(face f, bool largest, operand a, void *value, int64_t index[]) {
     grt_reduce_record(p.workers, &state.best, sizeof state.best, merge_choices, 1);
     memcpy(value, &state.best.value, (size_t)a.array->type.size);
     operand_index(&a, state.best.position, index);
-    return plan_end_reduced(&p);
+    return plan_end_reduced(&p, 0);
 }
 
 static int check_ordered(const plan *p, const kernel_set **kernels) {
@@ -77,11 +78,11 @@ static int find_steps(plan *p, bool between_bounds, kernel_state *state) {
     for (int i = 0; i < 2; i++)
         memcpy(steps + i * type->size, kernels->infinity, (size_t)type->size);
     plan_walk(p, between_bounds ? kernels->step_bounds : kernels->step_max, state);
-    grt_reduce(p->workers, GRT_MIN, type->number, steps, 3);
+    int status = grt_reduce(p->workers, GRT_MIN, type->number, steps, 3);
     char *negated = steps + 2 * type->size;
     kernels->map[MAP_ABSOLUTE](&(row){.at = {negated, negated}, .count = 1}, state);
-    return plan_end(
-        p, plan_fault(p, &x, state, between_bounds ? "lies outside its bounds" : "is negative"));
+    const char *complaint = between_bounds ? "lies outside its bounds" : "is negative";
+    return plan_end(p, status ? status : plan_fault(p, &x, state, complaint));
 }
 
 int ops_step_max(face f, operand x, operand direction, void *step) {

@@ -1,7 +1,7 @@
 /* Scans, packing and unpacking. Their results depend on all earlier elements, so the ranks take
  * equal stretches of the sequence in order, whatever the layouts. A first pass sums up each
- * stretch, the ranks exchange those summaries, and a second pass writes the result. Both work in
- * chunks, and in place where a chunk lies in one block on this node. */
+ * stretch, a prefix reduction combines those summaries, and a second pass writes the result. Both
+ * work in chunks, and in place where a chunk lies in one block on this node. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,13 +19,14 @@ typedef struct {
     int64_t first, end; /* this rank's stretch */
     int64_t at, count;  /* the present chunk of it */
     int64_t capacity;
-    char *spare[MASK + 1]; /* by operand: for a chunk that is out of reach */
+    char *
+        spare[MASK + 1]; /* by operand: for a chunk that is on another node, or in several blocks */
     bool *flags;
 } stretch;
 
 /* Of a stretch, or of all before one. */
 typedef struct {
-    int64_t selected; /* how many flags are set; a scan stops counting at 1 */
+    int64_t selected; /* how many flags are set; a scan only asks whether any is */
     int64_t last;     /* the position of the last of them */
     grt_number sum;   /* of the values from there on, or of all if there is none */
 } summary;
@@ -129,23 +130,25 @@ static int end(stretch *s, int status) {
     return plan_end(&s->plan, status);
 }
 
-/* Ends the first pass. Gives the summary of all that comes before this rank's stretch, and the
- * number of flags in all. Values are summed only if there are `adders`. */
-static summary exchange(stretch *s, summary mine, const kernel_set *adders, int64_t *total) {
-    grt_group *workers = s->plan.workers;
-    summary before = {0}, *all = grt_new((size_t)workers->size, sizeof *all);
-    grt_gather_all(workers, &mine, sizeof mine, all);
-    *total = 0;
-    for (int rank = 0; rank < workers->size; rank++) {
-        bool restarts = all[rank].selected > 0;
-        *total += all[rank].selected;
-        if (rank >= workers->rank) continue;
-        before.selected = *total;
-        if (restarts) before.last = all[rank].last;
-        if (adders)
-            adders->add_up(&all[rank].sum, &all[rank].sum, &restarts, 1, false, &before.sum);
-    }
-    free(all);
+/* Extends a summary by that of the stretch after it. Values are summed unless `type` is GRT_OPAQUE.
+ */
+static void append_summary(void *into, const void *from, int64_t type) {
+    summary earlier, later; /* the arguments may be less aligned than a long double */
+    memcpy(&earlier, into, sizeof earlier);
+    memcpy(&later, from, sizeof later);
+    const kernel_set *adders = kernels_of(&(element_type){.number = (grt_type)type});
+    bool restarts = later.selected > 0;
+    earlier.selected += later.selected;
+    if (restarts) earlier.last = later.last;
+    if (adders) adders->add_up(&later.sum, &later.sum, &restarts, 1, false, &earlier.sum);
+    memcpy(into, &earlier, sizeof earlier);
+}
+
+/* Ends the first pass. Gives the summary of all that comes before this rank's stretch, and that of
+ * the whole sequence unless `total` is NULL. */
+static summary exchange(stretch *s, summary mine, grt_type summed, summary *total) {
+    summary before = {0};
+    grt_scan(s->plan.workers, &mine, sizeof mine, append_summary, summed, &before, total);
     s->at = s->first;
     s->count = 0;
     return before;
@@ -234,8 +237,8 @@ int ops_scan(face f, scan_op op, operand to, operand from, operand mask) {
     int status = operands_check_shapes(f, &to, &from);
     if (!status && op != SCAN_COPY) status = kernels_find(from.array, &adders);
     GRT_TRY(begin(&s, INPUT, status));
-    int64_t total;
-    summary before = exchange(&s, survey_last_segment(&s, adders), adders, &total);
+    grt_type summed = adders ? from.array->type.number : GRT_OPAQUE;
+    summary before = exchange(&s, survey_last_segment(&s, adders), summed, NULL);
     if (adders)
         write_sums(&s, adders, op == SCAN_ADD_EXCLUSIVE, &before);
     else
@@ -272,9 +275,10 @@ static int pack_or_unpack(face f, bool packs, operand to, operand from, operand 
                           int64_t *count) {
     stretch s = {.plan = {.face = f, .reorders = true, .operand = {to, from, mask}}};
     GRT_TRY(begin(&s, packs ? INPUT : OUTPUT, 0));
-    summary mine = {0};
+    summary mine = {0}, total;
     while (next_chunk(&s)) mine.selected += count_flags(&s);
-    int64_t position = exchange(&s, mine, NULL, count).selected;
+    int64_t position = exchange(&s, mine, GRT_OPAQUE, &total).selected;
+    *count = total.selected;
     const operand *packed = packs ? &to : &from;
     if (*count > operand_count(packed))
         return end(&s, ARRAY_FAIL(packed->array, ARMCIX_ERR_INDEX,

@@ -7,8 +7,8 @@
 #include "ga/core/transfer.h"
 
 enum {
-    BATCH_BYTES = 1 << 20,
-    BATCH_CELLS = 256,
+    BUFFER_BYTES = 1 << 20,
+    BUFFER_CELLS = 256,
     SMALL_BYTES = 16 << 10 /* transfers that may wait to share a message */
 };
 
@@ -21,11 +21,11 @@ typedef struct {
         portion part;
         cell cell;
         bool stores; /* the output is in `memory` too */
-    } pending[BATCH_CELLS];
-} batch;
+    } pending[BUFFER_CELLS];
+} staging_buffer;
 
 /* Kept from call to call, so that a network registers the memory once. */
-static batch batches[2];
+static staging_buffer buffers[2];
 static int filling;
 
 unsigned portion_reach(const plan *p, const portion *part, cell *c) {
@@ -41,20 +41,20 @@ unsigned portion_reach(const plan *p, const portion *part, cell *c) {
     }
     unsigned away = 0;
     for (int k = 0; k < p->count; k++) {
-        const spot *s = &part->spot[k];
+        const location *s = &part->location[k];
         grt_place first = {p->operand[k].array->segment, s->rank, s->origin};
         for (int l = 0; l < range->ndim; l++) {
             c->loop[l].stride[k] = s->stride[l];
             first.offset += range->lo[l] * s->stride[l];
         }
-        c->at[k] = s->rank == SPOT_RESHAPED ? NULL : grt_address(first);
+        c->at[k] = s->rank == RANK_RESHAPED ? NULL : grt_address(first);
         away |= (unsigned)!c->at[k] << k;
     }
     return away;
 }
 
 /* The loops from an operand's fastest to its slowest. A reshaped one has the leader's order. */
-static void storage_order(const spot *s, int loops, int order[]) {
+static void storage_order(const location *s, int loops, int order[]) {
     for (int l = 0; l < loops; l++) {
         int at = l;
         for (; at > 0 && s->stride[order[at - 1]] > s->stride[l]; at--) order[at] = order[at - 1];
@@ -113,8 +113,8 @@ static void move_reshaped(const plan *p, int k, grt_verb verb, const box *range,
 
 static void move(const plan *p, int k, grt_verb verb, const portion *part, const cell *c,
                  grt_request *request) {
-    const spot *s = &part->spot[k];
-    if (s->rank == SPOT_RESHAPED) {
+    const location *s = &part->location[k];
+    if (s->rank == RANK_RESHAPED) {
         move_reshaped(p, k, verb, &part->range, c->at[k], request);
         return;
     }
@@ -137,25 +137,26 @@ static void move(const plan *p, int k, grt_verb verb, const portion *part, const
     grt_start_strided(&action, remote, c->at[k], &shape, request);
 }
 
-/* ---- Batches ---- */
+/* ---- Buffers ---- */
 
-static void release_batches(void) {
+static void release_buffers(void) {
     for (int i = 0; i < 2; i++) {
-        free(batches[i].memory);
-        batches[i].memory = NULL;
-        batches[i].capacity = 0;
+        free(buffers[i].memory);
+        buffers[i].memory = NULL;
+        buffers[i].capacity = 0;
     }
 }
 
-/* Makes room in an empty batch. Only a registered type can need more than the usual. */
-static void reserve(batch *b, int64_t bytes) {
-    if (!batches[0].memory && !batches[1].memory) library_at_stop(release_batches);
+LIBRARY_PHASE(LIBRARY_BUFFERS, .stop = release_buffers)
+
+/* Makes room in an empty buffer. Only a registered type can need more than the usual. */
+static void reserve(staging_buffer *b, int64_t bytes) {
     free(b->memory);
-    b->capacity = grt_max(bytes, BATCH_BYTES + MAX_OPERANDS * GRT_CACHE_LINE);
+    b->capacity = grt_max(bytes, BUFFER_BYTES + MAX_OPERANDS * GRT_CACHE_LINE);
     b->memory = grt_new((size_t)b->capacity, 1);
 }
 
-static void complete(const plan *p, const cell_work *work, batch *b) {
+static void complete(const plan *p, const cell_work *work, staging_buffer *b) {
     grt_wait(b->request);
     grt_request stores = {0};
     for (int i = 0; i < b->count; i++) {
@@ -170,13 +171,13 @@ static void complete(const plan *p, const cell_work *work, batch *b) {
 }
 
 /* Gives operand k its place in a buffer, in its own order and with repeats stored once. */
-static void pack(const spot *s, int k, int64_t size, char *memory, cell *c) {
+static void pack(const location *s, int k, int64_t size, char *memory, cell *c) {
     int order[MAX_AXES];
     storage_order(s, c->loops, order);
     c->at[k] = memory;
     for (int i = 0; i < c->loops; i++) {
         int l = order[i];
-        bool repeats = s->rank != SPOT_RESHAPED && !s->stride[l];
+        bool repeats = s->rank != RANK_RESHAPED && !s->stride[l];
         c->loop[l].stride[k] = repeats ? 0 : size;
         size *= repeats ? 1 : c->loop[l].extent;
     }
@@ -187,16 +188,16 @@ static void enqueue(const plan *p, const cell_work *work, const portion *part) {
     unsigned away = portion_reach(p, part, &c);
     int64_t each = grt_round_up(box_volume(&part->range) * work->size, GRT_CACHE_LINE);
     int64_t needed = each * __builtin_popcount(away);
-    batch *b = &batches[filling];
-    if (b->count == BATCH_CELLS || (b->count && b->used + needed > b->capacity)) {
-        b = &batches[filling ^= 1];
+    staging_buffer *b = &buffers[filling];
+    if (b->count == BUFFER_CELLS || (b->count && b->used + needed > b->capacity)) {
+        b = &buffers[filling ^= 1];
         complete(p, work, b);
     }
     if (needed > b->capacity) reserve(b, needed);
 
     for (int k = 0; k < p->count; k++) {
         if (!(away >> k & 1)) continue;
-        pack(&part->spot[k], k, work->size, b->memory + b->used, &c);
+        pack(&part->location[k], k, work->size, b->memory + b->used, &c);
         b->used += each;
         if (k > 0 || !p->writes) move(p, k, GRT_GET, part, &c, &b->request);
     }
@@ -212,9 +213,9 @@ void stage_add(const plan *p, const cell_work *work, const portion *part) {
     cell c;
     unsigned away = portion_reach(p, part, &c);
     int order[MAX_AXES];
-    storage_order(&part->spot[__builtin_ctz(away)], c.loops, order);
+    storage_order(&part->location[__builtin_ctz(away)], c.loops, order);
 
-    int64_t room = grt_max(1, BATCH_BYTES / __builtin_popcount(away) / work->size);
+    int64_t room = grt_max(1, BUFFER_BYTES / __builtin_popcount(away) / work->size);
     int64_t width[MAX_AXES], slice[MAX_AXES] = {0};
     box slices = {.ndim = c.loops};
     for (int i = 0; i < c.loops; i++) {
@@ -234,6 +235,6 @@ void stage_add(const plan *p, const cell_work *work, const portion *part) {
 }
 
 void stage_finish(const plan *p, const cell_work *work) {
-    complete(p, work, &batches[filling ^ 1]);
-    complete(p, work, &batches[filling]);
+    complete(p, work, &buffers[filling ^ 1]);
+    complete(p, work, &buffers[filling]);
 }

@@ -7,17 +7,17 @@
 
 /* Where an operand's elements lie, for the loop counters of one of its blocks. */
 typedef struct {
-    int rank;                 /* SPOT_RESHAPED for an operand whose loops aren't the leader's */
+    int rank;                 /* RANK_RESHAPED for an operand whose loops aren't the leader's */
     int64_t origin;           /* the byte offset that counters of zero would have */
     int64_t stride[MAX_AXES]; /* in bytes, by loop */
-} spot;
+} location;
 
-enum { SPOT_RESHAPED = -1 };
+enum { RANK_RESHAPED = -1 };
 
 /* A range of the leader's loop counters, within which each operand stays in one block. */
 typedef struct {
     box range;
-    spot spot[MAX_OPERANDS];
+    location location[MAX_OPERANDS];
 } portion;
 
 /* Describes a portion as a cell. Returns a bit for each operand that is out of reach. */

@@ -11,7 +11,7 @@ typedef struct {
     bool deferred; /* the first pass met one */
 } walk;
 
-static void place(const operand *o, const piece *block, spot *s) {
+static void place(const operand *o, const piece *block, location *s) {
     int64_t size = o->array->type.size;
     s->rank = block->rank;
     s->origin = block->offset * size;
@@ -26,10 +26,10 @@ static void place(const operand *o, const piece *block, spot *s) {
 
 static void visit(walk *w) {
     cell c;
-    bool at_hand = !portion_reach(w->plan, &w->part, &c);
-    w->deferred |= !at_hand;
-    if (at_hand && !w->staging) cell_run(&w->work, &c);
-    if (!at_hand && w->staging) stage_add(w->plan, &w->work, &w->part);
+    bool in_reach = !portion_reach(w->plan, &w->part, &c);
+    w->deferred |= !in_reach;
+    if (in_reach && !w->staging) cell_run(&w->work, &c);
+    if (!in_reach && w->staging) stage_add(w->plan, &w->work, &w->part);
 }
 
 static void cut(walk *w, int depth, const box *range) {
@@ -49,7 +49,7 @@ static void cut(walk *w, int depth, const box *range) {
     while (pieces_next(&blocks)) {
         box within = *range;
         if (!operand_clip(o, &blocks.piece.box, &within)) continue;
-        place(o, &blocks.piece, &w->part.spot[k]);
+        place(o, &blocks.piece, &w->part.location[k]);
         cut(w, depth + 1, &within);
     }
 }
@@ -72,13 +72,13 @@ void plan_walk(const plan *p, row_kernel *kernel, kernel_state *state) {
     w.work =
         (cell_work){kernel, state, leader->array->type.size, p->count, p->writes, should_stream(p)};
     for (int k = 0; k < p->count; k++) {
-        w.part.spot[k].rank = SPOT_RESHAPED;
+        w.part.location[k].rank = RANK_RESHAPED;
         if (k != p->leader && operands_conform(leader, &p->operand[k])) w.order[w.cutters++] = k;
     }
     box all = {.ndim = leader->loops};
     for (int l = 0; l < leader->loops; l++) all.hi[l] = leader->extent[l];
 
-    /* All ranks do what is at hand first. A transfer may need its target to be in the library's
+    /* All ranks do what is on their node first. A transfer may need its target to be in the
      * waiting loop, so one that began early would only wait. */
     cut(&w, 0, &all);
     if (w.deferred) {

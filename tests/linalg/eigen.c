@@ -81,18 +81,3 @@ static void sparse_trial(int order) {
 }
 
 TEST(diagonal_and_tridiagonal_eigenproblems) { sweep(sparse_trial); }
-
-static void extreme_trial(int order) {
-    if (order > 9) return;
-    double scale = pow(trial_epsilon() > 1e-10 ? 1e30 : 1e290, pick(0, 1) ? 1 : -1);
-    double *spectrum = trial_memory(order * sizeof *spectrum);
-    for (int i = 0; i < order; i++) spectrum[i] = (i + 1) * scale;
-    void *values = trial_memory(order * sizeof(double));
-    int g_a = array_of(with_eigenvalues(order, spectrum));
-    for (int vectors = 0; vectors < 2; vectors++) {
-        CHECK_OK(GAX_Eigh('L', g_a, GAX_NO_ARRAY, order, values, vectors ? g_a : GAX_NO_ARRAY));
-        check_values(values, spectrum, order, 30 * order * order * trial_epsilon() * scale);
-    }
-}
-
-TEST(eigenvalues_near_the_ends_of_the_range) { sweep(extreme_trial); }

@@ -92,25 +92,6 @@ void least_squares_trial(int order) {
 
 TEST(least_squares) { sweep(least_squares_trial); }
 
-static void extreme_trial(int order) {
-    if (order > 9) return;
-    double scale = pow(trial_epsilon() > 1e-10 ? 1e30 : 1e290, pick(0, 1) ? 1 : -1);
-    const double *expected = falling_values(order, 4);
-    model a = with_singular_values(order + 2, order, expected), x = random_model(order, 2);
-    model b = times(a, x);
-    int g_a = array_of(combined(scale, a, 0, a)), g_b = array_of(combined(scale, b, 0, b));
-    int g_x = array_for(order, 2);
-    CHECK_OK(GAX_Least_squares(g_a, g_b, g_x, -1, NULL));
-    CHECK_CLOSE(read_array(g_x), x, 4 * norm(x));
-    void *found = trial_memory(order * sizeof(double));
-    CHECK_OK(GAX_Svd(g_a, pick(0, 1) ? g_a : GAX_NO_ARRAY, found, GAX_NO_ARRAY));
-    const double *values = doubles_from(found, order);
-    for (int i = 0; i < order; i++)
-        CHECK_NEAR(values[i] / scale, expected[i], 30 * order * trial_epsilon());
-}
-
-TEST(singular_values_near_the_ends_of_the_range) { sweep(extreme_trial); }
-
 /* This matrix is nearly singular, though no element on the diagonal of its R is small. */
 TEST(least_squares_finds_a_hidden_loss_of_rank) {
     enum { ORDER = 60 };

@@ -102,30 +102,21 @@ EXPORT void ga_median_patch_(BOX(a), BOX(b), BOX(c), BOX(m)) {
 
 /* ---- Reductions ---- */
 
-#define DOTS(whole, plane, patch, result_type, code)                                               \
-    EXPORT result_type whole(In a, In b) {                                                         \
-        result_type sum;                                                                           \
-        CLASSIC(api_dot(F, code, WHOLE(a), 'n', WHOLE(b), 'n', &sum));                             \
-        return sum;                                                                                \
-    }                                                                                              \
-    EXPORT result_type plane(In a, const char *ta, In a_ilo, In a_ihi, In a_jlo, In a_jhi, In b,   \
-                             const char *tb, In b_ilo, In b_ihi, In b_jlo, In b_jhi) {             \
-        result_type sum;                                                                           \
-        CLASSIC(api_dot(F, code, FLAT(a), *ta, FLAT(b), *tb, &sum));                               \
-        return sum;                                                                                \
-    }                                                                                              \
-    EXPORT result_type patch(In a, const char *ta, In a_lo, In a_hi, In b, const char *tb,         \
-                             In b_lo, In b_hi) {                                                   \
-        result_type sum;                                                                           \
-        CLASSIC(api_dot(F, code, PATCH(a), *ta, PATCH(b), *tb, &sum));                             \
-        return sum;                                                                                \
-    }
+#define DOTS(whole, plane, patch, kind, T, code)                                                   \
+    FORTRAN_FUNCTION(kind, T, whole, api_dot(F, code, WHOLE(a), 'n', WHOLE(b), 'n', &result),      \
+                     In a, In b)                                                                   \
+    FORTRAN_FUNCTION(kind, T, plane, api_dot(F, code, FLAT(a), *ta, FLAT(b), *tb, &result), In a,  \
+                     const char *ta, In a_ilo, In a_ihi, In a_jlo, In a_jhi, In b, const char *tb, \
+                     In b_ilo, In b_ihi, In b_jlo, In b_jhi)                                       \
+    FORTRAN_FUNCTION(kind, T, patch, api_dot(F, code, PATCH(a), *ta, PATCH(b), *tb, &result),      \
+                     In a, const char *ta, In a_lo, In a_hi, In b, const char *tb, In b_lo,        \
+                     In b_hi)
 
-DOTS(ga_idot_, ga_idot_patch_, nga_idot_patch_, Integer, MT_F_INT)
-DOTS(ga_sdot_, ga_sdot_patch_, nga_sdot_patch_, float, MT_F_REAL)
-DOTS(ga_ddot_, ga_ddot_patch_, nga_ddot_patch_, double, MT_F_DBL)
-DOTS(ga_cdot_, ga_cdot_patch_, nga_cdot_patch_, float _Complex, MT_F_SCPL)
-DOTS(ga_zdot_, ga_zdot_patch_, nga_zdot_patch_, double _Complex, MT_F_DCPL)
+DOTS(ga_idot_, ga_idot_patch_, nga_idot_patch_, PLAIN, Integer, MT_F_INT)
+DOTS(ga_sdot_, ga_sdot_patch_, nga_sdot_patch_, REAL, float, MT_F_REAL)
+DOTS(ga_ddot_, ga_ddot_patch_, nga_ddot_patch_, PLAIN, double, MT_F_DBL)
+DOTS(ga_cdot_, ga_cdot_patch_, nga_cdot_patch_, COMPLEX, float _Complex, MT_F_SCPL)
+DOTS(ga_zdot_, ga_zdot_patch_, nga_zdot_patch_, COMPLEX, double _Complex, MT_F_DCPL)
 
 EXPORT void ga_norm1_(In a, double *norm) { CLASSIC(api_norm(F, NORM_SUM, *a, norm)); }
 EXPORT void ga_norm_infinity_(In a, double *norm) { CLASSIC(api_norm(F, NORM_LARGEST, *a, norm)); }
