@@ -97,7 +97,8 @@ cholesky_factor factor_cholesky(bridge *b, const hermitian *a, const matrix *res
 static void solve_by_cholesky(bridge *b, const cholesky_factor *f, const dense *x) {
     const dense *factor = &f->factor;
     triangle part = f->triangle;
-    scaling back = {.times[ROWS] = f->powers, .over[COLUMNS] = scale_columns(b, x, f->powers)};
+    scaling back = {.times[ROWS] = f->powers};
+    back.over[COLUMNS] = scale_columns(b, x, back);
     if (!bridge_ready(b)) return;
     by_int n = INT(x->extent[ROWS]), columns = INT(x->extent[COLUMNS]);
     if (b->serial)

@@ -107,7 +107,8 @@ static lu_factors factor_invertible(bridge *b, dense a) {
 void solve_by_lu(bridge *b, matrix_op op, dense a, const dense *x) {
     lu_factors lu = factor_invertible(b, a);
     int equations = op == AS_IS ? ROWS : COLUMNS;
-    const int *powers = scale_columns(b, x, lu.scaling.times[equations]);
+    scaling like_a = {.all = lu.scaling.all, .times[ROWS] = lu.scaling.times[equations]};
+    const int *powers = scale_columns(b, x, like_a);
     if (!bridge_ready(b)) return;
     by_int n = INT(a.extent[ROWS]), columns = INT(x->extent[COLUMNS]);
     if (b->serial)
@@ -153,7 +154,8 @@ int linalg_inverse(int status, matrix a, matrix inverse) {
             for_type(b.type, psgetri_, pdgetri_, pcgetri_,
                      pzgetri_)(n, SPREAD(&lu.factors), lu.pivots, WORK(w, MAIN_WORK),
                                WORK(w, INTEGER_WORK), &w.info);
-    scaling back = {.times = {lu.scaling.times[COLUMNS], lu.scaling.times[ROWS]}};
+    scaling back = {.all = lu.scaling.all,
+                    .times = {lu.scaling.times[COLUMNS], lu.scaling.times[ROWS]}};
     scaling_undo(&b, &lu.factors, EVERYTHING, back, "the inverse");
     dense_store(&b, &lu.factors, &inverse);
     return bridge_close(&b);
@@ -184,7 +186,7 @@ static void multiply_wide(void *into, const void *by, int64_t count) {
 
 int linalg_determinant(int status, matrix a, void *value, void *sign, double *logarithm) {
     if (!status) status = matrix_check_square(&a);
-    if (matrix_by_rows(&a)) a = matrix_transposed(a);
+    /* Not the transpose here: an upper triangular matrix then needs no arithmetic, and is exact. */
     bridge b;
     GRT_TRY(bridge_open(&b, LU_PROBLEM, &(matrix_list){1, 1, {&a}}, status));
     lu_factors lu = factor_lu(&b, dense_copy_of(&b, &a, EVERYTHING));
@@ -195,7 +197,7 @@ int linalg_determinant(int status, matrix a, void *value, void *sign, double *lo
         if (!diagonal) continue;
         bool swapped = lu.pivots[dense_local_index(&b, ROWS, i)] != i + 1;
         wide_number pivot = widen(number_read(b.type, diagonal) * (swapped ? -1 : 1),
-                                  rows ? -rows[i] - columns[i] : 0);
+                                  rows ? -lu.scaling.all - rows[i] - columns[i] : 0);
         multiply_wide(&all, &pivot, 1);
     }
     grt_reduce_record(b.ranks.workers, &all, sizeof all, multiply_wide, 1);

@@ -98,7 +98,7 @@ int linalg_qr(int status, matrix a, matrix q, matrix r) {
     dense triangular = q.array ? dense_for(&b, inner, n, &r) : factors;
     dense_load(&b, &factors, &a, EVERYTHING);
     dense loaded = dense_corner(&b, &factors, m, n);
-    scaling back = {.over[COLUMNS] = scale_columns(&b, &loaded, NULL)};
+    scaling back = {.over[COLUMNS] = scale_columns(&b, &loaded, (scaling){0})};
     void *tau = reflect(&b, &factors, n);
     scaling_undo(&b, &loaded, UPPER_PART, back, "the factor R");
     if (q.array) {
@@ -325,7 +325,7 @@ static scaling load_system(bridge *b, dense *a, dense *x) {
     dense_load(b, a, b->operands.each[0], EVERYTHING);
     dense_load(b, x, b->operands.each[1], EVERYTHING);
     int power = scale_whole(b, a, EVERYTHING, NULL);
-    return (scaling){.all = power, .over[COLUMNS] = scale_columns(b, x, NULL)};
+    return (scaling){.all = power, .over[COLUMNS] = scale_columns(b, x, (scaling){0})};
 }
 
 int linalg_least_squares(int status, matrix a, matrix rhs, matrix x, double cutoff, int64_t *rank) {

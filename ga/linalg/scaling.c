@@ -93,7 +93,7 @@ static void measure(const bridge *b, const dense *d, dense_part part, scaling s,
             int exponent = exponent_of(numbers_largest(b->type, dense_local(b, d, i, j), step));
             if (exponent == NO_EXPONENT) continue;
             int64_t row = dense_global_index(b, ROWS, i);
-            exponent += power_along(&s, ROWS, row) + power_along(&s, COLUMNS, column);
+            exponent += s.all + power_along(&s, ROWS, row) + power_along(&s, COLUMNS, column);
             raise_to(&largest[COLUMNS][column], exponent);
             if (largest[ROWS]) raise_to(&largest[ROWS][row], exponent);
         }
@@ -118,11 +118,11 @@ int scale_whole(bridge *b, const dense *d, dense_part part, const int *sides) {
     return s.all;
 }
 
-const int *scale_columns(bridge *b, const dense *d, const int *rows) {
+const int *scale_columns(bridge *b, const dense *d, scaling first) {
     /* Sums of many elements, times a condition number, must stay finite. */
     int highest = top_exponent(b->type) - digits(b->type) - 16;
     int *columns = new_powers(b, d->extent[COLUMNS], NO_EXPONENT);
-    scaling s = {.times[ROWS] = rows};
+    scaling s = first;
     measure(b, d, EVERYTHING, s, (int *[]){NULL, columns});
     largest_on_grid(b, columns, d->extent[COLUMNS]);
     for (int64_t j = 0; j < d->extent[COLUMNS]; j++) {
@@ -168,8 +168,9 @@ scaling scale_rows_and_columns(bridge *b, const dense *d) {
             if (largest[i] != NO_EXPONENT) powers[i] -= largest[i] / 2;
         now = measure_square(b, d, s, largest);
     }
+    for (int64_t i = 0; i < 2 * n; i++) powers[i] -= now.highest / 2;
     /* Well above 1, so that a pivot may be far smaller than the rest and still be normal. */
-    for (int64_t i = 0; i < 2 * n; i++) powers[i] += digits(b->type) - now.highest / 2;
+    s.all = 2 * digits(b->type);
     scaling_apply(b, d, EVERYTHING, s);
     return s;
 }

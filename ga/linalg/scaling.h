@@ -32,11 +32,12 @@ bool is_moderate(grt_type type, double magnitude);
  * That puts the largest where an orthogonal reduction is safe. Needs `d->largest`. */
 int scale_whole(bridge *b, const dense *d, dense_part part, const int *sides);
 
-/* Scales the rows by `rows`, and then each column by the power that it returns for it. */
-const int *scale_columns(bridge *b, const dense *d, const int *rows);
+/* Scales by `first`, which treats all columns alike, and then each column by the power that it
+ * returns for it. */
+const int *scale_columns(bridge *b, const dense *d, scaling first);
 
 /* Scales the rows and columns of a square matrix until their largest elements are alike, for LU
- * factors. Sets `times` alone. */
+ * factors. Leaves `over` NULL. */
 scaling scale_rows_and_columns(bridge *b, const dense *d);
 
 /* The powers for rows and columns alike that bring a Hermitian matrix's diagonal near 1. If

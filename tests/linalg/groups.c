@@ -167,6 +167,7 @@ TEST_ON_REQUEST(soak_linalg) {
     sweep_rounds = 12;
     for (int kind = 0, going_on = 1; going_on; kind++) {
         sweep(all_trials[kind % TRIAL_KINDS]);
+        sweep(scaled_trial);
         going_on = MPI_Wtime() < end;
         GA_Igop(&going_on, 1, "min");
     }

@@ -375,6 +375,13 @@ static void fit_trial(int order) {
 
 TEST(scaled_least_squares) { sweep(fit_trial); }
 
+void scaled_trial(int order) {
+    void (*const trials[])(int) = {lu_trial,     positive_trial,   standard_trial,
+                                   pencil_trial, qr_columns_trial, singular_values_trial,
+                                   fit_trial};
+    trials[pick(0, sizeof trials / sizeof *trials - 1)](order);
+}
+
 /* ---- results that don't fit ---- */
 
 #define CHECK_OVERFLOWS(call)                                                                      \

@@ -13,6 +13,7 @@ void generalized_trial(int order);
 void qr_trial(int order);
 void svd_trial(int order);
 void least_squares_trial(int order);
+void scaled_trial(int order); /* any solver, near an end of the range */
 
 /* Whether X solves A X = B as well as rounding allows. */
 #define CHECK_SOLVES(a, x, b) CHECK_CLOSE(times(a, x), b, norm(a) * norm(x))
