@@ -32,9 +32,12 @@ static void send_bundle(move *m, bundle *b) {
     b->count = 0;
 }
 
+static int room_in(const bundle *b) {
+    return (int)grt_min(LIST_PIECES, LIST_BYTES / b->size) - b->count;
+}
+
 static void add_to_bundle(move *m, bundle *b, grt_place place, void *local) {
-    bool full = b->count == LIST_PIECES || (b->count + 1) * b->size > LIST_BYTES;
-    if (b->count && (full || place.segment != b->block.segment)) send_bundle(m, b);
+    if (b->count && (!room_in(b) || place.segment != b->block.segment)) send_bundle(m, b);
     b->block = (grt_place){place.segment, place.rank, 0};
     b->offset[b->count] = place.offset;
     b->local[b->count++] = local;
@@ -87,27 +90,39 @@ GRT_INLINE int move_piece(move *m, bundle *b, known_block *known, void *src, voi
     return 0;
 }
 
-/* The fast path of puts and gets. Copies pieces from `first` on, for as long as they lie in the
- * known block, and gives the number of the next. */
-GRT_INLINE int copy_known(bool get, const armci_giov_t *set, int first, const known_block *known,
-                          int size) {
-    void *const *src = set->src_ptr_array, *const *dst = set->dst_ptr_array;
+/* The fast path. Takes pieces from `first` on, for as long as they lie in the known block and need
+ * nothing but a copy, or a place in the bundle. Gives the number of the next. */
+GRT_INLINE int take_known(bool get, bundle *b, const armci_giov_t *set, int first,
+                          const known_block *known, int size) {
+    void *const *locals = get ? set->dst_ptr_array : set->src_ptr_array;
+    void *const *remotes = get ? set->src_ptr_array : set->dst_ptr_array;
     const uintptr_t start = known->address, last = (uintptr_t)(known->bytes - size);
-    int i = first;
-    for (int count = set->ptr_array_len; i < count; i++) {
-        void *from = src[i], *to = dst[i];
-        if ((uintptr_t)(get ? from : to) - start > last || !(get ? to : from)) break;
-        move_bytes(to, from, size);
+    int i = first, end = set->ptr_array_len, next = b ? b->count : 0;
+    if (b) end = (int)grt_min(end, (int64_t)first + room_in(b));
+    for (; i < end; i++) {
+        void *local = locals[i], *remote = remotes[i];
+        uintptr_t offset = (uintptr_t)remote - start;
+        if (offset > last || !local) break;
+        if (b) {
+            b->offset[next] = (int64_t)offset;
+            b->local[next++] = local;
+        } else {
+            move_bytes(get ? local : remote, get ? remote : local, size);
+        }
     }
+    if (b) b->count = next;
     return i;
 }
 
-static int skip_copied(grt_verb verb, const armci_giov_t *set, int first,
-                       const known_block *known) {
-    if (verb == GRT_ACCUMULATE || !known->bytes || !grt_direct(known->start)) return first;
+static int take_run(grt_verb verb, bundle *b, const armci_giov_t *set, int first,
+                    const known_block *known) {
     bool get = verb == GRT_GET;
-    return set->bytes == 8 ? copy_known(get, set, first, known, 8)
-                           : copy_known(get, set, first, known, set->bytes);
+    if (!known->bytes) return first;
+    if (verb != GRT_ACCUMULATE && grt_direct(known->start))
+        return set->bytes == 8 ? take_known(get, NULL, set, first, known, 8)
+                               : take_known(get, NULL, set, first, known, set->bytes);
+    bool bundling = b->count && b->block.segment == known->start.segment;
+    return bundling ? take_known(get, b, set, first, known, set->bytes) : first;
 }
 
 static int move_set(move *m, bundle *b, const armci_giov_t *set) {
@@ -121,7 +136,7 @@ static int move_set(move *m, bundle *b, const armci_giov_t *set) {
     known_block known = {0};
     b->count = 0;
     b->size = set->bytes;
-    for (int i = 0; i < set->ptr_array_len; i = skip_copied(m->action.verb, set, i + 1, &known)) {
+    for (int i = 0; i < set->ptr_array_len; i = take_run(m->action.verb, b, set, i + 1, &known)) {
         int status = move_piece(m, b, &known, set->src_ptr_array[i], set->dst_ptr_array[i]);
         if (status) return GRT_FAIL(status, "piece %d: %s", i, ARMCIX_Error_message());
     }

@@ -13,6 +13,9 @@
  * that MPI keeps atomic. A holder with no successor also leaves its token at the host. The next
  * rank finds that with its swap, and needn't link: a free mutex costs one round trip.
  *
+ * In a group on one node nobody links. A waiter reads its predecessor's entry instead, which spins
+ * in its own cache too, and saves a cache miss in each handover.
+ *
  * A rank that holds or awaits more mutexes than it has entries joins the queue without one. It
  * keeps its place, but polls its predecessor, and its successor polls the host. */
 #include "armci/sync/mutex.h"
@@ -138,14 +141,11 @@ GRT_INLINE token load(const grt_mutexes *m, grt_place word) {
 }
 
 /* Gives what the word held. */
-GRT_INLINE token compare_swap(const grt_mutexes *m, grt_place word, token expected, token wanted) {
-    token found = expected;
-    if (m->one_node)
-        atomic_compare_exchange_strong(address_of(word), &found, wanted);
-    else
-        update((grt_atomics){GRT_ATOMIC_COMPARE_SWAP, .operands = &wanted, .expected = &expected,
-                             .results = &found},
-               word, 1);
+static token compare_swap(grt_place word, token expected, token wanted) {
+    token found = 0;
+    update((grt_atomics){GRT_ATOMIC_COMPARE_SWAP, .operands = &wanted, .expected = &expected,
+                         .results = &found},
+           word, 1);
     return found;
 }
 
@@ -154,7 +154,7 @@ GRT_INLINE token compare_swap(const grt_mutexes *m, grt_place word, token expect
 GRT_INLINE void fence_and_store(const grt_mutexes *m, grt_place word, token value, unsigned flags) {
     if (m->one_node) {
         grt_deliver(GRT_ANY_RANK);
-        atomic_store_explicit(address_of(word), value, memory_order_release);
+        atomic_store(address_of(word), value);
         return;
     }
     grt_deliver(GRT_ANY_RANK);
@@ -170,11 +170,7 @@ GRT_INLINE void fence_and_store(const grt_mutexes *m, grt_place word, token valu
 /* Gives the predecessor, or 0 if the mutex is known to be free. */
 static token join_queue(const grt_mutexes *m, const holding *h) {
     grt_place tail = QUEUE_WORD(m, h, tail);
-    if (m->one_node) {
-        token before = atomic_exchange(address_of(tail), h->token);
-        /* A rank that locks again and again finds its own last use of this entry. */
-        return before + m->serial_unit == h->token && entry_of(before) != NO_ENTRY ? 0 : before;
-    }
+    if (m->one_node) return atomic_exchange(address_of(tail), h->token);
     token wanted[] = {h->token, 0}, found[] = {0, 0}; /* `tail` and `unlocked` */
     update((grt_atomics){GRT_ATOMIC_SWAP, .operands = wanted, .results = found}, tail, 2);
     return found[0] == found[1] ? 0 : found[0];
@@ -185,9 +181,9 @@ static void await_turn(const grt_mutexes *m, const holding *h, token before) {
     grt_waiter waiter = grt_waiter_for("a mutex", world_rank_at(link));
     if (entry_of(before) == NO_ENTRY) {
         while (load(m, QUEUE_WORD(m, h, unlocked_without_entry)) != before) grt_pause(&waiter);
-    } else if (entry_of(h->token) == NO_ENTRY) {
+    } else if (m->one_node || entry_of(h->token) == NO_ENTRY) {
         while (load(m, link) == before) grt_pause(&waiter);
-    } else if (compare_swap(m, link, before, h->token) == before) {
+    } else if (compare_swap(link, before, h->token) == before) {
         const _Atomic token *granted = &m->own->entries[entry_of(h->token)].granted;
         while (atomic_load_explicit(granted, memory_order_acquire) != h->token) grt_pause(&waiter);
     }
@@ -199,20 +195,22 @@ static void leave_queue(const grt_mutexes *m, const holding *h) {
         return;
     }
     grt_place link = ENTRY_WORD(m, h->token, next);
-    token renewed = h->token + m->serial_unit, next = load(m, link);
+    token renewed = h->token + m->serial_unit;
+    if (m->one_node) {
+        fence_and_store(m, link, renewed, 0);
+        return;
+    }
+    token next = load(m, link);
     if (next == h->token) {
-        if (m->one_node)
-            grt_deliver(GRT_ANY_RANK);
-        else
-            fence_and_store(m, QUEUE_WORD(m, h, unlocked), h->token, GRT_ONE_WAY);
-        next = compare_swap(m, link, h->token, renewed);
+        fence_and_store(m, QUEUE_WORD(m, h, unlocked), h->token, GRT_ONE_WAY);
+        next = compare_swap(link, h->token, renewed);
         if (next == h->token) return;
     }
     /* The host's reply to the next lock confirms a grant to it. Any other rank is asked to confirm
      * now, or else the fence of the next unlock would have to ask. */
     grt_place granted = ENTRY_WORD(m, next, granted);
     fence_and_store(m, granted, next, granted.rank == h->host ? GRT_ONE_WAY : 0);
-    compare_swap(m, link, next, renewed);
+    compare_swap(link, next, renewed);
 }
 
 /* ---- what this rank holds ---- */

@@ -184,12 +184,9 @@ void local_list(const grt_action *action, local_place remote, char *local, const
 /* ---- atomics ---- */
 
 /* Gets take no lock, so a number is stored in one piece, and after the caller's earlier writes. */
-int64_t grt_fetch_add_direct(const grt_segment *segment, int64_t offset, char *address,
-                             grt_type type, int64_t increment) {
-    local_place at = local_place_of(segment, offset, address);
+GRT_INLINE int64_t add_and_release(spinlock *lock, char *address, grt_type type,
+                                   int64_t increment) {
     int64_t old;
-    GRT_ASSERT(at.offset % grt_types[type].size == 0);
-    spinlock *lock = lock_line(locks_of(at), at.offset);
     if (type == GRT_INT32) {
         old = __atomic_load_n((int32_t *)address, __ATOMIC_ACQUIRE);
         __atomic_store_n((uint32_t *)address, (uint32_t)old + (uint32_t)increment,
@@ -203,6 +200,22 @@ int64_t grt_fetch_add_direct(const grt_segment *segment, int64_t offset, char *a
     return old;
 }
 
+/* A function of its own, so that the usual case needs no stack frame. */
+static __attribute__((noinline)) int64_t wait_and_add(local_place at, grt_type type,
+                                                      int64_t increment) {
+    return add_and_release(wait_for_line(locks_of(at), at.offset), at.part + at.offset, type,
+                           increment);
+}
+
+int64_t grt_fetch_add_direct(const grt_segment *segment, int64_t offset, char *address,
+                             grt_type type, int64_t increment) {
+    local_place at = local_place_of(segment, offset, address);
+    GRT_ASSERT(at.offset % grt_types[type].size == 0);
+    spinlock *lock = try_line(locks_of(at), at.offset);
+    return lock ? add_and_release(lock, address, type, increment)
+                : wait_and_add(at, type, increment);
+}
+
 static void update_one(const grt_atomics *one, local_place at) {
     const grt_type_facts *type = &grt_types[one->type];
     if (GRT_UNLIKELY(at.offset & (type->size - 1))) {
@@ -211,7 +224,8 @@ static void update_one(const grt_atomics *one, local_place at) {
         unlock_stripes(locks_of(at), stripes_of_number(at, type->size));
         return;
     }
-    spinlock *lock = lock_line(locks_of(at), at.offset);
+    spinlock *lock = try_line(locks_of(at), at.offset);
+    if (!lock) lock = wait_for_line(locks_of(at), at.offset);
     type->update(one, at.part, &at.offset, 1);
     spinlock_release(lock);
 }

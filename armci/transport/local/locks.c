@@ -7,10 +7,10 @@
 _Static_assert(sizeof(lock_table) <= SLAB_HEADER_BYTES, "the locks fit in a slab's header");
 _Static_assert(STRIPE_LOCKS <= 8 * sizeof(stripe_set), "a set has a bit for each stripe");
 
+enum { SPINS = 256 };
 enum { CHECKS_PER_CLEARING = 4 }; /* of every line lock; a clearing checks each once more */
 
 GRT_INLINE void await_release(spinlock *lock) {
-    enum { SPINS = 256 };
     for (int spins = 0; atomic_load(lock);)
         if (spins++ < SPINS)
             grt_cpu_relax();
@@ -19,11 +19,10 @@ GRT_INLINE void await_release(spinlock *lock) {
 }
 
 static void await_lines(lock_table *locks, int number, int first, int end) {
-    int at = line_lock_number(number, first);
-    for (int left = (int)grt_min(end - first, LINE_LOCKS); left; left--) {
-        await_release(&locks->lines[at].lock);
-        if (++at == LINE_LOCKS) at = 0;
-    }
+    if (end - first >= LINE_LOCKS)
+        for (int at = 0; at < LINE_LOCKS; at++) await_release(&locks->lines[at].lock);
+    else
+        for (int line = first; line < end; line++) await_release(line_lock(locks, number, line));
 }
 
 /* The caller holds the stripe, so no new atomic starts in it. Once accumulates have checked many
@@ -43,12 +42,17 @@ void stripe_await_counters(lock_table *locks, int number, line_range lines) {
     s->lines_checked = 0;
 }
 
-void lock_line_slowly(stripe *s, int line, spinlock *lock) {
-    /* Taking the stripe at once would turn every other counter in it away, and they would take it
-     * in their turn. */
-    if (atomic_load_explicit(&s->lock, memory_order_relaxed)) {
-        await_release(&s->lock);
-        if (try_line(s, line, lock)) return;
+spinlock *wait_for_line(lock_table *locks, int64_t offset) {
+    int number = stripe_number(offset), line = line_in_stripe(offset);
+    stripe *s = &locks->stripes[number];
+    spinlock *lock = line_lock(locks, number, line);
+
+    /* Locking the stripe stops every other counter in it, so that is the last resort. */
+    for (int spins = 0; spins < SPINS && atomic_load(&s->lock); spins++) grt_cpu_relax();
+    if (stripe_admits(s, line)) {
+        contend_then_fence(lock);
+        if (stripe_admits(s, line)) return lock;
+        spinlock_release(lock);
     }
     spinlock_acquire(&s->lock);
     line_range known = atomic_load_explicit(&s->counters, memory_order_relaxed);
@@ -57,6 +61,7 @@ void lock_line_slowly(stripe *s, int line, spinlock *lock) {
     atomic_store_explicit(&s->counters, widened, memory_order_release);
     spinlock_acquire(lock);
     spinlock_release(&s->lock);
+    return lock;
 }
 
 void lock_stripes(lock_table *locks, stripe_set set) {

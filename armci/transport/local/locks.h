@@ -22,9 +22,7 @@ enum {
     STRIPE_BYTES = 256 << 10,
     STRIPE_LINES = STRIPE_BYTES / GRT_CACHE_LINE,
     STRIPE_LOCKS = 64,
-    /* Lines share a lock if they are a multiple of this apart. A prime, because programs space
-     * their counters by powers of two. */
-    LINE_LOCKS = 509
+    LINE_LOCKS = 512
 };
 
 /* Lines of one stripe, from `first` to before `end`. Aligned to be loaded in one piece. */
@@ -60,17 +58,23 @@ GRT_INLINE int line_in_stripe(int64_t offset) {
     return (int)((uint64_t)offset / GRT_CACHE_LINE % STRIPE_LINES);
 }
 
-GRT_INLINE int line_lock_number(int number, int line) {
-    return (int)((unsigned)(number * STRIPE_LINES + line) % LINE_LOCKS);
+/* Lines within 31 KiB never share a lock. The rotation after each round of the locks also keeps
+ * apart counters that are spaced by a power of two. */
+GRT_INLINE spinlock *line_lock(lock_table *locks, int number, int line) {
+    unsigned at = (unsigned)(number * STRIPE_LINES + line);
+    return &locks->lines[(at + at / LINE_LOCKS) % LINE_LOCKS].lock;
 }
 
 /* ---- taking them ---- */
 
-/* Unlike spinlock_acquire, this also keeps later loads behind the store that takes the lock. */
-GRT_INLINE void lock_then_fence(spinlock *lock) {
-    if (GRT_LIKELY(!atomic_exchange(lock, 1))) return;
+/* Unlike spinlock_acquire, these keep later loads behind the store that takes the lock. */
+GRT_INLINE void contend_then_fence(spinlock *lock) {
     spinlock_contend(lock);
     grt_memory_fence(memory_order_seq_cst);
+}
+
+GRT_INLINE void lock_then_fence(spinlock *lock) {
+    if (GRT_UNLIKELY(atomic_exchange(lock, 1))) contend_then_fence(lock);
 }
 
 void stripe_await_counters(lock_table *locks, int number, line_range lines);
@@ -88,28 +92,26 @@ GRT_INLINE spinlock *lock_stripe(lock_table *locks, int number, line_range lines
 
 #define WHOLE_STRIPE ((line_range){0, STRIPE_LINES})
 
-/* Takes a line's lock, and keeps it if its stripe is unlocked and knows the line as a counter. */
-GRT_INLINE bool try_line(stripe *s, int line, spinlock *lock) {
-    lock_then_fence(lock);
-    if (GRT_LIKELY(!atomic_load(&s->lock))) {
-        line_range counters = atomic_load_explicit(&s->counters, memory_order_acquire);
-        if (GRT_LIKELY(counters.first <= line && line < counters.end)) return true;
-    }
-    spinlock_release(lock);
-    return false;
+/* A line's lock is enough while its stripe is unlocked and knows the line as a counter. */
+GRT_INLINE bool stripe_admits(const stripe *s, int line) {
+    if (GRT_UNLIKELY(atomic_load(&s->lock))) return false;
+    line_range counters = atomic_load_explicit(&s->counters, memory_order_acquire);
+    return counters.first <= line && line < counters.end;
 }
 
-void lock_line_slowly(stripe *s, int line, spinlock *lock);
-
-/* Locks the cache line of a byte against accumulates and atomics. Gives the lock to release. The
- * caller holds no other lock, and takes none. */
-GRT_INLINE spinlock *lock_line(lock_table *locks, int64_t offset) {
+/* Locks the cache line of a byte against accumulates and atomics, if that needs no waiting. Gives
+ * the lock to release, or NULL. The caller holds no other lock, and takes none. */
+GRT_INLINE spinlock *try_line(lock_table *locks, int64_t offset) {
     int number = stripe_number(offset), line = line_in_stripe(offset);
-    spinlock *lock = &locks->lines[line_lock_number(number, line)].lock;
-    if (GRT_UNLIKELY(!try_line(&locks->stripes[number], line, lock)))
-        lock_line_slowly(&locks->stripes[number], line, lock);
-    return lock;
+    spinlock *lock = line_lock(locks, number, line);
+    if (GRT_UNLIKELY(atomic_exchange(lock, 1))) return NULL;
+    if (GRT_LIKELY(stripe_admits(&locks->stripes[number], line))) return lock;
+    spinlock_release(lock);
+    return NULL;
 }
+
+/* The same with waiting, after try_line has failed. */
+spinlock *wait_for_line(lock_table *locks, int64_t offset);
 
 /* A set of whole stripes, with a bit for each. */
 typedef uint64_t stripe_set;
