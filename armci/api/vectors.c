@@ -43,7 +43,7 @@ static void add_to_bundle(move *m, bundle *b, grt_place place, void *local) {
     b->local[b->count++] = local;
 }
 
-/* The block of the latest piece, which is mostly that of the next. */
+/* The block of the latest piece. The next piece usually lies in it too. */
 typedef struct {
     grt_place start;
     uintptr_t address;
@@ -73,7 +73,7 @@ GRT_INLINE int move_piece(move *m, bundle *b, known_block *known, void *src, voi
 
     bool direct = !place.segment || grt_direct(place);
     if (direct && m->action.verb != GRT_ACCUMULATE) {
-        /* An address that the owner mailed may not be where its block is mapped here. */
+        /* The program may have the owner's own address, which differs from the mapping here. */
         remote = place.segment ? grt_address(place) : remote;
         move_bytes(get ? local : remote, get ? remote : local, b->size);
     } else if (direct && place.segment && b->size > grt_types[m->action.type].size) {

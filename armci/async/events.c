@@ -46,13 +46,13 @@ void grt_events_reach(const grt_events *events, int world_rank) {
     if (started.first <= started.last) add_to_futures(events, started, world_rank);
 }
 
-void grt_events_land(const grt_events *events, grt_request request, void land(void *context),
-                     void *context) {
+void grt_events_add_fetch(const grt_events *events, grt_request request, void unpack(void *context),
+                          void *context) {
     async_lock();
-    ARMCIX_Future landed = future_of_landing(request, land, context);
+    ARMCIX_Future unpacked = future_of_landing(request, unpack, context);
     async_unlock();
-    if (events->wanted.buffer_free) ARMCIX_All(1, &landed, events->wanted.buffer_free);
-    if (events->wanted.done) ARMCIX_All(1, &landed, events->wanted.done);
+    if (events->wanted.buffer_free) ARMCIX_All(1, &unpacked, events->wanted.buffer_free);
+    if (events->wanted.done) ARMCIX_All(1, &unpacked, events->wanted.done);
 }
 
 int grt_events_adopt(grt_request request, const ARMCIX_Events *given) {

@@ -1,4 +1,4 @@
-/* What follows from an operation, as its ARMCIX_Events ask:
+/* Completes the futures and raises the notification that an operation's ARMCIX_Events name:
  *
  *     grt_events events;
  *     GRT_TRY(grt_events_begin(&events, given, writes));
@@ -22,17 +22,18 @@ typedef struct {
 
 GRT_API int grt_events_begin(grt_events *events, const ARMCIX_Events *given, bool writes);
 
-/* All that goes to this rank has been started. */
+/* Called once everything that goes to this rank has been started. */
 GRT_API void grt_events_reach(const grt_events *events, int world_rank);
 
 GRT_INLINE void grt_events_end(const grt_events *events) {
     if (events->flags & GRT_BLOCKING) grt_wait(events->request);
 }
 
-/* What `request` fetches has come only once `land` has put it in place. Unlike a callback, that
- * runs even where handlers can't, and so must make no call of the library. */
-GRT_API void grt_events_land(const grt_events *events, grt_request request,
-                             void land(void *context), void *context);
+/* Adds a fetch that is complete only once `unpack` has put its data in place. Unlike a callback,
+ * that runs even where handlers can't, and so must make no call of the library. */
+GRT_API void grt_events_add_fetch(const grt_events *events, grt_request request,
+                                  void unpack(void *context), void *context);
+#define grt_events_land grt_events_add_fetch
 
 /* Gives futures for operations that were started by other calls. */
 GRT_API int grt_events_adopt(grt_request request, const ARMCIX_Events *given);
