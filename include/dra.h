@@ -1,7 +1,8 @@
 /* Disk Resident Arrays: arrays in files, moved to and from global arrays by sections.
  *
- * A disk array is one .npy file, which every rank must reach by the same path, and which opens on
- * any number of ranks. Indices are C's: from 0, the last axis fastest, `hi` included.
+ * A disk array is one .npy file, or has a part on each node if the nodes don't share its folder
+ * (docs/files.md). It opens on any number of ranks. Indices are C's: from 0, the last axis fastest,
+ * `hi` included.
  *
  * Calls return 0. NDRA_Create and DRA_Open print the cause and return -1 when the file is at fault.
  * Any other failure ends the job. Transfers and their requests are collective over the global
@@ -44,15 +45,16 @@ int DRA_Open(const char *filename, int mode, int *d_a);
 /* What a disk array was created or opened with. Any output may be NULL. Local. */
 int NDRA_Inquire(int d_a, int *type, int *ndim, dra_size_t dims[], char *name, char *filename);
 
-/* Both complete the disk array's requests first. DRA_Delete removes the file, unless it has been
- * renamed or replaced. */
+/* Both complete the disk array's requests first. DRA_Delete removes the file or the parts, unless
+ * they have been renamed or replaced. */
 int DRA_Close(int d_a);
 int DRA_Delete(int d_a);
 
 /* Start to move a whole array, or a section, of the same type and shape on both sides. With
- * `transp` the order of the axes is reversed on the way. The data moves while the program computes:
- * until the request is complete, don't change a section of g_a that is being written, or use one
- * that is being read into. Requests on the same elements take effect in order. */
+ * `transp` the order of the axes is reversed on the way. What stays on its node moves while the
+ * program computes: until the request is complete, don't change a section of g_a that is being
+ * written, or use one that is being read into. Requests on the same elements take effect in order.
+ */
 int NDRA_Write(int g_a, int d_a, int *request);
 int NDRA_Read(int g_a, int d_a, int *request);
 int NDRA_Write_section(logical transp, int g_a, const int glo[], const int ghi[], int d_a,
@@ -75,8 +77,8 @@ void DRA_Set_debug(logical flag);
 /* The first rank describes a disk array on standard output. Local. */
 void DRA_Print_internals(int d_a);
 
-/* Has at most `numioprocs` ranks do the I/O of later transfers within one node; 0 or less means
- * all. There is one file whatever `numfiles` is. Every rank gives the same values. */
+/* Has at most `numioprocs` ranks of each node do the I/O of later transfers; 0 or less means 4 for
+ * writing and 16 for reading. `numfiles` is ignored. Every rank gives the same values. */
 void DRA_Set_default_config(int numfiles, int numioprocs);
 
 #pragma GCC visibility pop

@@ -2,7 +2,9 @@
  * the formats.
  *
  * Every call is collective over the group of its arrays, or else over the default group. All ranks
- * give the same path, and must reach the same file by it. */
+ * give the same path, and must reach the same file by it. After GAX_ERR_FILE, ARMCIX_Error_errno
+ * gives the errno, or 0 if the file holds the wrong thing. In a handler or a callback, a collective
+ * call fails and changes nothing. */
 #ifndef GARRAY_GAX_IO_H
 #define GARRAY_GAX_IO_H
 
@@ -69,14 +71,15 @@ int GAX_Checkpoint_wait(int *request);
 /* Reads the named arrays back, on any number of ranks. Each of `arrays` is as GAX_Load_into takes
  * it, or is 0 and gets a new array of the stored type and shape. Every rank gets the state, whose
  * size must be `state_bytes`, unless `state` is NULL. Every file that is needed is checked against
- * its checksum before anything changes. */
+ * its checksum before anything changes. Another job may be writing checkpoints to the folder: the
+ * arrays and the state all come from one of them. */
 int GAX_Restore(const char *folder, int count, const char *const names[], int arrays[], void *state,
                 int64_t state_bytes);
 
 typedef struct {
     int count;
     char **names;
-    GAX_File_info *arrays;
+    GAX_File_info *arrays; /* `ndim` is -1 if the file can't be read; GAX_Restore tells why */
     void *state;
     int64_t state_bytes;
 } GAX_Checkpoint_info;
@@ -84,6 +87,11 @@ typedef struct {
 /* What a folder's checkpoint holds. `*info` is NULL, and the call succeeds, if there is no such
  * folder or no checkpoint in it yet. Collective over `group`. */
 int GAX_Inquire_checkpoint(int group, const char *folder, GAX_Checkpoint_info **info);
+
+/* GAX_Restore and GAX_Inquire_checkpoint in one, so that both see the same checkpoint: for a state
+ * whose size isn't known. If there is none, `*info` is NULL, and the arrays are left alone. */
+int GAX_Restore_and_inquire(const char *folder, int count, const char *const names[], int arrays[],
+                            GAX_Checkpoint_info **info);
 
 /* Local. NULL is ignored. */
 void GAX_Free_checkpoint_info(GAX_Checkpoint_info *info);

@@ -1,8 +1,8 @@
 /* SF: scratch files that all ranks read and write at byte offsets, on a shared file system.
  *
  * Calls return 0, or a code that SF_Errmsg explains. A rank sees another's writes once the writer
- * has waited for them and both have synchronized. On NFS, the writer must also call SF_Close before
- * that, and the reader SF_Open or SF_Rwtor after it. No call is thread-safe. */
+ * has waited for them and both have synchronized. On NFS, each transfer locks its pages for that,
+ * which needs a mount with locks. No call is thread-safe. */
 #ifndef GARRAY_SF_H
 #define GARRAY_SF_H
 

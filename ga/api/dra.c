@@ -7,8 +7,6 @@
 #include "ga/core/library.h"
 #include "ga/io/disk_array.h"
 
-enum { LEAST_BUFFER_BYTES = 64 << 10 };
-
 int api_dra_tolerate(const char *call, int status) {
     grt_group *group;
     if (status != ARMCIX_ERR_FILE) {
@@ -21,8 +19,8 @@ int api_dra_tolerate(const char *call, int status) {
 
 int api_dra_init(double max_memory) {
     GRT_TRY(library_check_running());
-    bool bounded = max_memory >= 0 && max_memory < JOB_BUFFER_BYTES;
-    dra_config.buffer_bytes = bounded ? grt_max((int64_t)max_memory, LEAST_BUFFER_BYTES) : 0;
+    bool bounded = max_memory >= 0 && max_memory < CHUNK_BYTES;
+    dra_config.buffer_bytes = bounded ? grt_max((int64_t)max_memory, DISK_PAGE_BYTES) : 0;
     return 0;
 }
 
@@ -81,6 +79,11 @@ static int read_section(api_section given, const disk_array *d, box *section) {
     face_read_axes(f, section->ndim, given.lo, f.base, section->lo);
     face_read_axes(f, section->ndim, given.hi, f.base - 1, section->hi);
     for (int axis = 0; axis < section->ndim; axis++)
+        if (section->hi[axis] == section->lo[axis]) { /* it is empty, wherever it lies */
+            *section = (box){.ndim = section->ndim};
+            return 0;
+        }
+    for (int axis = 0; axis < section->ndim; axis++)
         if (section->lo[axis] < 0 || section->hi[axis] < section->lo[axis] ||
             section->hi[axis] > d->shape.hi[axis])
             return PATH_FAIL(d->filename, ARMCIX_ERR_INDEX, "the section %s isn't within %s",
@@ -133,6 +136,8 @@ int api_dra_print(face f, int64_t d_a) {
     printf("  in \"%s\", %s, with the %s axis fastest\n", d->file.path.shown.text,
            grt_describe_size((double)header->file_bytes).text,
            header->fortran_order == f.reversed ? "first" : "last");
+    if (d->parts.label.count)
+        printf("  in %d parts, on disks that aren't shared\n", d->parts.label.count);
     fflush(stdout);
     return 0;
 }

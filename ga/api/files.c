@@ -18,7 +18,8 @@ int api_save(face f, int64_t g, const void *lo, const void *hi, const char *path
 int api_load(face f, const char *path, int *g) {
     grt_group *group;
     GRT_TRY(group_default(&group));
-    group_sync(group, 0); /* so that all ranks draw the same handle */
+    GRT_TRY(grt_check_collective());
+    GRT_TRY(group_sync(group, 0)); /* so that all ranks draw the same handle */
     array *a = array_new();
     array_set_name(a, path);
     int status = io_load(f, path, a, true, api_require(g, "the place for the handle"));

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "armci/job/wait.h"
+#include "ga/io/disk.h"
 
 static file_entry *files;
 static int capacity;
@@ -51,6 +52,8 @@ int file_open(file_entry *file, int flags) {
     file->readable = (flags & O_ACCMODE) != O_WRONLY;
     file->writable = (flags & O_ACCMODE) != O_RDONLY;
     file->descriptor = open(file->name, flags | O_CLOEXEC, 0666);
+    file->locks_pages =
+        file->kind == FILE_SF && file->descriptor >= 0 && disk_is_on_nfs(file->descriptor);
     return file_status(file->descriptor);
 }
 
@@ -71,18 +74,36 @@ static int check_transfer(const file_entry *file, bool writing, double offset, d
     return 0;
 }
 
-static int transfer(file_entry *file, bool writing, double offset, char *buffer, double bytes) {
-    int status = check_transfer(file, writing, offset, bytes);
-    if (status) return status;
-    double start = grt_now();
-    for (size_t done = 0, total = (size_t)bytes; done < total;) {
-        off_t at = (off_t)offset + (off_t)done;
-        ssize_t moved = writing ? pwrite(file->descriptor, buffer + done, total - done, at)
-                                : pread(file->descriptor, buffer + done, total - done, at);
+static int move(int descriptor, bool writing, int64_t offset, char *buffer, int64_t bytes) {
+    for (int64_t done = 0; done < bytes;) {
+        ssize_t moved = writing ? pwrite(descriptor, buffer + done, bytes - done, offset + done)
+                                : pread(descriptor, buffer + done, bytes - done, offset + done);
         if (moved == 0) return FILE_END;
         if (moved < 0 && errno != EINTR) return -errno;
         if (moved > 0) done += moved;
     }
+    return 0;
+}
+
+/* The lock is freed by closing the file, so this opens it once more. */
+static int move_locked(int held, bool writing, int64_t offset, char *buffer, int64_t bytes) {
+    char path[DESCRIPTOR_PATH_BYTES];
+    path_of_descriptor(path, held);
+    int descriptor = open(path, (writing ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+    if (descriptor < 0) return -errno;
+    int status = file_status(disk_lock_pages(descriptor, writing, offset, offset + bytes));
+    if (!status) status = move(descriptor, writing, offset, buffer, bytes);
+    int closed = file_status(close(descriptor));
+    return status ? status : closed;
+}
+
+static int transfer(file_entry *file, bool writing, double offset, char *buffer, double bytes) {
+    int status = check_transfer(file, writing, offset, bytes);
+    if (status) return status;
+    double start = grt_now();
+    status = (file->locks_pages && bytes >= 1 ? move_locked : move)(
+        file->descriptor, writing, (int64_t)offset, buffer, (int64_t)bytes);
+    if (status) return status;
     file_traffic *traffic = writing ? &file->writes : &file->reads;
     traffic->calls++;
     traffic->bytes += bytes;
@@ -109,6 +130,7 @@ static const char *explanation(int status) {
     case FILE_CLOSED: return "the file is closed";
     case FILE_NOT_READABLE: return "the file is open for writing only";
     case FILE_NOT_WRITABLE: return "the file is open for reading only";
+    case FILE_IN_HANDLER: return "a collective call can't be made in a handler or a callback";
     case FILE_FULL: return "the file in memory would outgrow the size that it was opened with";
     default: return status < 0 ? strerror(-status) : "not a status of EAF or SF";
     }

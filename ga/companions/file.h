@@ -17,6 +17,7 @@ enum {
     FILE_NOT_READABLE,
     FILE_NOT_WRITABLE,
     FILE_FULL,
+    FILE_IN_HANDLER,
 };
 
 enum { FILE_MESSAGE_SIZE = 80 };
@@ -37,7 +38,8 @@ typedef struct {
     char *name;
     int descriptor; /* negative while closed */
     bool readable, writable;
-    int64_t limit; /* on the length of a file in memory; 0 for a file on disk */
+    bool locks_pages; /* ranks on other hosts write to it too, over NFS */
+    int64_t limit;    /* on the length of a file in memory; 0 for a file on disk */
     file_traffic reads, writes;
 } file_entry;
 

@@ -20,6 +20,7 @@ static void wait_for_all(void) {
 int SF_Create(const char *name, SFsize_t hard_limit, SFsize_t soft_limit, SFsize_t request_size,
               int *file) {
     (void)hard_limit, (void)soft_limit, (void)request_size;
+    if (grt_check_collective()) return FILE_IN_HANDLER;
     wait_for_all(); /* one rank may still be removing an older file of this name */
     return file_add(FILE_SF, name, file_open, O_RDWR | O_CREAT, file);
 }
@@ -35,6 +36,7 @@ int SF_Create_suffix(const char *name, SFsize_t hard_limit, SFsize_t soft_limit,
 
 /* Every rank removes the name, since ranks on different disks have a file each. */
 int SF_Destroy(int file) {
+    if (grt_check_collective()) return FILE_IN_HANDLER;
     file_entry *entry = file_find(FILE_SF, file);
     int status = entry ? file_close(entry) : FILE_BAD_HANDLE;
     wait_for_all();

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 #include <time.h>
 
 #include "armci/job/wait.h"
@@ -13,7 +12,7 @@ enum { NAP_NANOSECONDS = 1000 * 1000 };
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t work, finished;
-    background_job *queue;
+    background_task *queue;
     pthread_t thread;
     bool wanted; /* the thread exists, and should go on */
 } worker = {.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -21,18 +20,18 @@ static struct {
             .finished = PTHREAD_COND_INITIALIZER};
 
 /* Entered and left with the lock. */
-static void take_and_run(background_job *b, progress *p) {
-    background_job **link = &worker.queue;
+static void take_and_run(background_task *b, progress *p) {
+    background_task **link = &worker.queue;
     while (*link && *link != b) link = &(*link)->next;
     *link = b->next;
-    b->stage = JOB_RUNNING;
+    b->stage = TASK_RUNNING;
     pthread_mutex_unlock(&worker.lock);
 
-    b->status = job_run(&b->job, p);
-    if (b->status) snprintf(b->message, sizeof b->message, "%s", ARMCIX_Error_message());
+    b->status = file_transfer_run(&b->transfer, p);
+    if (b->status) b->failure = failure_keep();
 
     pthread_mutex_lock(&worker.lock);
-    b->stage = JOB_DONE;
+    b->stage = TASK_DONE;
     pthread_cond_broadcast(&worker.finished);
 }
 
@@ -49,6 +48,7 @@ static void *serve(void *unused) {
 }
 
 static void stop_thread(void) {
+    if (!worker.wanted) return;
     pthread_mutex_lock(&worker.lock);
     worker.wanted = false;
     pthread_cond_signal(&worker.work);
@@ -56,22 +56,23 @@ static void stop_thread(void) {
     pthread_join(worker.thread, NULL);
 }
 
-/* Signals stay with the program's threads. If none can be had, jobs run as they are started. */
+LIBRARY_PHASE(LIBRARY_THREADS, .stop = stop_thread)
+
+/* Signals stay with the program's threads. If none can be had, tasks run as they are started. */
 static void start_thread(void) {
     sigset_t all, old;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &old);
     worker.wanted = !pthread_create(&worker.thread, NULL, serve, NULL);
     pthread_sigmask(SIG_SETMASK, &old, NULL);
-    if (worker.wanted) library_at_stop(stop_thread);
 }
 
-void background_start(background_job *b) {
+void background_start(background_task *b) {
     pthread_mutex_lock(&worker.lock);
     if (!worker.wanted) start_thread();
-    background_job **link = &worker.queue;
+    background_task **link = &worker.queue;
     while (*link) link = &(*link)->next;
-    b->stage = JOB_QUEUED;
+    b->stage = TASK_QUEUED;
     b->next = NULL;
     *link = b;
     if (!worker.wanted) take_and_run(b, NULL);
@@ -79,9 +80,9 @@ void background_start(background_job *b) {
     pthread_cond_signal(&worker.work);
 }
 
-bool background_is_done(const background_job *b) {
+bool background_is_done(const background_task *b) {
     pthread_mutex_lock(&worker.lock);
-    bool done = b->stage == JOB_DONE;
+    bool done = b->stage == TASK_DONE;
     pthread_mutex_unlock(&worker.lock);
     return done;
 }
@@ -97,19 +98,21 @@ static void nap(void) {
     pthread_cond_clockwait(&worker.finished, &worker.lock, CLOCK_MONOTONIC, &until);
 }
 
-int background_finish(background_job *b) {
-    progress p = job_progress(&b->job);
+int background_finish(background_task *b) {
+    progress p = file_transfer_progress(&b->transfer);
     pthread_mutex_lock(&worker.lock);
-    if (b->stage == JOB_QUEUED) take_and_run(b, &p);
-    while (b->stage != JOB_DONE) {
+    if (b->stage == TASK_QUEUED) take_and_run(b, &p);
+    while (b->stage != TASK_DONE) {
         pthread_mutex_unlock(&worker.lock);
         grt_progress();
-        progress_report(&p, b->job.done, b->job.share);
+        progress_report(&p, b->transfer.done, b->transfer.share);
         pthread_mutex_lock(&worker.lock);
-        if (b->stage != JOB_DONE) nap();
+        if (b->stage != TASK_DONE) nap();
     }
     pthread_mutex_unlock(&worker.lock);
-    if (b->status) return GRT_FAIL(b->status, "%s", b->message);
-    progress_complete(&p);
-    return 0;
+    if (b->status)
+        failure_restore(&b->failure);
+    else
+        progress_complete(&p);
+    return b->status;
 }

@@ -1,24 +1,24 @@
-/* Jobs that run while the program computes. One thread in each rank takes them in order, and never
- * calls MPI. All calls are local. */
+/* Transfers that run while the program computes. One thread in each rank takes them in order, and
+ * never calls MPI. All calls are local. */
 #ifndef GA_IO_BACKGROUND_H
 #define GA_IO_BACKGROUND_H
 
-#include "ga/io/job.h"
+#include "ga/io/file_transfer.h"
 
-typedef struct background_job {
-    job job; /* with DISK_NO_MPI */
-    enum { JOB_QUEUED, JOB_RUNNING, JOB_DONE } stage;
+typedef struct background_task {
+    file_transfer transfer; /* with CHUNKS_ON_NODE */
+    enum { TASK_QUEUED, TASK_RUNNING, TASK_DONE } stage;
     int status;
-    char message[GRT_MESSAGE_BYTES];
-    struct background_job *next;
-} background_job;
+    kept_failure failure;
+    struct background_task *next;
+} background_task;
 
-/* The job, its file and its array must stay until background_finish has returned. */
-void background_start(background_job *b);
+/* The task, its file and its array must stay until background_finish has returned. */
+void background_start(background_task *b);
 
-bool background_is_done(const background_job *b);
+bool background_is_done(const background_task *b);
 
-/* Waits for the job, and gives its status and message. It may be called again. */
-int background_finish(background_job *b);
+/* Waits for the task, and gives its status, message and errno. It may be called again. */
+int background_finish(background_task *b);
 
 #endif

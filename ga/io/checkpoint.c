@@ -2,7 +2,6 @@
 #include "ga/io/checkpoint.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,10 +9,12 @@
 #include "ga/core/library.h"
 #include "ga/io/background.h"
 #include "ga/io/folder.h"
+#include "ga/io/snapshot.h"
 
 typedef struct {
     npy_file file;
-    background_job work;
+    checksum sum;
+    background_task task;
     array *snapshot; /* while it is written in the background */
 } array_writer;
 
@@ -59,10 +60,11 @@ int checkpoint_begin(collective *call, const checkpoint_set *set, int status) {
     return io_begin(call, set->group, set->folder, digest, status);
 }
 
-static int create_file(const npy_file *file) {
-    int descriptor = open(file->path.real, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0) return SYSTEM_FAIL(&file->path, "create");
-    int status = disk_resize(&file->path, descriptor, file->header.file_bytes, true);
+static int create_file(array_writer *part) {
+    const disk_path *path = &part->file.path;
+    int descriptor = open(path->real, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0) return SYSTEM_FAIL(path, "create");
+    int status = npy_file_start(&part->file, descriptor, true, &part->sum);
     close(descriptor);
     return status;
 }
@@ -71,17 +73,14 @@ static int add_array(writer *w, const char *name, const array *a) {
     array_writer *part = &w->arrays[w->manifest.count];
     manifest_entry *entry = manifest_add(&w->manifest, name);
     box whole = layout_whole(&a->layout);
+    part->file = NPY_FILE_CLOSED;
     GRT_TRY(io_describe(C_FACE, &a->type, &whole, &part->file.header));
-    GRT_TRY(folder_file(&part->file.path, &w->folder.path, w->folder.generation, entry->file));
+    GRT_TRY(path_join(&part->file.path, &w->folder.draft, entry->file));
     entry->type = a->type.kind == 'V' ? 0 : a->type.code;
-    entry->bytes = part->file.header.file_bytes;
-    part->work.job = (job){.file = &part->file,
-                           .section = whole,
-                           .array = a,
-                           .patch = whole,
-                           .flags = DISK_WRITE | DISK_DURABLE,
-                           .summed = true};
-    return w->group->rank == 0 ? create_file(&part->file) : 0;
+    entry->bytes = part->sum.file_bytes = part->file.header.file_bytes;
+    part->task.transfer = io_saving(&part->file, a, &whole);
+    part->task.transfer.sum = &part->sum;
+    return w->group->rank == 0 ? create_file(part) : 0;
 }
 
 static int add_contents(writer *w, const checkpoint_set *set) {
@@ -97,24 +96,15 @@ static int add_contents(writer *w, const checkpoint_set *set) {
 }
 
 static int write_now(writer *w) {
-    for (int i = 0; i < w->manifest.count; i++) GRT_TRY(io_run(&w->arrays[i].work.job));
+    for (int i = 0; i < w->manifest.count; i++) GRT_TRY(io_run(&w->arrays[i].task.transfer));
     return 0;
 }
 
 static int write_snapshots(writer *w) {
-    for (int i = 0; i < w->manifest.count; i++) {
-        array_writer *part = &w->arrays[i];
-        job *j = &part->work.job;
-        layout same;
-        layout_copy(&same, &j->array->layout);
-        GRT_TRY(array_create_unfilled(j->array, &same, "snapshot", C_FACE, &part->snapshot));
-        const grt_segment *copy = part->snapshot->segment;
-        memcpy(grt_own_block(copy), grt_own_block(j->array->segment), copy->bytes);
-        j->array = part->snapshot;
-        j->flags |= DISK_NO_MPI;
-    }
+    for (int i = 0; i < w->manifest.count; i++)
+        GRT_TRY(snapshot_take(&w->arrays[i].task.transfer, &w->arrays[i].snapshot));
     grt_barrier(w->group);
-    for (int i = 0; i < w->manifest.count; i++) background_start(&w->arrays[i].work);
+    for (int i = 0; i < w->manifest.count; i++) background_start(&w->arrays[i].task);
     w->started = true;
     return 0;
 }
@@ -122,7 +112,7 @@ static int write_snapshots(writer *w) {
 static void record_checksums(writer *w) {
     int count = w->manifest.count;
     uint32_t *shares = grt_new(count + 1, sizeof *shares);
-    for (int i = 0; i < count; i++) shares[i] = checksum_share(&w->arrays[i].work.job.sum);
+    for (int i = 0; i < count; i++) shares[i] = checksum_share(&w->arrays[i].sum);
     io_merge_checksums(w->group, shares, count);
     for (int i = 0; i < count; i++)
         w->manifest.entries[i].checksum = checksum_finish(shares[i], w->manifest.entries[i].bytes);
@@ -132,7 +122,7 @@ static void record_checksums(writer *w) {
 /* Publishes or discards the checkpoint, and frees the writer. */
 static int finish(writer *w, int status) {
     for (int i = 0; i < w->manifest.count && w->started; i++) {
-        int outcome = background_finish(&w->arrays[i].work);
+        int outcome = background_finish(&w->arrays[i].task);
         if (outcome) status = outcome;
     }
     status = grt_agree(w->group, status);
@@ -150,17 +140,17 @@ static int finish(writer *w, int status) {
 
 /* A checkpoint that failed unseen must not end as a success. */
 static void complete_all(void) {
-    char cause[GRT_MESSAGE_BYTES] = "";
+    kept_failure failure = {.message = ""};
     while (pending)
-        if (checkpoint_complete(pending->request, NULL))
-            snprintf(cause, sizeof cause, "%s", ARMCIX_Error_message());
-    if (!*cause) return;
-    grt_set_message("%s", cause);
+        if (checkpoint_complete(pending->request, NULL)) failure = failure_keep();
+    if (!*failure.message) return;
+    failure_restore(&failure);
     grt_die("GA_Terminate");
 }
 
-static int enlist(writer *w) {
-    library_at_stop(complete_all);
+LIBRARY_PHASE(LIBRARY_CHECKPOINTS, .stop = complete_all)
+
+static int add_pending(writer *w) {
     writer **link = &pending;
     while (*link) link = &(*link)->next;
     *link = w;
@@ -178,7 +168,7 @@ static int write_set(const checkpoint_set *set, int *request) {
     status = add_contents(w, set);
     if (!status) status = request ? write_snapshots(w) : write_now(w);
     if (status || !request || !set->count) return finish(w, status);
-    *request = enlist(w);
+    *request = add_pending(w);
     return 0;
 }
 
@@ -189,6 +179,7 @@ int checkpoint_write(const checkpoint_set *set, int *request, int status) {
 }
 
 int checkpoint_complete(int request, bool *done) {
+    GRT_TRY(grt_check_collective());
     writer **link = &pending;
     while (*link && (*link)->request != request) link = &(*link)->next;
     writer *w = *link;
@@ -196,8 +187,8 @@ int checkpoint_complete(int request, bool *done) {
     if (done) {
         int64_t writing = 0;
         for (int i = 0; i < w->manifest.count; i++)
-            writing |= !background_is_done(&w->arrays[i].work);
-        grt_agree_max(w->group, 0, &writing, 1);
+            writing |= !background_is_done(&w->arrays[i].task);
+        GRT_TRY(grt_agree_max(w->group, 0, &writing, 1));
         *done = !writing;
         if (writing) return 0;
     }

@@ -23,8 +23,9 @@ int checkpoint_write(const checkpoint_set *set, int *request, int status);
 /* Ends the request, unless `done` is given and some rank is still writing. */
 int checkpoint_complete(int request, bool *done);
 
-/* Arrays that aren't allocated are treated as by io_prepare, and stay so after a failure. */
-int checkpoint_restore(const checkpoint_set *set, int status);
+/* Arrays that aren't allocated are treated as by io_prepare, and stay so after a failure. With
+ * `info`, it describes what it has read, or leaves that alone if the folder has no checkpoint. */
+int checkpoint_restore(const checkpoint_set *set, GAX_Checkpoint_info **info, int status);
 
 int checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoint_info **info,
                        int status);

@@ -1,9 +1,8 @@
-/* One rank's access to a file. All of it is local. */
+/* One rank's access to a file, by pread and pwrite. All of it is local. */
 #ifndef GA_IO_DISK_H
 #define GA_IO_DISK_H
 
 #include <limits.h>
-#include <mpi.h>
 #include <sys/stat.h>
 
 #include "ga/io/text.h"
@@ -24,31 +23,52 @@ void path_of_descriptor(char path[DESCRIPTOR_PATH_BYTES], int descriptor);
 /* Whether `path` is still a name of the descriptor's file. */
 bool path_names(const char *path, int descriptor);
 
-/* Fails with the path, `action` (such as "write") and what errno says. */
+/* A random number, for a name that no host has looked up before. NFS clients cache what a name
+ * leads to, so another host may find an older file under a name that is used twice. */
+uint64_t path_unique_number(void);
+
+/* Fails with the path, `action` (such as "write") and errno. */
 #define SYSTEM_FAIL(path, action) (path_explain_errno(path, action), ARMCIX_ERR_FILE)
 GRT_COLD void path_explain_errno(const disk_path *path, const char *action);
 
+/* NFS writes whole pages back, so two hosts must not write to one page at a time. This is the
+ * largest page size of Linux's ports. */
+enum { DISK_PAGE_BYTES = 64 << 10 };
+
 enum {
     DISK_WRITE = 1,
-    DISK_DURABLE = 2, /* closing waits until what was written is on the disk */
-    /* pread and pwrite in place of MPI-IO: for headers, and for requests that advance while the
-     * program computes. MPI's own advance only inside MPI calls, which our thread may not make. */
-    DISK_NO_MPI = 4
+    DISK_DURABLE = 2 /* closing waits until what was written is on the disk */
 };
 
 typedef struct {
     const disk_path *path;
     unsigned flags;
     int descriptor;
-    MPI_File handle;
     int64_t unflushed; /* bytes written since the disk was last set to work */
 } disk_file;
 
-/* Opens a regular file that exists. */
+/* Tells whether ranks have opened the same file. Device numbers differ between hosts. */
+typedef struct {
+    uint64_t inode;
+    int64_t bytes;
+    struct timespec changed;
+} disk_identity;
+
+bool disk_same_file(const disk_identity *a, const disk_identity *b);
+
+/* Opens a regular file that exists. On NFS, it then shows what other hosts wrote before they closed
+ * it. */
 int disk_open(disk_file *file, const disk_path *path, unsigned flags);
 
-/* The same, for a caller that wants only the descriptor, and will close it. */
-int disk_hold(const disk_path *path, unsigned flags, int *descriptor, uint64_t *inode);
+/* The same, for a caller that keeps the descriptor, and will close it. DISK_WRITE allows reading
+ * too. After a failure, `*descriptor` is -1. */
+int disk_hold(const disk_path *path, unsigned flags, int *descriptor, disk_identity *identity);
+
+/* Opens a file that is held, without asking the file system again. `path` is for messages. */
+int disk_open_held(disk_file *file, const disk_path *path, unsigned flags, int descriptor);
+
+/* Adds to the message of a file that the first rank has seen, if this rank finds it missing. */
+int disk_explain_unshared(int status);
 
 /* Reads or writes, as the file was opened for, all of the bytes. */
 int disk_move(disk_file *file, int64_t offset, void *data, int64_t bytes);
@@ -56,13 +76,36 @@ int disk_move(disk_file *file, int64_t offset, void *data, int64_t bytes);
 /* Gives `status`, or if that is 0, its own. */
 int disk_close(disk_file *file, int status);
 
-/* Reads up to `limit` bytes from a file's start into memory that the caller frees. */
-int disk_read_start(const disk_path *path, int64_t limit, char **bytes, struct stat *facts);
+/* Writes the first bytes of a held file, so that other hosts find them there. */
+int disk_write_start(const disk_path *path, int descriptor, unsigned flags, const void *data,
+                     int64_t bytes);
+
+/* Reads the first bytes of a held file into memory that the caller frees, also after a failure. */
+int disk_read_start(const disk_path *path, int descriptor, int64_t bytes, char **data);
 
 /* Makes a file's size `bytes`. With `reserve`, a lack of space shows now where it can. */
 int disk_resize(const disk_path *path, int descriptor, int64_t bytes, bool reserve);
 
+/* Removes a held file, unless `path` has come to name another. */
+int disk_remove(const disk_path *path, int descriptor);
+
 /* Waits until the list of names in the folder that holds `path` is on the disk. */
 int disk_sync_parent(const disk_path *path);
+
+/* ---- locks ---- */
+
+bool disk_is_on_nfs(int descriptor);
+
+/* For writers that can't divide a file's pages among themselves: waits for a lock on the pages of a
+ * range, which also drops this host's outdated copies of them. Closing the descriptor writes them
+ * back, and unlocks. Gives -1 and errno, or 0. */
+int disk_lock_pages(int descriptor, bool writing, int64_t first, int64_t end);
+
+/* Tries flock with LOCK_SH or LOCK_EX, and tells whether another process has the lock. Use it only
+ * on files without data: on NFS it blocks the locks above. */
+bool disk_locked_by_another(int descriptor, int kind);
+
+/* Closes such a file, and frees its lock even if a forked child has the descriptor too. */
+void disk_close_lock(int descriptor);
 
 #endif

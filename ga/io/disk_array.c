@@ -1,10 +1,10 @@
 /* The table of disk arrays. */
 #include "ga/io/disk_array.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "dra.h"
 #include "ga/core/library.h"
@@ -27,16 +27,32 @@ int dra_find(int64_t handle, disk_array **d) {
     return *d ? 0 : GRT_FAIL(ARMCIX_ERR_HANDLE, "%" PRId64 " is not an open disk array", handle);
 }
 
-static void forget(disk_array *d) {
-    disk_array **link = &open_arrays;
-    while (*link && *link != d) link = &(*link)->next;
-    *link = d->next;
-    close(d->descriptor);
+dataset dra_dataset(const disk_array *d) {
+    if (d->parts.label.count) return parts_dataset(&d->parts, &d->file.header);
+    dataset set = npy_dataset(&d->file);
+    if (set.file.rank == DATASET_ANY_RANK) { /* NFS shows other hosts' writes only after an open */
+        set.path = &d->reopened;
+        set.file.descriptor = -1;
+    }
+    return set;
+}
+
+static void release(disk_array *d) {
+    npy_file_close(&d->file);
+    parts_close(&d->parts);
     free(d->filename);
     free(d);
 }
 
+static void forget(disk_array *d) {
+    disk_array **link = &open_arrays;
+    while (*link && *link != d) link = &(*link)->next;
+    *link = d->next;
+    release(d);
+}
+
 int dra_close_all(void) {
+    GRT_TRY(grt_check_collective());
     int status = dra_complete_all(NULL);
     while (open_arrays) forget(open_arrays);
     dra_config = (dra_settings){0};
@@ -48,42 +64,65 @@ static void close_at_stop(void) {
     if (dra_close_all()) grt_die("GA_Terminate");
 }
 
-/* Ends the call that found `file` on the first rank. Every rank holds the file from now on, so that
- * transfers never reach another that takes its name. */
-static int enlist(collective *call, int status, npy_file *file, const char *filename, int64_t mode,
-                  int *handle) {
-    int descriptor = -1;
-    status = io_share(call->group, status, file, sizeof *file);
-    if (!status)
-        status = disk_hold(&file->path, mode == DRA_R ? 0 : DISK_WRITE, &descriptor, &file->inode);
+LIBRARY_PHASE(LIBRARY_DISK_ARRAYS, .stop = close_at_stop)
+
+static disk_array *new_disk_array(const char *filename, int64_t mode) {
+    disk_array *d = grt_new(1, sizeof *d);
+    d->readable = mode != DRA_W;
+    d->writable = mode != DRA_R;
+    d->filename = grt_clone(filename, strlen(filename) + 1, 1);
+    d->file = NPY_FILE_CLOSED;
+    d->file.path.shown = text_shown(filename);
+    return d;
+}
+
+static unsigned hold_flags(const disk_array *d) { return d->writable ? DISK_WRITE : 0; }
+
+/* Ends the call that made or opened a disk array, and gives that a handle. */
+static int add_to_table(collective *call, int status, disk_array *d, int *handle) {
     status = io_end(call, status);
     if (status) {
-        if (descriptor >= 0) close(descriptor);
+        release(d);
         return status;
     }
-    library_at_stop(close_at_stop);
-    disk_array *d = grt_new(1, sizeof *d);
-    *d = (disk_array){.handle = FIRST_HANDLE,
-                      .readable = mode != DRA_W,
-                      .writable = mode != DRA_R,
-                      .type = convert_exact_code(file->header.type, file->header.code),
-                      .shape = job_orient(&file->header.shape, file->header.fortran_order),
-                      .filename = grt_clone(filename, strlen(filename) + 1, 1),
-                      .file = *file,
-                      .place = file->path,
-                      .descriptor = descriptor,
-                      .next = open_arrays};
-    path_of_descriptor(d->file.path.real, descriptor);
-    while (lookup(d->handle)) d->handle--;
+    const npy_header *header = &d->file.header;
+    d->type = convert_exact_code(header->type, header->code);
+    d->shape = box_orient(&header->shape, header->fortran_order);
+    d->on_nfs = d->file.held.descriptor >= 0 && disk_is_on_nfs(d->file.held.descriptor);
+    d->reopened.shown = d->file.path.shown;
+    path_of_descriptor(d->reopened.real, d->file.held.descriptor);
+    if (d->parts.label.count) d->file.identity.inode = d->parts.label.id;
+
+    for (d->handle = FIRST_HANDLE; lookup(d->handle);) d->handle--;
+    d->next = open_arrays;
     open_arrays = d;
     *handle = d->handle;
     return 0;
 }
 
-/* Only the first rank's path counts: programs put each rank's number or folder in theirs. */
+/* Has every rank hold the file at the first rank's path, and tells whether all could. With
+ * `is_new`, no other file can have that name. */
+static int hold_everywhere(grt_group *group, int status, disk_array *d, bool is_new, bool *shared) {
+    npy_file *file = &d->file;
+    npy_file_close(file);
+    GRT_TRY(io_share(group, status, file, sizeof *file));
+    disk_identity found;
+    status = disk_hold(&file->path, hold_flags(d), &file->held.descriptor, &found);
+    bool missing = group->rank != 0 && failed_with(status, ENOENT);
+    int64_t unshared = missing || (!status && !is_new && !disk_same_file(&found, &file->identity));
+    if (!status && group->rank == 0 && !is_new && found.inode != file->identity.inode)
+        status = FILE_FAIL(file->path.shown.text, "it was replaced as it was opened");
+    if (!status) file->identity = found;
+    status = grt_agree_max(group, missing ? 0 : status, &unshared, 1);
+    *shared = !unshared;
+    return status;
+}
+
+/* Paths aren't compared: programs put each rank's number or folder in theirs. */
 static int begin(collective *call, const char *filename, int64_t mode, int status) {
     grt_group *group;
     GRT_TRY(group_default(&group));
+    GRT_TRY(grt_check_collective());
     if (!status && !filename) status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the path is a null pointer");
     if (!status && mode != DRA_R && mode != DRA_W && mode != DRA_RW)
         status = GRT_FAIL(ARMCIX_ERR_ARGUMENT,
@@ -118,61 +157,92 @@ static int describe(const element_type *type, const box *shape, const int64_t ty
     int64_t run = typical_run(shape, typical, false);
     if (run * type->size >= SHORT_RUN_BYTES || typical_run(shape, typical, true) <= 8 * run)
         return 0;
-    box reversed = job_orient(shape, true);
+    box reversed = box_orient(shape, true);
     return io_describe(FORTRAN_FACE, type, &reversed, header);
 }
 
 /* The file is sparse: programs often ask for far more than they write. */
-static int create_file(npy_file *file, const char *filename) {
-    draft d;
-    npy_text text;
-    GRT_TRY(npy_format(&file->header, &text));
-    GRT_TRY(path_resolve(&file->path, filename));
-    GRT_TRY(draft_open(&d, &file->path));
-    int status = draft_write(&d, text.bytes, file->header.data_start, false);
-    if (!status) status = disk_resize(&d.path, d.descriptor, file->header.file_bytes, false);
-    return draft_close(&d, status, false);
+static int open_draft(draft *file, disk_array *d) {
+    disk_path target;
+    GRT_TRY(path_resolve(&target, d->filename));
+    GRT_TRY(draft_open(file, &target));
+    d->file.path = file->path;
+    int status = npy_file_start(&d->file, file->descriptor, false, NULL);
+    if (status) draft_discard(file);
+    return status;
+}
+
+/* If some rank can't see the draft, its node has a disk of its own. */
+static int create(grt_group *group, disk_array *d) {
+    draft file;
+    bool shared = false;
+    int status = group->rank == 0 ? open_draft(&file, d) : 0;
+    bool has_draft = group->rank == 0 && !status;
+    status = hold_everywhere(group, status, d, true, &shared);
+    if (status || shared) {
+        if (has_draft) {
+            d->file.path = file.target;
+            status = draft_close(&file, status, false);
+        }
+        return io_share(group, status, &d->file.path, sizeof d->file.path);
+    }
+    if (has_draft) draft_discard(&file);
+    npy_file_close(&d->file);
+    return parts_create(group, d->filename, &d->file.header, hold_flags(d), &d->parts);
 }
 
 int dra_create(const element_type *type, const box *shape, const int64_t typical[],
                const char *name, const char *filename, int64_t mode, int status, int *handle) {
     collective call;
-    npy_file file = {0};
-    if (!status) status = describe(type, shape, typical, name ? name : "", &file.header);
+    npy_header header = {0};
+    if (!status) status = describe(type, shape, typical, name ? name : "", &header);
     GRT_TRY(begin(&call, filename, mode, status));
-    status = call.group->rank == 0 ? create_file(&file, filename) : 0;
-    return enlist(&call, status, &file, filename, mode, handle);
+    disk_array *d = new_disk_array(filename, mode);
+    d->file.header = header;
+    return add_to_table(&call, create(call.group, d), d, handle);
 }
 
 /* ---- opening and closing ---- */
 
-static int read_header(npy_file *file, const char *filename, int64_t mode) {
-    GRT_TRY(path_resolve(&file->path, filename));
-    if (io_read_header(file)) return ARMCIX_ERR_FILE;
-    if (mode != DRA_R && file->header.type.swapped)
-        return FILE_FAIL(filename, "its byte order isn't this machine's, so it can only be read");
+static int read_header(disk_array *d) {
+    GRT_TRY(path_resolve(&d->file.path, d->filename));
+    int status = npy_file_open(&d->file);
+    return status ? ARMCIX_ERR_FILE : 0;
+}
+
+/* If other ranks can't see the first one's file, that rank moves all the data. */
+static int open_whole(grt_group *group, disk_array *d) {
+    bool shared = false;
+    GRT_TRY(hold_everywhere(group, group->rank == 0 ? read_header(d) : 0, d, false, &shared));
+    if (shared) return 0;
+    if (group->rank != 0) npy_file_close(&d->file);
+    d->file.held.rank = group->world_rank[0];
     return 0;
 }
 
 int dra_open(const char *filename, int64_t mode, int status, int *handle) {
     collective call;
-    npy_file file = {0};
     GRT_TRY(begin(&call, filename, mode, status));
-    status = call.group->rank == 0 ? read_header(&file, filename, mode) : 0;
-    return enlist(&call, status, &file, filename, mode, handle);
+    disk_array *d = new_disk_array(filename, mode);
+    status = parts_open(call.group, filename, hold_flags(d), &d->parts, &d->file.header);
+    if (!status && !d->parts.label.count) status = open_whole(call.group, d);
+    if (!status && d->writable && d->file.header.type.swapped)
+        status = FILE_FAIL(filename, "its byte order isn't this machine's, so it can only be read");
+    return add_to_table(&call, status, d, handle);
 }
 
-static int remove_file(const disk_array *d) {
-    if (!path_names(d->place.real, d->descriptor)) return 0;
-    return unlink(d->place.real) ? SYSTEM_FAIL(&d->place, "remove") : 0;
+static int remove_files(const grt_group *group, const disk_array *d) {
+    if (d->parts.label.count) return parts_remove(&d->parts);
+    return group->rank == 0 ? disk_remove(&d->file.path, d->file.held.descriptor) : 0;
 }
 
-int dra_close(disk_array *d, bool delete_file) {
+int dra_close(disk_array *d, bool delete_files) {
     collective call;
     grt_group *group;
     GRT_TRY(group_default(&group));
+    GRT_TRY(grt_check_collective());
     GRT_TRY(collective_begin(&call, group, dra_complete_all(d)));
-    int status = delete_file && group->rank == 0 ? remove_file(d) : 0;
+    int status = delete_files ? remove_files(group, d) : 0;
     forget(d);
     return io_end(&call, status);
 }

@@ -3,6 +3,7 @@
 #ifndef GA_IO_DISK_ARRAY_H
 #define GA_IO_DISK_ARRAY_H
 
+#include "ga/io/disk_parts.h"
 #include "ga/io/files.h"
 
 typedef struct disk_array {
@@ -11,9 +12,13 @@ typedef struct disk_array {
     int type;
     box shape;
     char *filename; /* as the program gave it */
-    npy_file file;  /* its path leads to the held file, whatever becomes of the name */
-    disk_path place;
-    int descriptor;
+
+    /* Ranks hold its file or its parts open, so that transfers never reach another file that takes
+     * the name. Of one in parts, `file` has only the header and the path to show. */
+    npy_file file;
+    disk_parts parts;
+    disk_path reopened; /* leads to the held file */
+    bool on_nfs;
     struct disk_array *next;
 } disk_array;
 
@@ -25,13 +30,14 @@ typedef struct {
 extern dra_settings dra_config;
 
 int dra_find(int64_t handle, disk_array **d);
+dataset dra_dataset(const disk_array *d);
 
 /* These are collective over the default group. `status` is the caller's verdict on its arguments.
  * `typical` has the extents of a usual section, with 0 where unknown. */
 int dra_create(const element_type *type, const box *shape, const int64_t typical[],
                const char *name, const char *filename, int64_t mode, int status, int *handle);
 int dra_open(const char *filename, int64_t mode, int status, int *handle);
-int dra_close(disk_array *d, bool delete_file);
+int dra_close(disk_array *d, bool delete_files);
 
 /* Completes all requests, and forgets all disk arrays. */
 int dra_close_all(void);

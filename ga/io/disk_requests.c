@@ -14,7 +14,7 @@ enum { AT_ONCE_BYTES = 256 << 10 };
 typedef struct request {
     int number;
     const disk_array *disk;
-    background_job work;
+    background_task task;
     array view;      /* outlives the array, should that be destroyed or redistributed */
     storage *memory; /* and so does this */
     struct request *next;
@@ -22,6 +22,17 @@ typedef struct request {
 
 static request *pending; /* oldest first */
 static int last_number;
+
+static int check_holder(const dra_transfer *t, dataset_file file) {
+    if (file.rank == DATASET_ANY_RANK || grt_group_rank_of(t->array->group, file.rank) >= 0)
+        return 0;
+    return PATH_FAIL(t->disk->file.path.shown.text, ARMCIX_ERR_ARGUMENT,
+                     "only rank %d reaches some of it, on a disk that isn't shared, and %s \"%s\"",
+                     file.rank,
+                     t->array->mirrored ? "the nodes work apart on mirrored array"
+                                        : "is not in the group of array",
+                     text_shown(t->array->name).text);
+}
 
 static int check_transfer(face f, const dra_transfer *t) {
     const disk_array *d = t->disk;
@@ -35,8 +46,11 @@ static int check_transfer(face f, const dra_transfer *t) {
                          t->array->type.name);
     GRT_TRY(io_check_type(&d->file, t->array));
     if (!t->writing) GRT_TRY(array_check_writable(t->array));
+    GRT_TRY(check_holder(t, d->file.held));
+    for (int i = 0; i < d->parts.label.count; i++) GRT_TRY(check_holder(t, d->parts.files[i]));
 
-    box patch = job_orient(&t->patch, t->transposed);
+    box patch = box_orient(&t->patch, t->transposed);
+    if (!box_volume(&patch) && !box_volume(&t->section)) return 0;
     bool same = patch.ndim == t->section.ndim;
     for (int axis = 0; same && axis < patch.ndim; axis++)
         same = box_extent(&patch, axis) == box_extent(&t->section, axis);
@@ -47,35 +61,53 @@ static int check_transfer(face f, const dra_transfer *t) {
                      face_shape_text(f, &patch).text, t->transposed ? " once transposed" : "");
 }
 
-static job plan(const dra_transfer *t) {
+static file_transfer plan(const dra_transfer *t) {
     bool stored_reversed = t->disk->file.header.fortran_order;
-    return (job){.file = &t->disk->file,
-                 .section = job_orient(&t->section, stored_reversed),
-                 .array = t->array,
-                 .patch = t->patch,
-                 .transposed = t->transposed != stored_reversed && t->patch.ndim > 1,
-                 .flags = DISK_NO_MPI | (t->writing ? DISK_WRITE : 0),
-                 .buffer_bytes = dra_config.buffer_bytes,
-                 .movers = dra_config.movers};
+    return (file_transfer){.dataset = dra_dataset(t->disk),
+                           .section = box_orient(&t->section, stored_reversed),
+                           .array = t->array,
+                           .patch = t->patch,
+                           .transposed = t->transposed != stored_reversed && t->patch.ndim > 1,
+                           .flags = t->writing ? DISK_WRITE : 0,
+                           .by_owner = !t->writing,
+                           .locks_pages =
+                               t->disk->on_nfs && array_callers(t->array)->size < grt_job.size,
+                           .chunk_bytes = dra_config.buffer_bytes,
+                           .node_movers = dra_config.movers};
 }
 
 static bool overlap(box a, const box *b) { return box_clip(&a, b); }
 
-static bool conflict(const job *a, const job *b) {
-    bool same_file = a->file->inode == b->file->inode;
-    return ((a->flags | b->flags) & DISK_WRITE && same_file && overlap(a->section, &b->section)) ||
-           (!(a->flags & b->flags & DISK_WRITE) && a->array->segment == b->array->segment &&
-            overlap(a->patch, &b->patch));
+/* From the first page that a section touches to the last. */
+static box pages_of(const file_transfer *t) {
+    const dataset *d = &t->dataset;
+    int64_t first = section_number_in(&d->shape, &t->section, 0);
+    int64_t end = section_number_in(&d->shape, &t->section, box_volume(&t->section) - 1) + 1;
+    return (box){1,
+                 {(d->start + first * d->type.size) / DISK_PAGE_BYTES},
+                 {grt_divide_up(d->start + end * d->type.size, DISK_PAGE_BYTES)}};
 }
 
-/* Another rank may have had these elements in the earlier job, so this comes before the sync. */
-static int await_conflicts(const job *j) {
-    for (request *r = pending; r; r = r->next)
-        if (conflict(&r->work.job, j)) GRT_TRY(background_finish(&r->work));
+static bool conflict(const request *r, const disk_array *disk, const file_transfer *b) {
+    const file_transfer *a = &r->task.transfer;
+    if (!(a->flags & b->flags & DISK_WRITE) && a->array->segment == b->array->segment &&
+        overlap(a->patch, &b->patch))
+        return true;
+    if (!((a->flags | b->flags) & DISK_WRITE) ||
+        r->disk->file.identity.inode != disk->file.identity.inode)
+        return false;
+    if (grt_job.nodes == 1) return overlap(a->section, &b->section);
+    box pages = pages_of(b); /* hosts may not work on one page at a time */
+    return overlap(pages_of(a), &pages);
+}
+
+static int await_conflicts(const disk_array *disk, const file_transfer *t) {
+    for (request *r = pending; r && box_volume(&t->section); r = r->next)
+        if (conflict(r, disk, t)) GRT_TRY(background_finish(&r->task));
     return 0;
 }
 
-static void enlist(const dra_transfer *t) {
+static void start_in_background(const dra_transfer *t) {
     request *r = grt_new(1, sizeof *r), **link = &pending;
     const array *a = t->array;
     r->number = last_number;
@@ -84,11 +116,12 @@ static void enlist(const dra_transfer *t) {
         (array){.segment = a->segment, .type = a->type, .mirrored = a->mirrored, .group = a->group};
     layout_copy(&r->view.layout, &a->layout);
     r->memory = storage_retain(a);
-    r->work.job = plan(t);
-    r->work.job.array = &r->view;
+    r->task.transfer = plan(t);
+    r->task.transfer.array = &r->view;
+    r->task.transfer.chunks = CHUNKS_ON_NODE;
     while (*link) link = &(*link)->next;
     *link = r;
-    background_start(&r->work);
+    background_start(&r->task);
 }
 
 static void announce(face f, const dra_transfer *t) {
@@ -99,29 +132,35 @@ static void announce(face f, const dra_transfer *t) {
     fflush(stdout);
 }
 
+/* The thread may not call MPI, so what has to cross between nodes is moved at once. */
+static int move_chunks_off_node(file_transfer *t) {
+    bool by_owner =
+        t->by_owner && !t->dataset.part_count && t->dataset.file.rank == DATASET_ANY_RANK;
+    if (t->array->group->nodes == 1 || by_owner) return 0;
+    t->chunks = CHUNKS_OFF_NODE;
+    return group_sync(t->array->group, file_transfer_run(t, NULL));
+}
+
 int dra_start(face f, const dra_transfer *t, int status, int *number) {
-    collective call;
     grt_group *group = array_callers(t->array);
+    GRT_TRY(grt_check_collective());
     if (!status) status = check_transfer(f, t);
-    if (status) return collective_begin(&call, group, status);
-    job j = plan(t);
-    GRT_TRY(collective_begin(&call, group, await_conflicts(&j)));
+    if (status) return group_sync(group, status);
+    file_transfer transfer = plan(t);
+    /* Another rank may have had the same elements in an earlier request, so no mask applies. */
+    GRT_TRY(group_sync(group, await_conflicts(t->disk, &transfer)));
 
     *number = last_number = last_number % INT32_MAX + 1;
     if (dra_config.verbose && group->rank == 0) announce(f, t);
-    if (box_volume(&t->patch) * t->array->type.size <= AT_ONCE_BYTES) {
-        status = io_run(&j);
-        collective_end_synced(&call);
-        return status;
-    }
-    enlist(t);
-    collective_end_synced(&call);
+    if (box_volume(&t->patch) * t->array->type.size <= AT_ONCE_BYTES) return io_run(&transfer);
+    GRT_TRY(move_chunks_off_node(&transfer));
+    start_in_background(t);
     return 0;
 }
 
 static int retire(request **link) {
     request *r = *link;
-    int status = group_sync(array_callers(&r->view), background_finish(&r->work));
+    int status = group_sync(array_callers(&r->view), background_finish(&r->task));
     *link = r->next;
     storage_release(r->memory);
     layout_free(&r->view.layout);
@@ -130,6 +169,7 @@ static int retire(request **link) {
 }
 
 int dra_complete(int64_t number, bool *done) {
+    GRT_TRY(grt_check_collective());
     request **link = &pending;
     while (*link && (*link)->number != number) link = &(*link)->next;
     if (done) *done = true;
@@ -138,8 +178,8 @@ int dra_complete(int64_t number, bool *done) {
         return GRT_FAIL(ARMCIX_ERR_HANDLE, "%" PRId64 " is not a request", number);
     }
     if (done) {
-        int64_t working = !background_is_done(&(*link)->work);
-        grt_agree_max(array_callers(&(*link)->view), 0, &working, 1);
+        int64_t working = !background_is_done(&(*link)->task);
+        GRT_TRY(grt_agree_max(array_callers(&(*link)->view), 0, &working, 1));
         *done = !working;
         if (working) return 0;
     }

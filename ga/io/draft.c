@@ -13,41 +13,73 @@
 #include "ga/io/checksum.h"
 
 #define ACCESS_LIST "system.posix_acl_access"
+#define SUFFIX ".partial"
 
-enum { MOST_DRAFTS = 1000 };
-
-bool draft_locked_by_another(int descriptor) {
-    return flock(descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
-}
+enum { MOST_DRAFTS = 1000, NUMBER_DIGITS = 16 };
 
 static bool claim(int descriptor, const char *path) {
-    return !draft_locked_by_another(descriptor) && path_names(path, descriptor);
+    return !disk_locked_by_another(descriptor, LOCK_EX) && path_names(path, descriptor);
 }
 
-static void remove_if_abandoned(const char *path) {
-    int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+/* The lock ".garray-1f2e3d4c-0.partial" holds the NUMBER of ".garray-1f2e3d4c-0-NUMBER.partial". */
+static bool name_draft(char path[PATH_MAX], const char *lock, const char *number) {
+    int stem = (int)(strlen(lock) - strlen(SUFFIX));
+    return snprintf(path, PATH_MAX, "%.*s-%s" SUFFIX, stem, lock, number) < PATH_MAX;
+}
+
+static void remove_if_abandoned(const char *lock) {
+    char number[NUMBER_DIGITS + 1] = "", path[PATH_MAX];
+    int descriptor = open(lock, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) return;
-    if (claim(descriptor, path)) unlink(path);
+    if (claim(descriptor, lock)) {
+        if (pread(descriptor, number, NUMBER_DIGITS, 0) == NUMBER_DIGITS &&
+            strspn(number, "0123456789abcdef") == NUMBER_DIGITS && name_draft(path, lock, number))
+            unlink(path);
+        unlink(lock);
+    }
     close(descriptor);
 }
 
-/* A target's drafts have fixed names, so that each save clears away what a killed one left. */
-static int create(draft *d, mode_t mode) {
+/* A target's locks have fixed names, so that a save finds what a killed one left without listing
+ * the folder. */
+static int take_lock(draft *d) {
     const char *real = d->target.real, *name = strrchr(real, '/') + 1;
+    char *lock = d->lock_path.real;
     for (int number = 0; number < MOST_DRAFTS; number++) {
         errno = ENAMETOOLONG;
-        if (snprintf(d->path.real, PATH_MAX, "%.*s.garray-%08" PRIx32 "-%d.partial",
-                     (int)(name - real), real, checksum_of(name, (int64_t)strlen(name)),
-                     number) >= PATH_MAX)
+        if (snprintf(lock, PATH_MAX, "%.*s.garray-%08" PRIx32 "-%d" SUFFIX, (int)(name - real),
+                     real, checksum_of(name, (int64_t)strlen(name)), number) >= PATH_MAX)
             break;
-        remove_if_abandoned(d->path.real);
-        d->descriptor = open(d->path.real, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        if (d->descriptor < 0 && errno != EEXIST) break;
-        if (d->descriptor < 0) continue;
-        if (claim(d->descriptor, d->path.real)) return 0;
-        close(d->descriptor);
+        remove_if_abandoned(lock);
+        d->lock = open(lock, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (d->lock < 0 && errno != EEXIST) break;
+        if (d->lock < 0) continue;
+        if (claim(d->lock, lock)) return 0;
+        close(d->lock);
     }
     return SYSTEM_FAIL(&d->target, "create");
+}
+
+static void drop_lock(const draft *d) {
+    if (path_names(d->lock_path.real, d->lock)) unlink(d->lock_path.real);
+    disk_close_lock(d->lock);
+}
+
+static int create_locked(draft *d, mode_t mode) {
+    char number[NUMBER_DIGITS + 1];
+    snprintf(number, sizeof number, "%016" PRIx64, path_unique_number());
+    GRT_TRY(disk_write_start(&d->lock_path, d->lock, 0, number, NUMBER_DIGITS));
+    errno = ENAMETOOLONG;
+    if (name_draft(d->path.real, d->lock_path.real, number))
+        d->descriptor = open(d->path.real, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return d->descriptor < 0 ? SYSTEM_FAIL(&d->target, "create") : 0;
+}
+
+static int create(draft *d, mode_t mode) {
+    GRT_TRY(take_lock(d));
+    int status = create_locked(d, mode);
+    if (status) drop_lock(d);
+    return status;
 }
 
 /* With an access list, a mode's bits for the group are the most that anybody on the list may do. So
@@ -71,32 +103,44 @@ static void copy_permissions(const draft *d, const struct stat *old) {
 
 int draft_open(draft *d, const disk_path *target) {
     struct stat old;
-    *d = (draft){.path.shown = target->shown, .target = *target};
+    *d = (draft){.path.shown = target->shown,
+                 .lock_path.shown = target->shown,
+                 .target = *target,
+                 .descriptor = -1};
     if (stat(target->real, &old)) return create(d, 0666);
 
-    /* A rename needs no leave from the file that it replaces, so we ask what a write would. */
+    /* rename() ignores the target's permissions, so check them first. */
     disk_file file;
-    GRT_TRY(disk_open(&file, target, DISK_WRITE | DISK_NO_MPI));
+    GRT_TRY(disk_open(&file, target, DISK_WRITE));
     GRT_TRY(disk_close(&file, 0));
     GRT_TRY(create(d, 0600));
     copy_permissions(d, &old);
     return 0;
 }
 
-int draft_write(draft *d, const void *data, int64_t bytes, bool durable) {
-    disk_file file;
-    GRT_TRY(disk_open(&file, &d->path, DISK_WRITE | DISK_NO_MPI | (durable ? DISK_DURABLE : 0)));
-    return disk_close(&file, disk_move(&file, 0, (void *)data, bytes));
+static int publish(const draft *d) {
+    if (!path_names(d->path.real, d->descriptor))
+        return FILE_FAIL(d->target.shown.text, "another job was saving it at the same time");
+    if (!rename(d->path.real, d->target.real)) return 0;
+    /* If NFS has to send the request twice, the second fails because the first succeeded. */
+    int status = SYSTEM_FAIL(&d->target, "replace");
+    return path_names(d->target.real, d->descriptor) ? 0 : status;
+}
+
+void draft_discard(draft *d) {
+    unlink(d->path.real);
+    close(d->descriptor);
+    drop_lock(d);
 }
 
 int draft_close(draft *d, int status, bool durable) {
-    bool ours = path_names(d->path.real, d->descriptor);
-    if (!status && !ours)
-        status = FILE_FAIL(d->target.shown.text, "another job was saving it at the same time");
-    if (!status && rename(d->path.real, d->target.real))
-        status = SYSTEM_FAIL(&d->target, "replace");
-    d->published = !status;
-    if (status && ours) unlink(d->path.real);
+    if (!status) status = publish(d);
+    if (status) {
+        draft_discard(d);
+        return status;
+    }
+    d->published = true;
     close(d->descriptor);
-    return !status && durable ? disk_sync_parent(&d->target) : status;
+    drop_lock(d);
+    return durable ? disk_sync_parent(&d->target) : 0;
 }

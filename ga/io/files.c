@@ -1,75 +1,23 @@
 #include "ga/io/files.h"
 
-#include <stdlib.h>
+#include <errno.h>
 #include <string.h>
 
 #include "ga/io/convert.h"
 #include "ga/io/draft.h"
 
-/* ---- agreeing ---- */
-
-int io_begin(collective *call, grt_group *group, const char *path, uint32_t digest, int status) {
-    if (!status && !path) status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the path is a null pointer");
-    int64_t text = path ? checksum_of(path, (int64_t)strlen(path)) : 0;
-    int64_t range[] = {text, -text, digest, -(int64_t)digest};
-    status = grt_agree_max(group, status, range, GRT_COUNT_OF(range));
-    if (!status && path && (range[0] != -range[1] || range[2] != -range[3]))
-        status = PATH_FAIL(path, ARMCIX_ERR_ARGUMENT, "other ranks gave %s",
-                           range[0] != -range[1] ? "another path" : "other arguments with it");
-    return collective_begin(call, group, status);
-}
-
-int io_end(collective *call, int status) {
-    return collective_end(call, grt_agree(call->group, status));
-}
-
-int io_share(grt_group *group, int status, void *data, int64_t bytes) {
-    GRT_TRY(grt_agree(group, status));
-    grt_broadcast(group, data, bytes, 0);
-    return 0;
-}
-
-static void combine_checksums(void *into, const void *from, int64_t count) {
-    for (int64_t i = 0; i < count; i++) ((uint32_t *)into)[i] ^= ((const uint32_t *)from)[i];
-}
-
-void io_merge_checksums(grt_group *group, uint32_t shares[], int count) {
-    enum { BATCH = GRT_RECORD_BYTES / sizeof *shares };
-    for (int first = 0; first < count; first += BATCH) {
-        int64_t batch = grt_min(BATCH, count - first);
-        grt_reduce_record(group, shares + first, batch * (int64_t)sizeof *shares, combine_checksums,
-                          batch);
-    }
-}
-
-int io_run(job *j) {
-    progress p = job_progress(j);
-    GRT_TRY(group_sync(array_callers(j->array), job_run(j, &p)));
-    progress_complete(&p);
-    return 0;
-}
-
 /* ---- headers ---- */
 
-int io_read_header(npy_file *file) {
-    char *start;
-    struct stat facts;
-    int status = disk_read_start(&file->path, NPY_HEADER_LIMIT, &start, &facts);
-    if (!status) {
-        file->inode = facts.st_ino;
-        status = npy_parse(start, grt_min(facts.st_size, NPY_HEADER_LIMIT), facts.st_size,
-                           &file->header);
-        if (status) path_blame(file->path.shown.text);
-    }
-    free(start);
-    return status;
+static int open_by_name(npy_file *file, const char *path) {
+    GRT_TRY(path_resolve(&file->path, path));
+    return npy_file_open(file);
 }
 
-static int open_together(grt_group *group, const char *path, npy_file *file) {
-    int status = 0;
-    if (group->rank == 0) status = path_resolve(&file->path, path);
-    if (group->rank == 0 && !status) status = io_read_header(file);
-    return io_share(group, status, file, sizeof *file);
+/* npy_file_close must follow, also after a failure. */
+static int open_together(const array *a, const char *path, npy_file *file) {
+    grt_group *group = array_callers(a);
+    return npy_file_share(group, group->rank == 0 ? open_by_name(file, path) : 0, file,
+                          a->mirrored);
 }
 
 int io_describe(face f, const element_type *type, const box *patch, npy_header *header) {
@@ -82,7 +30,7 @@ int io_describe(face f, const element_type *type, const box *patch, npy_header *
 }
 
 void io_file_info(const npy_header *header, int noted_code, GAX_File_info *info) {
-    box written = job_orient(&header->shape, !header->fortran_order);
+    box written = box_orient(&header->shape, !header->fortran_order);
     *info = (GAX_File_info){.type = convert_exact_code(header->type, noted_code),
                             .ndim = header->scalar ? 0 : written.ndim};
     for (int d = 0; d < info->ndim; d++) info->dims[d] = written.hi[d];
@@ -90,9 +38,11 @@ void io_file_info(const npy_header *header, int noted_code, GAX_File_info *info)
 
 int io_inquire(grt_group *group, const char *path, GAX_File_info *info, int status) {
     collective call;
-    npy_file file;
+    npy_file file = NPY_FILE_CLOSED;
     GRT_TRY(io_begin(&call, group, path, 0, status));
-    status = open_together(group, path, &file);
+    if (group->rank == 0) status = open_by_name(&file, path);
+    npy_file_close(&file);
+    status = io_share(group, status, &file.header, sizeof file.header);
     if (!status) io_file_info(&file.header, file.header.code, info);
     return collective_end(&call, status);
 }
@@ -106,29 +56,36 @@ static uint32_t digest_of(const box *b, const int64_t start[]) {
 
 /* ---- saving ---- */
 
-static int open_draft(draft *d, const char *path, int64_t bytes) {
+static int open_draft(draft *d, npy_file *file, const char *path) {
     disk_path target;
     GRT_TRY(path_resolve(&target, path));
-    if (path[strlen(path) - 1] == '/') return FILE_FAIL(path, "it is the path of a folder");
+    if (path[strlen(path) - 1] == '/')
+        return ERRNO_FAIL(path, EISDIR, "it is the path of a folder");
     GRT_TRY(draft_open(d, &target));
-    int status = disk_resize(&d->path, d->descriptor, bytes, true);
-    return status ? draft_close(d, status, false) : 0;
+    file->path = d->path;
+    int status = npy_file_start(file, d->descriptor, true, NULL);
+    if (status) draft_discard(d);
+    return status;
+}
+
+file_transfer io_saving(const npy_file *file, const array *a, const box *patch) {
+    return (file_transfer){.dataset = npy_dataset(file),
+                           .section = file->header.shape,
+                           .array = a,
+                           .patch = *patch,
+                           .flags = DISK_WRITE | DISK_DURABLE};
 }
 
 static int save(face f, const array *a, const box *patch, const char *path) {
     grt_group *group = array_callers(a);
-    npy_file file = {0};
+    npy_file file = NPY_FILE_CLOSED;
     draft d = {0};
     GRT_TRY(io_describe(f, &a->type, patch, &file.header));
-    int status = group->rank == 0 ? open_draft(&d, path, file.header.file_bytes) : 0;
-    GRT_TRY(io_share(group, status, &d.path, sizeof d.path));
+    int status = group->rank == 0 ? open_draft(&d, &file, path) : 0;
+    GRT_TRY(io_share(group, status, &file.path, sizeof file.path));
 
-    file.path = d.path;
-    status = io_run(&(job){.file = &file,
-                           .section = file.header.shape,
-                           .array = a,
-                           .patch = *patch,
-                           .flags = DISK_WRITE | DISK_DURABLE});
+    file_transfer t = io_saving(&file, a, patch);
+    status = io_run(&t);
     return group->rank == 0 ? draft_close(&d, status, true) : status;
 }
 
@@ -147,17 +104,18 @@ int io_check_type(const npy_file *file, const array *a) {
                      npy_type_name(file->header.type).text, text_shown(a->name).text, a->type.name);
 }
 
-job io_load_job(face f, const npy_file *file, const array *a) {
-    return (job){.file = file,
-                 .section = file->header.shape,
-                 .array = a,
-                 .patch = layout_whole(&a->layout),
-                 .transposed = file->header.fortran_order == f.reversed && a->layout.ndim > 1};
+file_transfer io_loading(face f, const npy_file *file, const array *a) {
+    return (file_transfer){.dataset = npy_dataset(file),
+                           .section = file->header.shape,
+                           .array = a,
+                           .patch = layout_whole(&a->layout),
+                           .transposed =
+                               file->header.fortran_order == f.reversed && a->layout.ndim > 1};
 }
 
 /* The file's shape, by the axes of an array that the face would give it. */
 static box shape_seen(face f, const npy_header *header) {
-    return job_orient(&header->shape, header->fortran_order == f.reversed);
+    return box_orient(&header->shape, header->fortran_order == f.reversed);
 }
 
 static int check_shape(face f, const npy_file *file, const array *a, const box *patch) {
@@ -209,43 +167,35 @@ void io_unprepare(array *a, handle_stage stage) {
     if (stage == HANDLE_BARE) replace_layout(a, (layout){0});
 }
 
-/* Ranks open the file by its name, so a save by another job could give some of them a new one. */
-static int load(job *j) {
-    struct stat facts;
-    const disk_path *path = &j->file->path;
-    GRT_TRY(io_run(j));
-    grt_group *group = array_callers(j->array);
-    bool replaced = !group->rank && !stat(path->real, &facts) && facts.st_ino != j->file->inode;
-    return grt_agree(group,
-                     replaced ? FILE_FAIL(path->shown.text, "it was replaced as it was read") : 0);
-}
-
-static int load_whole(face f, grt_group *group, const char *path, array *a, bool classic_type) {
-    npy_file file;
-    GRT_TRY(open_together(group, path, &file));
-    npy_type type = file.header.type;
+static int load_whole(face f, const npy_file *file, array *a, bool classic_type) {
+    npy_type type = file->header.type;
     int code =
-        classic_type ? convert_classic_code(type) : convert_exact_code(type, file.header.code);
-    GRT_TRY(grt_agree(group, io_prepare(f, &file, a, code)));
-    job j = io_load_job(f, &file, a);
-    return load(&j);
+        classic_type ? convert_classic_code(type) : convert_exact_code(type, file->header.code);
+    GRT_TRY(grt_agree(array_callers(a), io_prepare(f, file, a, code)));
+    file_transfer t = io_loading(f, file, a);
+    return io_run(&t);
 }
 
 int io_load(face f, const char *path, array *a, bool classic_type, int status) {
     collective call;
-    grt_group *group = array_callers(a);
+    npy_file file = NPY_FILE_CLOSED;
     handle_stage stage = io_stage_of(a);
-    GRT_TRY(io_begin(&call, group, path, 0, status));
-    status = load_whole(f, group, path, a, classic_type);
+    GRT_TRY(io_begin(&call, array_callers(a), path, 0, status));
+    status = open_together(a, path, &file);
+    if (!status) status = load_whole(f, &file, a, classic_type);
+    npy_file_close(&file);
     if (status) io_unprepare(a, stage);
     return collective_end(&call, status);
 }
 
-static int find_section(face f, const int64_t start[], job *j) {
-    const npy_file *file = j->file;
-    if (!start) return check_shape(f, file, j->array, &j->patch);
-    box shape = shape_seen(f, &file->header), part = j->patch;
+static int find_section(face f, const npy_file *file, const int64_t start[], file_transfer *t) {
+    if (!start) return check_shape(f, file, t->array, &t->patch);
+    box shape = shape_seen(f, &file->header), part = t->patch;
     bool inside = shape.ndim == part.ndim;
+    if (inside && !box_volume(&part)) { /* nothing is read, wherever it starts */
+        t->section = part;
+        return 0;
+    }
     for (int d = 0; inside && d < part.ndim; d++)
         inside = start[d] >= 0 && start[d] <= shape.hi[d] - box_extent(&part, d);
     if (!inside)
@@ -254,26 +204,28 @@ static int find_section(face f, const int64_t start[], job *j) {
                          face_shape_text(f, &shape).text, face_shape_text(f, &part).text,
                          face_index_text(f, part.ndim, start).text);
     for (int d = 0; d < part.ndim; d++)
-        part.lo[d] = start[d], part.hi[d] = start[d] + box_extent(&j->patch, d);
-    j->section = job_orient(&part, j->transposed);
+        part.lo[d] = start[d], part.hi[d] = start[d] + box_extent(&t->patch, d);
+    t->section = box_orient(&part, t->transposed);
     return 0;
 }
 
-static int load_patch(face f, const char *path, const int64_t start[], const array *a,
+static int load_patch(face f, const npy_file *file, const int64_t start[], const array *a,
                       const box *patch) {
-    npy_file file;
-    GRT_TRY(open_together(array_callers(a), path, &file));
-    job j = io_load_job(f, &file, a);
-    j.patch = *patch;
-    GRT_TRY(io_check_type(&file, a));
-    GRT_TRY(find_section(f, start, &j));
-    return load(&j);
+    file_transfer t = io_loading(f, file, a);
+    t.patch = *patch;
+    GRT_TRY(io_check_type(file, a));
+    GRT_TRY(find_section(f, file, start, &t));
+    return io_run(&t);
 }
 
 int io_load_patch(face f, const char *path, const int64_t start[], const array *a, const box *patch,
                   int status) {
     collective call;
+    npy_file file = NPY_FILE_CLOSED;
     if (!status) status = array_check_writable(a);
     GRT_TRY(io_begin(&call, array_callers(a), path, status ? 0 : digest_of(patch, start), status));
-    return collective_end(&call, load_patch(f, path, start, a, patch));
+    status = open_together(a, path, &file);
+    if (!status) status = load_patch(f, &file, start, a, patch);
+    npy_file_close(&file);
+    return collective_end(&call, status);
 }

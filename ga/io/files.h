@@ -2,8 +2,8 @@
 #ifndef GA_IO_FILES_H
 #define GA_IO_FILES_H
 
-#include "ga/core/groups.h"
-#include "ga/io/job.h"
+#include "ga/io/npy_file.h"
+#include "ga/io/together.h"
 
 /* `status` is the caller's verdict on its own arguments. The face gives a file's axes their order.
  */
@@ -20,23 +20,12 @@ int io_inquire(grt_group *group, const char *path, GAX_File_info *info, int stat
 
 /* ---- steps that checkpoints and disk arrays share ---- */
 
-/* Begins a collective call, and checks that the ranks agree on `path` and on `digest`. */
-int io_begin(collective *call, grt_group *group, const char *path, uint32_t digest, int status);
-
-/* Ends it. A mask doesn't keep a failure from spreading. */
-int io_end(collective *call, int status);
-
-/* Gives all ranks the first one's status, and if that is 0, its `data`. */
-int io_share(grt_group *group, int status, void *data, int64_t bytes);
-
-/* Reads the header at `file->path`. Local. */
-int io_read_header(npy_file *file);
-
 /* The header of a new file for a patch, with its axes as the face spells them. Local. */
 int io_describe(face f, const element_type *type, const box *patch, npy_header *header);
 
-/* A job that reads all of a file into all of an array. */
-job io_load_job(face f, const npy_file *file, const array *a);
+/* Transfers of a whole file: from a patch, and into all of an array. */
+file_transfer io_saving(const npy_file *file, const array *a, const box *patch);
+file_transfer io_loading(face f, const npy_file *file, const array *a);
 
 /* Checks that an array can take a whole file. A handle with no shape first gets the file's, and the
  * type `code`; one that isn't allocated is allocated. Collective. */
@@ -47,15 +36,9 @@ typedef enum { HANDLE_BARE, HANDLE_DESCRIBED, HANDLE_ALLOCATED } handle_stage;
 handle_stage io_stage_of(const array *a);
 void io_unprepare(array *a, handle_stage stage);
 
-/* Runs a job, and agrees on the outcome. */
-int io_run(job *j);
-
 /* Fails unless an array's elements can hold a file's. Local. */
 int io_check_type(const npy_file *file, const array *a);
 
 void io_file_info(const npy_header *header, int noted_code, GAX_File_info *info);
-
-/* Turns each rank's shares of `count` checksums into their exclusive or. */
-void io_merge_checksums(grt_group *group, uint32_t shares[], int count);
 
 #endif

@@ -13,6 +13,7 @@
 #include "ga/io/draft.h"
 
 #define GENERATION "garray-generation-"
+#define DRAFT ".partial"
 #define LOCK_NAME ".garray-lock"
 
 enum { NO_GENERATION = 0, GENERATION_DIGITS = 18 };
@@ -25,57 +26,25 @@ int folder_file(disk_path *path, const disk_path *folder, int64_t generation, co
 
 int folder_read_manifest(const disk_path *folder, char **text, int64_t *bytes) {
     disk_path path;
+    disk_identity identity;
     struct stat facts;
+    int descriptor;
     *text = NULL;
     GRT_TRY(path_join(&path, folder, MANIFEST_NAME));
     if (lstat(path.real, &facts) && errno == ENOENT) return 0;
-    GRT_TRY(disk_read_start(&path, MANIFEST_LIMIT, text, &facts));
-    *bytes = facts.st_size;
-    if (*bytes <= MANIFEST_LIMIT) return 0;
-    return FILE_FAIL(path.shown.text, "it is larger than the limit of %s for a manifest",
-                     grt_describe_size(MANIFEST_LIMIT).text);
+    GRT_TRY(disk_hold(&path, 0, &descriptor, &identity));
+    *bytes = identity.bytes;
+    int status =
+        *bytes <= MANIFEST_LIMIT
+            ? disk_read_start(&path, descriptor, *bytes, text)
+            : FILE_FAIL(path.shown.text, "it is larger than the limit of %s for a manifest",
+                        grt_describe_size(MANIFEST_LIMIT).text);
+    close(descriptor);
+    return status;
 }
 
-/* ---- generations ---- */
-
-static int64_t generation_named(const char *name) {
-    if (strncmp(name, GENERATION, strlen(GENERATION)) != 0) return NO_GENERATION;
-    const char *digits = name + strlen(GENERATION);
-    size_t count = strspn(digits, "0123456789");
-    return digits[count] || count > GENERATION_DIGITS ? NO_GENERATION : strtoll(digits, NULL, 10);
-}
-
-/* Follows no link, and leaves whatever isn't ours. What can't be removed is tried again later. */
-static void remove_generation(const disk_path *folder, int64_t generation) {
-    disk_path path;
-    if (folder_file(&path, folder, generation, "")) return;
-    int descriptor = open(path.real, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
-    if (!listing) return;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        const char *extension = strrchr(entry->d_name, '.');
-        if (extension && !strcmp(extension, ".npy")) unlinkat(descriptor, entry->d_name, 0);
-    }
-    closedir(listing);
-    rmdir(path.real);
-}
-
-/* Removes all generations but `kept`, unless that is negative. Gives the highest that there was. */
-static int64_t sweep(const disk_path *folder, int64_t kept) {
-    int64_t highest = grt_max(kept, 0);
-    DIR *listing = opendir(folder->real);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        int64_t generation = generation_named(entry->d_name);
-        highest = grt_max(highest, generation);
-        if (generation != NO_GENERATION && kept >= 0 && generation != kept)
-            remove_generation(folder, generation);
-    }
-    if (listing) closedir(listing);
-    return highest;
-}
-
-/* -1 if the manifest can't be read: then any generation may be of use to somebody. */
-static int64_t live_generation(const disk_path *folder) {
+int64_t folder_live_generation(const disk_path *folder) {
+    kept_failure earlier = failure_keep();
     char *text;
     int64_t bytes = 0, generation = -1;
     manifest m = {0};
@@ -83,44 +52,127 @@ static int64_t live_generation(const disk_path *folder) {
         generation = m.generation;
     manifest_free(&m);
     free(text);
+    failure_restore(&earlier);
     return generation;
 }
 
-static int add_generation(checkpoint_folder *folder) {
+int folder_pin_generation(const disk_path *folder, int64_t generation, int *lock) {
     disk_path path;
-    if (draft_locked_by_another(folder->lock))
+    *lock = -1;
+    GRT_TRY(folder_file(&path, folder, generation, LOCK_NAME));
+    *lock = open(path.real, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (*lock < 0 || !disk_locked_by_another(*lock, LOCK_SH)) return 0;
+    return ERRNO_FAIL(folder->shown.text, EBUSY, "another job is removing its checkpoint");
+}
+
+/* ---- removing generations ---- */
+
+/* The number in a generation's name, or NO_GENERATION. `*is_draft` tells whether it is unfinished.
+ */
+static int64_t generation_named(const char *name, bool *is_draft) {
+    if (strncmp(name, GENERATION, strlen(GENERATION)) != 0) return NO_GENERATION;
+    const char *digits = name + strlen(GENERATION), *rest = digits + strspn(digits, "0123456789");
+    *is_draft = *rest == '-' && !strcmp(rest + 1 + strspn(rest + 1, "0123456789abcdef"), DRAFT);
+    if ((*rest && !*is_draft) || rest - digits > GENERATION_DIGITS) return NO_GENERATION;
+    return strtoll(digits, NULL, 10);
+}
+
+/* Follows no link, and leaves whatever isn't ours. What is being read, or can't be removed, is
+ * tried again by the next checkpoint. */
+static void remove_generation(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!listing) return;
+    int lock = openat(descriptor, LOCK_NAME, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    bool pinned = lock >= 0 && disk_locked_by_another(lock, LOCK_EX);
+    for (const struct dirent *entry; !pinned && (entry = readdir(listing));) {
+        const char *extension = strrchr(entry->d_name, '.');
+        if (extension && !strcmp(extension, ".npy")) unlinkat(descriptor, entry->d_name, 0);
+    }
+    if (lock >= 0) disk_close_lock(lock);
+    if (!pinned) unlinkat(descriptor, LOCK_NAME, 0);
+    closedir(listing);
+    if (!pinned) rmdir(path);
+}
+
+/* Removes the drafts, and the generations before `live`. One after it stays: this host's view of
+ * the manifest may be out of date. Gives the highest number among them all. */
+static int64_t remove_outdated(const disk_path *folder, int64_t live) {
+    int64_t highest = grt_max(live, 0);
+    DIR *listing = opendir(folder->real);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        bool is_draft = false;
+        int64_t generation = generation_named(entry->d_name, &is_draft);
+        disk_path path;
+        if (!is_draft) highest = grt_max(highest, generation);
+        if (generation != NO_GENERATION && (is_draft || generation < live) &&
+            !path_join(&path, folder, entry->d_name))
+            remove_generation(path.real);
+    }
+    if (listing) closedir(listing);
+    return highest;
+}
+
+/* ---- writing ---- */
+
+static int open_lock(const disk_path *folder, int *lock) {
+    disk_path path;
+    GRT_TRY(path_join(&path, folder, LOCK_NAME));
+    *lock = open(path.real, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    return *lock < 0 ? SYSTEM_FAIL(folder, "write in") : 0;
+}
+
+static int add_generation(checkpoint_folder *folder) {
+    if (disk_locked_by_another(folder->lock, LOCK_EX))
         return PATH_FAIL(folder->path.shown.text, ARMCIX_ERR_STATE,
                          "another checkpoint is still being written there");
-    folder->generation = sweep(&folder->path, live_generation(&folder->path)) + 1;
-    GRT_TRY(folder_file(&path, &folder->path, folder->generation, ""));
-    return mkdir(path.real, 0777) ? SYSTEM_FAIL(&path, "create") : 0;
+    folder->generation = remove_outdated(&folder->path, folder_live_generation(&folder->path)) + 1;
+
+    char name[sizeof GENERATION + sizeof DRAFT + 40];
+    disk_path final;
+    snprintf(name, sizeof name, GENERATION "%" PRId64 "-%016" PRIx64 DRAFT, folder->generation,
+             path_unique_number());
+    GRT_TRY(path_join(&folder->draft, &folder->path, name));
+    GRT_TRY(folder_file(&final, &folder->path, folder->generation, ""));
+    folder->draft.shown = final.shown;
+    return mkdir(folder->draft.real, 0777) ? SYSTEM_FAIL(&folder->draft, "create") : 0;
 }
 
 int folder_open(checkpoint_folder *folder, const char *path) {
-    disk_path lock;
     GRT_TRY(path_resolve(&folder->path, path));
     if (!mkdir(folder->path.real, 0777))
         GRT_TRY(disk_sync_parent(&folder->path));
     else if (errno != EEXIST)
         return SYSTEM_FAIL(&folder->path, "create");
 
-    GRT_TRY(path_join(&lock, &folder->path, LOCK_NAME));
-    folder->lock = open(lock.real, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-    if (folder->lock < 0) return SYSTEM_FAIL(&folder->path, "write in");
+    GRT_TRY(open_lock(&folder->path, &folder->lock));
     int status = add_generation(folder);
-    if (status) close(folder->lock);
+    if (status) disk_close_lock(folder->lock);
     return status;
 }
 
-/* The names of the new files, and of their folder, reach the disk before the manifest does. */
-static int publish(const checkpoint_folder *folder, const char *text, int64_t bytes, draft *d) {
+/* The names of the new files, and of their folder, reach the disk before the manifest does. After
+ * this, `folder->draft` is the folder by its final name. */
+static int rename_generation(checkpoint_folder *folder) {
     disk_path path;
-    GRT_TRY(folder_file(&path, &folder->path, folder->generation, "any"));
+    int readers_lock;
+    GRT_TRY(open_lock(&folder->draft, &readers_lock));
+    close(readers_lock);
+    GRT_TRY(path_join(&path, &folder->draft, LOCK_NAME));
     GRT_TRY(disk_sync_parent(&path));
+    GRT_TRY(folder_file(&path, &folder->path, folder->generation, ""));
+    if (rename(folder->draft.real, path.real)) return SYSTEM_FAIL(&path, "create");
+    folder->draft = path;
+    return disk_sync_parent(&path);
+}
+
+static int publish(checkpoint_folder *folder, const char *text, int64_t bytes, draft *d) {
+    disk_path path;
+    GRT_TRY(rename_generation(folder));
     GRT_TRY(path_join(&path, &folder->path, MANIFEST_NAME));
-    GRT_TRY(disk_sync_parent(&path));
     GRT_TRY(draft_open(d, &path));
-    return draft_close(d, draft_write(d, text, bytes, true), true);
+    return draft_close(d, disk_write_start(&d->path, d->descriptor, DISK_DURABLE, text, bytes),
+                       true);
 }
 
 int folder_close(checkpoint_folder *folder, const manifest *m, int status) {
@@ -129,10 +181,9 @@ int folder_close(checkpoint_folder *folder, const manifest *m, int status) {
     draft d = {0};
     if (!status) status = manifest_format(m, &text, &bytes);
     if (!status) status = publish(folder, text, bytes, &d);
-    if (!status) sweep(&folder->path, folder->generation);
-    if (!d.published) remove_generation(&folder->path, folder->generation);
+    if (!status) remove_outdated(&folder->path, folder->generation);
+    if (!d.published) remove_generation(folder->draft.real);
     free(text);
-    flock(folder->lock, LOCK_UN); /* a forked child may have the descriptor too */
-    close(folder->lock);
+    disk_close_lock(folder->lock);
     return status;
 }

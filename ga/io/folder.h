@@ -1,6 +1,7 @@
 /* A checkpoint's folder, as one rank keeps it. The manifest names a generation: a folder of .npy
- * files. A new generation is written beside the old, and counts from the moment that its manifest
- * is renamed into place. All calls are local. */
+ * files. A new generation is written beside the old under a name of its own, is renamed when it is
+ * whole, and counts from the moment that its manifest is renamed into place. All calls are local.
+ */
 #ifndef GA_IO_FOLDER_H
 #define GA_IO_FOLDER_H
 
@@ -9,9 +10,12 @@
 
 #define MANIFEST_NAME "checkpoint.manifest"
 
+/* ---- writing ---- */
+
 typedef struct {
     disk_path path;
     int64_t generation; /* the one being written */
+    disk_path draft;    /* its folder, for now; messages show the final name */
     int lock;
 } checkpoint_folder;
 
@@ -22,10 +26,20 @@ int folder_open(checkpoint_folder *folder, const char *path);
 /* If `status` is 0, `m` becomes the folder's checkpoint. Whichever generation lost is removed. */
 int folder_close(checkpoint_folder *folder, const manifest *m, int status);
 
-/* The path of a file of a generation. */
-int folder_file(disk_path *path, const disk_path *folder, int64_t generation, const char *file);
+/* ---- reading ---- */
 
 /* The text of the manifest, for the caller to free; NULL if there is none. */
 int folder_read_manifest(const disk_path *folder, char **text, int64_t *bytes);
+
+/* The generation that the manifest names now: 0 without one, and -1 if it can't be read. It leaves
+ * the message of an earlier failure alone. */
+int64_t folder_live_generation(const disk_path *folder);
+
+/* The path of a file of a generation. */
+int folder_file(disk_path *path, const disk_path *folder, int64_t generation, const char *file);
+
+/* Keeps writers from removing a generation, until disk_close_lock. `*lock` is -1 if the generation
+ * has no lock. Fails if a writer is removing it. */
+int folder_pin_generation(const disk_path *folder, int64_t generation, int *lock);
 
 #endif

@@ -81,8 +81,12 @@ static bool type_is_known(npy_type type) {
     }
 }
 
-static const char *what_kind_holds(char kind) {
-    switch (kind) {
+static const char *what_type_holds(span name, npy_type type) {
+    if (memchr(name.at, ',', name.end - name.at)) return "a structured type";
+    if (take_exactly(&name, "object")) type.kind = 'O';
+    if (take_exactly(&name, "str") || take_exactly(&name, "bytes")) type.kind = 'S';
+    if (take_exactly(&name, "datetime") || take_exactly(&name, "timedelta")) type.kind = 'M';
+    switch (type.kind) {
     case 'O': return "pickled Python objects";
     case 'S':
     case 'U': return "strings";
@@ -94,22 +98,103 @@ static const char *what_kind_holds(char kind) {
     }
 }
 
-static int parse_type(span *s, npy_header *header) {
-    if (take(s, "[") || take(s, "(") || take(s, "{"))
-        return GRT_FAIL(ARMCIX_ERR_TYPE, "it has a structured type; save each field on its own");
-    span whole;
-    if (!take_string(s, &whole)) return MALFORMED("'descr' is not a string");
+typedef struct {
+    const char *names; /* each between spaces */
+    char kind;
+    int size;
+} type_spelling;
 
+/* NumPy's letters and names for C's types, with those that its version 2 dropped. */
+static const type_spelling spellings[] = {
+    {" ? bool bool_ bool8 ", 'b', 1},
+    {" b byte ", 'i', 1},
+    {" B ubyte ", 'u', 1},
+    {" h short ", 'i', sizeof(short)},
+    {" H ushort ", 'u', sizeof(short)},
+    {" i intc ", 'i', sizeof(int)},
+    {" I uintc ", 'u', sizeof(int)},
+    {" l long ", 'i', sizeof(long)},
+    {" L ulong ", 'u', sizeof(long)},
+    {" q longlong ", 'i', sizeof(long long)},
+    {" Q ulonglong ", 'u', sizeof(long long)},
+    {" n p int int_ intp int0 ", 'i', sizeof(size_t)},
+    {" N P uint uintp uint0 ", 'u', sizeof(size_t)},
+    {" e half ", 'f', 2},
+    {" f single ", 'f', sizeof(float)},
+    {" d double float float_ ", 'f', sizeof(double)},
+    {" g longdouble longfloat ", 'f', sizeof(long double)},
+    {" F csingle singlecomplex ", 'c', 2 * sizeof(float)},
+    {" D cdouble complex complex_ cfloat ", 'c', 2 * sizeof(double)},
+    {" G clongdouble clongfloat longcomplex ", 'c', 2 * sizeof(long double)},
+};
+
+static bool spells_name(span s, npy_type *type) {
+    char word[24];
+    int length = (int)grt_min(s.end - s.at, sizeof word);
+    if (memchr(s.at, ' ', length) ||
+        snprintf(word, sizeof word, " %.*s ", length, s.at) != length + 2 ||
+        length + 2 >= (int)sizeof word)
+        return false;
+    for (int i = 0; i < GRT_COUNT_OF(spellings); i++) {
+        if (!strstr(spellings[i].names, word)) continue;
+        type->kind = spellings[i].kind, type->size = spellings[i].size;
+        return true;
+    }
+    return false;
+}
+
+/* Such as "uint16". */
+static bool spells_bits(span s, npy_type *type) {
+    char kind = *s.at;
+    int64_t bits;
+    if (!(take_exactly(&s, "int") || take_exactly(&s, "uint") || take_exactly(&s, "float") ||
+          take_exactly(&s, "complex")) ||
+        !take_number(&s, &bits) || s.at < s.end)
+        return false;
+    type->kind = kind, type->size = bits % 8 ? 0 : bits / 8;
+    return true;
+}
+
+/* Such as "u2". NumPy reads the number with strtol. */
+static bool spells_bytes(span s, npy_type *type) {
+    type->kind = *s.at++;
+    take(&s, "+");
+    return take_number(&s, &type->size) && s.at == s.end;
+}
+
+static bool take_foreign_order(span *s) {
+    if (take_one_of(s, own_order == '<' ? ">" : "<")) return true;
+    take_one_of(s, "<>=|");
+    return false;
+}
+
+static int parse_type_string(span whole, npy_type *type) {
     span rest = whole;
-    npy_type *type = &header->type;
-    bool foreign = take_one_of(&rest, own_order == '<' ? ">" : "<");
-    if (!foreign) take_one_of(&rest, "<>=|");
-    if (rest.at < rest.end) type->kind = *rest.at++;
-    if (!take_number(&rest, &type->size) || rest.at < rest.end || !type_is_known(*type))
+    bool foreign = take_foreign_order(&rest);
+    if (take_exactly(&rest, "()")) { /* an empty shape before the type changes nothing */
+        skip_blanks(&rest);
+        foreign |= take_foreign_order(&rest);
+    }
+    if (rest.at == rest.end ||
+        !(spells_name(rest, type) || spells_bits(rest, type) || spells_bytes(rest, type)) ||
+        !type_is_known(*type))
         return GRT_FAIL(ARMCIX_ERR_TYPE, "it holds %s ('%s'), which no array can take",
-                        what_kind_holds(type->kind), shown_span(whole).text);
+                        what_type_holds(rest, *type), shown_span(whole).text);
     type->swapped = foreign && type->size > 1 && type->kind != 'V';
     return 0;
+}
+
+/* A string, or a pair of a string and an empty shape. */
+static int parse_type(span *s, npy_header *header) {
+    span name;
+    bool pair = take(s, "("), named = take_string(s, &name);
+    if (pair && named && take(s, ",") && take(s, "(") && take(s, ")")) {
+        take(s, ",");
+        if (take(s, ")")) return parse_type_string(name, &header->type);
+    }
+    if (pair || (!named && take_one_of(s, "[{")))
+        return GRT_FAIL(ARMCIX_ERR_TYPE, "it has a structured type; save each field on its own");
+    return named ? parse_type_string(name, &header->type) : MALFORMED("'descr' is not a string");
 }
 
 static int parse_order(span *s, npy_header *header) {
@@ -197,6 +282,8 @@ static int check_magic(span file) {
         what = "it is a zip archive, such as an .npz; unzip it, and load one of its .npy files";
     else if (take_exactly(&file, "\x1F\x8B"))
         what = "it is compressed with gzip";
+    else if (take_exactly(&file, PART_TITLE))
+        what = "it is one part of a disk array that was spread over several disks; use DRA_Open";
     else if (take_exactly(&file, "\x80"))
         what = "it looks like a Python pickle";
     return GRT_FAIL(ARMCIX_ERR_FILE, "not a .npy file: %s", what);

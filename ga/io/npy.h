@@ -8,6 +8,9 @@
 /* The longest header that is read, from the file's first byte. */
 enum { NPY_HEADER_LIMIT = 64 * 1024 };
 
+/* How the parts of a disk array start, so that nobody takes one for a .npy file. */
+#define PART_TITLE "garray-disk-array "
+
 typedef struct {
     char kind; /* as in element_type */
     bool swapped;

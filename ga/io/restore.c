@@ -1,4 +1,4 @@
-/* Reading checkpoints. */
+/* Reading checkpoints, also while another job writes them. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -8,14 +8,21 @@
 #include "ga/io/convert.h"
 #include "ga/io/folder.h"
 
+enum {
+    MOST_TRIES = 100,     /* at a folder whose generations keep being replaced as we open them */
+    MOST_OPEN_FILES = 256 /* ulimit -n is often 1024 */
+};
+
+/* One generation. Two things keep it readable: a lock that writers respect, which NFS needs, and
+ * open files, which do where locks don't reach other hosts. */
 typedef struct {
     grt_group *group;
     disk_path folder;
     bool found;
     manifest manifest;
+    int lock;
 } reader;
 
-/* Free the manifest afterwards, also after a failure. */
 static int read_manifest(reader *r, const char *path) {
     struct {
         disk_path folder;
@@ -40,75 +47,146 @@ static int read_manifest(reader *r, const char *path) {
     }
     free(text);
     r->folder = head.folder;
-    r->found = head.found;
+    r->found = !status && head.found;
     return status;
 }
 
-static int locate(const reader *r, const manifest_entry *entry, disk_path *path) {
-    return folder_file(path, &r->folder, r->manifest.generation, entry->file);
+/* reader_close must follow, also after a failure. */
+static int reader_open(reader *r, grt_group *group, const char *path) {
+    *r = (reader){.group = group, .lock = -1};
+    GRT_TRY(read_manifest(r, path));
+    bool pins = r->found && group->rank == 0;
+    return grt_agree(
+        group, pins ? folder_pin_generation(&r->folder, r->manifest.generation, &r->lock) : 0);
 }
 
+static void reader_close(reader *r) {
+    if (r->lock >= 0) disk_close_lock(r->lock);
+    manifest_free(&r->manifest);
+}
+
+/* Whether a writer has replaced the generation, which would explain a failure to read it. */
+static bool is_outdated(const reader *r) {
+    if (!r->found) return false;
+    bool outdated =
+        r->group->rank == 0 && folder_live_generation(&r->folder) > r->manifest.generation;
+    grt_broadcast(r->group, &outdated, sizeof outdated, 0);
+    return outdated;
+}
+
+/* Local. */
 static int open_entry(const reader *r, const manifest_entry *entry, npy_file *file) {
-    GRT_TRY(locate(r, entry, &file->path));
-    int status = r->group->rank == 0 ? io_read_header(file) : 0;
-    return io_share(r->group, status, file, sizeof *file);
+    GRT_TRY(folder_file(&file->path, &r->folder, r->manifest.generation, entry->file));
+    return npy_file_open(file);
+}
+
+/* ---- describing ---- */
+
+void checkpoint_free_info(GAX_Checkpoint_info *info) {
+    if (!info) return;
+    for (int i = 0; i < info->count; i++) free(info->names[i]);
+    free(info->names);
+    free(info->arrays);
+    free(info->state);
+    free(info);
+}
+
+static GAX_File_info describe_entry(const reader *r, const manifest_entry *entry) {
+    GAX_File_info info = {.ndim = -1};
+    npy_file file = NPY_FILE_CLOSED;
+    if (!open_entry(r, entry, &file)) io_file_info(&file.header, entry->type, &info);
+    npy_file_close(&file);
+    return info;
+}
+
+static GAX_Checkpoint_info *describe(const reader *r) {
+    const manifest *m = &r->manifest;
+    GAX_Checkpoint_info *info = grt_new(1, sizeof *info);
+    *info = (GAX_Checkpoint_info){.count = m->count,
+                                  .names = grt_new(m->count, sizeof *info->names),
+                                  .arrays = grt_new(m->count, sizeof *info->arrays),
+                                  .state = grt_clone(m->state, m->state_bytes + 1, 1),
+                                  .state_bytes = m->state_bytes};
+    for (int i = 0; i < m->count; i++) {
+        info->names[i] = grt_clone(m->entries[i].name, strlen(m->entries[i].name) + 1, 1);
+        if (r->group->rank == 0) info->arrays[i] = describe_entry(r, &m->entries[i]);
+    }
+    grt_broadcast(r->group, info->arrays, m->count * (int64_t)sizeof *info->arrays, 0);
+    return info;
+}
+
+static bool lacks_files(const GAX_Checkpoint_info *info) {
+    for (int i = 0; info && i < info->count; i++)
+        if (info->arrays[i].ndim < 0) return true;
+    return false;
+}
+
+int checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoint_info **info,
+                       int status) {
+    collective call;
+    GRT_TRY(io_begin(&call, group, folder, 0, status));
+    for (int tries = 1, again = true; again; tries++) {
+        reader r;
+        status = reader_open(&r, group, folder);
+        *info = !status && r.found ? describe(&r) : NULL;
+        again = (status || lacks_files(*info)) && tries < MOST_TRIES && is_outdated(&r);
+        if (again) checkpoint_free_info(*info);
+        reader_close(&r);
+    }
+    return collective_end(&call, status);
 }
 
 /* ---- checking ---- */
 
-static int sum_range(const disk_path *path, int64_t first, int64_t end, checksum *sum,
-                     progress *p) {
-    enum { STEP = 256 << 10 };
-    disk_file file;
-    if (first >= end) return 0;
-    GRT_TRY(disk_open(&file, path, 0));
-    char *data = grt_new(grt_min(STEP, end - first), 1);
+enum { CHECK_STEP = 256 << 10 };
+
+static int sum_steps(const npy_file *file, number_range steps, checksum *sum, progress *p) {
+    disk_file held = {.path = &file->path, .descriptor = file->held.descriptor};
+    char *data = grt_new(grt_min(CHECK_STEP, sum->file_bytes), 1);
     int status = 0;
-    for (int64_t at = first; at < end && !status; at += STEP) {
-        int64_t bytes = grt_min(STEP, end - at);
-        status = disk_move(&file, at, data, bytes);
+    for (int64_t step = steps.first; step < steps.end && !status; step++) {
+        int64_t at = step * CHECK_STEP, bytes = grt_min(CHECK_STEP, sum->file_bytes - at);
+        status = disk_move(&held, at, data, bytes);
         checksum_add(sum, at, data, bytes);
-        progress_report(p, at - first, end - first);
+        progress_report(p, step - steps.first, steps.end - steps.first);
     }
     free(data);
-    return disk_close(&file, status);
+    return status;
 }
 
-static int check_size(const disk_path *path, int64_t bytes) {
-    struct stat facts;
-    if (stat(path->real, &facts)) return SYSTEM_FAIL(path, "open");
-    if (facts.st_size == bytes) return 0;
-    return FILE_FAIL(path->shown.text,
-                     "it is damaged: it has %" PRId64 " bytes, and was written with %" PRId64,
-                     (int64_t)facts.st_size, bytes);
-}
-
-static int check_file(const reader *r, const manifest_entry *entry) {
-    disk_path path;
-    GRT_TRY(locate(r, entry, &path));
-    GRT_TRY(grt_agree(r->group, r->group->rank == 0 ? check_size(&path, entry->bytes) : 0));
-
-    progress p = {.task = "check", .subject = path.shown.text, .total = entry->bytes};
+static int check_sum(grt_group *group, const manifest_entry *entry, const npy_file *file) {
+    progress p = {.task = "check", .subject = file->path.shown.text, .total = entry->bytes};
     checksum sum = {.file_bytes = entry->bytes};
-    int64_t share = grt_round_up(grt_divide_up(entry->bytes, r->group->size), 4096);
-    int64_t first = share * r->group->rank, end = grt_min(first + share, entry->bytes);
-    GRT_TRY(grt_agree(r->group, sum_range(&path, first, end, &sum, &p)));
+    number_range mine =
+        file_reader_share(group, file->held, grt_divide_up(entry->bytes, CHECK_STEP));
+    GRT_TRY(grt_agree(group, sum_steps(file, mine, &sum, &p)));
     progress_complete(&p);
 
     uint32_t shares = checksum_share(&sum);
-    io_merge_checksums(r->group, &shares, 1);
+    io_merge_checksums(group, &shares, 1);
     uint32_t found = checksum_finish(shares, entry->bytes);
     if (found == entry->checksum) return 0;
-    return FILE_FAIL(path.shown.text,
+    return FILE_FAIL(file->path.shown.text,
                      "it is damaged: its checksum is %08" PRIx32 ", and was %08" PRIx32, found,
                      entry->checksum);
+}
+
+/* We wrote the file, so whatever is wrong with its size or header is damage. Local. */
+static int open_undamaged(const reader *r, const manifest_entry *entry, npy_file *file) {
+    int status = open_entry(r, entry, file);
+    if (failed_with(status, 0) || status == ARMCIX_ERR_TYPE)
+        return GRT_FAIL(ARMCIX_ERR_FILE, "%s; the file is damaged", ARMCIX_Error_message());
+    if (status || file->identity.bytes == entry->bytes) return status;
+    return FILE_FAIL(file->path.shown.text,
+                     "it is damaged: it has %" PRId64 " bytes, and was written with %" PRId64,
+                     file->identity.bytes, entry->bytes);
 }
 
 /* ---- restoring ---- */
 
 static int check_contents(const reader *r, const checkpoint_set *set) {
     const char *folder = r->folder.shown.text;
-    if (!r->found) return FILE_FAIL(folder, "there is no checkpoint there");
+    if (!r->found) return ERRNO_FAIL(folder, ENOENT, "there is no checkpoint there");
     if (set->state && set->state_bytes != r->manifest.state_bytes)
         return PATH_FAIL(folder, ARMCIX_ERR_ARGUMENT,
                          "its state has %" PRId64 " bytes, and %" PRId64 " were asked for",
@@ -120,80 +198,71 @@ static int check_contents(const reader *r, const checkpoint_set *set) {
     return 0;
 }
 
-static int restore(reader *r, const checkpoint_set *set, npy_file files[]) {
-    GRT_TRY(read_manifest(r, set->folder));
+static int open_array(const reader *r, const checkpoint_set *set, int i, npy_file *file) {
+    const manifest_entry *entry = manifest_find(&r->manifest, set->names[i]);
+    int status = r->group->rank == 0 ? open_undamaged(r, entry, file) : 0;
+    return npy_file_share(r->group, status, file, set->arrays[i]->mirrored);
+}
+
+/* All that can fail but for a fault of the disk. It changes no array's values. */
+static int prepare(const reader *r, const checkpoint_set *set, npy_file files[]) {
     GRT_TRY(grt_agree(r->group, check_contents(r, set)));
+    for (int i = 0; i < set->count && i < MOST_OPEN_FILES; i++)
+        GRT_TRY(open_array(r, set, i, &files[i]));
     for (int i = 0; i < set->count; i++) {
         const manifest_entry *entry = manifest_find(&r->manifest, set->names[i]);
-        GRT_TRY(check_file(r, entry));
-        GRT_TRY(open_entry(r, entry, &files[i]));
+        if (i >= MOST_OPEN_FILES) GRT_TRY(open_array(r, set, i, &files[i]));
+        GRT_TRY(check_sum(r->group, entry, &files[i]));
         int code = convert_exact_code(files[i].header.type, entry->type);
         GRT_TRY(grt_agree(r->group, io_prepare(C_FACE, &files[i], set->arrays[i], code)));
+        if (i >= MOST_OPEN_FILES) npy_file_close(&files[i]);
     }
+    return 0;
+}
+
+static int load(const reader *r, const checkpoint_set *set, npy_file files[]) {
     for (int i = 0; i < set->count; i++) {
-        job j = io_load_job(C_FACE, &files[i], set->arrays[i]);
-        GRT_TRY(io_run(&j));
+        if (i >= MOST_OPEN_FILES) GRT_TRY(open_array(r, set, i, &files[i]));
+        file_transfer t = io_loading(C_FACE, &files[i], set->arrays[i]);
+        GRT_TRY(io_run(&t));
+        npy_file_close(&files[i]);
     }
     if (set->state && r->manifest.state) memcpy(set->state, r->manifest.state, set->state_bytes);
     return 0;
 }
 
-int checkpoint_restore(const checkpoint_set *set, int status) {
-    collective call;
-    GRT_TRY(checkpoint_begin(&call, set, status));
-    reader r = {.group = set->group};
-    npy_file *files = grt_new(set->count + 1, sizeof *files);
-    handle_stage *stages = grt_new(set->count + 1, sizeof *stages);
-    for (int i = 0; i < set->count; i++) stages[i] = io_stage_of(set->arrays[i]);
+/* `*outdated` tells that nothing has changed, and that there is a newer generation to try. */
+static int try_restore(const checkpoint_set *set, GAX_Checkpoint_info **info, bool *outdated) {
+    npy_file *files = grt_new(set->count, sizeof *files);
+    handle_stage *stages = grt_new(set->count, sizeof *stages);
+    for (int i = 0; i < set->count; i++) {
+        files[i] = NPY_FILE_CLOSED;
+        stages[i] = io_stage_of(set->arrays[i]);
+    }
 
-    status = restore(&r, set, files);
-    for (int i = 0; i < set->count && status; i++) io_unprepare(set->arrays[i], stages[i]);
-    manifest_free(&r.manifest);
+    reader r;
+    int status = reader_open(&r, set->group, set->folder);
+    bool wanted = r.found || !info;
+    if (!status && wanted) status = prepare(&r, set, files);
+    *outdated = status == ARMCIX_ERR_FILE && is_outdated(&r);
+    if (!status && wanted) status = load(&r, set, files);
+    if (!status && r.found && info) *info = describe(&r);
+
+    for (int i = 0; i < set->count; i++) {
+        npy_file_close(&files[i]);
+        if (status) io_unprepare(set->arrays[i], stages[i]);
+    }
+    reader_close(&r);
     free(stages);
     free(files);
-    return collective_end(&call, status);
+    return status;
 }
 
-/* ---- inquiring ---- */
-
-void checkpoint_free_info(GAX_Checkpoint_info *info) {
-    if (!info) return;
-    for (int i = 0; i < info->count; i++) free(info->names[i]);
-    free(info->names);
-    free(info->arrays);
-    free(info->state);
-    free(info);
-}
-
-/* Takes the names and the state from the manifest. */
-static int describe(reader *r, GAX_Checkpoint_info *info) {
-    manifest *m = &r->manifest;
-    *info = (GAX_Checkpoint_info){.count = m->count,
-                                  .names = grt_new(m->count + 1, sizeof *info->names),
-                                  .arrays = grt_new(m->count + 1, sizeof *info->arrays),
-                                  .state = m->state,
-                                  .state_bytes = m->state_bytes};
-    m->state = NULL;
-    for (int i = 0; i < m->count; i++) {
-        npy_file file;
-        GRT_TRY(open_entry(r, &m->entries[i], &file));
-        io_file_info(&file.header, m->entries[i].type, &info->arrays[i]);
-        info->names[i] = m->entries[i].name;
-        m->entries[i].name = NULL;
-    }
-    return 0;
-}
-
-int checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoint_info **info,
-                       int status) {
+int checkpoint_restore(const checkpoint_set *set, GAX_Checkpoint_info **info, int status) {
     collective call;
-    GRT_TRY(io_begin(&call, group, folder, 0, status));
-    reader r = {.group = group};
-    status = read_manifest(&r, folder);
-    GAX_Checkpoint_info *made = !status && r.found ? grt_new(1, sizeof *made) : NULL;
-    if (made) status = describe(&r, made);
-    if (status) checkpoint_free_info(made);
-    *info = status ? NULL : made;
-    manifest_free(&r.manifest);
+    GRT_TRY(checkpoint_begin(&call, set, status));
+    bool outdated = true;
+    for (int tries = 0; outdated && tries < MOST_TRIES; tries++)
+        status = try_restore(set, info, &outdated);
     return collective_end(&call, status);
 }

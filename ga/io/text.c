@@ -64,3 +64,19 @@ shown_text text_shown(const char *text) {
 void path_blame(const char *path) {
     grt_set_message("\"%s\": %s", text_shown(path).text, ARMCIX_Error_message());
 }
+
+void path_blame_errno(const char *path, int number) {
+    path_blame(path);
+    grt_set_errno(number);
+}
+
+kept_failure failure_keep(void) {
+    kept_failure kept = {.number = ARMCIX_Error_errno()};
+    snprintf(kept.message, sizeof kept.message, "%s", ARMCIX_Error_message());
+    return kept;
+}
+
+void failure_restore(const kept_failure *kept) {
+    grt_set_message("%s", kept->message);
+    grt_set_errno(kept->number);
+}

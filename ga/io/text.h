@@ -29,4 +29,21 @@ shown_text text_shown(const char *text);
 #define FILE_FAIL(path, ...) PATH_FAIL(path, ARMCIX_ERR_FILE, __VA_ARGS__)
 GRT_COLD void path_blame(const char *path);
 
+/* The same, for a failure that an errno value describes. */
+#define ERRNO_FAIL(path, number, ...)                                                              \
+    (grt_set_message(__VA_ARGS__), path_blame_errno(path, number), ARMCIX_ERR_FILE)
+GRT_COLD void path_blame_errno(const char *path, int number);
+
+/* This thread's latest message and errno, kept through steps that may replace them. */
+typedef struct {
+    char message[GRT_MESSAGE_BYTES];
+    int number;
+} kept_failure;
+kept_failure failure_keep(void);
+void failure_restore(const kept_failure *kept);
+
+static inline bool failed_with(int status, int number) {
+    return status == ARMCIX_ERR_FILE && ARMCIX_Error_errno() == number;
+}
+
 #endif

@@ -14,20 +14,12 @@ cdef dict EXCEPTIONS = {
 }
 
 
-cdef object file_error(str message):
-    """As in NumPy: OSError where the system refused, and ValueError for the wrong contents."""
-    if message.endswith("doesn't exist"):
-        return OSError(errno.ENOENT, message)
-    for number in errno.errorcode:
-        if message.endswith(": " + os.strerror(number)):
-            return OSError(number, message)
-    return ValueError(message)
-
-
 cdef int fail(int status) except -1:
     message = GAX_Error_message().decode(errors="replace")
     if status == GAX_ERR_FILE:
-        raise file_error(message)
+        # As in NumPy: OSError where the system refused, and ValueError for the wrong contents.
+        number = ARMCIX_Error_errno()
+        raise OSError(number, message) if number else ValueError(message)
     raise EXCEPTIONS.get(status, RuntimeError)(message)
 
 

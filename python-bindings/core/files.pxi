@@ -57,26 +57,39 @@ def finish_checkpoint(int request, bint waits):
     return done != 0
 
 
-def inquire_checkpoint(int group, const char *folder):
-    """The contents of each array by name, and the state; or None."""
-    cdef GAX_Checkpoint_info *info
-    cdef int status
-    with nogil:
-        status = GAX_Inquire_checkpoint(group, folder, &info)
-    check(status)
+cdef object taken_from(GAX_Checkpoint_info *info):
+    """The contents of each array by name, and the state; or None.
+
+    An array whose file can't be read has None for its contents.
+    """
     if not info:
         return None
     try:
-        arrays = {<bytes>info.names[i]: contents_of(&info.arrays[i]) for i in range(info.count)}
+        arrays = {
+            <bytes>info.names[i]: contents_of(&info.arrays[i]) if info.arrays[i].ndim >= 0 else None
+            for i in range(info.count)
+        }
         return arrays, PyBytes_FromStringAndSize(<char *>info.state, info.state_bytes)
     finally:
         GAX_Free_checkpoint_info(info)
 
 
+def inquire_checkpoint(int group, const char *folder):
+    cdef GAX_Checkpoint_info *info
+    cdef int status
+    with nogil:
+        status = GAX_Inquire_checkpoint(group, folder, &info)
+    check(status)
+    return taken_from(info)
+
+
 def restore(const char *folder, list names, int[::1] arrays):
+    """Returns what inquire_checkpoint would, of the checkpoint that it has read."""
     addresses = addresses_of(names)
     cdef names_t texts = <names_t>data_of(addresses)
+    cdef GAX_Checkpoint_info *info
     cdef int status, count = len(names)
     with nogil:
-        status = GAX_Restore(folder, count, texts, &arrays[0], NULL, 0)
+        status = GAX_Restore_and_inquire(folder, count, texts, &arrays[0], &info)
     check(status)
+    return taken_from(info)

@@ -27,6 +27,7 @@ cdef extern from "gax.h" nogil:
         GA_MAX_DIM, GAX_WORLD, GAX_MAX_AGREED
 
     const char *GAX_Error_message()
+    int ARMCIX_Error_errno()
 
     # gax-groups.h
     ctypedef struct GAX_Group_info:
@@ -140,7 +141,7 @@ cdef extern from "gax.h" nogil:
     int GAX_Checkpoint_start(const char *, int, names_t, const int *, const void *, int64_t, int *)
     int GAX_Checkpoint_test(int *, int *)
     int GAX_Checkpoint_wait(int *)
-    int GAX_Restore(const char *, int, names_t, int *, void *, int64_t)
+    int GAX_Restore_and_inquire(const char *, int, names_t, int *, GAX_Checkpoint_info **)
     int GAX_Inquire_checkpoint(int, const char *, GAX_Checkpoint_info **)
     void GAX_Free_checkpoint_info(GAX_Checkpoint_info *)
     int GAX_Redistribute(int, int)

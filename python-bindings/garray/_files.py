@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 JSON_MARK = b"json:"
 BYTES_MARK = b"bytes:"
 
+# Each array's type and shape by its name, or None if its file can't be read; and with the state.
+_Contents = dict[bytes, tuple[np.dtype[Any] | None, tuple[int, ...]] | None]
+_Description = tuple[_Contents, bytes]
+
 
 def _c_path(path: Path) -> bytes:
     return c_text(os.fsencode(path))
@@ -148,25 +152,63 @@ def has_checkpoint(folder: Path, group: Group | None = None) -> bool:
         return team.together(_core.inquire_checkpoint, team.handle, _c_path(folder)) is not None
 
 
+def _found(found: _Description | None, folder: Path) -> _Description:
+    if found is None:
+        raise FileNotFoundError(errno.ENOENT, "There is no checkpoint", os.fspath(folder))
+    return found
+
+
+def _inquire(group: Group, folder: Path) -> _Description:
+    team = group._team
+    return _found(team.together(_core.inquire_checkpoint, team.handle, _c_path(folder)), folder)
+
+
+def _restore_into(group: Group, folder: Path, arrays: dict[str, Array]) -> _Description:
+    if not arrays:
+        return _inquire(group, folder)
+    arguments = _c_path(folder), _c_names(arrays), handles_of(list(arrays.values()))
+    return _found(group._team.together(_core.restore, *arguments), folder)
+
+
+def _allocate_for(group: Group, contents: _Contents) -> dict[str, Array]:
+    arrays = {}
+    for name, stored in contents.items():
+        dtype, shape = stored or (np.dtype(float), ())  # restoring it will name the file's fault
+        layout = Layout(name=name.decode(errors="replace"))
+        key = name.decode(errors="surrogateescape")
+        arrays[key] = allocate(group, shape or 1, _known(dtype), layout)
+    return arrays
+
+
+def _restore_all(group: Group, folder: Path) -> Checkpoint:
+    """Start again if another job has just replaced the checkpoint by one of other arrays."""
+    contents, _ = _inquire(group, folder)
+    while True:
+        expected, arrays = contents, _allocate_for(group, contents)
+        try:
+            contents, state = _restore_into(group, folder, arrays)
+        except (TypeError, ValueError):
+            contents, _ = _inquire(group, folder)
+            if contents == expected:
+                raise
+            continue
+        if contents.keys() == expected.keys() and all(
+            contents[name] in (None, expected[name]) for name in contents
+        ):
+            return Checkpoint(arrays, _decoded(state))
+
+
 def restore(
     folder: Path, into: Mapping[str, Array] | None = None, *, group: Group | None = None
 ) -> Checkpoint:
     """Read a checkpoint back, on any number of ranks. Collective.
 
-    With `into`, only those names are read, into those arrays. Nothing changes if a file is damaged.
+    With `into`, only those names are read, into those arrays. Nothing changes if one of their files
+    is damaged. Another job may be writing to the folder: all that is read is of one checkpoint.
     """
     group = first_of(list(into.values())).group if into else given(group)
-    with group._team.call("restore") as team:
-        found = team.together(_core.inquire_checkpoint, team.handle, _c_path(folder))
-        if found is None:
-            raise FileNotFoundError(errno.ENOENT, "There is no checkpoint", os.fspath(folder))
-        contents, state = found
-        arrays = dict(into or {})
-        for name, (dtype, shape) in contents.items() if into is None else ():
-            layout = Layout(name=name.decode(errors="replace"))
-            key = name.decode(errors="surrogateescape")
-            arrays[key] = allocate(group, shape or 1, _known(dtype), layout)
-        if arrays:
-            handles = handles_of(list(arrays.values()))
-            team.together(_core.restore, _c_path(folder), _c_names(arrays), handles)
-        return Checkpoint(arrays, _decoded(state))
+    with group._team.call("restore"):
+        if into is None:
+            return _restore_all(group, folder)
+        arrays = dict(into)
+        return Checkpoint(arrays, _decoded(_restore_into(group, folder, arrays)[1]))

@@ -289,7 +289,7 @@ contains
   end subroutine
 
   subroutine test_files()
-    type(global_array) :: a, loaded, other
+    type(global_array) :: a, loaded, other, old, new
     character(40) :: path
     integer :: step, stat
     integer(int64) :: clock
@@ -313,6 +313,17 @@ contains
     call garray_fill(other, 0)
     call garray_restore(path, [other], stat=stat)
     call check(near(contents(other), model(m, n)) .and. stat == 0, 'a checkpoint from C')
+
+    ! A time step swaps two handles. After a restart, each variable has what it had.
+    call garray_create(old, [m, n], name='old')
+    call garray_create(new, [m, n], name='new')
+    call garray_fill(old, 1)
+    call garray_fill(new, 2)
+    call garray_checkpoint(path, [character(8) :: 'previous', 'current'], [new, old], 13)
+    call garray_restore(path, ['current ', 'previous'], [new, old], step=step)
+    call check(all(contents(new) == 1) .and. all(contents(old) == 2) .and. step == 13, 'names')
+    call garray_checkpoint(path, ['one'], [new, old], stat=stat)
+    call refused(stat, garray_err_argument, 'there are 1 names for 2 arrays')
     if (me == 0) call execute_command_line('rm -r '//trim(path)//' '//trim(path)//'.npy')
   end subroutine
 

@@ -3,11 +3,16 @@ set(parsers checksum.c manifest.c npy.c text.c)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/ga/io/)
 
 garray_add_suite(io
-  SOURCES checkpoints.c dra.c faults.c files.c formats.c fuzz_headers.c memory.c rebalancing.c
-          support.c ${parsers}
+  SOURCES checkpoints.c cluster_model.c dra.c faults.c files.c formats.c fuzz_headers.c memory.c
+          nfs.c own_disks.c rebalancing.c support.c ${parsers}
   LIBRARIES GlobalArrays::ga ${CMAKE_DL_LIBS} m
   LAUNCHES 1 3 2x1-rma 2x2-agent)
 target_compile_definitions(test-io PRIVATE STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+garray_add_launches(io.nfs
+  COMMAND test-io nfs_* files_round_trip* files_of_elements* checkpoint_restores* checkpoint_that_is*
+          dra_sections*
+  LAUNCHES 3x1-agent ENVIRONMENT GA_TEST_NFS=1)
+garray_add_launches(io.wide COMMAND test-io files_have_few_writers* LAUNCHES 7)
 garray_add_launches(io.threads COMMAND test-io dra_sections* checkpoint_is_written*
   MPICH_LAUNCHES 2 LABELS threads)
 garray_add_launches(io.huge COMMAND test-io huge_file LAUNCHES 2 LABELS slow)

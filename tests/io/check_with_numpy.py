@@ -1,14 +1,17 @@
 """Has NumPy write files and read ours. Arguments: the command that starts test-io."""
 
+import ast
 import io
 import os
 import pickle
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 CODES = {
     "b1": 900, "i1": 901, "i2": 902, "u1": 903, "u2": 904, "u4": 905, "u8": 906, "f2": 907,
@@ -69,6 +72,27 @@ def conversions():
                 yield saved(values), code, "can't hold every such value"
 
 
+def spellings():
+    """Every way to write a number type that this NumPy reads, and some that older ones did."""
+    names = [*np.sctypeDict, *np.typecodes["All"], *CODES, "f08", "f+4", "i 2", "()f4", "()>i2"]
+    descriptions = [repr(order + name) for name in names for order in ("", "<", ">", "=", "|")]
+    descriptions += ["('>f4', ())", "('uint8', (), )"]
+    older = {"'float_'": "f8", "'bool8'": "?", "'int0'": "p", "'longcomplex'": "G"}
+    for description in [*descriptions, *older]:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", DeprecationWarning)
+                dtype = np.dtype(older.get(description) or ast.literal_eval(description))
+        except (TypeError, ValueError):
+            continue
+        if dtype.kind not in "biufc" or (description[1] in "<=|" and dtype.kind != "f"):
+            continue
+        values = np.arange(3).astype(dtype)
+        text = f"{{'descr': {description}, 'fortran_order': False, 'shape': (3,)}}\n".encode()
+        data = b"\x93NUMPY\1\0" + len(text).to_bytes(2, "little") + text + values.tobytes()
+        yield data, EXACT, values.astype(dtype.newbyteorder("="))
+
+
 def bad_files():
     archive = io.BytesIO()
     np.savez(archive, a=np.ones(3))
@@ -104,7 +128,7 @@ def check(folder, number, expected):
 
 def main():
     with np.errstate(invalid="ignore"), tempfile.TemporaryDirectory(dir=".") as name:
-        cases = [*good_files(), *conversions(), *bad_files()]
+        cases = [*good_files(), *conversions(), *spellings(), *bad_files()]
         folder = Path(name).resolve()
         for number, (data, _, _) in enumerate(cases):
             (folder / f"{number}.npy").write_bytes(data)
@@ -116,6 +140,9 @@ def main():
             check(folder, number, expected)
     disk_array = np.load(Path(__file__).parent / "stored" / "disk-array-1.npy", mmap_mode="r")
     assert disk_array.tolist() == [[1, 2, 3], [4, 5, 6]]
+    for part in (Path(__file__).parent / "stored").glob("disk-array-2*"):
+        with pytest.raises(ValueError, match="pickle"):
+            np.load(part)
     print(f"{len(cases)} files")
 
 

@@ -2,8 +2,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sf.h"
+#include "tests/io/disk_arrays.h"
 #include "tests/io/faults.h"
-#include "tests/io/support.h"
 
 enum { WORLD = -1 };
 
@@ -165,6 +166,11 @@ TEST(checkpoint_damage_is_named_and_never_loaded) {
     CHECK(step == -1 && g[1] == 0);
     CHECK_HOLDS(g[0], &m);
 
+    GAX_Checkpoint_info *info;
+    CHECK_OK(GAX_Restore_and_inquire("hurt", 1, pair, g, &info));
+    CHECK(info->arrays[0].ndim == 2 && info->arrays[1].ndim == -1 && *(int *)info->state == 7);
+    GAX_Free_checkpoint_info(info);
+
     file_write(files[0], "junk", 4);
     file_write("hurt/notes.npy", "mine", 4);
     CHECK_OK(write_step("hurt", 8, false));
@@ -173,6 +179,171 @@ TEST(checkpoint_damage_is_named_and_never_loaded) {
     GA_Destroy(g[0]);
     free(m.bytes);
 }
+
+/* A host's view of the manifest may be out of date, or the manifest be lost. */
+TEST(checkpoint_that_fails_keeps_a_generation_that_no_manifest_names) {
+    CHECK_OK(write_step("unlisted", 1, false));
+    file_copy("unlisted/checkpoint.manifest", "manifest");
+    file_remove("unlisted/checkpoint.manifest");
+    if (test_rank == 0) fault_after(2, FAULT_FULL_DISK);
+    CHECK_FAILS(write_step("unlisted", 2, false), GAX_ERR_FILE, "No space");
+    CHECK(fault_struck());
+    file_copy("manifest", "unlisted/checkpoint.manifest");
+    CHECK_EQ(read_step("unlisted"), 1);
+}
+
+TEST(checkpoint_of_more_arrays_than_are_kept_open) {
+    enum { COUNT = 260 };
+    if (test_size > 1) SKIP("one rank shows it");
+    char texts[COUNT][8];
+    const char *names[COUNT];
+    int g[COUNT], back[COUNT] = {0};
+    for (int i = 0; i < COUNT; i++) {
+        sprintf(texts[i], "a%d", i);
+        g[i] = NGA_Create64(C_INT, 1, (int64_t[]){1}, names[i] = texts[i], NULL);
+        GA_Fill(g[i], &i);
+    }
+    CHECK_OK(GAX_Checkpoint("many", COUNT, names, g, NULL, 0));
+    CHECK_OK(GAX_Restore("many", COUNT, names, back, NULL, 0));
+    for (int i = 0; i < COUNT; i++) {
+        CHECK_EQ(GA_Idot(back[i], back[i]), i * i);
+        GA_Destroy(back[i]), GA_Destroy(g[i]);
+    }
+}
+
+/* ---- beside a writer ---- */
+
+/* The first rank reads, and the others write. */
+static int split_off_reader(void) {
+    int group = GA_Pgroup_split_irreg(GA_Pgroup_get_world(), test_rank == 0);
+    GA_Pgroup_set_default(group);
+    return group;
+}
+
+static void rejoin(int group) {
+    GA_Pgroup_set_default(WORLD);
+    GA_Pgroup_destroy(group);
+    GA_Sync();
+}
+
+static void await_writer(const char *task, const char *subject, int64_t done, int64_t total,
+                         void *awaited_task) {
+    (void)subject, (void)done, (void)total;
+    const char **awaited = awaited_task;
+    if (!*awaited || strcmp(task, *awaited) != 0) return;
+    *awaited = NULL;
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+TEST(checkpoint_that_is_being_read_outlasts_the_next_two) {
+    if (test_size == 1) SKIP("it needs a reader and a writer");
+    for (int trial = 0; trial < 2; trial++) {
+        const char *task = trial ? "load" : "check";
+        CHECK_OK(write_step("read", 1, false));
+        int group = split_off_reader();
+        if (test_rank == 0) {
+            GAX_Set_progress(await_writer, &task);
+            CHECK_EQ(read_step("read"), 1);
+            GAX_Set_progress(NULL, NULL);
+        } else {
+            MPI_Barrier(MPI_COMM_WORLD);
+            CHECK_OK(write_step("read", 2, false));
+            CHECK_OK(write_step("read", 3, true));
+            MPI_Barrier(MPI_COMM_WORLD);
+        }
+        rejoin(group);
+        CHECK_EQ(file_count("read/*/*.npy"), 4); /* on NFS, an open file could be removed */
+        CHECK_OK(write_step("read", 4, false));
+        CHECK_EQ(file_count("read/*"), 2);
+    }
+}
+
+TEST(checkpoint_is_read_whole_beside_a_writer) {
+    enum { LAST = 12 };
+    if (test_size == 1) SKIP("it needs a reader and a writer");
+    CHECK_OK(write_step("race", 0, false));
+    int group = split_off_reader();
+    for (int step = 1; step <= LAST && test_rank != 0; step++)
+        CHECK_OK(write_step("race", step, false));
+    for (int step = 0; step < LAST && test_rank == 0; usleep(500)) step = read_step("race");
+    rejoin(group);
+}
+
+/* ---- in callbacks, and at the stop ---- */
+
+static int polled, polled_array;
+
+static ARMCIX_Future try_collective_calls(void *calls, int status) {
+    int done = 0, request = polled, made = 0, g = polled_array, file;
+    GAX_File_info about;
+    GAX_Checkpoint_info *info;
+    int statuses[] = {GAX_Checkpoint_test(&request, &done),
+                      GAX_Checkpoint_wait(&request),
+                      GAX_Checkpoint_start("refused", 1, NULL, &g, NULL, 0, &request),
+                      GAX_Checkpoint("refused", 1, NULL, &g, NULL, 0),
+                      GAX_Restore("polled", 1, pair, &made, NULL, 0),
+                      GAX_Inquire_checkpoint(WORLD, "polled", &info),
+                      GAX_Save(g, "refused"),
+                      GAX_Load("polled.npy", &made),
+                      GAX_Load_into("polled.npy", g),
+                      GAX_Load_patch("polled.npy", NULL, g, NULL, NULL),
+                      GAX_Inquire_file(WORLD, "polled.npy", &about)};
+    for (size_t i = 0; i < sizeof statuses / sizeof *statuses; i++)
+        CHECK_EQ(statuses[i], GAX_ERR_STATE);
+    CHECK(SF_Create("refused", 0, 0, 0, &file));
+    CHECK(!status && !done && !made && request == polled);
+    ++*(int *)calls;
+    return ARMCIX_READY;
+}
+
+TEST(checkpoint_calls_in_a_callback_change_nothing) {
+    model m = model_of(C_DBL, 2, (int64_t[]){5, 7});
+    int calls = 0;
+    ARMCIX_Future future = ARMCIX_READY;
+    polled_array = array_random(&m);
+    CHECK_OK(GAX_Save(polled_array, "polled.npy"));
+    CHECK_OK(GAX_Checkpoint_start("polled", 1, pair, &polled_array, NULL, 0, &polled));
+    if (test_rank == 0) {
+        CHECK_OK(ARMCIX_Then(ARMCIX_READY, try_collective_calls, &calls, &future));
+        CHECK_OK(ARMCIX_Wait(future, 60));
+        CHECK_EQ(calls, 1);
+    }
+    CHECK_OK(GAX_Checkpoint_wait(&polled));
+    GA_Zero(polled_array);
+    CHECK_OK(GAX_Restore("polled", 1, pair, &polled_array, NULL, 0));
+    CHECK_HOLDS(polled_array, &m);
+    CHECK_EQ(file_count("refused*"), 0);
+    GA_Destroy(polled_array);
+    free(m.bytes);
+}
+
+/* Some ranks use checkpoints before disk arrays and mutexes, and the others after. */
+TEST(checkpoint_is_completed_at_the_stop_whatever_ranks_did_first) {
+    model m = model_of(C_DBL, 2, (int64_t[]){200, 301});
+    GA_Terminate();
+    GA_Initialize();
+    int group = split_off_reader(), request;
+    if (test_rank == 0) CHECK_OK(write_step("early", 1, true));
+    rejoin(group);
+    CHECK(GA_Create_mutexes(1));
+    int g = array_random(&m), d = dra_create_like(&m, "late.npy", NULL);
+    NDRA_Write(g, d, &request);
+    CHECK_OK(GAX_Checkpoint_start("late", 1, pair, &g, NULL, 0, &request));
+    GA_Terminate();
+
+    GA_Initialize();
+    g = 0;
+    CHECK_OK(GAX_Restore("late", 1, pair, &g, NULL, 0));
+    CHECK_HOLDS(g, &m);
+    CHECK_EQ(DRA_Open("late.npy", DRA_R, &d), 0);
+    check_disk_holds(d, &m);
+    DRA_Delete(d);
+    GA_Destroy(g);
+    free(m.bytes);
+}
+
+/* ---- handles and arguments ---- */
 
 /* A program may fall back on another checkpoint, whose arrays have other shapes. */
 TEST(checkpoint_that_fails_leaves_a_bare_handle_bare) {

@@ -3,17 +3,17 @@
 
 #include <unistd.h>
 
+#include "tests/io/disk_arrays.h"
 #include "tests/io/faults.h"
-#include "tests/io/support.h"
 
-static int create_like(const model *m, const char *path, const dra_size_t typical[]) {
+int dra_create_like(const model *m, const char *path, const dra_size_t typical[]) {
     int d;
     CHECK_EQ(NDRA_Create(m->type, m->ndim, m->dims, "a name # 'é'\n", path, DRA_RW, typical, &d),
              0);
     return d;
 }
 
-static void check_disk_holds(int d, const model *m) {
+void check_disk_holds(int d, const model *m) {
     int g = handle_random(m), request;
     CHECK(NGA_Allocate(g));
     NDRA_Read(g, d, &request);
@@ -44,24 +44,28 @@ static int move_section(bool writing, bool transposed, int g, model *memory, int
     return request;
 }
 
-/* Nothing waits between the transfers, so those that overlap must keep their order. */
+void dra_move_sections(int d, model *disk, bool transposed) {
+    model memory =
+        transposed ? model_transposed(disk) : model_of(disk->type, disk->ndim, disk->dims);
+    memset(disk->bytes, 0, disk->count * disk->size);
+    int g = array_random(&memory), requests[5];
+    for (int i = 0; i < 5; i++)
+        requests[i] = move_section(i < 2 || pick(0, 1), transposed, g, &memory, d, disk);
+    for (int i = 4; i >= 0; i--) CHECK_EQ(DRA_Wait(requests[i]), 0);
+    CHECK_HOLDS(g, &memory);
+    GA_Destroy(g);
+    free(memory.bytes);
+}
+
 TEST(dra_sections_match_a_model) {
     for (int trial = 0; trial < 12; trial++) {
         test_context("trial %d", trial);
         DRA_Init(-1, -1, -1, trial % 3 ? -1 : 1000);
         DRA_Set_default_config(1, trial % 5 == 0);
-        bool transposed = pick(0, 1);
         model disk = model_random(trial % 2 ? 300 : 500000);
-        model memory =
-            transposed ? model_transposed(&disk) : model_of(disk.type, disk.ndim, disk.dims);
-        memset(disk.bytes, 0, disk.count * disk.size);
         dra_size_t typical[GA_MAX_DIM] = {-1, 1, 1, 1, 1, 1, 1};
-        int d = create_like(&disk, "d:1.npy", pick(0, 1) ? typical : NULL);
-        int g = array_random(&memory), requests[5];
-        for (int i = 0; i < 5; i++)
-            requests[i] = move_section(i < 2 || pick(0, 1), transposed, g, &memory, d, &disk);
-        for (int i = 4; i >= 0; i--) CHECK_EQ(DRA_Wait(requests[i]), 0);
-        CHECK_HOLDS(g, &memory);
+        int d = dra_create_like(&disk, "d:1.npy", pick(0, 1) ? typical : NULL);
+        dra_move_sections(d, &disk, pick(0, 1));
         DRA_Close(d);
 
         int loaded = handle_random(&disk);
@@ -71,15 +75,15 @@ TEST(dra_sections_match_a_model) {
         check_disk_holds(d, &disk);
         DRA_Delete(d);
         CHECK_EQ(file_count("d:1*"), 0);
-        GA_Destroy(loaded), GA_Destroy(g);
+        GA_Destroy(loaded);
         DRA_Terminate();
-        free(memory.bytes), free(disk.bytes);
+        free(disk.bytes);
     }
 }
 
 TEST(dra_reopens_on_other_ranks) {
     model m = model_of(C_LONGLONG, 3, (int64_t[]){40, 31, 50});
-    int d = create_like(&m, "kept.dra", NULL), g = array_random(&m), request, type, ndim;
+    int d = dra_create_like(&m, "kept.dra", NULL), g = array_random(&m), request, type, ndim;
     NDRA_Write(g, d, &request);
     GA_Destroy(g); /* neither waited for nor closed */
     GA_Terminate();
@@ -114,7 +118,9 @@ static bool file_ends_with(const char *path, const model *m) {
 
 TEST(dra_requests_advance_by_themselves) {
     model m = model_of(C_DBL, 2, (int64_t[]){400, 901});
-    int d = create_like(&m, "async.npy", NULL), g = array_random(&m), request, state;
+    int d = dra_create_like(&m, "async.npy", NULL), request, state;
+    int g = NGA_Create64(m.type, m.ndim, m.dims, "bands of rows", (int64_t[]){1, 901});
+    array_put(g, &m);
     fault_hold_writes(true);
     NDRA_Write(g, d, &request);
     DRA_Flick();
@@ -132,7 +138,7 @@ TEST(dra_requests_advance_by_themselves) {
 
 TEST(dra_keeps_to_its_file_when_another_takes_the_name) {
     model m = model_of(C_DBL, 2, (int64_t[]){20, 31}), other = model_of(C_INT, 1, (int64_t[]){99});
-    int d = create_like(&m, "taken.npy", NULL), g = array_random(&m), request;
+    int d = dra_create_like(&m, "taken.npy", NULL), g = array_random(&m), request;
     int usurper = array_random(&other);
     CHECK_OK(GAX_Save(usurper, "taken.npy"));
     NDRA_Write(g, d, &request);
@@ -147,7 +153,7 @@ TEST(dra_keeps_to_its_file_when_another_takes_the_name) {
 
 TEST(dra_request_keeps_its_group_alive) {
     model m = model_of(C_DBL, 2, (int64_t[]){200, 301});
-    int d = create_like(&m, "orphan.npy", NULL), request;
+    int d = dra_create_like(&m, "orphan.npy", NULL), request;
     int group = GA_Pgroup_split_irreg(GA_Pgroup_get_world(), 0);
     int g = NGA_Create_config64(m.type, m.ndim, m.dims, "brief", NULL, group);
     array_put(g, &m);
@@ -165,7 +171,7 @@ TEST(dra_request_keeps_its_group_alive) {
 
 TEST(dra_describes_itself) {
     model m = model_of(C_FLOAT, 2, (int64_t[]){2, 3});
-    int d = create_like(&m, "told.npy", NULL), g = array_random(&m), request;
+    int d = dra_create_like(&m, "told.npy", NULL), g = array_random(&m), request;
     DRA_Set_debug(1);
     CAPTURE(stdout, DRA_Print_internals(d); NDRA_Write(g, d, &request));
     if (test_rank == 0) {
@@ -185,7 +191,7 @@ TEST(dra_failures_name_their_cause) {
     CAPTURE(stderr, CHECK_EQ(NDRA_Create(C_DBL, 2, m.dims, "", "no/d", DRA_RW, NULL, &d), -1));
     EXPECT_FATAL(NDRA_Create(C_DBL, 2, m.dims, "", "d", 5, NULL, &d), "must be DRA_R, DRA_W or");
 
-    d = create_like(&m, "strict.npy", NULL);
+    d = dra_create_like(&m, "strict.npy", NULL);
     int g = NGA_Create64(C_DBL, 2, m.dims, "doubles", NULL);
     int ints = NGA_Create64(C_INT, 2, m.dims, "ints", NULL);
     const dra_size_t first[] = {0, 0}, last[] = {1, 2};
@@ -197,8 +203,8 @@ TEST(dra_failures_name_their_cause) {
     EXPECT_FATAL(DRA_Wait(1 << 30), "is not a request");
 
     if (test_rank == 0) fault_after(0, FAULT_FULL_DISK);
-    NDRA_Write(g, d, &request);
-    EXPECT_FATAL(DRA_Wait(request), "\"strict.npy\": can't write it: No space left on device");
+    EXPECT_FATAL((NDRA_Write(g, d, &request), DRA_Wait(request)),
+                 "\"strict.npy\": can't write it: No space left on device");
     CHECK(fault_struck());
     DRA_Close(d);
     EXPECT_FATAL(DRA_Close(d), "is not an open disk array");
@@ -220,4 +226,26 @@ TEST(dra_of_version_1_opens) {
     CHECK_EQ(type, C_LONGLONG);
     check_disk_holds(d, &(model){C_LONGLONG, 8, 2, {2, 3}, 6, (char *)values});
     DRA_Close(d);
+
+    model m = model_of(C_LONGLONG, 2, (int64_t[]){2, 3});
+    int g = array_random(&m), request;
+    file_copy(STORED_FILES "/disk-array-1.npy", "first.npy");
+    CHECK_EQ(DRA_Open("first.npy", DRA_RW, &d), 0);
+    NDRA_Write(g, d, &request);
+    DRA_Close(d);
+    CHECK(file_ends_with("first.npy", &m));
+    GA_Destroy(g);
+    free(m.bytes);
+}
+
+TEST(dra_takes_an_empty_section_wherever_it_lies) {
+    model m = model_of(C_DBL, 2, (int64_t[]){3, 4});
+    int d = dra_create_like(&m, "empty.npy", NULL), g = array_random(&m), request;
+    NDRA_Read_section(0, g, (int[]){-1, -1}, (int[]){-2, -2}, d, (dra_size_t[]){9, 0},
+                      (dra_size_t[]){8, 2}, &request);
+    DRA_Wait(request);
+    CHECK_HOLDS(g, &m);
+    DRA_Delete(d);
+    GA_Destroy(g);
+    free(m.bytes);
 }

@@ -1,7 +1,6 @@
 /* The program's own definitions come before the C library's, also for calls from libga. */
 #include "tests/io/faults.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -9,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tests/io/cluster_model.h"
 #include "tests/io/support.h"
 
 static atomic_int calls_left = -1, struck, holder;
@@ -40,9 +40,7 @@ static bool strikes(bool needs_space) {
     return true;
 }
 
-#define NEXT(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
-
-int fsync(int fd) { return strikes(true) ? -1 : NEXT(fsync)(fd); }
+int fsync(int fd) { return strikes(true) ? -1 : cluster_fsync(fd); }
 int rename(const char *from, const char *to) { return strikes(true) ? -1 : NEXT(rename)(from, to); }
 int rmdir(const char *path) { return strikes(false) ? -1 : NEXT(rmdir)(path); }
 
@@ -61,22 +59,7 @@ int fallocate(int fd, int mode, off_t offset, off_t length) {
     return named && strikes(true) ? -1 : NEXT(fallocate)(fd, mode, offset, length);
 }
 
-static _Thread_local bool within_mpi;
-
 ssize_t pwrite(int fd, const void *data, size_t bytes, off_t offset) {
     while (holder && holder != gettid()) usleep(200);
-    return !within_mpi && strikes(true) ? -1 : NEXT(pwrite)(fd, data, bytes, offset);
-}
-
-/* A full disk as Open MPI reports it: success, and no bytes. */
-int MPI_File_write_at(MPI_File file, MPI_Offset offset, const void *data, int count,
-                      MPI_Datatype type, MPI_Status *status) {
-    bool full = strikes(true);
-    within_mpi = true;
-    int code = PMPI_File_write_at(file, offset, data, full ? 0 : count, type, status);
-    within_mpi = false;
-    if (!full) return code;
-    MPI_Status_set_elements(status, type, 0);
-    errno = ENOSPC;
-    return code;
+    return strikes(true) ? -1 : cluster_pwrite(fd, data, bytes, offset);
 }

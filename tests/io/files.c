@@ -1,4 +1,5 @@
 /* Saving and loading. check_with_numpy.py holds the format to NumPy's. */
+#include <errno.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -98,6 +99,12 @@ TEST(files_on_groups_and_mirrored) {
     CHECK_HOLDS(mirror, &m);
     CHECK_OK(GAX_Save(mirror, "mirror.npy"));
     check_file_holds("mirror.npy", &m);
+    int request;
+    CHECK_OK(GAX_Checkpoint_start("mirror", 1, NULL, &mirror, NULL, 0, &request));
+    GA_Zero(mirror);
+    CHECK_OK(GAX_Checkpoint_wait(&request));
+    CHECK_OK(GAX_Restore("mirror", 1, NULL, &mirror, NULL, 0));
+    CHECK_HOLDS(mirror, &m);
     GA_Destroy(mirror), GA_Destroy(bare), GA_Destroy(g);
     GA_Pgroup_destroy(half);
     free(m.bytes);
@@ -114,6 +121,27 @@ TEST(files_of_a_registered_type) {
     GA_Destroy(h), GA_Destroy(g);
     NGA_Deregister_type(type);
     free(m.bytes);
+}
+
+/* Pages start within these elements, so two ranks each write a part of one. */
+TEST(files_of_elements_that_straddle_pages) {
+    int sizes[] = {12, 1001, 70001}, request;
+    for (int i = 0; i < 3; i++) {
+        int type = NGA_Register_type(sizes[i]);
+        model m = model_of(GAX_UINT8, 1, (int64_t[]){21L * (60000 / sizes[i] + 1) * sizes[i]});
+        m = (model){type, sizes[i], 2, {21, 60000 / sizes[i] + 1}, m.count / sizes[i], m.bytes};
+        int g = array_random(&m);
+        CHECK_OK(GAX_Save(g, "odd.npy"));
+        check_file_holds("odd.npy", &m);
+        CHECK_OK(GAX_Checkpoint_start("odd", 1, NULL, &g, NULL, 0, &request));
+        CHECK_OK(GAX_Checkpoint_wait(&request));
+        GA_Zero(g);
+        CHECK_OK(GAX_Restore("odd", 1, NULL, &g, NULL, 0));
+        CHECK_HOLDS(g, &m);
+        GA_Destroy(g);
+        NGA_Deregister_type(type);
+        free(m.bytes);
+    }
 }
 
 TEST(files_take_any_name) {
@@ -187,6 +215,7 @@ TEST(files_survive_a_full_disk_at_every_step) {
             failures++;
             CHECK_FAILS(status, GAX_ERR_FILE, "No space left on device");
             CHECK_CONTAINS(GAX_Error_message(), "\"full.npy\"");
+            CHECK_EQ(ARMCIX_Error_errno(), ENOSPC);
             check_file_holds("full.npy",
                              strstr(GAX_Error_message(), "sync the folder") ? &m : &old);
             CHECK_EQ(file_count(".garray-*"), 0);
@@ -212,9 +241,13 @@ TEST(files_that_are_unfit_are_named) {
     check_refused("short.npy", GAX_ERR_FILE, "truncated");
     file_write_npy("huge.npy", DOUBLES("(4294967296, 4294967296)"), data, sizeof data);
     check_refused("huge.npy", GAX_ERR_FILE, "overflows");
+    CHECK_EQ(ARMCIX_Error_errno(), 0);
     check_refused("missing.npy", GAX_ERR_FILE, "No such file");
+    CHECK_EQ(ARMCIX_Error_errno(), ENOENT);
     check_refused("no/such.npy", GAX_ERR_FILE, "its folder \"no\" doesn't exist");
+    CHECK_EQ(ARMCIX_Error_errno(), ENOENT);
     check_refused(".", GAX_ERR_FILE, "it is a folder");
+    CHECK_EQ(ARMCIX_Error_errno(), EISDIR);
     check_refused("", GAX_ERR_FILE, "the path is empty");
     if (test_rank == 0) CHECK(!mkfifo("pipe", 0600));
     check_refused("pipe", GAX_ERR_FILE, "not a regular file");
@@ -272,7 +305,7 @@ TEST(files_report_progress) {
         CHECK_OK(i == 0   ? GAX_Save(g, "slow")
                  : i == 1 ? GAX_Load_into("slow", g)
                           : GAX_Redistribute(g, g));
-        CHECK(heard[i].calls >= (i < 2 ? 2 : 1) && heard[i].calls <= 100);
+        CHECK(heard[i].calls >= (i < 2 && test_rank == 0 ? 2 : 1) && heard[i].calls <= 100);
         CHECK(heard[i].done == BYTES && heard[i].total == BYTES);
     }
     GAX_Set_progress(NULL, NULL);

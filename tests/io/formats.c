@@ -46,6 +46,12 @@ TEST(format_faults_of_headers_are_named) {
         {START "'shape': (1152921504606846976,)}", "overflows"},
         {START "'shape': (7,)}", "truncated: its shape needs"},
         {"{'fortran_order': 1}", "neither True nor False"},
+        {"{'descr': 'float24'}", "unsupported width ('float24')"},
+        {"{'descr': 'datetime64[s]'}", "dates or times"},
+        {"{'descr': 'f8,i4'}", "a structured type"},
+        {"{'descr': ('f8', (2,))}", "a structured type"},
+        {"{'descr': 'd double'}", "unknown type"},
+        {"{'descr': ''}", "unknown type"},
         {"{'descr': '<f12'}", "unsupported width ('<f12')"},
         {"{'descr': '<i3\n'}", "unknown type ('<i3?')"},
     };

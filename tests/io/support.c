@@ -4,6 +4,8 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include "tests/io/cluster_model.h"
+
 static char scratch[] = "io-test-XXXXXX";
 static const char *given_folder; /* by a script that looks at the files */
 
@@ -13,6 +15,7 @@ void suite_set_up(void) {
     if (!given_folder && test_rank == 0) CHECK(mkdtemp(scratch));
     GA_Brdcst(scratch, sizeof scratch, 0);
     CHECK(!chdir(given_folder ? given_folder : scratch));
+    cluster_start(getenv("GA_TEST_NFS"));
 }
 
 void suite_tear_down(void) {
@@ -209,6 +212,15 @@ void file_write_npy(const char *path, const char *dictionary, const void *data, 
     memcpy(whole + start, data, bytes);
     file_write(path, whole, start + bytes);
     free(whole);
+}
+
+void file_copy(const char *from, const char *to) {
+    int64_t bytes = 0;
+    GA_Sync();
+    char *data = file_read(from, &bytes);
+    CHECK(data);
+    file_write(to, data, bytes);
+    free(data);
 }
 
 static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *place) {

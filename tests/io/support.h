@@ -58,6 +58,7 @@ char *file_read(const char *path, int64_t *bytes);
 /* These are collective, and the first rank does the work. */
 void file_write(const char *path, const void *data, int64_t bytes);
 void file_write_npy(const char *path, const char *dictionary, const void *data, int64_t bytes);
+void file_copy(const char *from, const char *to);
 void file_remove(const char *path); /* with all that is in it */
 int file_count(const char *pattern);
 

@@ -24,6 +24,9 @@ def test_bad_files(folder):
         (FileNotFoundError, lambda: ga.load(folder / "missing.npy")),
         (FileNotFoundError, lambda: ga.save(folder / "missing" / "a.npy", ga.ones(3))),
         (FileNotFoundError, lambda: ga.restore(folder / "missing")),
+        (FileNotFoundError, lambda: ga.restore(folder / "missing", into={"a": ga.ones(3)})),
+        (IsADirectoryError, lambda: ga.load(folder)),
+        (NotADirectoryError, lambda: ga.save(folder / "text.npy" / "a.npy", ga.ones(3))),
         (ValueError, lambda: ga.load(folder / "text.npy")),
         (ValueError, lambda: ga.load("a\0b")),
         (TypeError, lambda: ga.load(folder / "doubles.npy", np.int8)),
@@ -49,6 +52,33 @@ def test_checkpoints(folder):
     pending.wait()
     assert ga.restore(place, into={"u": u}).state == b"json:raw"
     assert_same(u, model)
+
+
+def test_a_lost_file_stops_only_its_own_array(folder):
+    place = folder / "partly"
+    ga.checkpoint(place, {"a": ga.ones(9), "b": ga.ones(9)}, 5)
+    if ga.rank() == 0:
+        next(place.glob("*/b.npy")).unlink()
+    assert ga.has_checkpoint(place)
+    arrays, state = ga.restore(place, into={"a": ga.zeros(9)})
+    assert (arrays["a"].sum(), state) == (9, 5)
+    with pytest.raises(FileNotFoundError, match=r"b\.npy"):
+        ga.restore(place)
+
+
+@pytest.mark.parametrize("newer", [{"a": 3}, {"a": 4}, {"b": 3}, {"a": 3, "b": 2}])
+def test_restore_of_a_checkpoint_that_has_just_been_replaced(folder, monkeypatch, newer):
+    place, allocate_for = folder / "replaced", ga._files._allocate_for
+    ga.checkpoint(place, {"a": ga.zeros(3)}, "older")
+
+    def replace_first(group, contents):
+        monkeypatch.undo()
+        ga.checkpoint(place, {name: ga.ones(size) for name, size in newer.items()}, "newer")
+        return allocate_for(group, contents)
+
+    monkeypatch.setattr(ga._files, "_allocate_for", replace_first)
+    arrays, state = ga.restore(place)
+    assert ({name: a.sum() for name, a in arrays.items()}, state) == (newer, "newer")
 
 
 def test_rebalancing_keeps_the_values():

@@ -39,6 +39,7 @@ static int add_to_set(checkpoint_set *set, const char *const names[], array *a) 
 
 static int open_set(checkpoint_set *set, int count, const int handles[], int *group_handle) {
     GRT_TRY(library_check_running());
+    GRT_TRY(grt_check_collective());
     GRT_TRY(find_group(count, handles, group_handle, &set->group));
     set->names = grt_new(grt_max(count, 1), sizeof *set->names);
     set->arrays = grt_new(grt_max(count, 1), sizeof(array *));
@@ -54,6 +55,7 @@ static int close_set(checkpoint_set *set, int status) {
 static int write_checkpoint(checkpoint_set set, int count, const char *const names[],
                             const int handles[], int *request, int status) {
     int group_handle;
+    GRT_TRY(grt_check_collective());
     if (request) *request = 0;
     GRT_TRY(open_set(&set, count, handles, &group_handle));
     if (!status) status = check_set(&set, count, handles);
@@ -73,18 +75,21 @@ static int find_or_make(int handle, const char *name, int group_handle, array **
     return array_set_group(*a, group_handle);
 }
 
-static int restore(checkpoint_set set, int count, const char *const names[], int handles[]) {
+static int restore(checkpoint_set set, int count, const char *const names[], int handles[],
+                   GAX_Checkpoint_info **info, int status) {
     int group_handle;
+    if (info) *info = NULL;
     GRT_TRY(open_set(&set, count, handles, &group_handle));
-    int status = group_sync(set.group, check_set(&set, count, handles)); /* aligns new handles */
+    if (!status) status = check_set(&set, count, handles);
+    status = group_sync(set.group, status); /* so that all ranks draw the same new handles */
     for (int i = 0; i < count && !status; i++) {
         array *a;
         status = find_or_make(handles[i], names ? names[i] : NULL, group_handle, &a);
         if (!status) status = add_to_set(&set, names, a);
     }
-    status = checkpoint_restore(&set, status);
+    status = checkpoint_restore(&set, info, status);
     for (int i = 0; i < set.count; i++) {
-        if (!status)
+        if (!status && (!info || *info))
             handles[i] = set.arrays[i]->handle;
         else if (!handles[i])
             array_destroy(set.arrays[i]);
@@ -96,6 +101,7 @@ static int complete(int *request, int *done, bool waits) {
     bool ended = true;
     GRT_TRY(api_require(request, "the request"));
     if (!waits) GRT_TRY(api_require(done, "the place for the answer"));
+    GRT_TRY(grt_check_collective());
     int status = *request ? checkpoint_complete(*request, waits ? NULL : &ended) : 0;
     if (ended) *request = 0;
     if (!waits) *done = ended;
@@ -133,7 +139,13 @@ int GAX_Checkpoint_wait(int *request) { return OBSERVED(complete(request, NULL, 
 
 int GAX_Restore(const char *folder, int count, const char *const names[], int arrays[], void *state,
                 int64_t state_bytes) {
-    return OBSERVED(restore(set_in(folder, state, state_bytes), count, names, arrays));
+    return OBSERVED(restore(set_in(folder, state, state_bytes), count, names, arrays, NULL, 0));
+}
+
+int GAX_Restore_and_inquire(const char *folder, int count, const char *const names[], int arrays[],
+                            GAX_Checkpoint_info **info) {
+    int status = api_require(info, "the place for the answer");
+    return OBSERVED(restore(set_in(folder, NULL, 0), count, names, arrays, info, status));
 }
 
 int GAX_Inquire_checkpoint(int group, const char *folder, GAX_Checkpoint_info **info) {

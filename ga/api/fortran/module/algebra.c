@@ -1,6 +1,8 @@
 /* The C side of the module garray: operations, linear algebra and files. */
 #include <complex.h>
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "ga/api/files.h"
 #include "ga/api/fortran/module/arguments.h"
@@ -129,13 +131,33 @@ int garray_load(int *a, const char *path) {
     return MODULE(*a ? api_load_into(M, path, NULL, *a, NULL, NULL) : api_load(M, path, a));
 }
 
-int garray_checkpoint(const char *folder, int count, const int arrays[], const number *step) {
+/* `joined` has the names one after another. Without any, `*names` is NULL; or else free it. */
+static int split_names(int name_count, const char *joined, int count, const char ***names) {
+    *names = NULL;
+    if (name_count == ABSENT) return 0;
+    if (name_count != count)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "there are %d names for %d arrays", name_count, count);
+    *names = grt_new(count, sizeof **names);
+    for (int i = 0; i < count; i++, joined += strlen(joined) + 1) (*names)[i] = joined;
+    return 0;
+}
+
+int garray_checkpoint(const char *folder, int name_count, const char *joined, int count,
+                      const int arrays[], const number *step) {
+    const char **names;
     int64_t state = 0;
-    int status = read_whole(step, "step", &state);
-    if (!status) status = GAX_Checkpoint(folder, count, NULL, arrays, &state, sizeof state);
+    int status = split_names(name_count, joined, count, &names);
+    if (!status) status = read_whole(step, "step", &state);
+    if (!status) status = GAX_Checkpoint(folder, count, names, arrays, &state, sizeof state);
+    free(names);
     return module_leave(__func__, status);
 }
 
-int garray_restore(const char *folder, int count, int arrays[], int64_t *step) {
-    return module_leave(__func__, GAX_Restore(folder, count, NULL, arrays, step, sizeof *step));
+int garray_restore(const char *folder, int name_count, const char *joined, int count, int arrays[],
+                   int64_t *step) {
+    const char **names;
+    int status = split_names(name_count, joined, count, &names);
+    if (!status) status = GAX_Restore(folder, count, names, arrays, step, sizeof *step);
+    free(names);
+    return module_leave(__func__, status);
 }

@@ -269,19 +269,20 @@ module garray_bindings
       character(kind=c_char) :: path(*)
     end function
 
-    integer(c_int) function c_checkpoint(folder, count, arrays, step) &
+    integer(c_int) function c_checkpoint(folder, name_count, names, count, arrays, step) &
       bind(c, name='garray_checkpoint')
       import
-      character(kind=c_char) :: folder(*)
-      integer(c_int), value :: count
+      character(kind=c_char) :: folder(*), names(*)
+      integer(c_int), value :: name_count, count
       integer(c_int) :: arrays(*)
       type(number) :: step
     end function
 
-    integer(c_int) function c_restore(folder, count, arrays, step) bind(c, name='garray_restore')
+    integer(c_int) function c_restore(folder, name_count, names, count, arrays, step) &
+      bind(c, name='garray_restore')
       import
-      character(kind=c_char) :: folder(*)
-      integer(c_int), value :: count
+      character(kind=c_char) :: folder(*), names(*)
+      integer(c_int), value :: name_count, count
       integer(c_int) :: arrays(*)
       type(c_ptr), value :: step
     end function

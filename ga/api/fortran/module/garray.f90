@@ -43,6 +43,19 @@ module garray
     module procedure destroy_array, destroy_group
   end interface
 
+  ! Stores arrays under `names`, with a `step` number. The last checkpoint stays until then. Without
+  ! `names`, an array has the one that it was created with, whichever variable holds it by now.
+  interface garray_checkpoint
+    module procedure checkpoint_named, checkpoint_by_own_names
+  end interface
+
+  ! Fills arrays from a checkpoint's of these names and the same shapes, on any number of ranks.
+  interface garray_restore
+    module procedure restore_named, restore_by_own_names
+  end interface
+
+  integer, parameter :: own_names = -1 ! in place of a count of names
+
 contains
 
   ! ---- The job and its groups ----
@@ -325,19 +338,60 @@ contains
     call finish(c_load(a%handle, c_string(path)), stat)
   end subroutine
 
-  ! Stores arrays under their names, with a `step` number. The last checkpoint stays until then.
-  subroutine garray_checkpoint(folder, arrays, step, stat)
+  subroutine checkpoint_named(folder, names, arrays, step, stat)
+    character(*), intent(in) :: folder, names(:)
+    type(global_array), intent(in) :: arrays(:)
+    class(*), intent(in), optional :: step
+    class(*), intent(inout), optional :: stat
+    call checkpoint_listed(folder, size(names), c_strings(names), arrays, step, stat)
+  end subroutine
+
+  subroutine checkpoint_by_own_names(folder, arrays, step, stat)
     character(*), intent(in) :: folder
     type(global_array), intent(in) :: arrays(:)
     class(*), intent(in), optional :: step
     class(*), intent(inout), optional :: stat
-    call finish(c_checkpoint(c_string(folder), size(arrays, kind=c_int), [arrays%handle], &
-                             number_of(step)), stat)
+    call checkpoint_listed(folder, own_names, c_null_char, arrays, step, stat)
   end subroutine
 
-  ! Fills arrays of the same names and shapes from a checkpoint, on any number of ranks.
-  subroutine garray_restore(folder, arrays, step, stat)
+  subroutine restore_named(folder, names, arrays, step, stat)
+    character(*), intent(in) :: folder, names(:)
+    type(global_array), intent(in) :: arrays(:)
+    class(*), intent(inout), optional :: step, stat
+    call restore_listed(folder, size(names), c_strings(names), arrays, step, stat)
+  end subroutine
+
+  subroutine restore_by_own_names(folder, arrays, step, stat)
     character(*), intent(in) :: folder
+    type(global_array), intent(in) :: arrays(:)
+    class(*), intent(inout), optional :: step, stat
+    call restore_listed(folder, own_names, c_null_char, arrays, step, stat)
+  end subroutine
+
+  ! The texts one after another, each without its trailing blanks, and ended as in C.
+  function c_strings(texts) result(joined)
+    character(*), intent(in) :: texts(:)
+    character(:), allocatable :: joined
+    integer :: i
+    joined = ''
+    do i = 1, size(texts)
+      joined = joined//trim(texts(i))//c_null_char
+    end do
+  end function
+
+  subroutine checkpoint_listed(folder, name_count, names, arrays, step, stat)
+    character(*), intent(in) :: folder, names
+    integer, intent(in) :: name_count
+    type(global_array), intent(in) :: arrays(:)
+    class(*), intent(in), optional :: step
+    class(*), intent(inout), optional :: stat
+    call finish(c_checkpoint(c_string(folder), int(name_count, c_int), names, &
+                             size(arrays, kind=c_int), [arrays%handle], number_of(step)), stat)
+  end subroutine
+
+  subroutine restore_listed(folder, name_count, names, arrays, step, stat)
+    character(*), intent(in) :: folder, names
+    integer, intent(in) :: name_count
     type(global_array), intent(in) :: arrays(:)
     class(*), intent(inout), optional :: step, stat
     integer(wide), target :: stored
@@ -345,7 +399,8 @@ contains
     integer(c_int) :: status
     state = c_null_ptr ! then the checkpoint may hold any state, as those of C and Python do
     if (present(step)) state = c_loc(stored)
-    status = c_restore(c_string(folder), size(arrays, kind=c_int), [arrays%handle], state)
+    status = c_restore(c_string(folder), int(name_count, c_int), names, &
+                       size(arrays, kind=c_int), [arrays%handle], state)
     if (status == 0) call store(stored, step)
     call finish(status, stat)
   end subroutine

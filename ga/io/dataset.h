@@ -1,0 +1,54 @@
+/* A dataset is an array's elements in a file, packed, from some offset on. What else the file holds
+ * is its format's business. Nothing here touches a file. */
+#ifndef GA_IO_DATASET_H
+#define GA_IO_DATASET_H
+
+#include "ga/io/disk.h"
+#include "ga/io/npy.h"
+
+enum { DATASET_ANY_RANK = -1 };
+
+typedef struct {
+    int rank;       /* in the world: the only one that reads and writes it, or DATASET_ANY_RANK */
+    int descriptor; /* if this rank holds the file, and needn't open it again; or else -1 */
+} dataset_file;
+
+typedef struct {
+    const disk_path *path;
+    npy_type type;
+    box shape; /* the fastest axis first */
+    int64_t start;
+    dataset_file file;
+
+    /* If `part_count` isn't 0, the elements are dealt in stripes to that many files, in turn. */
+    int part_count;
+    const dataset_file *parts;
+    int64_t stripe; /* elements */
+} dataset;
+
+/* One that every rank reaches by `path`, which must outlast it. */
+static inline dataset dataset_at(const disk_path *path, npy_type type, box shape, int64_t start) {
+    return (dataset){path, type, shape, start, .file = {DATASET_ANY_RANK, -1}};
+}
+
+/* A box with its axes in reverse if `transposed`. */
+box box_orient(const box *b, bool transposed);
+
+/* ---- numbers of elements ----
+ *
+ * The elements of a box are numbered from 0, with the fastest axis first. */
+
+void box_index_of(const box *b, int64_t number, int64_t index[]);
+int64_t box_number_of(const box *b, const int64_t index[]);
+
+/* The number in `whole` of an element of `section`. */
+int64_t section_number_in(const box *whole, const box *section, int64_t number);
+
+/* How many elements of `section` come before an element of `whole`, or before its end. */
+int64_t section_count_before(const box *whole, const box *section, int64_t number);
+
+/* Divides the elements from `first` up to `end` into boxes, in order. Gives their count. */
+enum { RANGE_BOXES = 2 * MAX_AXES - 1 };
+int box_split_range(const box *b, int64_t first, int64_t end, box parts[RANGE_BOXES]);
+
+#endif

@@ -1,0 +1,36 @@
+/* A disk array in parts, for nodes that don't share a disk: version 2 of the format, which
+ * docs/files.md specifies. One rank holds each part. Calls are collective over `group`. */
+#ifndef GA_IO_DISK_PARTS_H
+#define GA_IO_DISK_PARTS_H
+
+#include "ga/io/npy_file.h"
+
+/* What the first line of each part says. */
+typedef struct {
+    int number, count; /* `count` is 0 for a file that isn't a part */
+    int64_t stripe;    /* elements */
+    uint64_t id;       /* tells the parts of this disk array from an earlier one's */
+} part_label;
+
+typedef struct {
+    part_label label;
+    disk_path first;     /* where this rank would have part 0 */
+    dataset_file *files; /* by number */
+} disk_parts;
+
+/* Makes a part on each node. `filename` is this rank's own, and gives it the folder; the name in
+ * that is the first rank's. `flags` are for disk_hold. */
+int parts_create(grt_group *group, const char *filename, const npy_header *header, unsigned flags,
+                 disk_parts *parts);
+
+/* Finds the parts, on whichever nodes they are, and their header. Succeeds with `label.count` at 0
+ * if the first rank's file is no part. */
+int parts_open(grt_group *group, const char *filename, unsigned flags, disk_parts *parts,
+               npy_header *header);
+
+/* These are local. parts_close must follow both of the above, also after a failure. */
+void parts_close(disk_parts *parts);
+int parts_remove(const disk_parts *parts);
+dataset parts_dataset(const disk_parts *parts, const npy_header *header);
+
+#endif

@@ -1,0 +1,24 @@
+/* The steps by which the ranks of a collective call on files keep together. Each fails on all its
+ * ranks or on none. */
+#ifndef GA_IO_TOGETHER_H
+#define GA_IO_TOGETHER_H
+
+#include "ga/core/groups.h"
+#include "ga/io/file_transfer.h"
+
+/* Begins a collective call, and checks that the ranks agree on `path` and on `digest`. */
+int io_begin(collective *call, grt_group *group, const char *path, uint32_t digest, int status);
+
+/* Ends it. A mask doesn't keep a failure from spreading. */
+int io_end(collective *call, int status);
+
+/* Gives all ranks the first one's status, and if that is 0, its `data`. */
+int io_share(grt_group *group, int status, void *data, int64_t bytes);
+
+/* Runs a transfer, and syncs. */
+int io_run(file_transfer *t);
+
+/* Turns each rank's shares of `count` checksums into their exclusive or. */
+void io_merge_checksums(grt_group *group, uint32_t shares[], int count);
+
+#endif
