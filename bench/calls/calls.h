@@ -17,7 +17,7 @@ typedef struct {
     int places; /* how many patches a case goes through */
 } shape;
 
-typedef enum { REGULAR, IRREGULAR, CYCLIC, SCALAPACK, TILED, RESTRICTED, GHOSTS } layout;
+typedef enum { REGULAR, IRREGULAR, CYCLIC, SCALAPACK, TILED, RESTRICTED, MIRRORED, GHOSTS } layout;
 
 /* A patch, as each interface spells it. */
 typedef struct {
@@ -29,6 +29,10 @@ typedef struct {
 /* The shape after `previous` (NULL at first) that matches the shell pattern, and for which the
  * command line asks for this call. NULL if there is none. */
 const shape *next_shape(const shape *previous, const char *call, const char *pattern);
+
+/* Element `i` of a buffer of ints, longs, floats, doubles or double complex numbers. */
+void store(int type, void *buffer, long i, double value);
+double load(int type, const void *buffer, long i);
 
 long product(const int *factors, int count);
 

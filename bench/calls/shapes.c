@@ -1,4 +1,4 @@
-/* The arrays and the patches that the cases work on. */
+/* The arrays, elements and patches that the cases work on. */
 #include <fnmatch.h>
 
 #include "calls.h"
@@ -19,6 +19,9 @@ static const shape SHAPES[] = {
     {"4d.element", 4, {24, 26, 28, 30}, {1, 1, 1, 1}, MOST_PLACES},
     {"4d.small", 4, {24, 26, 28, 30}, {2, 3, 3, 4}, 16},
     {"4d.large", 4, {24, 26, 28, 30}, {7, 8, 10, 18}, 4},
+    /* Calls that need a square patch. */
+    {"block.small", 2, {700, 750}, {12, 12}, 4},
+    {"block.large", 2, {700, 750}, {200, 200}, 4},
     /* Calls that take a whole array. */
     {"vector.small", 1, {500}, {500}, 1},
     {"vector.large", 1, {200000}, {200000}, 1},
@@ -34,6 +37,26 @@ const shape *next_shape(const shape *previous, const char *call, const char *pat
     for (const shape *s = previous ? previous + 1 : SHAPES; s < SHAPES + BENCH_COUNT(SHAPES); s++)
         if (fnmatch(pattern, s->name, 0) == 0 && bench_wanted("%s.%s", call, s->name)) return s;
     return NULL;
+}
+
+void store(int type, void *buffer, long i, double value) {
+    switch (type) {
+    case C_INT: ((int *)buffer)[i] = (int)value; break;
+    case C_LONG: ((long *)buffer)[i] = (long)value; break;
+    case C_FLOAT: ((float *)buffer)[i] = (float)value; break;
+    case C_DCPL: ((DoubleComplex *)buffer)[i] = (DoubleComplex){value, 0}; break;
+    default: ((double *)buffer)[i] = value;
+    }
+}
+
+double load(int type, const void *buffer, long i) {
+    switch (type) {
+    case C_INT: return ((const int *)buffer)[i];
+    case C_LONG: return (double)((const long *)buffer)[i];
+    case C_FLOAT: return ((const float *)buffer)[i];
+    case C_DCPL: return ((const DoubleComplex *)buffer)[i].real;
+    default: return ((const double *)buffer)[i];
+    }
 }
 
 long product(const int *factors, int count) {
@@ -84,6 +107,7 @@ int create_array(const shape *s, int type, layout how) {
     case SCALAPACK: GA_Set_block_cyclic_proc_grid(array, block, grid); break;
     case TILED: GA_Set_tiled_proc_grid(array, block, grid); break;
     case RESTRICTED: GA_Set_restricted(array, &last, 1); break;
+    case MIRRORED: GA_Set_pgroup(array, GA_Pgroup_get_mirror()); break;
     case GHOSTS: GA_Set_ghosts(array, (int[MOST_AXES]){1, 1, 1, 1}); break;
     }
     if (!GA_Allocate(array)) GA_Error("no memory for an array", 1);

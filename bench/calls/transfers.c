@@ -17,29 +17,7 @@ typedef struct {
     place places[MOST_PLACES];
 } workload;
 
-/* ---- elements ---- */
-
 static double value_at(long offset) { return (double)(1 + offset % 31); }
-
-static void store(int type, void *buffer, long i, double value) {
-    switch (type) {
-    case C_INT: ((int *)buffer)[i] = (int)value; break;
-    case C_LONG: ((long *)buffer)[i] = (long)value; break;
-    case C_FLOAT: ((float *)buffer)[i] = (float)value; break;
-    case C_DCPL: ((DoubleComplex *)buffer)[i] = (DoubleComplex){value, 0}; break;
-    default: ((double *)buffer)[i] = value;
-    }
-}
-
-static double load(int type, const void *buffer, long i) {
-    switch (type) {
-    case C_INT: return ((const int *)buffer)[i];
-    case C_LONG: return (double)((const long *)buffer)[i];
-    case C_FLOAT: return ((const float *)buffer)[i];
-    case C_DCPL: return ((const DoubleComplex *)buffer)[i].real;
-    default: return ((const double *)buffer)[i];
-    }
-}
 
 /* ---- places ---- */
 

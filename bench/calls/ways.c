@@ -51,6 +51,9 @@ MOVE(flat_gather, NGA_Gather_flat(p->array, p->buffer, p->flat, p->count))
 MOVE(flat_scatter, NGA_Scatter_flat(p->array, p->buffer, p->flat, p->count))
 MOVE(flat_acc, NGA_Scatter_acc_flat(p->array, p->buffer, p->flat, p->count, p->scale))
 
+MOVE(get_field, NGA_Get_field(C_PATCH, 0, sizeof(double), C_BUFFER))
+MOVE(put_field, NGA_Put_field(C_PATCH, 0, sizeof(double), C_BUFFER))
+
 MOVE(f_get, nga_get_(F_ARGUMENTS))
 MOVE(f_put, nga_put_(F_ARGUMENTS))
 MOVE(f_acc, nga_acc_(F_ARGUMENTS, p->scale))
@@ -104,6 +107,7 @@ const way WAYS[] = {
     {"cyclic_", "[23]d.[sm]*", ALL, .calls = {get, put, acc}, .layout = CYCLIC},
     {"scalapack_", "2d.[sm]*", ALL, .calls = {get, put, acc}, .layout = SCALAPACK},
     {"tiled_", "2d.[sm]*", ALL, .calls = {get, put, acc}, .layout = TILED},
+    {"field_", "1d.small", ALL, .calls = {get_field, put_field}},
     {"strided_", "[123]d.small", ALL, .calls = {strided_get, strided_put, strided_acc},
      .selects = STRIDED},
     {"periodic_", "?d.[sm]*", ALL, .calls = {periodic_get, periodic_put, periodic_acc},
