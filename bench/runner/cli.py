@@ -7,6 +7,7 @@ case is under 80% of its target, or a figure is over its limit.
 
 import argparse
 import sys
+import time
 from pathlib import Path
 
 from .build import Build
@@ -41,6 +42,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def run_job(job: Job, args: argparse.Namespace) -> list[str]:
     """Returns the faults. A run that broke off leaves the suite's page as it was."""
+    start = time.monotonic()
     try:
         results = job.measure(args.case, args.rounds)
     except SkippedError as reason:
@@ -50,7 +52,8 @@ def run_job(job: Job, args: argparse.Namespace) -> list[str]:
     kernel = " and ".join(sorted(results.blas_kernels))
     blas = f"OpenBLAS kernel {kernel}" if kernel else "a BLAS that names no kernel"
     command = f"./dev bench {job.suite.name} --setting {job.setting} --rounds {args.rounds}"
-    conditions = f"`{command}` on {job.build.describe_machine()}, {blas}."
+    seconds = time.monotonic() - start
+    conditions = f"`{command}` took {seconds:.0f} s on {job.build.describe_machine()}, {blas}."
     text = report(results, faults)
     print(f"\n## {job.suite.title}: {job.setting}\n\n{conditions}\n\n{text}\n", flush=True)
     if not args.case and not results.failures:

@@ -11,6 +11,7 @@ from .table import number
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#666666")
 DASHES = ("", "7 4", "2 3", "9 3 2 3", "14 4")
 MARGIN, BAR_PITCH, SWEEP_HEIGHT, LEGEND_WIDTH = 20, 17, 250, 220
+MOST_BARS = 100
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,11 @@ def plot(results: Results) -> str:
         compared = results.comparisons(baseline).items()
         if bars := [Bar(case, c.speedup, c.target) for case, c in compared if case in rest]:
             marks = "; a mark is the target" if any(bar.mark for bar in bars) else ""
-            draw_bars(page, f"Speed-up over {baseline}{marks}", bars, ratios=True)
+            title = f"Speed-up over {baseline}"
+            if len(bars) > MOST_BARS:
+                title += f": the lowest {MOST_BARS} of {len(bars)}"
+                bars = sorted(bars, key=lambda bar: bar.value)[:MOST_BARS]
+            draw_bars(page, f"{title}{marks}", bars, ratios=True)
     alone = [c for c in rest if not any(results.compare(c, b) for b in results.baselines)]
     for unit in dict.fromkeys(map(results.unit, alone)):
         bars = [Bar(c, results.ours[c], results.limit(c)) for c in alone if results.unit(c) == unit]

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from runner.figures import write_figures
+from runner.plot import plot
 from runner.results import Results, parse_rows
 from runner.suite import BenchError, Suite, Sweep, load_suite, suite_names
 from runner.table import report
@@ -86,6 +87,12 @@ class Pages(unittest.TestCase):
             self.assertNotIn("two-hosts-rma", Path(folder, "demo.md").read_text(encoding="utf-8"))
             pictures = [path.name for path in Path(folder).glob("*.svg")]
         self.assertEqual(pictures, ["demo-unaided-windows.svg"])
+
+    def test_a_plot_of_very_many_cases_shows_the_slowest_and_says_so(self):
+        results = results_of("\n".join(f"c{i} {i} ok\nc{i}@MPI 9 ok" for i in range(1, 151)))
+        words = set(ElementTree.fromstring(plot(results)).itertext())
+        self.assertLessEqual({"Speed-up over MPI: the lowest 100 of 150", "c51", "c150"}, words)
+        self.assertNotIn("c50", words)
 
     def test_every_description_loads(self):
         self.assertIn("yardstick", [load_suite(name).name for name in suite_names()])
