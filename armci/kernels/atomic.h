@@ -44,6 +44,7 @@ GRT_INLINE grt_atomics grt_atomics_from(const grt_atomics *all, int64_t first) {
 static inline void atomic_update_unaligned(const grt_atomics *one, char *number) {
     const grt_type_facts *type = &grt_types[one->type];
     _Alignas(int64_t) char aligned[sizeof(int64_t)];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a slab is never at address 0 */
     memcpy(aligned, number, type->size);
     type->update(one, aligned, &(int64_t){0}, 1);
     memcpy(number, aligned, type->size);

@@ -80,7 +80,8 @@ void grt_copy_rows(char *to, const char *from, const grt_rows *rows) { copy_rows
 
 void shape_copy(const grt_shape *shape, shape_side to, char *local, char *remote) {
     grt_rows rows = shape_rows(shape, to);
-    shape_walk walk = {0};
+    shape_walk walk;
+    shape_walk_start(shape, &walk);
     do {
         char *here = local + walk.local, *there = remote + walk.remote;
         copy_rows(to == SIDE_LOCAL ? here : there, to == SIDE_LOCAL ? there : here, &rows);

@@ -22,4 +22,15 @@ GRT_INLINE void grt_order_after_get(void) { grt_memory_fence(memory_order_acquir
 /* Begins a write that must not become visible before earlier ones. No instruction on x86. */
 GRT_INLINE void grt_order_before_write(void) { grt_memory_fence(memory_order_release); }
 
+/* A mutex may pass through other processes between a write that one thread serves and a read by
+ * another. These tell ThreadSanitizer of that order, which it can't see. */
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#define SANITIZER_RELEASE(object) __tsan_release(object)
+#define SANITIZER_ACQUIRE(object) __tsan_acquire(object)
+#else
+#define SANITIZER_RELEASE(object) ((void)0)
+#define SANITIZER_ACQUIRE(object) ((void)0)
+#endif
+
 #endif

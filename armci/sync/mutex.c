@@ -140,6 +140,11 @@ GRT_INLINE token load(const grt_mutexes *m, grt_place word) {
     return found;
 }
 
+/* The same for a word in this rank's memory. A plain load will do, unless MPI writes it. */
+static token load_own(const grt_mutexes *m, grt_place word) {
+    return m->segment->direct ? atomic_load(address_of(word)) : load(m, word);
+}
+
 /* Gives what the word held. */
 static token compare_swap(grt_place word, token expected, token wanted) {
     token found = 0;
@@ -184,8 +189,8 @@ static void await_turn(const grt_mutexes *m, const holding *h, token before) {
     } else if (m->one_node || entry_of(h->token) == NO_ENTRY) {
         while (load(m, link) == before) grt_pause(&waiter);
     } else if (compare_swap(link, before, h->token) == before) {
-        const _Atomic token *granted = &m->own->entries[entry_of(h->token)].granted;
-        while (atomic_load_explicit(granted, memory_order_acquire) != h->token) grt_pause(&waiter);
+        grt_place granted = ENTRY_WORD(m, h->token, granted);
+        while (load_own(m, granted) != h->token) grt_pause(&waiter);
     }
 }
 
@@ -200,7 +205,7 @@ static void leave_queue(const grt_mutexes *m, const holding *h) {
         fence_and_store(m, link, renewed, 0);
         return;
     }
-    token next = load(m, link);
+    token next = load_own(m, link);
     if (next == h->token) {
         fence_and_store(m, QUEUE_WORD(m, h, unlocked), h->token, GRT_ONE_WAY);
         next = compare_swap(link, h->token, renewed);
@@ -248,6 +253,7 @@ int grt_lock(grt_mutexes *m, int host, int index) {
 
     token before = join_queue(m, &h);
     if (before) await_turn(m, &h, before);
+    SANITIZER_ACQUIRE(&grt_job);
 
     guard(m);
     GRT_GROW(m->held, m->held_count, m->held_room);

@@ -18,6 +18,11 @@ static stripe_set stripes_of_number(local_place at, int size) {
     return stripe_set_of(at.offset) | stripe_set_of(at.offset + size - 1);
 }
 
+GRT_INLINE void end_transfer(const grt_action *action) {
+    if (action->verb == GRT_GET) grt_order_after_get();
+    SANITIZER_RELEASE(&grt_job);
+}
+
 /* ---- rows ---- */
 
 GRT_INLINE int64_t span_of(const grt_rows *rows) {
@@ -82,18 +87,19 @@ void grt_accumulate_direct(const grt_segment *segment, int64_t offset, char *add
 
 void local_strided(const grt_action *action, local_place remote, char *local,
                    const grt_shape *shape) {
-    if (action->verb != GRT_ACCUMULATE) {
+    if (action->verb == GRT_ACCUMULATE) {
+        grt_rows rows = shape_rows(shape, SIDE_REMOTE);
+        shape_walk walk;
+        shape_walk_start(shape, &walk);
+        do
+            add_rows(moved_by(remote, walk.remote), local + walk.local, &rows, action->type,
+                     action->scale);
+        while (shape_advance(shape, &walk));
+    } else {
         shape_copy(shape, action->verb == GRT_GET ? SIDE_LOCAL : SIDE_REMOTE, local,
                    remote.part + remote.offset);
-        if (action->verb == GRT_GET) grt_order_after_get();
-        return;
     }
-    grt_rows rows = shape_rows(shape, SIDE_REMOTE);
-    shape_walk walk = {0};
-    do
-        add_rows(moved_by(remote, walk.remote), local + walk.local, &rows, action->type,
-                 action->scale);
-    while (shape_advance(shape, &walk));
+    end_transfer(action);
 }
 
 /* ---- lists ---- */
@@ -178,7 +184,7 @@ void local_list(const grt_action *action, local_place remote, char *local, const
         copy_items(get, base, local, list, 4);
     else
         copy_items(get, base, local, list, list->size);
-    if (get) grt_order_after_get();
+    end_transfer(action);
 }
 
 /* ---- atomics ---- */
@@ -235,12 +241,15 @@ static void update_one(const grt_atomics *one, local_place at) {
 void local_atomics(const grt_atomics *atomics, local_place remote, const int64_t *offsets,
                    int64_t count) {
     enum { SINGLY = 2, STRETCH = 640 };
-    for (int64_t i = 0; count <= SINGLY && i < count; i++) {
-        grt_atomics one = grt_atomics_from(atomics, i);
-        update_one(&one, moved_by(remote, offsets[i]));
+    if (count <= SINGLY) {
+        for (int64_t i = 0; i < count; i++) {
+            grt_atomics one = grt_atomics_from(atomics, i);
+            update_one(&one, moved_by(remote, offsets[i]));
+        }
+        return;
     }
     char *base = remote.part + remote.offset;
-    for (int64_t first = 0; count > SINGLY && first < count; first += STRETCH) {
+    for (int64_t first = 0; first < count; first += STRETCH) {
         int64_t now = grt_min(STRETCH, count - first);
         stripe_set stripes = 0;
         for (int64_t i = first; i < first + now; i++) {
