@@ -162,7 +162,7 @@ static const operation OPERATIONS[] = {
     {"complex_dot", MATRICES, zdot, A *B, SUM, REGULAR, C_DCPL},
     {"sgemm", MATRICES, sgemm, A *B, PRODUCT, REGULAR, C_FLOAT},
     {"zgemm", MATRICES, zgemm, A *B, PRODUCT, REGULAR, C_DCPL},
-    {"step_max", MATRICES, step_max, -B / C, RESULT, REGULAR, C_DBL},
+    {"step_max", MATRICES, step_max, -1.0 * B / C, RESULT, REGULAR, C_DBL},
     {"get_diag", MATRICES, get_diag, C, RESULT, REGULAR, C_DBL},
     {"lu_solve", MATRICES, lu_solve, C, SOLUTION, REGULAR, C_DBL},
     {"llt_solve", MATRICES, llt_solve, C, SOLUTION, REGULAR, C_DBL},
