@@ -90,8 +90,25 @@ void GAX_Release(GAX_Memory *memory);
  * layouts. `from` is read as if its axes stood in the order of `axes`, unless that is NULL. */
 int GAX_Copy(int from, const int axes[], int to);
 
-/* Refreshes the ghost cells, which wrap around the array. */
+/* Refreshes the ghost cells. */
 int GAX_Update_ghosts(int g);
+
+/* What the ghost cells beyond an edge of the array hold. The names are those of numpy.pad. */
+enum {
+    GAX_WRAP,      /* c d | a b c d, the default */
+    GAX_REFLECT,   /* c b | a b c d */
+    GAX_SYMMETRIC, /* b a | a b c d */
+    GAX_EDGE,      /* a a | a b c d */
+    GAX_CONSTANT   /* v v | a b c d; in a corner between two constants, that of the later axis */
+};
+enum { GAX_LOW_SIDE = 1, GAX_HIGH_SIDE = 2, GAX_BOTH_SIDES = 3 };
+
+/* Sets the boundary for every later update of the ghost cells. `value` is one element, for
+ * GAX_CONSTANT; NULL means zero. Duplicates inherit it, and it outlasts a redistribution. */
+int GAX_Set_boundary(int g, int axis, int sides, int boundary, const void *value);
+
+/* Gives that of one side, and its constant unless `value` is NULL. Local. */
+int GAX_Inquire_boundary(int g, int axis, int side, int *boundary, void *value);
 
 /* ---- Transfers. All are one-sided. ---- */
 

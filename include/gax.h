@@ -15,6 +15,9 @@
 #include "gax-io.h"
 #include "gax-layout.h"
 #include "gax-linalg.h"
+#include "gax-reductions.h"
+#include "gax-selections.h"
+#include "gax-views.h"
 
 #ifdef __cplusplus
 extern "C" {

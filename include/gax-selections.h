@@ -1,0 +1,54 @@
+/* Selecting elements by a mask or by arrays of indices. gax-views.h says what these collective
+ * calls have in common. No rank holds more than its share of each array, and a bounded buffer. */
+#ifndef GARRAY_GAX_SELECTIONS_H
+#define GARRAY_GAX_SELECTIONS_H
+
+#include "gax-views.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- Masks. A mask has the shape of the view that it goes with, and selects where it isn't zero.
+ * Elements are taken in C order. ---- */
+
+/* Makes a 1-D array of the selected elements, which may be none: NumPy's from[mask]. */
+int GAX_Compress(const GAX_View *from, const GAX_View *mask, int *g);
+
+/* Makes a 1-D array of C_LONGLONG with their places in C order: NumPy's flatnonzero(mask). */
+int GAX_Nonzero(const GAX_View *mask, int *g);
+
+/* to[mask] = values. Fails, and writes nothing, unless there are as many values as it selects. */
+int GAX_Expand(const GAX_View *to, const GAX_View *mask, const GAX_View *values);
+
+/* ---- Indices ----
+ *
+ * `count` views of 64-bit integers, all of one shape, index the first `count` axes of a view of an
+ * array. A negative index counts from the end. The selection has their shape, followed by that of
+ * the view's other axes. An index out of range fails with GAX_ERR_INDEX before the indexed view is
+ * written. */
+
+/* to = from[indices[0], indices[1], ...] */
+int GAX_Take(const GAX_View *to, const GAX_View *from, int count, const GAX_View indices[]);
+
+/* Updates `count` elements in order: the one that is offsets[i] elements after `base`, with
+ * values[i]. Offsets may repeat, and are below `extent`. Returns as a GAX_Piece_function does. */
+typedef int GAX_Update_function(void *base, int64_t extent, const int64_t offsets[],
+                                const void *values, int64_t count, void *context);
+
+/* to[indices[0], indices[1], ...] = values, where the last of several for one element stays. */
+int GAX_Put_at(const GAX_View *to, int count, const GAX_View indices[], const GAX_View *values);
+
+/* The same, but each value is added, in C order: NumPy's add.at. */
+int GAX_Add_at(const GAX_View *to, int count, const GAX_View indices[], const GAX_View *values);
+
+/* The same, but each element's owner calls `function`. The values may have any type. */
+int GAX_Update_at(const GAX_View *to, int count, const GAX_View indices[], const GAX_View *values,
+                  GAX_Update_function *function, void *context);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
