@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "ga/linalg/multiply.h"
+#include "ga/linalg/orthogonal.h"
 #include "ga/linalg/systems.h"
 
 #define VALUES void *
@@ -163,6 +164,11 @@ static void find_all_together(bridge *b, eigenproblem *e) {
             for_precision(b->type, pssyevd_, pdsyevd_)(PROBLEM, WORK(w, INTEGER_WORK), &w.info, 1,
                                                        1);
 #undef PROBLEM
+    /* Within a tight cluster, ScaLAPACK's vectors now and then lose half the digits of their
+     * orthogonality. They still span the right space, so Q of their QR factors will do. */
+    dense wanted = dense_corner(b, &e->vectors, e->order, e->count);
+    if (e->job == 'V' && e->count && !is_orthonormal(b, &wanted, COLUMNS))
+        form_q(b, &wanted, reflect(b, &wanted, e->count), e->count, e->count);
 }
 
 /* A becomes inv(L) A inv(L'), or inv(U') A inv(U). */

@@ -3,18 +3,8 @@
 #include <math.h>
 
 #include "ga/linalg/linalg.h"
-#include "ga/linalg/multiply.h"
+#include "ga/linalg/orthogonal.h"
 #include "ga/linalg/scaling.h"
-
-typedef void geqrf(by_int, by_int, LOCAL_MATRIX, void *, WORK_ARRAY, blas_int *);
-typedef void pgeqrf(by_int, by_int, SPREAD_MATRIX, void *, WORK_ARRAY, blas_int *);
-geqrf sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_;
-pgeqrf psgeqrf_, pdgeqrf_, pcgeqrf_, pzgeqrf_;
-
-typedef void orgqr(by_int, by_int, by_int, LOCAL_MATRIX, void *, WORK_ARRAY, blas_int *);
-typedef void porgqr(by_int, by_int, by_int, SPREAD_MATRIX, void *, WORK_ARRAY, blas_int *);
-orgqr sorgqr_, dorgqr_, cungqr_, zungqr_;
-porgqr psorgqr_, pdorgqr_, pcungqr_, pzungqr_;
 
 #define LOCAL_SVD                                                                                  \
     by_letter, by_int, by_int, LOCAL_MATRIX, void *, LOCAL_MATRIX, LOCAL_MATRIX, WORK_ARRAY
@@ -22,6 +12,11 @@ typedef void real_gesdd(LOCAL_SVD, void *, blas_int *, size_t);
 typedef void complex_gesdd(LOCAL_SVD, void *, void *, blas_int *, size_t);
 real_gesdd sgesdd_, dgesdd_;
 complex_gesdd cgesdd_, zgesdd_;
+
+typedef void real_gesvd(by_letter, LOCAL_SVD, blas_int *, size_t, size_t);
+typedef void complex_gesvd(by_letter, LOCAL_SVD, void *, blas_int *, size_t, size_t);
+real_gesvd sgesvd_, dgesvd_;
+complex_gesvd cgesvd_, zgesvd_;
 
 #define SPREAD_SVD                                                                                 \
     by_letter, by_letter, by_int, by_int, SPREAD_MATRIX, void *, SPREAD_MATRIX, SPREAD_MATRIX,     \
@@ -46,10 +41,6 @@ typedef void ptrcon(by_letter, by_letter, by_letter, by_int, SPREAD_MATRIX, void
 trcon strcon_, dtrcon_, ctrcon_, ztrcon_;
 ptrcon pstrcon_, pdtrcon_, pctrcon_, pztrcon_;
 
-typedef void pgemm(by_letter, by_letter, by_int, by_int, by_int, const void *, SPREAD_MATRIX,
-                   SPREAD_MATRIX, const void *, SPREAD_MATRIX);
-pgemm psgemm_, pdgemm_, pcgemm_, pzgemm_;
-
 static int64_t shorter(const int64_t extent[2]) { return grt_min(extent[ROWS], extent[COLUMNS]); }
 static int64_t longer(const int64_t extent[2]) { return grt_max(extent[ROWS], extent[COLUMNS]); }
 
@@ -59,33 +50,6 @@ static int64_t basis_size(const matrix *basis, int64_t length, int64_t thin) {
 }
 
 /* ---- QR ---- */
-
-/* Factors the first `columns`, and gives the factors of the reflectors. */
-static void *reflect(bridge *b, const dense *a, int64_t columns) {
-    void *tau = bridge_allocate(b, a->local[COLUMNS] + b->block, b->size);
-    by_int m = INT(a->extent[ROWS]), n = INT(columns);
-    for (workspace w = {.estimate = (a->local[ROWS] + a->local[COLUMNS]) * b->block};
-         workspace_turn(b, &w);)
-        if (b->serial)
-            for_type(b->type, sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_)(m, n, LOCAL(a), tau,
-                                                                  WORK(w, MAIN_WORK), &w.info);
-        else
-            for_type(b->type, psgeqrf_, pdgeqrf_, pcgeqrf_, pzgeqrf_)(m, n, SPREAD(a), tau,
-                                                                      WORK(w, MAIN_WORK), &w.info);
-    return tau;
-}
-
-/* Replaces the reflectors by the first `columns` of Q. */
-static void form_q(bridge *b, const dense *a, void *tau, int64_t reflectors, int64_t columns) {
-    by_int m = INT(a->extent[ROWS]), n = INT(columns), k = INT(reflectors);
-    for (workspace w = {0}; workspace_turn(b, &w);)
-        if (b->serial)
-            for_type(b->type, sorgqr_, dorgqr_, cungqr_, zungqr_)(m, n, k, LOCAL(a), tau,
-                                                                  WORK(w, MAIN_WORK), &w.info);
-        else
-            for_type(b->type, psorgqr_, pdorgqr_, pcungqr_, pzungqr_)(m, n, k, SPREAD(a), tau,
-                                                                      WORK(w, MAIN_WORK), &w.info);
-}
 
 int linalg_qr(int status, matrix a, matrix q, matrix r) {
     int64_t m = a.extent[ROWS], n = a.extent[COLUMNS], k = shorter(a.extent);
@@ -118,6 +82,9 @@ typedef struct {
     void *values;
 } svd;
 
+/* Divide and conquer is several times faster than QR iteration. But on rare spectra it fails to
+ * converge, or loses orthogonality and reports success; then QR iteration starts from a new copy.
+ */
 static void decompose_alone(bridge *b, const dense *a, const svd *s) {
     int64_t k = shorter(a->extent);
     by_int m = INT(a->extent[ROWS]), n = INT(a->extent[COLUMNS]);
@@ -125,7 +92,8 @@ static void decompose_alone(bridge *b, const dense *a, const svd *s) {
     by_letter job = vectors ? "S" : "N";
     int64_t reals = vectors ? k * grt_max(5 * k + 7, 2 * (longer(a->extent) + k) + 1) : 7 * k;
     if (!is_complex(b->type)) reals = 0;
-    workspace w = {.extra = {0, reals, 8 * k}, .estimate = vectors * k * (4 * k + 7)};
+    workspace w = {
+        .extra = {0, reals, 8 * k}, .estimate = vectors * k * (4 * k + 7), .expects_info = true};
 #define PROBLEM job, m, n, LOCAL(a), s->values, LOCAL(&s->u), LOCAL(&s->vh), WORK(w, MAIN_WORK)
     while (workspace_turn(b, &w))
         if (is_complex(b->type))
@@ -133,6 +101,18 @@ static void decompose_alone(bridge *b, const dense *a, const svd *s) {
                                                      w.data[INTEGER_WORK], &w.info, 1);
         else
             for_precision(b->type, sgesdd_, dgesdd_)(PROBLEM, w.data[INTEGER_WORK], &w.info, 1);
+    dense u = dense_corner(b, &s->u, *m, k), vh = dense_corner(b, &s->vh, k, *n), again = *a;
+    if (!w.info && (!vectors || (is_orthonormal(b, &u, COLUMNS) && is_orthonormal(b, &vh, ROWS))))
+        return;
+
+    dense_load(b, &again, b->operands.each[0], EVERYTHING);
+    (void)scale_whole(b, &again, EVERYTHING, NULL); /* the same power as before */
+    for (w = (workspace){.extra[REAL_WORK] = 5 * k}; workspace_turn(b, &w);)
+        if (is_complex(b->type))
+            for_precision(b->type, cgesvd_, zgesvd_)(job, PROBLEM, w.data[REAL_WORK], &w.info, 1,
+                                                     1);
+        else
+            for_precision(b->type, sgesvd_, dgesvd_)(job, PROBLEM, &w.info, 1, 1);
 #undef PROBLEM
 }
 
@@ -171,7 +151,8 @@ static void decompose_together(bridge *b, const dense *a, const svd *s) {
 #undef PROBLEM
 }
 
-/* Spoils `a`. Vectors that aren't wanted need no room of their own, unless LAPACK finds them. */
+/* `a` is the first operand after scale_whole, and is spoiled. Vectors that aren't wanted need no
+ * room of their own, unless LAPACK finds them. */
 static void decompose(bridge *b, const dense *a, svd *s) {
     int64_t k = shorter(a->extent);
     bool both = b->serial && (s->left || s->right);
@@ -276,20 +257,6 @@ static bool rank_is_in_doubt(bridge *b, const dense *factor, double cutoff) {
     return bridge_largest(b, b->member && !clear);
 }
 
-/* C = A' B, on the first rows of B and C. */
-static void multiply_adjoint(bridge *b, const dense *a, const dense *by, const dense *c) {
-    if (!bridge_ready(b)) return;
-    int64_t m = a->extent[COLUMNS], n = c->extent[COLUMNS], k = a->extent[ROWS];
-    const void *one = grt_types[b->type].one;
-    if (b->serial)
-        multiply_local(b->type, m, n, k, one, &(panel){a->data, a->ld, 'C'},
-                       &(panel){by->data, by->ld, 'N'}, &number_zero,
-                       &(panel){c->data, c->ld, 'N'});
-    else
-        for_type(b->type, psgemm_, pdgemm_, pcgemm_, pzgemm_)(
-            "C", "N", INT(m), INT(n), INT(k), one, SPREAD(a), SPREAD(by), &number_zero, SPREAD(c));
-}
-
 static double singular_value(const bridge *b, const svd *s, int64_t i) {
     grt_type real = real_type(b->type);
     return creal(number_read(real, (char *)s->values + i * grt_types[real].size));
@@ -303,7 +270,7 @@ static int64_t solve_any_rank(bridge *b, const dense *a, const dense *x, double 
     s.vh = dense_new(b, k, a->extent[COLUMNS]);
     dense weights = dense_new(b, k, x->extent[COLUMNS]);
     decompose(b, a, &s);
-    multiply_adjoint(b, &s.u, x, &weights);
+    multiply_dense(b, 'C', &s.u, x, &weights);
     while (bridge_working(b) && rank < k &&
            singular_value(b, &s, rank) > cutoff * singular_value(b, &s, 0))
         rank++;
@@ -315,7 +282,7 @@ static int64_t solve_any_rank(bridge *b, const dense *a, const dense *x, double 
             double value = row < rank ? singular_value(b, &s, row) : INFINITY;
             number_write(b->type, weight, number_read(b->type, weight) / value);
         }
-    multiply_adjoint(b, &s.vh, &weights, x);
+    multiply_dense(b, 'C', &s.vh, &weights, x);
     return rank;
 }
 

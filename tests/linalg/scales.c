@@ -116,7 +116,7 @@ static void lu_trial(int order) {
         int g_inverse = array_for(order, order);
         CHECK_OK(GAX_Inverse(g_a, g_inverse));
         model inverse = read_scaled(g_inverse, negated(columns), negated(rows));
-        CHECK_SOLVES(a, inverse, identity(order));
+        CHECK_CLOSE(times(a, inverse), identity(order), norm(a) * norm(inverse) * (kind ? 100 : 1));
     }
 
     int form = pick(0, 4); /* the classic calls solve with the transpose */
@@ -136,7 +136,8 @@ static void lu_trial(int order) {
         x = applied('T', read_scaled(g_b, sides, negated(unknowns)));
         b = applied('T', b);
     }
-    CHECK_SOLVES(applied(op, a), x, b);
+    /* Grading within the ordinary range decides the pivots, and may choose small ones. */
+    CHECK_CLOSE(times(applied(op, a), x), b, norm(a) * norm(x) * (kind ? 100 : 1));
 }
 
 TEST(scaled_lu) { sweep(lu_trial); }
@@ -243,8 +244,8 @@ static void check_pairs(model a, model metric, const double spectrum[], int g_a,
     void *found = trial_memory(count * sizeof(double));
     CHECK_OK(GAX_Eigh(pick_letter("LU"), g_a, g_metric, count, found, g_v));
     const double *values = values_scaled(found, count, power);
-    double slack = 4 * coarseness(power + (int)fmin(0, 2 * both.lowest));
-    slack = fmax(slack, 4 * coarseness(2 * both.lowest));
+    int least = (int)fmin(fmin(power, 2 * both.lowest), power + 2 * both.lowest);
+    double slack = 4 * coarseness(least);
     for (int i = 0; i < count; i++)
         CHECK_NEAR(values[i], spectrum[i], 30 * order * trial_epsilon() * slack);
     if (!g_v) return;
