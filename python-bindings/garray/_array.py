@@ -374,7 +374,8 @@ class Array(_core.Handle, Closable, Operators):
 def _is_scalar(value: Any) -> bool:
     if type(value) is np.ndarray:
         return not value.ndim
-    return isinstance(value, int | float | str | bytes | np.generic)
+    plain = isinstance(value, int | float | str | bytes | np.generic)
+    return plain and not _dispatch.any_overrides_ufuncs(value)
 
 
 def allocate(

@@ -12,6 +12,8 @@ from ._elementwise import apply, deliver
 
 Function = Callable[..., Any]
 
+_MADE_OF_UFUNCS = (np.clip, np.isclose, np.allclose)
+
 
 def _unsupported(name: str) -> TypeError:
     return TypeError(
@@ -20,10 +22,19 @@ def _unsupported(name: str) -> TypeError:
     )
 
 
+def _overrides(kind: type, protocol: str) -> bool:
+    """Whether a type has rules of its own, such as units, which its bare values would lose."""
+    default = getattr(np.ndarray, protocol)
+    return not issubclass(kind, Array) and getattr(kind, protocol, default) is not default
+
+
+def any_overrides_ufuncs(*operands: Any) -> bool:
+    return any(_overrides(type(operand), "__array_ufunc__") for operand in operands)
+
+
 def ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str, Any]) -> Any:
-    for operand in (*inputs, *options.get("out", ())):
-        if hasattr(operand, "__array_ufunc__") and not isinstance(operand, Array | np.ndarray):
-            return NotImplemented
+    if any_overrides_ufuncs(*inputs, *options.get("out", ()), options.get("where")):
+        return NotImplemented
     if method == "__call__" and ufunc.signature is None:
         return _elementwise.call(ufunc, inputs, options)
     (out,) = options.pop("out", None) or (None,)
@@ -35,7 +46,9 @@ def ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str
 
 
 def function(function: Function, types: Collection[type], args: Any, kwargs: Any) -> Any:
-    if not all(issubclass(kind, Array | np.ndarray) for kind in types):
+    if any(_overrides(kind, "__array_function__") for kind in types):
+        return NotImplemented
+    if function in _MADE_OF_UFUNCS and any_overrides_ufuncs(*args, *kwargs.values()):
         return NotImplemented
     if function not in _functions():
         raise _unsupported(f"{function.__module__}.{function.__name__}")

@@ -198,3 +198,38 @@ def test_operators_that_treat_scalars_in_their_own_way(dtype, operate):
     for scalar in (2, 0.5, -1, "text"):
         model = np.arange(1, 8).astype(dtype)
         assert_like_numpy(operate, [ga.asarray(model), scalar], [model, scalar])
+
+
+class OwnUfuncs:
+    def __array_ufunc__(self, ufunc, method, *inputs, **options):
+        return "deferred"
+
+
+class Metres(OwnUfuncs, np.ndarray):
+    pass
+
+
+class Seconds(OwnUfuncs, float):
+    pass
+
+
+@pytest.mark.parametrize("other", [OwnUfuncs(), np.ones(3).view(Metres), Seconds(2)])
+def test_an_operand_with_ufuncs_of_its_own_decides(other):
+    a = ga.ones(3)
+    for name in ["add", "mul", "truediv", "pow", "eq", "ne", "lt", "matmul", "iadd", "ipow"]:
+        assert getattr(operator, name)(a, other) == "deferred"
+    assert np.hypot(a, other) == np.add(a, 1, out=(other,)) == "deferred"
+    for function in (np.isclose, np.allclose, lambda x, y: np.clip(x, 0, y)):
+        with pytest.raises(TypeError, match="no implementation found"):
+            function(a, other)
+    assert np.asarray(a).tolist() == [1, 1, 1]
+
+
+def test_a_subclass_is_deferred_to_only_where_it_overrides():
+    class OwnFunctions(np.ndarray):
+        def __array_function__(self, function, types, args, kwargs):
+            return "deferred"
+
+    a, other = ga.ones(3), np.ones(3).view(OwnFunctions)
+    assert np.dot(a, other) == np.where(a > 0, a, other) == "deferred"
+    assert np.asarray(a + other).tolist() == [2, 2, 2]
