@@ -2,6 +2,11 @@
 
 function(garray_add_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.c)
+  set(wrapper ${PROJECT_SOURCE_DIR}/armci/job/finalize_wrapper.c) # which says where it belongs
+  list(REMOVE_ITEM sources ${wrapper})
+  if(NOT GARRAY_MPI_FAMILY STREQUAL "openmpi")
+    list(APPEND sources ${wrapper})
+  endif()
   add_library(${name} SHARED ${sources})
   add_library(GlobalArrays::${name} ALIAS ${name})
   set_target_properties(${name} PROPERTIES

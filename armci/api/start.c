@@ -41,10 +41,12 @@ void grt_at_stop(void (*cleanup)(void)) {
 }
 
 static void stop(void) {
+    grt_name_call("ARMCI_Finalize"); /* also when MPI_Finalize calls this */
     nesting = 0;
     grt_finish_calls();
     grt_sync(grt_job.world);
     grt_leave(GRT_USER_ARMCI);
+    grt_name_call(NULL);
 }
 
 static int start(MPI_Comm comm, int *argc, char ***argv) {
@@ -67,6 +69,8 @@ int ARMCI_Init_mpi_comm(MPI_Comm comm) {
 int ARMCI_Initialized(void) { return grt_job.world != NULL; }
 
 static int finalize(void) {
+    if (grt_forked) return 0; /* a child may run its parent's exit functions */
+    if (nesting) GRT_TRY(grt_check_may_block("stop the library"));
     if (nesting == 1)
         stop();
     else if (nesting)
@@ -83,7 +87,7 @@ void armci_msg_init(int *argc, char ***argv) {
 }
 
 void armci_msg_finalize(void) {
-    if (started_mpi && grt_mpi_running()) MPI_Finalize();
+    if (started_mpi) grt_finalize_mpi();
 }
 
 void ARMCI_Cleanup(void) { process_drain_output(); }

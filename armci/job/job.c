@@ -105,10 +105,15 @@ void grt_leave(grt_user user) {
     close_job();
 }
 
-void job_stop_for_finalize(void) {
+void grt_end_threads(void) {
     if (!grt_job.world || grt_forked) return;
     for (const grt_step *step = job_sequence.last; step; step = step->before)
         if (step->end_threads) step->end_threads();
+}
+
+void job_stop_for_finalize(void) {
+    if (grt_forked) return;
+    grt_end_threads();
     for (int user = GRT_USERS - 1; user >= 0; user--)
         if (stop_of[user]) stop_of[user]();
 }

@@ -36,6 +36,12 @@ GRT_API bool grt_mpi_running(void);
  * with the library stopped. The arguments may be NULL. */
 GRT_API int grt_start_mpi(int *argc, char ***argv);
 
+/* Finalizes MPI if it is running, in such a way that a profiler sees the call. */
+GRT_API void grt_finalize_mpi(void);
+
+/* For the wrappers of MPI_Finalize: stops the library now, if MPI would call back too late. */
+GRT_API void grt_prepare_to_finalize(void);
+
 /* The interfaces that can start the library. MPI_Finalize stops them from last to first. */
 typedef enum { GRT_USER_TCGMSG, GRT_USER_ARMCI, GRT_USER_GA, GRT_USERS } grt_user;
 
@@ -52,7 +58,10 @@ GRT_API void grt_leave(grt_user user);
  * groups: it blocks in MPI. */
 int job_agree(MPI_Comm comm, int status);
 
-/* Ends the library's threads, and stops it for all its users. MPI is about to be finalized. */
+/* Ends the library's own threads. Transfers are still served while this rank waits. Local. */
+GRT_API void grt_end_threads(void);
+
+/* Ends them, and stops the library for all its users. MPI is about to be finalized. */
 void job_stop_for_finalize(void);
 
 GRT_API int grt_start(MPI_Comm comm, void (*stop)(void));

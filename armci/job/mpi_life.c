@@ -1,8 +1,9 @@
 /* Starting MPI, and ending it: by the program's MPI_Finalize, at exit, or by an abort. */
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "armci/job/job.h"
+#include "armci/job/thread_level.h"
+#include "armci/platform/linking.h"
 #include "armci/platform/quirks.h"
 
 bool grt_mpi_running(void) {
@@ -13,11 +14,15 @@ bool grt_mpi_running(void) {
     return started && !finalized;
 }
 
+void grt_finalize_mpi(void) {
+    if (grt_mpi_running()) linking_finalize();
+}
+
 /* MPI can't be started twice, so it runs until the program ends. A rank that fails, or leaves with
  * the library running, may be alone in doing so, and must not wait for the others. */
 static void finalize_at_exit(int exit_status, void *unused) {
     (void)unused;
-    if (exit_status == 0 && !grt_job.world && grt_mpi_running()) MPI_Finalize();
+    if (exit_status == 0 && !grt_job.world) grt_finalize_mpi();
 }
 
 static int init_mpi(int *argc, char ***argv) {
@@ -44,17 +49,15 @@ int grt_start_mpi(int *argc, char ***argv) {
     GRT_TRY(grt_check_not_forked("start the library"));
     if (!grt_mpi_running()) GRT_TRY(init_mpi(argc, argv));
     if (finalize_key != MPI_KEYVAL_INVALID) return 0;
+    thread_level_restore_environment();
     process_watch_forks();
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop_with_mpi, &finalize_key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, NULL);
     return 0;
 }
 
-__attribute__((weak, visibility("default"))) int MPI_Finalize(void) {
-    int (*next)(void);
+void grt_prepare_to_finalize(void) {
     if (mpi_quirks()->finalize_unlocks_early) job_stop_for_finalize();
-    *(void **)&next = dlsym(RTLD_NEXT, "MPI_Finalize");
-    return next ? next() : PMPI_Finalize();
 }
 
 static int rank_for_messages(void) {

@@ -1,10 +1,12 @@
 #include "ga/core/library.h"
 
 #include "armci/async/calls.h"
+#include "armci/job/wait.h"
 #include "armci/sync/sync.h"
 #include "ga/core/groups.h"
 #include "ga/core/read_cache.h"
 #include "ga/core/views.h"
+#include "ga/observe/observe.h"
 
 enum { MOST_HOOKS = 32 };
 
@@ -58,9 +60,12 @@ int library_start(MPI_Comm comm) {
 
 void library_stop(void) {
     if (!running || grt_forked) return; /* a child may run its parent's exit functions */
+    if (grt_check_may_block("stop the library")) grt_die("GA_Terminate");
+    grt_name_call("GA_Terminate"); /* in every spelling, and when MPI_Finalize calls this */
     grt_finish_calls();
     group_sync(grt_job.world, 0);
     while (hook_count) hooks[--hook_count]();
     grt_sequence_stop(&library_sequence);
     leave_job();
+    grt_name_call(NULL);
 }

@@ -144,6 +144,10 @@ cdef class Pending:
     def wait(self, timeout):
         cdef Patience p = patience(timeout)
         cdef int status
+        if forked:
+            if not self.future.serial:
+                return
+            refuse_in_fork("wait for a future")
         while True:
             with nogil:
                 if p.stretch > 0 and in_handler() and not ARMCIX_Wait(self.future, 0):
@@ -182,6 +186,7 @@ def combine(list parts, bint needs_all):
 
 def progress():
     cdef int status
+    refuse_in_fork("make progress")
     with nogil:
         status = ARMCIX_Progress()
     check_wait(status)
@@ -190,6 +195,7 @@ def progress():
 def start_barrier(int group):
     cdef Pending met = Pending.__new__(Pending)
     cdef int status
+    refuse_in_fork("make a collective call")
     with nogil:
         status = GAX_Barrier_async(group, &met.future)
     check(status)
@@ -212,6 +218,7 @@ def notifications_destroy(int counters):
 
 def notify(int counters, int64_t number, int64_t amount, int rank):
     cdef int status
+    refuse_in_fork("notify a rank")
     with nogil:
         status = ARMCIX_Notify(counters, number, amount, rank)
     check(status)
@@ -220,6 +227,7 @@ def notify(int counters, int64_t number, int64_t amount, int rank):
 def notified(int counters, int64_t number, int64_t amount, timeout):
     cdef Patience p = patience(timeout)
     cdef int status
+    refuse_in_fork("take a notification")
     while True:
         with nogil:
             status = ARMCIX_Notified(counters, number, amount, p.stretch)
@@ -231,6 +239,7 @@ def notified_any(int counters, int64_t first, int64_t count, timeout):
     cdef Patience p = patience(timeout)
     cdef int64_t number, amount
     cdef int status
+    refuse_in_fork("take a notification")
     while True:
         with nogil:
             status = ARMCIX_Notified_any(counters, first, count, &number, &amount, p.stretch)
@@ -256,6 +265,8 @@ def start_patch(Handle a not None, Verb verb, index, value, alpha, int counters,
         buffer[...] = a._convert(value, verb)
     if not s.size:
         return done, buffer
+    if counters:
+        refuse_in_fork("notify a rank")
     scale = a.factor(alpha)
     cdef void *data = data_of(buffer)
     cdef void *scaled = data_of(scale)
@@ -279,6 +290,8 @@ def update(int g, str op, cnp.ndarray points, cnp.ndarray operands, cnp.ndarray 
     cdef int64_t count = len(points)
     cdef void *arrays[4]
     cdef int status
+    if counters:
+        refuse_in_fork("notify a rank")
     arrays[:] = [data_of(points), data_of(operands), data_of(expected), data_of(old)]
     with nogil:
         status = GAX_Atomics(code, g, <int64_t *>arrays[0], count, arrays[1], arrays[2], arrays[3],
@@ -304,6 +317,7 @@ cdef void reply_with(object handler, bytes request) noexcept:
 def register(const char *name, handler):
     """The handler takes bytes, and returns bytes. It is kept for good."""
     cdef int status, function
+    refuse_in_fork("make a collective call")
     with nogil:
         status = ARMCIX_Register(name, run_handler, <void *>handler, &function)
     check(status)
@@ -323,6 +337,7 @@ def call_remote(int function, bytes request, int rank, bint wants_reply, timeout
     cdef char *room = <char *>data_of(reply)
     if wants_reply:
         answer = ARMCIX_Answer(&done.future, room + 8, ARMCIX_MAX_BYTES, <int64_t *>room)
+    refuse_in_fork("make a remote call")
     while True:
         with nogil:
             status = ARMCIX_Call(function, data, size, rank, &answer if wants_reply else NULL,
@@ -336,6 +351,7 @@ def finish(timeout):
     global finishes_begun, finishes_ended
     cdef Patience p = patience(timeout)
     cdef int status
+    refuse_in_fork("make a collective call")
     while True:
         with nogil:
             status = ARMCIX_Finish(p.stretch)

@@ -38,12 +38,16 @@ cdef class Request:
     def test(self):
         """Tell whether the transfer is complete, without waiting. One-sided."""
         cdef int complete
+        if self.request.last:
+            refuse_in_fork("complete a transfer with another node")
         check(GAX_Test(&self.request, &complete))
         return complete != 0
 
     def wait(self):
         """Wait, and return a get's data. After a write, its buffer is free. One-sided."""
         cdef int status
+        if self.request.last:
+            refuse_in_fork("complete a transfer with another node")
         with nogil:
             status = GAX_Wait(&self.request)
         check(status)
@@ -52,7 +56,7 @@ cdef class Request:
         return self.result[()] if self.scalar else self.result
 
     def __dealloc__(self):
-        if self.request.last:
+        if self.request.last and not forked:
             with nogil:
                 GAX_Wait(&self.request)
 

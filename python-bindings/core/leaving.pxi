@@ -27,6 +27,7 @@ def arrive(int64_t before):
     """Announces a blocking call on a group. Tells whether the rank `before` can still make it."""
     global arrivals
     cdef int64_t tally = 0
+    refuse_in_fork("make a collective call")
     if not tallies or in_handler():  # there the call will be refused
         return True
     with nogil:
@@ -52,7 +53,7 @@ cdef void close_tally() noexcept nogil:
 cdef void wait_for_all_to_leave() noexcept nogil:
     global finishes_begun, finishes_ended
     cdef int64_t values[AGREED]
-    if getpid() != process:
+    if forked:
         return
     close_tally()
     while True:
@@ -71,7 +72,7 @@ cdef void wait_for_all_to_leave() noexcept nogil:
 cdef void end_process(int status, void *unused) noexcept nogil:
     """Runs after the interpreter has gone: the first moment at which the status is sure."""
     cdef GAX_Group_info world
-    if getpid() != process or not mpi_running():
+    if not mpi_running():
         return
     if status == 0:
         wait_for_all_to_leave()

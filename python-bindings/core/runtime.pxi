@@ -1,7 +1,22 @@
 # Start, groups, agreements and mutexes.
 
+import sys
+
 cdef extern from "stdlib.h" nogil:
     void _Exit(int)
+
+cdef extern from "Python.h":
+    int Py_AtExit(void (*)() noexcept nogil)
+
+cdef extern from * nogil:  # libarmci's
+    """
+    extern _Bool grt_forked;
+    _Bool grt_mpi_running(void);
+    void grt_end_threads(void);
+    """
+    bint forked "grt_forked"
+    bint mpi_running "grt_mpi_running"()  # never in a forked child
+    void grt_end_threads()
 
 WORLD = GAX_WORLD
 
@@ -10,22 +25,19 @@ WORLD = GAX_WORLD
 cdef enum:
     LEAVING, STAYING, FLAGS, AGREED = 9
 
-cdef int process
 
-
-cdef bint mpi_running() noexcept nogil:
-    cdef int started, finalized
-    MPI_Initialized(&started)
-    MPI_Finalized(&finalized)
-    return started and not finalized
+cdef int refuse_in_fork(str action) except -1:
+    """Where C would end a forked child, Python raises."""
+    if forked:
+        raise RuntimeError(f"this process is a fork of an MPI rank, and so can't {action}; "
+                           "do that in the parent")
+    return 0
 
 
 def start():
     """Tells whether this started MPI, and so will end it."""
-    global process
     cdef bint ours = not mpi_running()
     cdef int status
-    process = getpid()
     with nogil:
         status = GAX_Initialize(MPI_COMM_NULL)
         if not status:
@@ -33,6 +45,9 @@ def start():
     check(status)
     if ours:
         on_exit(end_process, NULL)
+    elif "mpi4py.MPI" in sys.modules:
+        # mpi4py finalizes MPI right after this, past the wrapper that would end the agent in time.
+        Py_AtExit(grt_end_threads)
     return ours
 
 
@@ -44,7 +59,7 @@ cdef void end_job(int status) noexcept nogil:
 
 def abort(int status):
     """Ends the job, unless MPI has ended or this process is a fork."""
-    if getpid() == process and mpi_running():
+    if mpi_running():
         end_job(status)
 
 
@@ -52,6 +67,7 @@ def agree(int group, tuple mine, bint closing=False):
     """A sync that gives the largest of each value, or None if a member has left the program."""
     cdef int64_t values[AGREED]
     cdef int status, i
+    refuse_in_fork("make a collective call")
     memset(values, 0, sizeof(values))
     values[<int>STAYING] = 1
     for i in range(min(len(mine), AGREED - FLAGS)):
@@ -165,10 +181,12 @@ def mutex_destroy(int mutex):
 
 
 def mutex_lock(int mutex):
+    refuse_in_fork("take a lock")
     call(GAX_Mutex_lock, mutex)
 
 
 def mutex_unlock(int mutex):
+    refuse_in_fork("release a lock")
     call(GAX_Mutex_unlock, mutex)
 
 

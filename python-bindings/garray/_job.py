@@ -6,6 +6,7 @@ import ctypes
 import faulthandler
 import gc
 import importlib.util
+import os
 import signal
 import sys
 import threading
@@ -18,6 +19,7 @@ from typing import Any, NoReturn
 from . import _core
 
 MPI4PY = "mpi4py.MPI"
+_RANK_PROCESS = os.getpid()
 
 
 def start() -> None:
@@ -88,6 +90,8 @@ def abort(status: int) -> None:
 
 
 def _report(text: str) -> None:
+    if os.getpid() != _RANK_PROCESS:  # a forked child ends alone
+        return
     sys.stderr.write(f"garray: rank {_core.inquire_group(_core.WORLD)[0]} ends the job: {text}")
 
 

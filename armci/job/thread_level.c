@@ -1,0 +1,96 @@
+#include "armci/job/thread_level.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "armci/job/job.h"
+#include "armci/platform/launcher.h"
+#include "armci/platform/linking.h"
+#include "armci/platform/quirks.h"
+
+/* One for each family of MPI, which ignores the other's. */
+static struct {
+    const char *names[5]; /* the one that we set, then the others by which a user may choose */
+    const char *value;
+    const char *ours; /* what getenv gives while the value is the one that we set */
+} variables[] = {{.names = {"OMPI_MPI_THREAD_LEVEL"}, .value = "3"},
+                 {.names = {"MPIR_CVAR_DEFAULT_THREAD_LEVEL", "MPIR_PARAM_DEFAULT_THREAD_LEVEL",
+                            "MPICH_DEFAULT_THREAD_LEVEL", "I_MPI_THREAD_LEVEL_DEFAULT"},
+                  .value = "MPI_THREAD_MULTIPLE"}};
+
+static bool any_is_set(const char *const *names) {
+    while (*names && !getenv(*names)) names++;
+    return *names;
+}
+
+static bool may_span_nodes(const grt_settings *settings) {
+    long ranks = launcher_ranks_on_one_host();
+    return !ranks || (settings->ranks_per_node && ranks > settings->ranks_per_node);
+}
+
+/* By its name in C or in any of Fortran's bindings. Shared windows have a component of their own.
+ */
+static bool creates_windows(const char *name) {
+    static const char *const calls[] = {"create", "create_dynamic", "allocate", "allocate_cptr"};
+    static const char *const endings[] = {"", "_", "__", "_f08", "_f08_"};
+    static const char prefix[] = "MPI_Win_";
+    if (strncasecmp(name, prefix, strlen(prefix)) != 0) return false;
+    name += strlen(prefix);
+    for (int c = 0; c < GRT_COUNT_OF(calls); c++)
+        for (int e = 0; e < GRT_COUNT_OF(endings); e++)
+            if (!strncasecmp(name, calls[c], strlen(calls[c])) &&
+                !strcasecmp(name + strlen(calls[c]), endings[e]))
+                return true;
+    return false;
+}
+
+/* Open MPI's parameter `osc` lists the components for windows, or after a ^ those to leave out. It
+ * may come from a file, so MPI's tool interface is asked. */
+static bool pt2pt_is_enabled(void) {
+    int provided, index, length;
+    MPI_T_cvar_handle handle;
+    bool enabled = true;
+    if (MPI_T_init_thread(MPI_THREAD_SINGLE, &provided)) return true;
+    if (!MPI_T_cvar_get_index("osc", &index) &&
+        !MPI_T_cvar_handle_alloc(index, NULL, &handle, &length)) {
+        char *list = grt_new(length + 1, 1);
+        if (!MPI_T_cvar_read(handle, list) && *list)
+            enabled = (*list == '^') != (strstr(list, "pt2pt") != NULL);
+        free(list);
+        MPI_T_cvar_handle_free(&handle);
+    }
+    MPI_T_finalize();
+    return enabled;
+}
+
+/* Only osc/pt2pt refuses threads. Where it is off, the lower level does nothing for the program's
+ * windows, and over TCP would leave Garray with no route. */
+static bool threads_would_break_windows(void) {
+    return mpi_quirks()->windows_may_refuse_threads && linking_imports(creates_windows) &&
+           pt2pt_is_enabled();
+}
+
+static bool wants_threads(void) {
+    grt_settings settings;
+    int started;
+    MPI_Initialized(&started);
+    if (started || settings_read(&settings)) return false; /* the start reports a bad setting */
+    if (settings.route == GRT_ROUTE_RMA || !may_span_nodes(&settings)) return false;
+    return settings.route != GRT_ROUTE_AUTO || !threads_would_break_windows();
+}
+
+__attribute__((constructor(102))) static void ask_for_threads(void) {
+    if (!wants_threads()) return;
+    for (int i = 0; i < GRT_COUNT_OF(variables); i++) {
+        if (any_is_set(variables[i].names)) continue;
+        setenv(variables[i].names[0], variables[i].value, 0);
+        variables[i].ours = getenv(variables[i].names[0]);
+    }
+}
+
+void thread_level_restore_environment(void) {
+    for (int i = 0; i < GRT_COUNT_OF(variables); i++)
+        if (variables[i].ours && getenv(variables[i].names[0]) == variables[i].ours)
+            unsetenv(variables[i].names[0]);
+}

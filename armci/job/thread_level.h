@@ -1,0 +1,11 @@
+/* Most GA programs call plain MPI_Init, and the agent needs MPI_THREAD_MULTIPLE. MPI libraries take
+ * the level of MPI_Init from a variable of the environment. So when Garray is loaded into a job
+ * that may span nodes, it sets that variable. */
+#ifndef ARMCI_JOB_THREAD_LEVEL_H
+#define ARMCI_JOB_THREAD_LEVEL_H
+
+/* MPI has started. Removes the variables that we set, so that child processes don't inherit them.
+ */
+void thread_level_restore_environment(void);
+
+#endif
