@@ -10,6 +10,7 @@
 /* ---- with or without ARMCI ---- */
 
 static int check_mpi(void) {
+    GRT_TRY(grt_check_not_forked("use MPI"));
     if (grt_mpi_running()) return 0;
     return GRT_FAIL(ARMCIX_ERR_STATE, "MPI isn't running: call armci_msg_init or ARMCI_Init first");
 }
@@ -88,6 +89,7 @@ void messages_close(void) {
 
 static int check_message(int tag, const void *buffer, int bytes) {
     GRT_TRY(check_running());
+    GRT_TRY(grt_check_not_forked("pass messages"));
     int *largest_tag, known;
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest_tag, &known);
     if (tag < 0 || tag > *largest_tag)

@@ -26,20 +26,6 @@ GRT_PHASE(GRT_PHASE_API, .stop = close_face)
 GRT_PHASE(GRT_PHASE_TRANSPORT, .start = transport_start, .stop = transport_stop,
           .end_threads = transport_end_threads)
 
-int grt_start(MPI_Comm comm, void (*stop)(void)) { return grt_join(GRT_USER_TCGMSG, comm, stop); }
-
-void grt_stop(void (*stop)(void)) {
-    (void)stop;
-    grt_sync(grt_job.world);
-    grt_leave(GRT_USER_TCGMSG);
-}
-
-void grt_at_stop(void (*cleanup)(void)) {
-    static grt_step step = {.phase = GRT_PHASE_ASYNC};
-    step.stop = cleanup;
-    grt_sequence_add(&job_sequence, &step);
-}
-
 static void stop(void) {
     grt_name_call("ARMCI_Finalize"); /* also when MPI_Finalize calls this */
     nesting = 0;

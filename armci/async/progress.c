@@ -32,7 +32,7 @@ static void async_close(void) {
     wait_run_handlers = NULL;
 }
 
-__attribute__((constructor)) static void close_at_stop(void) { grt_at_stop(async_close); }
+GRT_PHASE(GRT_PHASE_ASYNC, .stop = async_close)
 
 static const char *interrupted_call;
 

@@ -64,8 +64,4 @@ GRT_API void grt_end_threads(void);
 /* Ends them, and stops the library for all its users. MPI is about to be finalized. */
 void job_stop_for_finalize(void);
 
-GRT_API int grt_start(MPI_Comm comm, void (*stop)(void));
-GRT_API void grt_stop(void (*stop)(void));
-GRT_API void grt_at_stop(void (*cleanup)(void));
-
 #endif

@@ -35,6 +35,7 @@ void grt_admit_handlers(bool admitted) {
 }
 
 int grt_check_may_block(const char *what) {
+    GRT_TRY(grt_check_not_forked(what));
     if (GRT_LIKELY(!wait_in_handler)) return 0;
     return GRT_FAIL(ARMCIX_ERR_STATE,
                     "a handler or a callback must not block, and so can't %s; start the work, and "
@@ -54,6 +55,7 @@ double grt_now(void) {
 
 void grt_progress(void) {
     int found;
+    if (grt_forked) return;
     if (wait_serve)
         wait_serve();
     else if (grt_job.world)
@@ -76,6 +78,7 @@ static void watch(grt_waiter *waiter) {
 }
 
 void grt_pause(grt_waiter *waiter) {
+    grt_insist_not_forked("wait for another rank");
     if (admitting && run_handlers()) {
         waiter->pauses = 0; /* more calls are likely to follow */
         return;
@@ -93,5 +96,6 @@ void grt_pause(grt_waiter *waiter) {
 
 void grt_wait_mpi(MPI_Request *request, MPI_Status *status, const char *what, int whom) {
     grt_waiter waiter = grt_waiter_for(what, whom);
+    grt_insist_not_forked("wait for another rank");
     for (int done; MPI_Test(request, &done, status), !done;) grt_pause(&waiter);
 }

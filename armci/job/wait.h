@@ -68,7 +68,7 @@ GRT_API void grt_admit_handlers(bool admitted);
 /* This thread is in a handler or a callback. */
 extern _Thread_local bool wait_in_handler;
 
-/* Fails in a handler: other ranks may be waiting for it to return. */
+/* Fails in a handler, since other ranks may be waiting for it to return, and in a forked child. */
 GRT_API int grt_check_may_block(const char *what);
 
 /* The same, where no status can be returned. */

@@ -21,12 +21,15 @@ grt_request grt_started(void) {
 
 void grt_wait_for(grt_request request, int world_rank) {
     selection chosen = {request, world_rank};
+    if (route_in_use != GRT_ROUTE_LOCAL) grt_insist_not_forked("wait for another node");
     if (grt_has_agent()) agent_wait(chosen);
     if (grt_has_windows()) rma_wait(chosen);
 }
 
 bool grt_test(grt_request request) {
     selection chosen = {request, GRT_ANY_RANK};
+    if (request.last && route_in_use != GRT_ROUTE_LOCAL)
+        grt_insist_not_forked("wait for another node");
     return !request.last ||
            ((!grt_has_agent() || agent_test(chosen)) && (!grt_has_windows() || rma_test(chosen)));
 }
@@ -44,6 +47,7 @@ bool transfer_test_fence(grt_request request) {
 }
 
 void grt_deliver(int world_rank) {
+    if (grt_forked) return;
     if (grt_has_agent()) agent_fence(world_rank);
     if (grt_has_windows()) rma_fence(world_rank);
 }
@@ -68,7 +72,8 @@ typedef struct {
 /* The one choice of a route. Also finishes the earlier writes that went another way, where the
  * operation has to follow them. */
 static way choose(grt_place remote, operation op) {
-    bool near = remote.segment->node_rank[remote.rank] >= 0;
+    bool near = grt_on_node(remote.segment, remote.rank);
+    if (!near || !remote.segment->direct) grt_insist_not_forked("reach another node");
     if (route_in_use == GRT_ROUTE_RMA) {
         /* MPI's atomics and the processor's don't exclude each other, so a slab uses one kind. */
         if (!near || (op.atomic && remote.segment->group->nodes > 1)) return BY_RMA;

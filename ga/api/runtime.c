@@ -194,6 +194,8 @@ static void drop_mutexes(void) {
     mutexes = NULL;
 }
 
+LIBRARY_PHASE(LIBRARY_OBJECTS, .stop = drop_mutexes)
+
 int api_create_mutexes(int64_t count, bool *made) {
     int64_t range[2] = {count, -grt_max(count, -1)};
     int status = 0;
@@ -212,7 +214,6 @@ int api_create_mutexes(int64_t count, bool *made) {
     if (!count) return 0;
     GRT_TRY(grt_mutexes_create(grt_job.world, (int)grt_divide_up(count, grt_job.size), &mutexes));
     mutex_count = (int)count;
-    library_at_stop(drop_mutexes);
     *made = true;
     return 0;
 }

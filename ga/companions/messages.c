@@ -33,13 +33,14 @@ static void stop(void) {
     grt_sync(grt_job.world);
     grt_free(tcg.counter);
     tcg.counter = NULL;
-    grt_stop(stop);
+    grt_sync(grt_job.world);
+    grt_leave(GRT_USER_TCGMSG);
 }
 
 static int start(int argc, char **argv) {
     if (tcg.counter) return 0;
     GRT_TRY(grt_start_mpi(argv ? &argc : NULL, argv ? &argv : NULL));
-    GRT_TRY(grt_start(MPI_COMM_NULL, stop));
+    GRT_TRY(grt_join(GRT_USER_TCGMSG, MPI_COMM_NULL, stop));
     tcg.start_time = grt_now();
     return grt_allocate(grt_job.world, grt_job.rank == 0 ? sizeof(int64_t) : 0, &tcg.counter);
 }
@@ -47,11 +48,8 @@ static int start(int argc, char **argv) {
 void tcg_pbegin(int argc, char **argv) { api_insist(__func__, start(argc, argv)); }
 
 void tcg_pend(void) {
-    int running, finalized;
-    if (tcg.counter) stop();
-    MPI_Initialized(&running);
-    MPI_Finalized(&finalized);
-    if (running && !finalized) MPI_Finalize();
+    if (tcg.counter && !grt_forked) stop();
+    grt_finalize_mpi();
     exit(EXIT_SUCCESS);
 }
 
@@ -86,6 +84,7 @@ typedef struct {
 
 static int address(long type, long node, bool allow_any, envelope *to) {
     GRT_TRY(check_running());
+    GRT_TRY(grt_check_not_forked("pass messages"));
     int *most_tag, found;
     long tag = type & ~(long)(MSGDBL | MSGINT | MSGCHR);
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &most_tag, &found);

@@ -6,29 +6,18 @@
 #include "ga/core/groups.h"
 #include "ga/core/read_cache.h"
 #include "ga/core/views.h"
-#include "ga/observe/observe.h"
-
-enum { MOST_HOOKS = 32 };
 
 memory_account array_memory = {.limit = -1};
 world_place last_world;
 grt_sequence library_sequence;
 
 static bool running;
-static void (*hooks[MOST_HOOKS])(void);
-static int hook_count;
 
 bool library_running(void) { return running; }
 
 int library_check_running(void) {
     if (running) return 0;
     return GRT_FAIL(ARMCIX_ERR_STATE, "the library is not running; call GA_Initialize first");
-}
-
-void library_at_stop(void (*hook)(void)) {
-    for (int i = 0; i < hook_count; i++)
-        if (hooks[i] == hook) return;
-    hooks[hook_count++] = hook;
 }
 
 static void stop_arrays(void) {
@@ -64,7 +53,6 @@ void library_stop(void) {
     grt_name_call("GA_Terminate"); /* in every spelling, and when MPI_Finalize calls this */
     grt_finish_calls();
     group_sync(grt_job.world, 0);
-    while (hook_count) hooks[--hook_count]();
     grt_sequence_stop(&library_sequence);
     leave_job();
     grt_name_call(NULL);

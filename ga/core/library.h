@@ -30,8 +30,6 @@ enum {
 extern grt_sequence library_sequence;
 #define LIBRARY_PHASE(name, ...) GRT_STEP(library_sequence, name, __VA_ARGS__)
 
-void library_at_stop(void (*hook)(void));
-
 /* This rank's place in the latest run, which outlasts the stop. Zeros before the first. */
 typedef struct {
     int rank, size;

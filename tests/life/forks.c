@@ -1,12 +1,34 @@
 /* A forked child may use its node's memory. It never reaches MPI, or upsets its parent's job. */
 #include <armci.h>
 #include <gax.h>
+#include <link.h>
+#include <message.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/runtime/support.h"
 
 static int g, next;
+static void **blocks;
+
+static int protect_if_mpi(struct dl_phdr_info *object, size_t size, void *protection) {
+    (void)size;
+    for (int i = 0; strstr(object->dlpi_name, "/libmpi") && i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *part = &object->dlpi_phdr[i];
+        uintptr_t start = object->dlpi_addr + part->p_vaddr, into = start % getpagesize();
+        if (part->p_type == PT_LOAD && part->p_flags & PF_X)
+            mprotect((void *)(start - into), into + part->p_memsz, *(int *)protection); // NOLINT
+    }
+    return 0;
+}
+
+/* Any call of MPI then ends the process by a signal. */
+static void forbid_mpi(void) { dl_iterate_phdr(protect_if_mpi, &(int){PROT_READ}); }
+
+/* MPI's destructors run after all exit functions. */
+static void allow_mpi(void) { dl_iterate_phdr(protect_if_mpi, &(int){PROT_READ | PROT_EXEC}); }
+__attribute__((constructor)) static void allow_mpi_at_exit(void) { atexit(allow_mpi); }
 
 static int value_of(int rank) {
     double value = -1;
@@ -38,6 +60,7 @@ static int run_child(int (*work)(void)) {
     pid_t child = fork();
     if (!child) {
         alarm(20);
+        forbid_mpi();
         int result = work();
 #ifdef __SANITIZE_ADDRESS__
         _exit(result); /* the search for leaks would miss the parent's other threads */
@@ -70,6 +93,21 @@ static int create(void) { return even_vector(1, "the child's") == 0; }
 static int destroy(void) { return GA_Destroy(g), 0; }
 static int lock(void) { return GA_Lock(0), 0; }
 static int restart(void) { return GA_Initialize(), 0; }
+static int make_group(void) { return GA_Pgroup_create(&test_rank, 1) < 0; }
+static int broadcast(void) { return GA_Brdcst(&(int){1}, sizeof(int), 0), 0; }
+static int allocate(void) { return ARMCI_Malloc(blocks, 8); }
+static int send_message(void) { return armci_msg_snd(1, &next, sizeof next, next), 0; }
+
+static int use_next_block(void) {
+    int value = 0;
+    ARMCI_Put(&(int){20}, blocks[next], sizeof value, next);
+    ARMCI_Acc(ARMCI_ACC_INT, &(int){1}, &(int){3}, blocks[next], sizeof value, next);
+    ARMCI_AllFence();
+    ARMCI_Get(blocks[next], &value, sizeof value, next);
+    return value;
+}
+
+static int fence(void) { return ARMCI_AllFence(), 0; }
 
 TEST(a_child_ends_alone) {
     start();
@@ -90,6 +128,26 @@ TEST(a_child_reads_its_node_and_no_other) {
     check_job_and_stop();
 }
 
+TEST(the_same_holds_for_armci) {
+    ARMCI_Init();
+    next = (test_rank + 1) % test_size;
+    blocks = calloc(test_size, sizeof *blocks);
+    ARMCI_Malloc(blocks, 8);
+    ARMCI_Put(&next, (int *)blocks[next] + 1, sizeof next, next); /* not yet fenced */
+    CHECK_EQ(run_child(fence), 0);
+    if (armci_domain_count(ARMCI_DOMAIN_SMP) == 1)
+        CHECK_EQ(run_child(use_next_block), 23);
+    else
+        expect_refusal("a put", use_next_block);
+    expect_refusal("an allocation", allocate);
+    expect_refusal("a message", send_message);
+    ARMCI_Barrier();
+    CHECK_EQ(((int *)blocks[test_rank])[1], test_rank);
+    ARMCI_Free(blocks[test_rank]);
+    free(blocks);
+    ARMCI_Finalize();
+}
+
 TEST(a_child_takes_no_part_in_collectives_or_locks) {
     start();
     if (test_rank == 0) {
@@ -98,6 +156,8 @@ TEST(a_child_takes_no_part_in_collectives_or_locks) {
         expect_refusal("a creation", create);
         expect_refusal("a destruction", destroy);
         expect_refusal("a lock", lock);
+        expect_refusal("a group", make_group);
+        expect_refusal("a broadcast", broadcast);
     }
     check_job_and_stop();
     expect_refusal("a start", restart);

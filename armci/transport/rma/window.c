@@ -5,10 +5,11 @@
 
 #include "armci/collectives/collective.h"
 #include "armci/memory/slab.h"
+#include "armci/platform/linking.h"
 
 static int create(grt_group *group, void *base, int64_t bytes, MPI_Win *window) {
     MPI_Comm_set_errhandler(group->comm, MPI_ERRORS_RETURN);
-    int error = MPI_Win_create(base, bytes, 1, MPI_INFO_NULL, group->comm, window);
+    int error = linking_win_create(base, bytes, 1, MPI_INFO_NULL, group->comm, window);
     MPI_Comm_set_errhandler(group->comm, MPI_ERRORS_ARE_FATAL);
     if (error) {
         char cause[MPI_MAX_ERROR_STRING];

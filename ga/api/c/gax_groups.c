@@ -45,6 +45,7 @@ static int group_from_comm(MPI_Comm comm, int *group) {
     MPI_Group theirs, ours;
     int size, between = 0, status = 0;
     GRT_TRY(library_check_running());
+    GRT_TRY(grt_check_may_block("make a group"));
     if (comm != MPI_COMM_NULL) MPI_Comm_test_inter(comm, &between);
     if (comm == MPI_COMM_NULL || between)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "%s can't become a group",
@@ -158,6 +159,8 @@ static void destroy_all_mutexes(void) {
     mutex_room = 0;
 }
 
+LIBRARY_PHASE(LIBRARY_OBJECTS, .stop = destroy_all_mutexes)
+
 static int create_mutex(int group_handle, int *mutex) {
     grt_group *group;
     grt_mutexes *set;
@@ -173,7 +176,6 @@ static int create_mutex(int group_handle, int *mutex) {
     *mutex = last_handle = (int)turn + 1;
     mutexes[mutex_count++] = (mutex_entry){last_handle, (int)(turn % group->size), set};
     spinlock_release(&guard);
-    library_at_stop(destroy_all_mutexes);
     return 0;
 }
 
