@@ -225,7 +225,7 @@ def matrix_rank(a: ArrayLike, tol: float | None = None) -> int:
     """Return the number of singular values above `tol`, or above rounding errors. Collective."""
     values = svdvals(a)
     if tol is None:
-        tol = values.max(initial=0) * max(np.shape(a)) * np.finfo(values.dtype).eps
+        tol = values.max(initial=0) * (max(np.shape(a)) * np.finfo(values.dtype).eps)
     return int((values > tol).sum())
 
 
@@ -250,6 +250,8 @@ def norm(x: ArrayLike, ord: Any = None, axis: Any = None, keepdims: bool = False
             terms = _elementwise.apply(lambda values: function(values.astype(inexact)), a)
             return terms.sum(along, keepdims=keep)
 
+        if not a.size:  # every norm of nothing is 0
+            return total(abs, axes)
         if ord in (None, "fro", "f") or (ord == 2 and len(axes) == 1):
             return np.sqrt(total(_statistics.squared_size, axes))
         if len(axes) == 1 and abs(ord) != np.inf:

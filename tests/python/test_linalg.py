@@ -66,6 +66,30 @@ def test_norms(draw):
     assert_like_numpy(lambda x: np.linalg.norm(x, *options), [a], [model], tolerance=100)
 
 
+@pytest.mark.parametrize("shape", [(0, 3), (3, 0), (0, 0)])
+def test_every_norm_of_nothing_is_zero(shape):
+    a = ga.zeros(shape, np.complex64)
+    for order in [None, 1, 2, np.inf, -np.inf, -1, -2, "fro", "nuc"]:
+        assert_same(np.linalg.norm(a, order), np.float32(0))
+    for order in [None, 0, 1, 3, np.inf, -np.inf, -1]:
+        assert_same(np.linalg.norm(a, order, axis=0), np.zeros(shape[1], np.float32))
+
+
+def test_every_norm_keeps_a_nan():
+    for at in (0, 7, 14):
+        model = np.where(np.arange(15) == at, np.nan, 1.0)
+        for order in [None, 1, 3, np.inf, -np.inf, -1]:
+            assert np.isnan(np.linalg.norm(ga.asarray(model), order))
+        for order in ["fro", 1, -1, np.inf, -np.inf]:
+            assert np.isnan(np.linalg.norm(ga.asarray(model.reshape(3, 5)), order))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_rank_at_both_ends_of_the_range(dtype):
+    for scale in (np.finfo(dtype).max / 2, np.finfo(dtype).smallest_normal):
+        assert np.linalg.matrix_rank(ga.asarray(np.diag(np.array([scale, 0, scale], dtype)))) == 2
+
+
 def test_a_generalized_problem():
     values, vectors = ga.linalg.eigh(np.diag([4.0, 2.0]), b=2 * ga.eye(2))
     close(values, np.array([1, 2]))
