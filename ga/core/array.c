@@ -7,8 +7,8 @@
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
 #include "ga/core/library.h"
+#include "ga/core/pins.h"
 #include "ga/core/tallies.h"
-#include "ga/core/views.h"
 
 void array_blame(const array *a) {
     char name[200] = ""; /* on one line */
@@ -182,7 +182,7 @@ static int allocate(array *a, int status, face f) {
     int64_t bytes = 0;
     grt_segment *segment;
     GRT_TRY(grt_check_collective());
-    views_reclaim(a->group);
+    pins_reclaim(a->group);
     if (!status) status = measure(a, f, &bytes);
     if (!status && !a->scratch) status = check_limit(bytes);
     int64_t largest = bytes;
@@ -297,13 +297,13 @@ void array_swap_contents(array *a, array *b) {
 
 void array_deallocate(array *a) {
     if (!a->segment) return;
-    int64_t views = a->storage->views;
+    int64_t pins = a->storage->pins;
     /* GA_Mask_sync can't turn this off, since other ranks may still be using the memory. It fails
      * only if one of them is in another call. */
-    if (group_sync_max(array_callers(a), 0, &views, 1)) grt_die("destroying an array");
+    if (group_sync_max(array_callers(a), 0, &pins, 1)) grt_die("destroying an array");
     tally_count(a, TALLY_DESTROY, a->segment->bytes, 0);
-    if (views)
-        views_defer_release(a->storage);
+    if (pins)
+        pins_defer_release(a->storage);
     else
         storage_release(a->storage);
     free(a->cost_history);

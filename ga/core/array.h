@@ -13,8 +13,8 @@
 typedef struct {
     grt_segment *segment;
     int users;
-    int64_t identity;  /* the same on all its ranks, and different for each allocation */
-    _Atomic int views; /* on this rank alone: see views.h */
+    int64_t identity; /* the same on all its ranks, and different for each allocation */
+    _Atomic int pins; /* on this rank alone: see pins.h */
 } storage;
 
 typedef struct array {

@@ -5,8 +5,8 @@
 #include "armci/job/wait.h"
 #include "ga/core/array.h"
 #include "ga/core/library.h"
+#include "ga/core/pins.h"
 #include "ga/core/read_cache.h"
-#include "ga/core/views.h"
 
 typedef struct {
     int size;         /* 0 for a free handle */
@@ -120,7 +120,7 @@ int group_destroy(int64_t handle) {
         if (a->segment && a->group == group)
             return ARRAY_FAIL(a, ARMCIX_ERR_STATE, "it still lives on group %lld; destroy it first",
                               (long long)handle);
-    if (group) views_reclaim(group);
+    if (group) pins_reclaim(group);
     if (group && group->segments)
         return GRT_FAIL(ARMCIX_ERR_STATE,
                         "group %lld still holds memory that is in use; free that first",

@@ -4,8 +4,8 @@
 #include "armci/job/wait.h"
 #include "armci/sync/sync.h"
 #include "ga/core/groups.h"
+#include "ga/core/pins.h"
 #include "ga/core/read_cache.h"
-#include "ga/core/views.h"
 
 memory_account array_memory = {.limit = -1};
 world_place last_world;
@@ -22,7 +22,7 @@ int library_check_running(void) {
 
 static void stop_arrays(void) {
     arrays_destroy_all();
-    views_stop();
+    pins_stop();
     groups_reset();
     element_types_reset();
     read_cache_free();

@@ -20,7 +20,7 @@ int library_check_running(void);
  */
 enum {
     LIBRARY_BUFFERS,     /* memory that this rank keeps for speed; local */
-    LIBRARY_ARRAYS,      /* arrays, views, groups and element types */
+    LIBRARY_ARRAYS,      /* arrays, pins, groups and element types */
     LIBRARY_OBSERVERS,   /* the profile and the trace */
     LIBRARY_OBJECTS,     /* what lives on groups: mutexes, GA_Getmem's memory, solvers' grids */
     LIBRARY_THREADS,     /* threads that work in the background; local */

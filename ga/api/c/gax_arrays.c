@@ -1,7 +1,7 @@
 /* Creation, questions, direct access and copies of gax-arrays.h. */
 #include "ga/api/create.h"
 #include "ga/api/transfers.h"
-#include "ga/core/views.h"
+#include "ga/core/pins.h"
 #include "ga/ops/operations.h"
 #include "gax.h"
 
@@ -128,12 +128,12 @@ int GAX_Retain(int g, GAX_Memory **memory) {
     array *a;
     GRT_TRY(array_find(g, &a));
     GRT_TRY(NEED_ANSWER(memory));
-    *memory = (GAX_Memory *)view_open(a);
+    *memory = (GAX_Memory *)pin_open(a);
     return 0;
 }
 
 void GAX_Release(GAX_Memory *memory) {
-    if (memory) view_close((storage *)memory);
+    if (memory) pin_close((storage *)memory);
 }
 
 /* ---- whole arrays ---- */

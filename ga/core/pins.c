@@ -1,4 +1,4 @@
-#include "ga/core/views.h"
+#include "ga/core/pins.h"
 
 #include <stdlib.h>
 
@@ -8,16 +8,16 @@
 static storage **deferred;
 static int count, room;
 
-storage *view_open(const array *a) {
-    a->storage->views++;
+storage *pin_open(const array *a) {
+    a->storage->pins++;
     return a->storage;
 }
 
-void view_close(storage *s) {
-    if (!--s->views && !s->segment) free(s);
+void pin_close(storage *s) {
+    if (!--s->pins && !s->segment) free(s);
 }
 
-void views_defer_release(storage *s) {
+void pins_defer_release(storage *s) {
     for (int i = 0; i < count; i++)
         if (deferred[i] == s) { /* through an overlay */
             storage_release(s);
@@ -27,29 +27,29 @@ void views_defer_release(storage *s) {
     deferred[count++] = s;
 }
 
-void views_reclaim(grt_group *group) {
+void pins_reclaim(grt_group *group) {
     if (!count) return;
-    int32_t *views = grt_new(count, sizeof *views);
+    int32_t *pins = grt_new(count, sizeof *pins);
     int ours = 0, kept = 0;
     for (int i = 0; i < count; i++)
-        if (deferred[i]->segment->group == group) views[ours++] = deferred[i]->views;
-    if (grt_reduce(group, GRT_MAX, GRT_INT32, views, ours)) grt_die("releasing memory");
+        if (deferred[i]->segment->group == group) pins[ours++] = deferred[i]->pins;
+    if (grt_reduce(group, GRT_MAX, GRT_INT32, pins, ours)) grt_die("releasing memory");
     for (int i = 0, at = 0; i < count; i++)
-        if (deferred[i]->segment->group == group && !views[at++])
+        if (deferred[i]->segment->group == group && !pins[at++])
             storage_release(deferred[i]);
         else
             deferred[kept++] = deferred[i];
     count = kept;
-    free(views);
+    free(pins);
 }
 
-void views_stop(void) {
-    for (grt_group *group = grt_newest_group(); group; group = group->older) views_reclaim(group);
+void pins_stop(void) {
+    for (grt_group *group = grt_newest_group(); group; group = group->older) pins_reclaim(group);
     while (count) {
         storage *s = deferred[--count];
         grt_abandon(s->segment);
         s->segment = NULL;
-        if (!s->views) free(s);
+        if (!s->pins) free(s);
     }
     free(deferred);
     deferred = NULL;
