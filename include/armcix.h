@@ -153,7 +153,7 @@ typedef enum {
     ARMCIX_SWAP,
     ARMCIX_COMPARE_SWAP, /* stores the operand if the number has the bits of `expected` */
     ARMCIX_ADD,          /* integers wrap around */
-    ARMCIX_MIN,
+    ARMCIX_MIN,          /* these two give NaN if either number is NaN */
     ARMCIX_MAX,
     ARMCIX_AND, /* these three for integers alone */
     ARMCIX_OR,

@@ -2,6 +2,7 @@
 #ifndef ARMCI_KERNELS_ATOMIC_TEMPLATE_H
 #define ARMCI_KERNELS_ATOMIC_TEMPLATE_H
 
+#include <math.h>
 #include <string.h>
 
 #include "armci/kernels/atomic.h"
@@ -37,12 +38,13 @@
             } now = {.bits = __atomic_load_n(cell, __ATOMIC_ACQUIRE)}, given = {0};                \
             if (op != GRT_ATOMIC_LOAD)                                                             \
                 memcpy(&given, (const char *)a.operands + i * sizeof(B), sizeof(B));               \
+            bool is_nan = isnan((double)now.number);                                               \
             bool keep =                                                                            \
                 op == GRT_ATOMIC_LOAD ||                                                           \
                 (op == GRT_ATOMIC_COMPARE_SWAP &&                                                  \
                  memcmp(&now.bits, (const char *)a.expected + i * sizeof(B), sizeof(B)) != 0) ||   \
-                (op == GRT_ATOMIC_MIN && !(given.number < now.number)) ||                          \
-                (op == GRT_ATOMIC_MAX && !(given.number > now.number)) ||                          \
+                (op == GRT_ATOMIC_MIN && (given.number >= now.number || is_nan)) ||                \
+                (op == GRT_ATOMIC_MAX && (given.number <= now.number || is_nan)) ||                \
                 (op == GRT_ATOMIC_UNSIGNED_MIN && given.bits >= now.bits) ||                       \
                 (op == GRT_ATOMIC_UNSIGNED_MAX && given.bits <= now.bits);                         \
             if (op == GRT_ATOMIC_ADD) given.number = (T)((S)now.number + (S)given.number);         \

@@ -1,4 +1,6 @@
 /* Atomics: each operator and type against a serial model, then under contention. */
+#include <math.h>
+
 #include "tests/async/support.h"
 
 typedef union {
@@ -135,6 +137,25 @@ TEST(atomics_match_a_model) {
         }
         GA_Destroy(s.g);
         blocks_free(&b);
+    }
+}
+
+/* One rank's NaN, before or after the others' numbers. */
+TEST(atomic_extremes_keep_a_nan) {
+    for (int trial = 0; trial < 8; trial++) {
+        bool single = trial & 1;
+        ARMCIX_Op op = trial & 2 ? ARMCIX_MIN : ARMCIX_MAX;
+        int g = random_matrix(single ? C_FLOAT : C_DBL, ROWS, COLUMNS);
+        for (int turn = 0; turn < 2; turn++) {
+            double value = turn == trial / 4 && test_rank == 0 ? (double)NAN : test_rank - 0.5;
+            number given = single ? (number){.f32 = (float)value} : (number){.f64 = value};
+            OK(GAX_Atomic(op, g, INDEX(ROWS - 1, COLUMNS - 1), &given, NULL, NULL, NULL));
+            GA_Sync();
+        }
+        number found;
+        OK(GAX_Atomic(ARMCIX_LOAD, g, INDEX(ROWS - 1, COLUMNS - 1), NULL, NULL, &found, NULL));
+        CHECK(single ? isnan(found.f32) : isnan(found.f64));
+        GA_Destroy(g);
     }
 }
 

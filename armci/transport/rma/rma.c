@@ -269,6 +269,12 @@ static bool is_unreliable(grt_atomic_op op) {
 #endif
 }
 
+/* MPI's minimum and maximum may drop a NaN. */
+static bool compares_reals(const grt_atomics *a) {
+    return (a->op == GRT_ATOMIC_MIN || a->op == GRT_ATOMIC_MAX) &&
+           (a->type == GRT_FLOAT || a->type == GRT_DOUBLE);
+}
+
 static void update_by_swaps(operation *op, const grt_atomics *one, int64_t offset) {
     int64_t expected, wanted, found = 0;
     grt_atomics swap = {GRT_ATOMIC_COMPARE_SWAP, 0, one->type, &wanted, &expected, &found};
@@ -286,7 +292,7 @@ void rma_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *of
                          kind_of(atomics->op, atomics->type), atomics->flags);
     for (int64_t i = 0; i < count; i++) {
         grt_atomics one = grt_atomics_from(atomics, i);
-        if (is_unreliable(one.op))
+        if (is_unreliable(one.op) || compares_reals(&one))
             update_by_swaps(&op, &one, offsets[i]);
         else
             update(&op, &one, offsets[i]);
