@@ -54,6 +54,20 @@ TEST(buffers_may_have_any_strides) {
     }
 }
 
+TEST(a_stride_smaller_than_an_element_is_refused) {
+    int g = numbered(NULL), values[2 * ROWS * COLUMNS] = {0}, *middle = values + ROWS * COLUMNS;
+    const int64_t size = sizeof(int);
+    const int64_t strides[][2] = {{COLUMNS, 1}, {size - 1, size}, {COLUMNS * size, 1 - size}};
+    for (int k = 0; k < 3; k++) {
+        FAILS(GAX_Get(g, first, last, NULL, middle, strides[k], NULL), GAX_ERR_ARGUMENT, "bytes");
+        FAILS(GAX_Put(g, first, last, NULL, middle, strides[k], NULL), GAX_ERR_ARGUMENT, "bytes");
+        FAILS(GAX_Acc(g, first, last, NULL, middle, strides[k], NULL, NULL), GAX_ERR_ARGUMENT,
+              "bytes");
+    }
+    CHECK_EQ(element(g, 6, 4), 64);
+    OK(GAX_Destroy(g));
+}
+
 TEST(a_copy_reorders_and_reshapes) {
     int g = numbered(NULL), flat, values[COLUMNS][ROWS];
     const int64_t count = (int64_t)ROWS * COLUMNS;
