@@ -1,5 +1,6 @@
 #include "ga/io/disk_parts.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <libgen.h>
@@ -10,6 +11,8 @@
 
 #include "ga/io/draft.h"
 #include "ga/io/together.h"
+
+#define PART_SUFFIX ".part"
 
 enum { VERSION = 2, LABEL_BYTES = 128, DATA_START = 8192 };
 enum { MOST_PARTS = 1 << 20, LONGEST_STRIPE = 1 << 30, NO_RANK = INT_MAX };
@@ -27,7 +30,7 @@ dataset parts_dataset(const disk_parts *parts, const npy_header *header) {
 
 static int part_path(const disk_parts *parts, int number, disk_path *path) {
     char real[PATH_MAX + 16], shown[sizeof path->shown + 16], suffix[16] = "";
-    if (number) snprintf(suffix, sizeof suffix, ".part%d", number);
+    if (number) snprintf(suffix, sizeof suffix, PART_SUFFIX "%d", number);
     snprintf(real, sizeof real, "%s%s", parts->first.real, suffix);
     snprintf(shown, sizeof shown, "%s%s", parts->first.shown.text, suffix);
     int status = path_resolve(path, real);
@@ -231,6 +234,43 @@ static int create_part(const disk_parts *parts, int number, npy_header header) {
     return draft_close(&d, status, false);
 }
 
+/* Which part of this disk array a file would be, by its name; or -1. */
+static int part_named(const char *name, const char *first_name) {
+    size_t length = strlen(first_name);
+    if (strncmp(name, first_name, length) != 0) return -1;
+    if (!name[length]) return 0;
+    int number = (int)(number_after(name + length, PART_SUFFIX, 10) % MOST_PARTS);
+    return number ? number : -1;
+}
+
+/* Leaves any file that isn't a disk array, or that is protected from writing. */
+static void remove_earlier_part(const disk_parts *parts, int number) {
+    npy_file file = NPY_FILE_CLOSED;
+    part_label label;
+    int descriptor;
+    if (part_path(parts, number, &file.path) ||
+        open_part(&file.path, DISK_WRITE, &descriptor, &label, &file.header))
+        return;
+    if (descriptor >= 0) close(descriptor);
+    bool ours = label.count ? label.number == number
+                            : number == 0 && !npy_file_open(&file) && file.header.code;
+    if (ours) unlink(file.path.real);
+    npy_file_close(&file);
+}
+
+/* If the hosts came in another order then, an earlier disk array of this name has files that the
+ * new parts don't replace, and a later job would open those. */
+static void remove_earlier_parts(const disk_parts *parts, int replaced) {
+    disk_path copy = parts->first;
+    const char *first_name = strrchr(parts->first.real, '/') + 1;
+    DIR *listing = opendir(dirname(copy.real));
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        int number = part_named(entry->d_name, first_name);
+        if (number >= 0 && number != replaced) remove_earlier_part(parts, number);
+    }
+    if (listing) closedir(listing);
+}
+
 int parts_create(grt_group *group, const char *filename, const npy_header *header, unsigned flags,
                  disk_parts *parts) {
     parts->label = (part_label){.count = group->nodes,
@@ -239,6 +279,8 @@ int parts_create(grt_group *group, const char *filename, const npy_header *heade
     grt_broadcast(group, &parts->label, sizeof parts->label, 0);
     GRT_TRY(grt_agree(group, name_first_part(group, filename, parts)));
     bool creates = leads_node(group);
+    if (creates) remove_earlier_parts(parts, group->this_node);
+    grt_barrier(group); /* some of the nodes may share a folder */
     GRT_TRY(grt_agree(group, creates ? create_part(parts, group->this_node, *header) : 0));
     return find_parts(group, creates, flags, parts);
 }

@@ -4,7 +4,7 @@ list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/ga/io/)
 
 garray_add_suite(io
   SOURCES checkpoints.c cluster_model.c dra.c faults.c files.c formats.c fuzz_headers.c memory.c
-          nfs.c own_disks.c rebalancing.c support.c ${parsers}
+          nfs.c own_disks.c rebalancing.c stored.c support.c ${parsers}
   LIBRARIES GlobalArrays::ga ${CMAKE_DL_LIBS} m
   LAUNCHES 1 3 2x1-rma 2x2-agent)
 target_compile_definitions(test-io PRIVATE STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")

@@ -392,18 +392,3 @@ TEST(checkpoint_checks_its_arguments) {
     CHECK_EQ(GAX_Checkpoint_wait(&(int){12345}), GAX_ERR_HANDLE);
     GA_Destroy(g[1]), GA_Destroy(g[0]);
 }
-
-/* Every later release must pass this on the same files. */
-TEST(checkpoint_of_version_1_opens) {
-    const char *names[] = {"field", "flags/é 1"};
-    double field[3][4];
-    int16_t flags[] = {-2, 0, 300};
-    char state[7];
-    int g[2] = {0, 0};
-    for (int k = 0; k < 12; k++) field[k / 4][k % 4] = k / 8.0;
-    CHECK_OK(GAX_Restore(STORED_FILES "/checkpoint-1", 2, names, g, state, sizeof state));
-    CHECK_STR_EQ(state, "step 5");
-    CHECK(array_holds(g[0], &(model){C_DBL, 8, 2, {3, 4}, 12, (char *)field}));
-    CHECK(array_holds(g[1], &(model){GAX_INT16, 2, 1, {3}, 3, (char *)flags}));
-    GA_Destroy(g[1]), GA_Destroy(g[0]);
-}

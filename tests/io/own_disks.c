@@ -69,6 +69,32 @@ TEST(own_disks_hold_a_disk_array_in_parts) {
     cluster_use_disk(-1);
 }
 
+/* Three jobs, of which the second has the hosts in another order. */
+TEST(own_disks_keep_nothing_of_a_replaced_disk_array) {
+    NEEDS_NODES();
+    for (int was_whole = 0; was_whole < 2; was_whole++) {
+        model old = model_random(300), m = model_random(300);
+        use_own_disks(0);
+        DRA_Close(dra_create_like(&old, was_whole ? "whole.npy" : own_path, NULL));
+        if (was_whole) file_copy("whole.npy", "disk0/scratch");
+        file_write("disk0/scratch.part7", "the user's", 10);
+
+        use_own_disks(1);
+        int d = dra_create_like(&m, own_path, NULL);
+        dra_move_sections(d, &m, false);
+        DRA_Close(d);
+
+        use_own_disks(0);
+        CHECK_EQ(DRA_Open(own_path, DRA_R, &d), 0);
+        check_disk_holds(d, &m);
+        DRA_Delete(d);
+        cluster_use_disk(-1);
+        CHECK_EQ(file_count("disk?/*"), 1);
+        file_remove("disk0/scratch.part7");
+        free(old.bytes), free(m.bytes);
+    }
+}
+
 TEST(own_disks_name_what_is_out_of_reach) {
     NEEDS_NODES();
     use_own_disks(0);
@@ -112,30 +138,6 @@ TEST(own_disks_serve_a_whole_file_from_the_first_node) {
     DRA_Delete(d);
     cluster_use_disk(-1);
     free(m.bytes);
-}
-
-/* Every later release must pass this on the same files. */
-TEST(dra_of_version_2_opens) {
-    double values[15];
-    model m = {C_DBL, 8, 2, {3, 5}, 15, (char *)values};
-    char name[32];
-    int d, g;
-    for (int k = 0; k < 15; k++) values[k] = k / 8.0;
-    CHECK_EQ(DRA_Open(STORED_FILES "/disk-array-2", DRA_R, &d), 0);
-    NDRA_Inquire(d, NULL, NULL, NULL, name, NULL);
-    CHECK_STR_EQ(name, "trial vectors");
-    check_disk_holds(d, &m);
-    DRA_Close(d);
-
-    file_copy(STORED_FILES "/disk-array-2", "second");
-    file_copy(STORED_FILES "/disk-array-2.part1", "second.part1");
-    CHECK_EQ(DRA_Open("second", DRA_RW, &d), 0);
-    for (int k = 0; k < 15; k++) values[k] = -k;
-    g = array_random(&m);
-    NDRA_Write(g, d, &(int){0});
-    check_disk_holds(d, &m);
-    DRA_Close(d);
-    GA_Destroy(g);
 }
 
 TEST(dra_parts_that_are_damaged_are_named) {
