@@ -85,7 +85,7 @@ void armci_exchange_address_grp(void *addresses[], int count, const ARMCI_Group 
 
 static int read_type(int code, grt_type *type) {
     static const grt_type types[] = {[ARMCI_INT] = GRT_INT32,
-                                     [ARMCI_LONG] = FACE_LONG,
+                                     [ARMCI_LONG] = GRT_INTEGER_OF(long),
                                      [ARMCI_LONG_LONG] = GRT_INT64,
                                      [ARMCI_FLOAT] = GRT_FLOAT,
                                      [ARMCI_DOUBLE] = GRT_DOUBLE};

@@ -5,6 +5,9 @@
 #include <pthread.h>
 
 #include "armci/api/directory.h"
+#include "armci/collectives/collective.h"
+#include "armci/collectives/groups.h"
+#include "armci/sync/sync.h"
 
 /* Serial numbers that are no team's own; theirs count from 1. */
 enum { SERIAL_WORLD = -1, SERIAL_OUTSIDE = -2, SERIAL_FREED = -3 };
@@ -92,7 +95,7 @@ static int create(int count, const int *ranks, ARMCI_Group *handle, const ARMCI_
     GRT_TRY(look_up(parent, &within));
     GRT_TRY(check_pointer(handle, "the new group"));
     grt_group *group = NULL;
-    if (within && count) GRT_TRY(grt_group_create(within->group, ranks, count, &group));
+    if (within) GRT_TRY(grt_group_create(within->group, ranks, count, &group));
     int slot = -1;
     if (group) {
         team *t = grt_new(1, sizeof *t);
@@ -139,6 +142,7 @@ static void dissolve(team *t, int slot) {
 
 static int free_group(ARMCI_Group *handle) {
     team *t;
+    GRT_TRY(grt_check_collective());
     GRT_TRY(look_up(handle, &t));
     if (t == &world) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the world group can't be freed");
     if (default_handle.serial == handle->serial) default_handle = world_handle;

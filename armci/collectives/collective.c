@@ -1,167 +1,85 @@
-/* One exchange serves barriers, agreements and small reductions. On a node each member posts a
- * record in shared memory. A few members on one node each combine all records themselves.
- * Otherwise the node's leader does, combines with the other leaders, and posts the result. */
+/* Every collective has two levels: the members of each node, and the leaders of the nodes. */
 #include "armci/collectives/collective.h"
 
 #include <stdalign.h>
-#include <stdatomic.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "armci/base/assert.h"
+#include "armci/collectives/node.h"
+#include "armci/collectives/peers.h"
 #include "armci/job/shared_memory.h"
 #include "armci/job/wait.h"
-#include "armci/platform/tags.h"
 
-enum { FEW_SEATS = 8, MOST_MPI_BYTES = 1 << 30 };
+static const char collective_call[] = "make a blocking collective call";
 
-static const char *const collective_call = "make a blocking collective call";
+int grt_check_collective(void) { return grt_check_may_block(collective_call); }
 
-/* A small record shares a cache line with the flag that announces it. */
-typedef struct {
-    alignas(GRT_CACHE_LINE) _Atomic uint64_t round;
-    alignas(16) char record[GRT_RECORD_BYTES];
-} post;
-
-/* One for each node_rank, and one for the leader's result. Rounds take the two posts in turn:
- * whoever starts a round knows that all have read the round before last. */
-struct hub {
-    post posts[2];
-};
-
-typedef struct {
-    void *record;
-    int64_t bytes, count;
-    grt_combiner *combine; /* NULL for a barrier */
-} exchange;
-
-static void publish(const grt_group *group, int node_rank, const exchange *x) {
-    post *mine = &group->hub[node_rank].posts[group->round % 2];
-    if (x->bytes) memcpy(mine->record, x->record, x->bytes);
-    atomic_store_explicit(&mine->round, group->round, memory_order_release);
+static peer_list leaders_of(const grt_group *group) {
+    return (peer_list){group, group->leaders, group->nodes, group->this_node};
 }
 
-static const void *await(const grt_group *group, int node_rank) {
-    post *theirs = &group->hub[node_rank].posts[group->round % 2];
-    int whom = group->world_rank[group->node_members[node_rank < group->node_size ? node_rank : 0]];
-    grt_waiter waiter = grt_waiter_for("the others in a collective call", whom);
-    while (atomic_load_explicit(&theirs->round, memory_order_acquire) != group->round)
-        grt_pause(&waiter);
-    return theirs->record;
-}
+static bool leads_node(const grt_group *group) { return group->node_members[0] == group->rank; }
 
-static void combine_seats(const grt_group *group, const exchange *x) {
-    int my_seat = group->node_rank[group->rank];
-    for (int node_rank = my_seat ? 0 : 1; node_rank < group->node_size; node_rank++) {
-        const void *record = await(group, node_rank);
-        if (!x->combine) continue;
-        if (node_rank == 0)
-            memcpy(x->record, record, x->bytes);
-        else
-            x->combine(x->record, record, x->count);
-    }
-}
-
-/* Either buffer may be NULL. */
-static void swap_with_leader(const grt_group *group, int node, const void *out, void *in,
-                             int64_t bytes) {
-    MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
-    int rank = group->leaders[node];
-    if (in) MPI_Irecv(in, (int)bytes, MPI_BYTE, rank, TAG_COLLECTIVE, group->comm, &requests[0]);
-    if (out) MPI_Isend(out, (int)bytes, MPI_BYTE, rank, TAG_COLLECTIVE, group->comm, &requests[1]);
-    for (int i = 0; i < 2; i++)
-        grt_wait_mpi(&requests[i], MPI_STATUS_IGNORE, "the others in a collective call",
-                     group->world_rank[rank]);
-}
-
-/* Both partners put the lower node's record first, and so get the same bits. */
-static void combine_pair(const exchange *x, void *theirs, bool theirs_first) {
-    if (!x->combine) return;
-    x->combine(theirs_first ? theirs : x->record, theirs_first ? x->record : theirs, x->count);
-    if (theirs_first) memcpy(x->record, theirs, x->bytes);
-}
-
-/* Recursive doubling. Nodes beyond a power of two first pair up, and one of each pair sits out. */
-static void combine_nodes(const grt_group *group, const exchange *x) {
-    alignas(16) char theirs[GRT_RECORD_BYTES];
-    int me = group->this_node, players = 1;
-    while (players * 2 <= group->nodes) players *= 2;
-    int pairs = group->nodes - players;
-    bool paired = me < 2 * pairs;
-    if (paired && me % 2) {
-        swap_with_leader(group, me - 1, x->record, NULL, x->bytes);
-        swap_with_leader(group, me - 1, NULL, x->record, x->bytes);
+static void combine_all(grt_group *group, const exchange *x) {
+    if (group->nodes == 1) {
+        node_combine(group, x);
         return;
     }
-    if (paired) {
-        swap_with_leader(group, me + 1, NULL, theirs, x->bytes);
-        combine_pair(x, theirs, false);
-    }
-    int player = paired ? me / 2 : me - pairs;
-    for (int bit = 1; bit < players; bit *= 2) {
-        int other = player ^ bit;
-        swap_with_leader(group, other < pairs ? 2 * other : other + pairs, x->record, theirs,
-                         x->bytes);
-        combine_pair(x, theirs, other < player);
-    }
-    if (paired) swap_with_leader(group, me + 1, x->record, NULL, x->bytes);
+    peer_list leaders = leaders_of(group);
+    node_gather(group, x);
+    if (leads_node(group)) peers_combine(&leaders, x);
+    node_release(group, x);
 }
 
-static void run(grt_group *group, const exchange *x, bool across_nodes) {
-    int node_rank = group->node_rank[group->rank];
+/* ---- broadcasts ---- */
+
+void grt_broadcast(grt_group *group, void *data, int64_t bytes, int root) {
     wait_insist_may_block(collective_call);
-    across_nodes &= group->nodes > 1;
-    bool led = across_nodes || group->node_size > FEW_SEATS;
-    group->round++;
-    if (group->node_size > 1 && (node_rank || !led)) publish(group, node_rank, x);
-    if (led && node_rank) {
-        const void *result = await(group, group->node_size);
-        if (x->bytes) memcpy(x->record, result, x->bytes);
-        return;
-    }
-    combine_seats(group, x);
-    if (across_nodes) combine_nodes(group, x);
-    if (led && group->node_size > 1) publish(group, group->node_size, x);
+    if (group->size == 1 || !bytes) return;
+    exchange x;
+    exchange_open(&x, group, (exchange_form){bytes, root, .kind = EXCHANGE_BROADCAST});
+    x.data = data;
+    x.bytes = bytes;
+    int root_here = group->node_rank[root]; /* 0 if it leads this node, and -1 if it is elsewhere */
+    peer_list leaders = leaders_of(group);
+    if (root_here > 0) node_broadcast(group, &x, root_here);
+    if (group->nodes > 1 && leads_node(group))
+        peers_broadcast(&leaders, &x, group->node_index[root]);
+    if (root_here <= 0) node_broadcast(group, &x, 0);
 }
 
-void grt_reduce_record(grt_group *group, void *record, int64_t bytes, grt_combiner *combine,
-                       int64_t count) {
-    run(group, &(exchange){record, bytes, count, combine}, true);
-}
+/* ---- agreements ---- */
 
-void grt_barrier(grt_group *group) {
-    char nothing = 0;
-    grt_reduce_record(group, &nothing, 0, NULL, 0);
-}
-
-int64_t collective_node_sum(grt_group *group, int64_t value) {
-    grt_combiner *add;
-    reduction_find(GRT_SUM, GRT_INT64, &add);
-    run(group, &(exchange){&value, sizeof value, 1, add}, false);
-    return value;
-}
-
-/* Gives every member the message of the one that failed. */
+/* Gives every member the message of the one that failed, which may be in another call. */
 static void share_message(grt_group *group, int failed_rank) {
-    char text[GRT_MESSAGE_BYTES] = "";
-    if (group->rank == failed_rank) strncpy(text, ARMCIX_Error_message(), sizeof text - 1);
-    grt_broadcast(group, text, sizeof text, failed_rank);
-    grt_set_message("%s", text);
-}
-
-static void keep_largest(void *into, const void *from, int64_t count) {
-    int64_t *mine = into;
-    const int64_t *theirs = from;
-    for (int64_t i = 0; i < count; i++) mine[i] = grt_max(mine[i], theirs[i]);
+    struct {
+        int error_number;
+        char text[GRT_MESSAGE_BYTES];
+    } failure = {ARMCIX_Error_errno(), ""};
+    snprintf(failure.text, sizeof failure.text, "%s", ARMCIX_Error_message());
+    const char *call = grt_name_call(NULL);
+    grt_broadcast(group, &failure, sizeof failure, failed_rank);
+    grt_name_call(call);
+    grt_set_message("%s", failure.text);
+    grt_set_errno(failure.error_number);
 }
 
 int grt_agree_max(grt_group *group, int status, int64_t *values, int count) {
     enum { STATUSES = 256 };
+    GRT_ASSERT(count <= GRT_AGREE_VALUES && status < STATUSES);
+    GRT_TRY(grt_check_collective());
+    if (group->size == 1) return status;
+
     int64_t record[1 + GRT_AGREE_VALUES];
-    GRT_TRY(grt_check_may_block(collective_call));
     record[0] = status ? (int64_t)(group->size - group->rank) * STATUSES + status : 0;
     for (int i = 0; i < count; i++) record[1 + i] = values[i];
-    grt_reduce_record(group, record, (1 + count) * (int64_t)sizeof *record, keep_largest,
-                      1 + count);
+    exchange x;
+    exchange_open(&x, group, (exchange_form){.kind = EXCHANGE_AGREEMENT});
+    exchange_set_values(&x, GRT_MAX, GRT_INT64, record, 1 + count);
+    x.signature.values = (uint8_t)count;
+    x.signature.failed = status;
+    combine_all(group, &x);
     for (int i = 0; i < count; i++) values[i] = record[1 + i];
     if (GRT_LIKELY(!record[0])) return 0;
     share_message(group, group->size - (int)(record[0] / STATUSES));
@@ -170,93 +88,110 @@ int grt_agree_max(grt_group *group, int status, int64_t *values, int count) {
 
 int grt_agree(grt_group *group, int status) { return grt_agree_max(group, status, NULL, 0); }
 
-static void finish(MPI_Request *request) {
-    grt_wait_mpi(request, MPI_STATUS_IGNORE, "the others in a collective call", GRT_ANY_RANK);
+void grt_barrier(grt_group *group) {
+    if (!grt_agree(group, 0)) return;
+    const char *call = grt_name_call(NULL);
+    grt_die(call ? call : "the library");
+}
+
+/* ---- reductions ---- */
+
+static void combine_values(grt_group *group, exchange *x, grt_reduction op, grt_type type,
+                           char *data, int64_t count) {
+    int size = grt_types[type].size;
+    int64_t step = count * size > PEERS_MOST_COMBINED_BYTES ? PEERS_MOST_COMBINED_BYTES / size : count;
+    for (int64_t done = 0; done < count; done += step) {
+        exchange_set_values(x, op, type, data + done * size, grt_min(step, count - done));
+        combine_all(group, x);
+    }
 }
 
 int grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data, int64_t count) {
-    grt_combiner *combine;
-    GRT_TRY(grt_check_may_block(collective_call));
-    GRT_TRY(reduction_find(op, type, &combine));
-    if (op >= GRT_ABS_MAX) combine(data, data, count); /* magnitudes, and truth as 0 or 1 */
-    if (group->size == 1) return 0;
-
-    int size = grt_types[type].size;
-    MPI_Op mpi_op = reduction_mpi_op(op, type);
-    bool by_mpi = count * size > GRT_RECORD_BYTES && mpi_op != MPI_OP_NULL &&
-                  (group->nodes > 1 || group->node_size > FEW_SEATS);
-    /* MPI sets aside as much again as it is given. */
-    int64_t step = (by_mpi ? 4 << 20 : GRT_RECORD_BYTES) / size;
-    for (int64_t done = 0; done < count; done += step) {
-        int64_t now = grt_min(step, count - done);
-        char *part = (char *)data + done * size;
-        if (by_mpi) {
-            MPI_Request request;
-            MPI_Iallreduce(MPI_IN_PLACE, part, (int)now, grt_mpi_type(type), mpi_op, group->comm,
-                           &request);
-            finish(&request);
-        } else {
-            grt_reduce_record(group, part, now * size, combine, now);
-        }
+    GRT_TRY(grt_check_collective());
+    GRT_TRY(reduction_check(op, type));
+    if (group->size == 1) {
+        /* Alone, a value still becomes its magnitude, or its truth as 0 or 1. */
+        if (op >= GRT_ABS_MAX) reduction_combiner(op, type)(data, data, count);
+        return 0;
     }
+    exchange x;
+    exchange_open(&x, group, (exchange_form){count, 0, EXCHANGE_REDUCTION, op, type});
+    combine_values(group, &x, op, type, data, count);
     return 0;
 }
 
-void grt_broadcast(grt_group *group, void *data, int64_t bytes, int root) {
+static void open_record(exchange *x, const grt_group *group, exchange_kind kind, void *record,
+                        int64_t bytes, grt_combiner *combine, int64_t count) {
+    GRT_ASSERT(bytes <= GRT_RECORD_BYTES);
     wait_insist_may_block(collective_call);
-    for (int64_t done = 0; group->size > 1 && done < bytes; done += MOST_MPI_BYTES) {
-        MPI_Request request;
-        MPI_Ibcast((char *)data + done, (int)grt_min(MOST_MPI_BYTES, bytes - done), MPI_BYTE, root,
-                   group->comm, &request);
-        finish(&request);
-    }
+    exchange_open(x, group, (exchange_form){.count = bytes, .kind = kind});
+    x->data = record;
+    x->bytes = bytes;
+    x->combine = combine;
+    x->count = count;
 }
 
-void grt_gather_all(grt_group *group, const void *mine, int bytes, void *all) {
-    MPI_Request request;
-    wait_insist_may_block(collective_call);
-    memmove((char *)all + (int64_t)group->rank * bytes, mine, bytes);
-    MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, all, bytes, MPI_BYTE, group->comm, &request);
-    finish(&request);
+void grt_reduce_record(grt_group *group, void *record, int64_t bytes, grt_combiner *combine,
+                       int64_t count) {
+    exchange x;
+    open_record(&x, group, EXCHANGE_RECORD, record, bytes, combine, count);
+    combine_all(group, &x);
 }
 
-int grt_check_collective(void) { return grt_check_may_block(collective_call); }
+int64_t collective_node_sum(grt_group *group, int64_t value) {
+    exchange x;
+    open_record(&x, group, EXCHANGE_RECORD, &value, sizeof value,
+                reduction_combiner(GRT_SUM, GRT_INT64), 1);
+    node_combine(group, &x);
+    return value;
+}
 
 void grt_scan(grt_group *group, const void *record, int64_t bytes, grt_combiner *combine,
               int64_t count, void *before, void *total) {
-    char *all = grt_new(group->size, bytes);
-    grt_gather_all(group, record, (int)bytes, all);
-    for (int rank = 1; rank < group->size; rank++) {
-        if (rank == group->rank) memcpy(before, all, bytes);
-        combine(all, all + rank * bytes, count);
+    alignas(16) char so_far[GRT_RECORD_BYTES];
+    exchange x;
+    open_record(&x, group, EXCHANGE_SCAN, so_far, bytes, combine, count);
+    memcpy(so_far, record, bytes);
+    peers_scan(&(peer_list){group, NULL, group->size, group->rank}, &x, before);
+    if (!total) return;
+    memcpy(total, so_far, bytes);
+    grt_broadcast(group, total, bytes, group->size - 1);
+}
+
+/* ---- gathering ---- */
+
+/* Short rows are a bitwise or of tables that are zero elsewhere, which takes log P steps. Long ones
+ * are broadcast one by one, which moves half as many bytes. */
+void grt_gather_all(grt_group *group, const void *mine, int bytes, void *all) {
+    enum { LONG_ROW = 32 << 10 };
+    wait_insist_may_block(collective_call);
+    char *table = all;
+    int64_t own = (int64_t)group->rank * bytes, total = (int64_t)group->size * bytes;
+    memmove(table + own, mine, bytes);
+    if (bytes >= LONG_ROW) {
+        for (int rank = 0; rank < group->size; rank++)
+            grt_broadcast(group, table + (int64_t)rank * bytes, bytes, rank);
+        return;
     }
-    if (total) memcpy(total, all, bytes);
-    free(all);
+    memset(table, 0, own);
+    memset(table + own + bytes, 0, total - own - bytes);
+    exchange x;
+    exchange_open(&x, group, (exchange_form){.count = bytes, .kind = EXCHANGE_GATHER});
+    combine_values(group, &x, GRT_BIT_OR, GRT_INT8, table, total);
 }
 
-static int64_t hub_bytes(const grt_group *group) {
-    return (group->node_size + 1) * (int64_t)sizeof(struct hub);
-}
-
-/* There is no hub yet, so this agrees through MPI. */
-static int worst_status(grt_group *group, int status) {
-    MPI_Request request;
-    MPI_Iallreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, group->comm, &request);
-    finish(&request);
-    return status;
-}
-
-int collective_open(grt_group *group) {
-    if (group->size == group->nodes) return 0;
-    char *memory = NULL;
-    worst_status(group, 0);
-    int mine = group->node_size > 1 ? shared_memory_map(group, hub_bytes(group), &memory) : 0;
-    group->hub = (struct hub *)memory;
-    int worst = worst_status(group, mine);
-    return worst && !mine ? GRT_FAIL(worst, "another rank of the group can't map shared memory")
-                          : mine;
-}
-
-void collective_close(grt_group *group) {
-    shared_memory_unmap((char *)group->hub, hub_bytes(group));
+void *grt_share_table(grt_group *group, void *table) {
+    enum { LEAST_SAVED_BYTES = 16 << 10 };
+    int64_t bytes = table_footprint(table);
+    if (bytes * (group->node_size - 1) < LEAST_SAVED_BYTES) return table;
+    char *memory;
+    collective_node_sum(group, 0);
+    bool failed = shared_memory_map(group, bytes, &memory);
+    if (!failed && leads_node(group)) table_copy_to_mapping(table, memory);
+    if (collective_node_sum(group, failed)) {
+        shared_memory_unmap(memory, bytes);
+        return table;
+    }
+    grt_free_table(table);
+    return table_in_mapping(memory);
 }

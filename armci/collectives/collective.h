@@ -1,5 +1,8 @@
 /* Barriers, agreements, reductions and broadcasts. Every member of the group calls them in the
- * same order, and one thread at a time. While they wait, other ranks' transfers are served. */
+ * same order, and one thread at a time. While they wait, other ranks' transfers are served.
+ *
+ * They end the job where members turn out to be in different ones, in different public calls (those
+ * of grt_name_call), or to give different sizes, operators, roots or operands. */
 #ifndef ARMCI_COLLECTIVES_COLLECTIVE_H
 #define ARMCI_COLLECTIVES_COLLECTIVE_H
 
@@ -14,7 +17,7 @@ GRT_API int grt_check_collective(void);
 GRT_API void grt_barrier(grt_group *group);
 
 /* A barrier that makes a failure on any member the failure of all: each gets the status and the
- * message of the lowest rank that failed. */
+ * message of the lowest rank that failed. A rank that has failed may meet any agreement. */
 GRT_API int grt_agree(grt_group *group, int status);
 
 /* The same, and each of `values` becomes its largest among the members. */
@@ -32,12 +35,13 @@ enum { GRT_RECORD_BYTES = 8128 };
 GRT_API void grt_reduce_record(grt_group *group, void *record, int64_t bytes, grt_combiner *combine,
                                int64_t count);
 
-/* An exclusive prefix reduction, in log P steps and in rank order wherever the ranks lie. `before`
- * gets the lower ranks' records combined, lowest first; on rank 0 it is left as it is. `total`,
- * unless all pass NULL, gets that of all ranks. */
+/* An exclusive prefix reduction of such records, in log P steps and in rank order wherever the ranks
+ * lie. `before` gets the lower ranks' records combined, lowest first; on rank 0 it is left as it is.
+ * `total`, unless all pass NULL, gets that of all ranks. */
 GRT_API void grt_scan(grt_group *group, const void *record, int64_t bytes, grt_combiner *combine,
                       int64_t count, void *before, void *total);
 
+/* Not a barrier: the root's node doesn't wait for the others. */
 GRT_API void grt_broadcast(grt_group *group, void *data, int64_t bytes, int root);
 
 /* `all` gets each member's `bytes`, in rank order. */
@@ -46,8 +50,18 @@ GRT_API void grt_gather_all(grt_group *group, const void *mine, int bytes, void 
 /* The sum over the members on this node; only they wait for one another. */
 int64_t collective_node_sum(grt_group *group, int64_t value);
 
-/* Sets up, and releases, the shared memory that all of the above use. */
-int collective_open(grt_group *group);
-void collective_close(grt_group *group);
+/* Takes a table from grt_new_table, which is equal on the members of a node and won't change, and
+ * gives its new address. Where that saves memory, they now read one copy. */
+GRT_API void *grt_share_table(grt_group *group, void *table);
+
+/* What a public call works on. */
+enum { GRT_OPERAND_TEXT_BYTES = 48 };
+typedef struct {
+    uint32_t set, sequence; /* digests of them, without and with their order; 0 for none */
+    char names[GRT_OPERAND_TEXT_BYTES];
+} grt_operands;
+
+/* Has the present call's next exchange compare these too. */
+GRT_API void grt_name_operands(const grt_operands *operands);
 
 #endif

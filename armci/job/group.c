@@ -1,153 +1,125 @@
 #include "armci/job/group.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "armci/collectives/collective.h"
-#include "armci/job/wait.h"
-#include "armci/memory/heap.h"
 #include "armci/platform/tags.h"
-#include "armci/sync/sync.h"
 
 static grt_group *newest;
 
-static int no_communicator(void) {
+/* ---- communicators ---- */
+
+static void return_errors(const grt_group *parent) {
+    MPI_Comm_set_errhandler(parent->comm, MPI_ERRORS_RETURN);
+}
+
+/* Ends an attempt to make a communicator from the parent's. Open MPI 4 crashes if the parent of a
+ * failed one is freed. */
+static int check_made(grt_group *parent, int error, MPI_Comm *made) {
+    MPI_Comm_set_errhandler(parent->comm, MPI_ERRORS_ARE_FATAL);
+    if (!error) return MPI_Comm_set_errhandler(*made, MPI_ERRORS_ARE_FATAL), 0;
+    parent->comm_stays = true;
+    *made = MPI_COMM_NULL;
     return GRT_FAIL(ARMCIX_ERR_MEMORY,
                     "MPI has no communicator left for another group; destroy some groups first");
 }
 
-/* Works out who shares this node, and who leads the others. */
-static void seat_members(grt_group *group) {
-    int my_node = grt_job.node_of[grt_job.rank];
-    bool *seen = grt_new(grt_job.nodes, sizeof *seen);
-    group->node_rank = grt_new(group->size, sizeof(int));
-    group->leaders = grt_new(grt_min(group->size, grt_job.nodes), sizeof(int));
-    group->node_members =
-        grt_new(grt_job.node_start[my_node + 1] - grt_job.node_start[my_node], sizeof(int));
-    for (int rank = 0; rank < group->size; rank++) {
-        int node = grt_job.node_of[group->world_rank[rank]];
-        group->node_rank[rank] = node == my_node ? group->node_size : -1;
-        if (node == my_node) group->node_members[group->node_size++] = rank;
-        if (seen[node]) continue;
-        seen[node] = true;
-        if (node == my_node) group->this_node = group->nodes;
-        group->leaders[group->nodes++] = rank;
-    }
-    free(seen);
+int grt_group_copy_comm(grt_group *group, MPI_Comm *copy) {
+    GRT_TRY(grt_group_open_comm(group));
+    return_errors(group);
+    return check_made(group, MPI_Comm_dup(group->comm, copy), copy);
 }
 
-static void release(grt_group *group) {
+/* All come from the world's, which costs least to keep after a failure. */
+static int make_comm(const grt_group *group, MPI_Comm *made) {
+    grt_group *world = grt_job.world;
+    if (group == world) return grt_group_copy_comm(world, made);
+    MPI_Group all, members;
+    MPI_Comm_group(world->comm, &all);
+    MPI_Group_incl(all, group->size, group->world_rank, &members);
+    return_errors(world);
+    int error = MPI_Comm_create_group(world->comm, members, TAG_NEW_GROUP, made);
+    MPI_Group_free(&all);
+    MPI_Group_free(&members);
+    return check_made(world, error, made);
+}
+
+int grt_group_open_comm(grt_group *group) {
+    return group->comm == MPI_COMM_NULL ? make_comm(group, &group->comm) : 0;
+}
+
+/* These two can't wait until they are used: one rank alone may ask for the first, and a nonblocking
+ * collective must not wait for the other members. */
+static int make_first_comms(grt_group *group) {
+    GRT_TRY(make_comm(group, &group->user_comm));
+    return group->size > 1 ? make_comm(group, &group->async_comm) : 0;
+}
+
+/* ---- members ---- */
+
+static int most_on_node(const grt_group *group) {
+    int node = grt_job.node_of[grt_job.rank];
+    return (int)grt_min(group->size, grt_job.node_start[node + 1] - grt_job.node_start[node]);
+}
+
+void group_move_table(grt_group *group, int *table) {
+    group->world_rank = table;
+    group->node_rank = group->world_rank + group->size;
+    group->node_index = group->node_rank + group->size;
+    group->node_members = group->node_index + group->size;
+    group->leaders = group->node_members + most_on_node(group);
+}
+
+static void place_members(grt_group *group) {
+    int own_node = grt_job.node_of[grt_job.rank];
+    int *nodes_so_far = grt_new(grt_job.nodes, sizeof(int)); /* as each node was first met */
+    for (int rank = 0; rank < group->size; rank++) {
+        int world_rank = group->world_rank[rank], node = grt_job.node_of[world_rank];
+        if (world_rank == grt_job.rank) group->rank = rank;
+        group->digest = grt_digest(group->digest, world_rank);
+        group->node_rank[rank] = node == own_node ? group->node_size : -1;
+        if (node == own_node) group->node_members[group->node_size++] = rank;
+        if (!nodes_so_far[node]) {
+            group->leaders[group->nodes++] = rank;
+            nodes_so_far[node] = group->nodes;
+        }
+        group->node_index[rank] = nodes_so_far[node] - 1;
+    }
+    group->this_node = group->node_index[group->rank];
+    free(nodes_so_far);
+}
+
+int group_new(const grt_group *parent, const int *ranks, int count, grt_group **made) {
+    grt_group *group = *made = grt_new(1, sizeof *group);
+    *group = (grt_group){.size = count, .older = newest};
+    group->comm = group->async_comm = group->user_comm = MPI_COMM_NULL;
+    newest = group;
+    int64_t entries = 3 * (int64_t)count + most_on_node(group) + grt_min(count, grt_job.nodes);
+    group_move_table(group, grt_new_table(entries, sizeof(int)));
+    for (int i = 0; i < count; i++) group->world_rank[i] = parent ? parent->world_rank[ranks[i]] : i;
+    place_members(group);
+
+    if (!parent) MPI_Comm_dup(grt_job.comm, &group->comm);
+    int status = make_first_comms(group);
+    if (!status) status = grt_group_open_comm(group);
+    if (status) {
+        group_free(group);
+        *made = NULL;
+    }
+    return status;
+}
+
+void group_free(grt_group *group) {
     grt_group **link = &newest;
     while (*link != group) link = &(*link)->older;
     *link = group->older;
-    heap_close(group);
-    collective_close(group);
     if (group->user_comm != MPI_COMM_NULL) MPI_Comm_free(&group->user_comm);
     if (group->async_comm != MPI_COMM_NULL) MPI_Comm_free(&group->async_comm);
-    MPI_Comm_free(&group->comm);
-    free(group->world_rank);
-    free(group->node_rank);
-    free(group->node_members);
-    free(group->leaders);
+    if (group->comm != MPI_COMM_NULL && !group->comm_stays) MPI_Comm_free(&group->comm);
+    grt_free_table(group->world_rank);
     free(group);
 }
 
-static MPI_Comm duplicate(MPI_Comm comm) {
-    MPI_Comm copy;
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    int failed = MPI_Comm_dup(comm, &copy);
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
-    if (failed) return MPI_COMM_NULL;
-    MPI_Comm_set_errhandler(copy, MPI_ERRORS_ARE_FATAL);
-    return copy;
-}
-
-int grt_group_open_comm(grt_group *group) { return group->comm == MPI_COMM_NULL; }
-
-int grt_group_copy_comm(grt_group *group, MPI_Comm *copy) {
-    *copy = duplicate(group->comm);
-    return *copy == MPI_COMM_NULL ? no_communicator() : 0;
-}
-
-/* Takes over `comm` and `world_rank`. The group is there to be released even if this fails. */
-static int assemble(MPI_Comm comm, int *world_rank, grt_group **made) {
-    grt_group *group = *made = grt_new(1, sizeof *group);
-    *group = (grt_group){.comm = comm, .world_rank = world_rank, .older = newest};
-    newest = group;
-    MPI_Comm_rank(comm, &group->rank);
-    MPI_Comm_size(comm, &group->size);
-    seat_members(group);
-
-    group->user_comm = duplicate(comm);
-    group->async_comm = group->user_comm == MPI_COMM_NULL ? MPI_COMM_NULL : duplicate(comm);
-    return group->async_comm == MPI_COMM_NULL ? no_communicator() : collective_open(group);
-}
-
-int group_create_world(MPI_Comm comm) {
-    int *world_rank = grt_new(grt_job.size, sizeof(int));
-    for (int rank = 0; rank < grt_job.size; rank++) world_rank[rank] = rank;
-    return assemble(comm, world_rank, &grt_job.world);
-}
-
-static int check_members(const grt_group *parent, const int *ranks, int count, bool *listed) {
-    if (count < 1 || count > parent->size)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a group of %d ranks was asked for; allowed: 1 to %d",
-                        count, parent->size);
-    if (!ranks) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the list of ranks is a null pointer");
-    bool *seen = grt_new(parent->size, sizeof *seen);
-    int status = 0;
-    for (int i = 0; i < count && !status; i++) {
-        if (ranks[i] < 0 || ranks[i] >= parent->size)
-            status = GRT_FAIL(ARMCIX_ERR_INDEX, "rank %d is listed; allowed: 0 to %d", ranks[i],
-                              parent->size - 1);
-        else if (seen[ranks[i]])
-            status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "rank %d is listed twice", ranks[i]);
-        else
-            seen[ranks[i]] = true;
-    }
-    *listed = seen[parent->rank];
-    free(seen);
-    return status;
-}
-
-int grt_group_create(const grt_group *parent, const int *ranks, int count, grt_group **group) {
-    bool listed;
-    *group = NULL;
-    GRT_TRY(grt_check_may_block("make a group"));
-    GRT_TRY(check_members(parent, ranks, count, &listed));
-    if (!listed) return 0;
-
-    MPI_Group all, members;
-    MPI_Comm comm;
-    MPI_Comm_group(parent->comm, &all);
-    MPI_Group_incl(all, count, ranks, &members);
-    MPI_Comm_set_errhandler(parent->comm, MPI_ERRORS_RETURN);
-    int failed = MPI_Comm_create_group(parent->comm, members, TAG_NEW_GROUP, &comm);
-    MPI_Comm_set_errhandler(parent->comm, MPI_ERRORS_ARE_FATAL);
-    MPI_Group_free(&all);
-    MPI_Group_free(&members);
-    if (failed) return no_communicator();
-
-    int *world_rank = grt_new(count, sizeof(int));
-    for (int i = 0; i < count; i++) world_rank[i] = parent->world_rank[ranks[i]];
-    int status = assemble(comm, world_rank, group);
-    if (status) {
-        release(*group);
-        *group = NULL;
-    }
-    return status;
-}
-
-void grt_group_destroy(grt_group *group) {
-    grt_sync(group);
-    release(group);
-}
-
 grt_group *grt_newest_group(void) { return newest; }
-
-void group_destroy_all(void) {
-    while (newest) release(newest);
-}
 
 int grt_group_rank_of(const grt_group *group, int world_rank) {
     if (world_rank >= 0 && world_rank < group->size && group->world_rank[world_rank] == world_rank)

@@ -1,36 +1,37 @@
-/* Groups of ranks. A group has its own collectives and its own heap. */
+/* Groups of ranks: who is in one and where, and its communicators. A group has its own collectives
+ * and its own heap. */
 #ifndef ARMCI_JOB_GROUP_H
 #define ARMCI_JOB_GROUP_H
 
 #include "armci/job/job.h"
+#include "armci/job/table.h"
 
 struct grt_group {
     int rank, size;
-    int *world_rank;     /* by rank in the group */
-    MPI_Comm comm;       /* the library's own traffic */
+    int node_size;        /* members on this node */
+    int nodes, this_node; /* count of, and index into, leaders */
+    uint64_t digest;      /* of the list of members */
+
+    /* One table, which starts at world_rank. The first three lists are by rank in the group. */
+    int *world_rank;
+    int *node_rank;    /* its number among the members on this node, or -1 if it is elsewhere */
+    int *node_index;   /* of its node, in leaders */
+    int *node_members; /* the ranks on this node, by node rank. The first leads the node */
+    int *leaders;      /* the first member on each node */
+
+    MPI_Comm comm;       /* for windows and ScaLAPACK; see grt_group_open_comm */
     MPI_Comm async_comm; /* nonblocking collectives, which have an order of their own */
     MPI_Comm user_comm;  /* what programs are given; the library sends nothing on it */
+    bool comm_stays;     /* making another from `comm` failed, so it must not be freed */
 
-    int *node_rank;    /* by rank: its number among the members on this node, or -1 if elsewhere */
-    int *node_members; /* their ranks, by node rank. The first leads this node */
-    int node_size;     /* members on this node */
-    int *leaders;      /* the first member on each node */
-    int nodes, this_node; /* count of, and index into, leaders */
+    char *slots; /* these three belong to armci/collectives/node.c */
+    uint32_t round;
+    int exchanges_by_message;
 
-    struct hub *hub;    /* shared memory for collectives */
-    uint64_t round;     /* collectives through the hub so far */
     struct slab *slabs; /* the heap */
     int64_t segments;   /* that live on it */
     grt_group *older;   /* the list of all groups */
 };
-
-/* Makes a group of `count` distinct ranks of `parent`, numbered as listed. Collective over the
- * listed ranks alone. A caller that isn't listed returns at once, with *group = NULL. */
-GRT_API int grt_group_create(const grt_group *parent, const int *ranks, int count,
-                             grt_group **group);
-
-/* Frees a group, and what is left on its heap. Collective. */
-GRT_API void grt_group_destroy(grt_group *group);
 
 /* Makes `comm`, which only the world has from the start, unless it exists. Collective. */
 GRT_API int grt_group_open_comm(grt_group *group);
@@ -45,8 +46,16 @@ GRT_API int grt_group_rank_of(const grt_group *group, int world_rank);
 /* The head of the list of all groups. Members made their groups in a common order. */
 GRT_API grt_group *grt_newest_group(void);
 
-/* For start and stop. The world takes over `comm`. */
-int group_create_world(MPI_Comm comm);
-void group_destroy_all(void);
+/* For armci/collectives/groups.c. `ranks` are those of `parent`, and include the caller. With no
+ * parent this makes the world. Collective over the members. */
+int group_new(const grt_group *parent, const int *ranks, int count, grt_group **made);
+void group_move_table(grt_group *group, int *table);
+void group_free(grt_group *group);
+
+/* Adds a value to a digest. */
+GRT_INLINE uint64_t grt_digest(uint64_t digest, uint64_t value) {
+    digest = (digest + value + 1) * 0x9e3779b97f4a7c15U;
+    return digest ^ digest >> 32;
+}
 
 #endif

@@ -1,9 +1,8 @@
 #include "armci/kernels/reduce.h"
 
 #include <complex.h>
+#include <ctype.h>
 #include <math.h>
-#include <string.h>
-#include <strings.h>
 
 #include "armci/base/status.h"
 
@@ -16,24 +15,37 @@
         }                                                                                          \
     }
 
-/* U is the type of sums and magnitudes: for integers an unsigned one, where overflow is defined. */
-#define ARITHMETIC(suffix, T, U, magnitude)                                                        \
-    COMBINER(sum_##suffix, T, (U)a + (U)b)                                                         \
-    COMBINER(product_##suffix, T, ((U)a) * (U)b)                                                   \
-    COMBINER(abs_max_##suffix, T, magnitude(a) < magnitude(b) ? magnitude(b) : magnitude(a))       \
-    COMBINER(abs_min_##suffix, T, magnitude(b) < magnitude(a) ? magnitude(b) : magnitude(a))
+/* Either is NaN if a or b is. */
+#define LARGER(a, b, is_nan) (((a) < (b)) | is_nan(b) ? (b) : (a))
+#define SMALLER(a, b, is_nan) (((b) < (a)) | is_nan(b) ? (b) : (a))
+#define IS_NAN(x) isunordered(x, x)
+#define NEVER_NAN(x) false
 
-#define ORDERED(suffix, T, U, magnitude)                                                           \
-    ARITHMETIC(suffix, T, U, magnitude)                                                            \
-    COMBINER(max_##suffix, T, a < b ? b : a)                                                       \
-    COMBINER(min_##suffix, T, b < a ? b : a)
+/* U is the type of sums and magnitudes: for integers an unsigned one, where overflow is defined. */
+#define ARITHMETIC(suffix, T, U, magnitude, is_nan)                                                \
+    GRT_WIDE COMBINER(sum_##suffix, T, (U)a + (U)b)                                                         \
+    COMBINER(product_##suffix, T, ((U)a) * (U)b)                                                   \
+    COMBINER(abs_max_##suffix, T, LARGER(magnitude(a), magnitude(b), is_nan))       \
+    COMBINER(abs_min_##suffix, T, SMALLER(magnitude(a), magnitude(b), is_nan))
+
+#define ORDERED(suffix, T, U, magnitude, is_nan)                                                           \
+    ARITHMETIC(suffix, T, U, magnitude, is_nan)                                                            \
+    GRT_WIDE COMBINER(max_##suffix, T, LARGER(a, b, is_nan))                                                       \
+    GRT_WIDE COMBINER(min_##suffix, T, SMALLER(a, b, is_nan))
 
 #define INTEGER(suffix, T)                                                                         \
-    ORDERED(suffix, T, uint64_t, integer_magnitude)                                                \
+    ORDERED(suffix, T, uint64_t, integer_magnitude, NEVER_NAN)                                                \
     COMBINER(bit_and_##suffix, T, (a & b))                                                         \
     COMBINER(bit_or_##suffix, T, a | b)                                                            \
     COMBINER(logical_and_##suffix, T, (a && b))                                                    \
     COMBINER(logical_or_##suffix, T, a || b)
+
+/* C's own modulus of an infinity and a NaN is infinite. */
+#define COMPLEX(suffix, R, modulus) \
+    static R magnitude_##suffix(R complex z) { \
+        return isunordered(creall(z), cimagl(z)) ? NAN : modulus(z); \
+    } \
+    ARITHMETIC(suffix, R complex, R complex, magnitude_##suffix, IS_NAN)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static uint64_t integer_magnitude(int64_t x) { return x < 0 ? -(uint64_t)x : (uint64_t)x; }
@@ -42,12 +54,12 @@ INTEGER(int8, int8_t)
 INTEGER(int16, int16_t)
 INTEGER(int32, int32_t)
 INTEGER(int64, int64_t)
-ORDERED(float, float, float, fabsf)
-ORDERED(double, double, double, fabs)
-ORDERED(long_double, long double, long double, fabsl)
-ARITHMETIC(complex_float, float complex, float complex, cabsf)
-ARITHMETIC(complex_double, double complex, double complex, cabs)
-ARITHMETIC(complex_long_double, long double complex, long double complex, cabsl)
+ORDERED(float, float, float, fabsf, IS_NAN)
+ORDERED(double, double, double, fabs, IS_NAN)
+ORDERED(long_double, long double, long double, fabsl, IS_NAN)
+COMPLEX(complex_float, float, cabsf)
+COMPLEX(complex_double, double, cabs)
+COMPLEX(complex_long_double, long double, cabsl)
 
 #define ARITHMETIC_ROW(suffix)                                                                     \
     [GRT_SUM] = sum_##suffix, [GRT_PRODUCT] = product_##suffix, [GRT_ABS_MAX] = abs_max_##suffix,  \
@@ -72,46 +84,46 @@ static grt_combiner *const combiners[GRT_TYPE_COUNT][GRT_REDUCTION_COUNT] = {
     [GRT_COMPLEX_LONG_DOUBLE] = {ARITHMETIC_ROW(complex_long_double)},
 };
 
-enum { SPELLINGS = 3 };
-static const char *const spellings[GRT_REDUCTION_COUNT][SPELLINGS] = {
-    [GRT_SUM] = {"+"},
-    [GRT_PRODUCT] = {"*"},
-    [GRT_MAX] = {"max"},
-    [GRT_MIN] = {"min"},
-    [GRT_ABS_MAX] = {"absmax"},
-    [GRT_ABS_MIN] = {"absmin"},
-    [GRT_BIT_AND] = {"&", "band"},
-    [GRT_BIT_OR] = {"|", "bor", "or"},
-    [GRT_LOGICAL_AND] = {"&&", "land"},
-    [GRT_LOGICAL_OR] = {"||", "lor"},
+/* One that starts with another comes before it. */
+static const struct {
+    const char *text;
+    grt_reduction op;
+} spellings[] = {
+    {"+", GRT_SUM}, {"*", GRT_PRODUCT}, {"max", GRT_MAX}, {"min", GRT_MIN},
+    {"absmax", GRT_ABS_MAX}, {"absmin", GRT_ABS_MIN},
+    {"&&", GRT_LOGICAL_AND}, {"land", GRT_LOGICAL_AND}, {"||", GRT_LOGICAL_OR}, {"lor", GRT_LOGICAL_OR},
+    {"&", GRT_BIT_AND}, {"band", GRT_BIT_AND}, {"|", GRT_BIT_OR}, {"bor", GRT_BIT_OR}, {"or", GRT_BIT_OR},
 };
+
+/* Reads no more of `name` than it must, since programs pass the address of a lone '+'. */
+static bool starts_with(const char *name, const char *spelling) {
+    for (; *spelling; name++, spelling++)
+        if (*name != *spelling && tolower((unsigned char)*name) != *spelling) return false;
+    return true;
+}
 
 int grt_parse_reduction(const char *name, grt_reduction *op) {
     if (!name) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the operator is a null pointer");
-    size_t length = strlen(name);
-    while (length && name[length - 1] == ' ') length--;
-    for (*op = 0; *op < GRT_REDUCTION_COUNT; ++*op)
-        for (int i = 0; i < SPELLINGS && spellings[*op][i]; i++)
-            if (strlen(spellings[*op][i]) == length &&
-                !strncasecmp(spellings[*op][i], name, length))
-                return 0;
+    for (int i = 0; i < GRT_COUNT_OF(spellings); i++) {
+        *op = spellings[i].op;
+        if (starts_with(name, spellings[i].text)) return 0;
+    }
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
-                    "the operator \"%s\" is unknown; allowed: + * max min absmax absmin, and for "
+                    "the operator \"%.16s\" is unknown; allowed: + * max min absmax absmin, and for "
                     "integers or & | && || band bor land lor",
                     name);
 }
 
-int reduction_find(grt_reduction op, grt_type type, grt_combiner **combine) {
-    *combine = type == GRT_OPAQUE ? NULL : combiners[type][op];
-    if (*combine) return 0;
-    return GRT_FAIL(ARMCIX_ERR_TYPE, "the operator \"%s\" is not defined for %s values",
-                    spellings[op][0], type == GRT_OPAQUE ? "such" : grt_types[type].name);
+const char *reduction_name(grt_reduction op) {
+    int i = 0;
+    while (spellings[i].op != op) i++;
+    return spellings[i].text;
 }
 
-MPI_Op reduction_mpi_op(grt_reduction op, grt_type type) {
-    /* Complex numbers have no order, and some MPIs' vector code saturates narrow integers. */
-    if (type < GRT_INT32 || (grt_types[type].part != type && op > GRT_PRODUCT)) return MPI_OP_NULL;
-    const MPI_Op ops[GRT_REDUCTION_COUNT] = {MPI_SUM, MPI_PROD, MPI_MAX, MPI_MIN,  MPI_MAX,
-                                             MPI_MIN, MPI_BAND, MPI_BOR, MPI_LAND, MPI_LOR};
-    return ops[op];
+int reduction_check(grt_reduction op, grt_type type) {
+    if (type != GRT_OPAQUE && combiners[type][op]) return 0;
+    return GRT_FAIL(ARMCIX_ERR_TYPE, "the operator \"%s\" is not defined for %s values",
+                    reduction_name(op), type == GRT_OPAQUE ? "such" : grt_types[type].name);
 }
+
+grt_combiner *reduction_combiner(grt_reduction op, grt_type type) { return combiners[type][op]; }

@@ -7,7 +7,7 @@
 typedef enum {
     GRT_SUM,
     GRT_PRODUCT,
-    GRT_MAX,
+    GRT_MAX, /* these four give NaN if any value is NaN */
     GRT_MIN,
     GRT_ABS_MAX, /* the result is a magnitude */
     GRT_ABS_MIN,
@@ -21,13 +21,16 @@ typedef enum {
 /* into[i] = into[i] OP from[i]. It may be applied to a value and itself. */
 typedef void grt_combiner(void *into, const void *from, int64_t count);
 
-/* Reads an operator as programs spell it: "+", "absmax", "||". Trailing blanks are ignored. */
+/* Reads an operator as programs spell it: "+", "absmax", "||". As in GA, its first characters decide,
+ * and `name` needs no terminating zero after them. */
 GRT_API int grt_parse_reduction(const char *name, grt_reduction *op);
 
-/* Fails if `op` isn't defined for `type`. */
-int reduction_find(grt_reduction op, grt_type type, grt_combiner **combine);
+const char *reduction_name(grt_reduction op);
 
-/* The predefined MPI operator that does the same to magnitudes, or MPI_OP_NULL. */
-MPI_Op reduction_mpi_op(grt_reduction op, grt_type type);
+/* Fails if `op` isn't defined for `type`. */
+int reduction_check(grt_reduction op, grt_type type);
+
+/* For a pair that passes that check. */
+grt_combiner *reduction_combiner(grt_reduction op, grt_type type);
 
 #endif

@@ -11,6 +11,8 @@
 #ifndef GA_API_FACE_H
 #define GA_API_FACE_H
 
+#include "armci/job/wait.h"
+#include "ga/core/syncs.h"
 #include "ga/core/transfer.h"
 #include "ga/observe/observe.h"
 
@@ -34,12 +36,18 @@
 /* Exports a second name for a function of this file. A header declares the name. */
 #define ALIAS(name, original) extern __typeof__(original)(name) __attribute__((alias(#original)))
 
+/* Collectives compare the call's name and arrays among the ranks. A call from a callback wipes both,
+ * and the rest of the outer call is then not compared. */
 GRT_INLINE void api_enter(const char *call) {
+    grt_name_call(call);
+    named_arrays.room = MOST_NAMED_ARRAYS;
     if (GRT_UNLIKELY(observing)) observe_enter(call);
 }
 
 GRT_INLINE int api_leave(int status) {
     if (GRT_UNLIKELY(observing)) observe_leave();
+    grt_name_call(NULL);
+    named_arrays.room = 0;
     return status;
 }
 

@@ -2,14 +2,15 @@
 
 #include <stdlib.h>
 
-#include "armci/job/wait.h"
+#include "armci/collectives/groups.h"
+#include "armci/sync/sync.h"
 #include "ga/core/array.h"
 #include "ga/core/library.h"
 #include "ga/core/pins.h"
-#include "ga/core/read_cache.h"
 
 typedef struct {
-    int size;         /* 0 for a free handle */
+    bool in_use;
+    int size;
     grt_group *group; /* NULL on a rank outside it */
     int *world_ranks; /* for such a rank */
 } entry;
@@ -28,7 +29,7 @@ static entry *entry_of(int64_t handle) {
 
 static int free_handle(void) {
     int handle = 1;
-    while (handle <= last_handle && entry_of(handle)->size) handle++;
+    while (handle <= last_handle && entry_of(handle)->in_use) handle++;
     if (!pages[page_of(handle)]) pages[page_of(handle)] = grt_new(handle, sizeof(entry));
     if (handle > last_handle) last_handle = handle;
     return handle;
@@ -43,7 +44,7 @@ int group_find_any(int64_t handle, grt_group **group, int *size) {
         *size = (*group)->size;
         return 0;
     }
-    if (handle < 1 || handle > last_handle || !entry_of(handle)->size)
+    if (handle < 1 || handle > last_handle || !entry_of(handle)->in_use)
         return GRT_FAIL(
             ARMCIX_ERR_HANDLE,
             "the group handle %lld is not valid: it was never created, or has been destroyed",
@@ -87,7 +88,7 @@ int group_world_rank(int64_t handle, int64_t rank, int *world_rank) {
 }
 
 int group_create(const grt_group *parent, const int ranks[], int count, int *handle) {
-    entry made = {.size = count};
+    entry made = {.in_use = true, .size = count};
     GRT_TRY(grt_group_create(parent, ranks, count, &made.group));
     if (!made.group) made.world_ranks = grt_new(count, sizeof(int));
     for (int i = 0; !made.group && i < count; i++)
@@ -98,6 +99,7 @@ int group_create(const grt_group *parent, const int ranks[], int count, int *han
 }
 
 int group_split(grt_group *parent, int64_t colour, int *handle) {
+    GRT_TRY(grt_check_collective());
     int64_t *colours = grt_new(parent->size, sizeof *colours);
     int *ranks = grt_new(parent->size, sizeof *ranks), count = 0;
     grt_gather_all(parent, &colour, sizeof colour, colours);
@@ -113,6 +115,7 @@ int group_split(grt_group *parent, int64_t colour, int *handle) {
 int group_destroy(int64_t handle) {
     grt_group *group;
     int size;
+    GRT_TRY(grt_check_collective());
     GRT_TRY(group_find_any(handle, &group, &size));
     if (handle == GROUP_WORLD || handle == GROUP_MIRROR)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the world and mirror groups can't be destroyed");

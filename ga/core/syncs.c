@@ -1,13 +1,45 @@
 #include "ga/core/syncs.h"
 
+#include <string.h>
+
 #include "armci/job/wait.h"
 #include "ga/core/array.h"
 #include "ga/core/library.h"
 #include "ga/core/read_cache.h"
 
+/* ---- the arrays of a call ---- */
+
 _Thread_local named_array_list named_arrays;
 
-/* ---- collective calls ---- */
+/* Appends as much as fits before `end`, where the terminating zero may go. */
+static char *append(char *at, const char *end, const char *text) {
+    while (*text && at < end) *at++ = *text++;
+    return at;
+}
+
+/* Closes the list, and has the next exchange compare it. Ranks may rightly name different arrays of
+ * groups that are smaller than the one that syncs. */
+static void compare_named_arrays(const grt_group *group) {
+    int first = named_arrays.room;
+    named_arrays.room = 0;
+    if (!first || group->size == 1) return;
+    grt_operands operands = {0};
+    char *text = operands.names, *end = text + sizeof operands.names - 1;
+    for (int i = MOST_NAMED_ARRAYS - 1; i >= first; i--) {
+        const array *a = named_arrays.arrays[i];
+        if (!a->segment || array_callers(a)->size < group->size) continue;
+        operands.sequence = (uint32_t)grt_digest(operands.sequence, a->identity);
+        int earlier = MOST_NAMED_ARRAYS - 1;
+        while (named_arrays.arrays[earlier] != a) earlier--;
+        if (earlier > i) continue;
+        operands.set += (uint32_t)grt_digest(0, a->identity);
+        text = append(text, end, text == operands.names ? "'" : ", '");
+        text = append(append(text, end, a->name), end, "'");
+    }
+    grt_name_operands(&operands);
+}
+
+/* ---- syncs ---- */
 
 static bool skip_begin, skip_end;
 
@@ -20,6 +52,8 @@ void collective_mask_next(bool sync_at_begin, bool sync_at_end) {
  * find this one without the call's results. */
 static int sync_ranks(grt_group *group, int status, int64_t values[], int count, bool closing) {
     int64_t all[GRT_AGREE_VALUES];
+    GRT_TRY(grt_check_collective());
+    compare_named_arrays(group);
     all[0] = array_next_serial;
     for (int i = 0; i < count; i++) all[1 + i] = values[i];
     collective_mask_next(true, true);
@@ -40,10 +74,11 @@ int group_sync_max(grt_group *group, int status, int64_t values[], int count) {
 int group_sync(grt_group *group, int status) { return group_sync_max(group, status, NULL, 0); }
 
 int collective_begin(collective *call, grt_group *group, int status) {
-    bool syncs = !skip_begin;
     *call = (collective){group, !skip_end};
+    if (!skip_begin) return group_sync(group, status);
+    GRT_TRY(grt_check_collective());
+    compare_named_arrays(group);
     collective_mask_next(true, true);
-    if (syncs) return group_sync(group, status);
     grt_fence_all(); /* the call may read this rank's own earlier writes directly */
     return status;
 }

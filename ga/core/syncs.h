@@ -36,7 +36,7 @@ void collective_mask_next(bool sync_at_begin, bool sync_at_end);
  * ranks. The list is open from the entry until then. */
 enum { MOST_NAMED_ARRAYS = 8 };
 typedef struct {
-    int room; /* 0 while the list is closed */
+    int room; /* it fills from the end; 0 if it is closed, or too long to compare */
     const struct array *arrays[MOST_NAMED_ARRAYS];
 } named_array_list;
 extern _Thread_local named_array_list named_arrays __attribute__((tls_model("initial-exec")));

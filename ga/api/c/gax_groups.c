@@ -9,9 +9,10 @@
 #include "ga/core/read_cache.h"
 #include "gax.h"
 
-int GAX_Initialize(MPI_Comm comm) { return api_start(C64_FACE, comm, -1); }
+int GAX_Initialize(MPI_Comm comm) { return OBSERVED(api_start(C64_FACE, comm, -1)); }
 
 int GAX_Terminate(void) {
+    GRT_TRY(grt_check_collective());
     library_stop();
     return 0;
 }
@@ -97,6 +98,7 @@ static int agree(int handle, int count, int64_t values[]) {
 
 static int gather_all(int handle, const void *mine, int64_t bytes, void *all) {
     grt_group *group;
+    GRT_TRY(grt_check_collective());
     GRT_TRY(group_find(handle, &group));
     if (bytes < 0 || bytes > INT_MAX)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the length is %lld; allowed: 0 to %d",
@@ -169,10 +171,7 @@ static int create_mutex(int group_handle, int *mutex) {
     GRT_TRY(group_sync_max(group, api_require(mutex, "the place for the mutex"), &turn, 1));
     GRT_TRY(grt_mutexes_create(group, 1, &set));
     spinlock_acquire(&guard);
-    if (mutex_count == mutex_room) {
-        mutexes = grt_extend(mutexes, mutex_count, mutex_count + 8, sizeof *mutexes);
-        mutex_room += mutex_count + 8;
-    }
+    GRT_GROW(mutexes, mutex_count, mutex_room);
     *mutex = last_handle = (int)turn + 1;
     mutexes[mutex_count++] = (mutex_entry){last_handle, (int)(turn % group->size), set};
     spinlock_release(&guard);
@@ -181,6 +180,7 @@ static int create_mutex(int group_handle, int *mutex) {
 
 static int destroy_mutex(int handle) {
     mutex_entry m;
+    GRT_TRY(grt_check_collective());
     GRT_TRY(find_mutex(handle, true, &m));
     grt_mutexes_destroy(m.set);
     return 0;

@@ -1,0 +1,99 @@
+#include "armci/collectives/exchange.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "armci/job/wait.h"
+
+static grt_operands operands;
+static const char *operands_call; /* that named them; NULL once they have been compared */
+
+static const char *present_call(void) {
+    const char *call = grt_name_call(NULL);
+    grt_name_call(call);
+    return call;
+}
+
+void grt_name_operands(const grt_operands *named) {
+    operands = *named;
+    operands_call = present_call();
+}
+
+void exchange_open(exchange *x, const grt_group *group, exchange_form form) {
+    static const call_spelling unnamed;
+    const char *call = present_call();
+    const call_spelling *spelled = call ? spelling_of(call) : &unnamed;
+    uint64_t rest = (uint64_t)form.root << 24 | form.kind << 16 | form.op << 8 | form.type;
+    x->signature = (exchange_signature){
+        .form = (uint32_t)grt_digest(grt_digest(group->digest, form.count), rest),
+        .operation = spelled->operation,
+        .spelling = spelled->spelling};
+    x->description.form = form;
+    x->description.world_rank = grt_job.rank;
+    memcpy(x->description.call, spelled->name, sizeof spelled->name);
+    memset(x->description.arrays, 0, sizeof x->description.arrays);
+    if (call && call == operands_call) {
+        x->signature.arrays = operands.set;
+        x->signature.order = operands.sequence;
+        memcpy(x->description.arrays, operands.names, sizeof operands.names);
+    }
+    operands_call = NULL;
+    x->data = NULL;
+    x->combine = NULL;
+    x->bytes = x->count = x->element_size = 0;
+}
+
+static bool known_to_differ(uint32_t a, uint32_t b) { return a && b && a != b; }
+
+/* A rank that has failed may meet any agreement, since all then return its failure. A barrier may
+ * meet an agreement of the same operation, as ARMCI_Barrier meets GA_Sync. Spellings may look up
+ * their arrays in different orders. */
+static bool signatures_match(const exchange_signature *a, const exchange_signature *b) {
+    if (a->form != b->form) return false;
+    if (a->failed || b->failed) return true;
+    return !known_to_differ(a->values, b->values) && !known_to_differ(a->operation, b->operation) &&
+           !known_to_differ(a->arrays, b->arrays) &&
+           !(a->spelling == b->spelling && known_to_differ(a->order, b->order));
+}
+
+typedef struct {
+    char text[256];
+} phrase;
+
+static phrase describe_form(const exchange_form *form) {
+    phrase p = {""};
+    long long count = form->count;
+    if (form->kind == EXCHANGE_REDUCTION)
+        snprintf(p.text, sizeof p.text, " (a reduction of %lld %s values by %s)", count,
+                 grt_types[form->type].name, reduction_name(form->op));
+    else if (form->kind == EXCHANGE_BROADCAST)
+        snprintf(p.text, sizeof p.text, " (a broadcast of %lld bytes from root %d)", count,
+                 form->root);
+    else if (form->kind != EXCHANGE_AGREEMENT)
+        snprintf(p.text, sizeof p.text, " (an exchange of %lld bytes)", count);
+    return p;
+}
+
+static phrase describe(const exchange_description *d) {
+    phrase p;
+    snprintf(p.text, sizeof p.text, "%s%s%s%.100s", *d->call ? d->call : "a call of the library",
+             *d->arrays ? " of " : "", d->arrays, describe_form(&d->form).text);
+    return p;
+}
+
+int64_t exchange_compare(const exchange *x, const exchange_signature *theirs,
+                         const exchange_description *described, int64_t bytes) {
+    const exchange_signature *own = &x->signature;
+    if (signatures_match(own, theirs))
+        return own->values == theirs->values ? bytes : grt_min(bytes, sizeof(int64_t));
+
+    phrase here = describe(&x->description), there = describe(described);
+    const char *difference = strcmp(here.text, there.text)   ? ""
+                             : own->form != theirs->form     ? ", on another group"
+                             : own->values != theirs->values ? ", with other arguments"
+                                                             : ", on other arrays of those names";
+    grt_set_message("all ranks must make the same collective calls, but rank %d is in %s and "
+                    "rank %d in %s%s",
+                    grt_job.rank, here.text, described->world_rank, there.text, difference);
+    grt_die(*x->description.call ? x->description.call : "the library");
+}

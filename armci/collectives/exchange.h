@@ -1,0 +1,86 @@
+/* An exchange is one rank's part in a barrier, reduction or broadcast. Whatever it passes to another
+ * rank carries a signature, so ranks that disagree stop, at no cost in messages. */
+#ifndef ARMCI_COLLECTIVES_EXCHANGE_H
+#define ARMCI_COLLECTIVES_EXCHANGE_H
+
+#include "armci/collectives/collective.h"
+#include "armci/collectives/spellings.h"
+
+#define IN_COLLECTIVE "the others in a collective call" /* what the watchdog says is awaited */
+
+typedef enum {
+    EXCHANGE_AGREEMENT, /* of a status, followed by some values; a barrier has none */
+    EXCHANGE_REDUCTION,
+    EXCHANGE_RECORD,
+    EXCHANGE_BROADCAST,
+    EXCHANGE_GATHER,
+    EXCHANGE_SCAN
+} exchange_kind;
+
+/* What all members must ask for alike. An agreement has only its kind here. */
+typedef struct {
+    int64_t count; /* of a reduction's elements, or else of bytes */
+    int32_t root;
+    uint8_t kind, op, type;
+} exchange_form;
+
+/* The digests that ranks compare. It shares a cache line with a small record. */
+typedef struct {
+    uint32_t form;                /* with the group's members */
+    uint32_t operation, spelling; /* 0 if the call has no name */
+    uint32_t arrays, order;       /* as in grt_operands; 0 if there are none */
+    uint8_t values;               /* of an agreement */
+    bool failed;                  /* the rank brings a failure to an agreement */
+} exchange_signature;
+
+/* The same in words, which are read only after a mismatch. */
+typedef struct {
+    exchange_form form;
+    int32_t world_rank;
+    char call[CALL_NAME_BYTES], arrays[GRT_OPERAND_TEXT_BYTES];
+} exchange_description;
+
+typedef struct {
+    exchange_signature signature;
+    exchange_description description;
+    char *data;
+    int64_t bytes;
+    grt_combiner *combine;
+    int64_t count;    /* what `combine` is given for all of `data` */
+    int element_size; /* if `data` may be combined in parts; or else 0 */
+} exchange;
+
+/* Signs an exchange with the present public call. It has no data yet. */
+void exchange_open(exchange *x, const grt_group *group, exchange_form form);
+
+/* Gives it numbers to combine. `op` must be defined for `type`. */
+GRT_INLINE void exchange_set_values(exchange *x, grt_reduction op, grt_type type, void *values,
+                                    int64_t count) {
+    x->data = values;
+    x->element_size = grt_types[type].size;
+    x->bytes = count * x->element_size;
+    x->combine = reduction_combiner(op, type);
+    x->count = count;
+}
+
+/* The slow part of exchange_match. */
+int64_t exchange_compare(const exchange *x, const exchange_signature *theirs,
+                         const exchange_description *described, int64_t bytes);
+
+/* Ends the job unless the other rank is in the same exchange. Gives how many of `bytes` the two
+ * have in common: all, or only the status where agreements on different values meet. */
+GRT_INLINE int64_t exchange_match(const exchange *x, const exchange_signature *theirs,
+                                  const exchange_description *described, int64_t bytes) {
+    const exchange_signature *own = &x->signature;
+    if (GRT_LIKELY(own->form == theirs->form && own->spelling == theirs->spelling &&
+                   own->order == theirs->order && own->values == theirs->values))
+        return bytes;
+    return exchange_compare(x, theirs, described, bytes);
+}
+
+/* Combines two ranks' data, or the part of it that has `bytes`. */
+GRT_INLINE void exchange_combine(const exchange *x, void *into, const void *from, int64_t bytes) {
+    if (bytes) x->combine(into, from, bytes == x->bytes ? x->count : bytes / x->element_size);
+}
+
+#endif

@@ -1,0 +1,55 @@
+#include "armci/collectives/groups.h"
+
+#include <stdlib.h>
+
+#include "armci/collectives/node.h"
+#include "armci/job/topology.h"
+
+void group_release(grt_group *group) {
+    node_unmap(group);
+    group_free(group);
+}
+
+static int make(const grt_group *parent, const int *ranks, int count, grt_group **made) {
+    GRT_TRY(group_new(parent, ranks, count, made));
+    group_move_table(*made, grt_share_table(*made, (*made)->world_rank));
+    return 0;
+}
+
+static int check_members(const grt_group *parent, const int *ranks, int count, bool *listed) {
+    if (count < 0 || count > parent->size)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a group of %d ranks was asked for; allowed: 0 to %d",
+                        count, parent->size);
+    if (count && !ranks)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the list of ranks is a null pointer");
+    bool *seen = grt_new(parent->size, sizeof *seen);
+    int status = 0;
+    for (int i = 0; i < count && !status; i++) {
+        if (ranks[i] < 0 || ranks[i] >= parent->size)
+            status = GRT_FAIL(ARMCIX_ERR_INDEX, "rank %d is listed; allowed: 0 to %d", ranks[i],
+                              parent->size - 1);
+        else if (seen[ranks[i]])
+            status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "rank %d is listed twice", ranks[i]);
+        else
+            seen[ranks[i]] = true;
+    }
+    *listed = seen[parent->rank];
+    free(seen);
+    return status;
+}
+
+int grt_group_create(const grt_group *parent, const int *ranks, int count, grt_group **group) {
+    bool listed;
+    *group = NULL;
+    GRT_TRY(grt_check_collective());
+    GRT_TRY(check_members(parent, ranks, count, &listed));
+    return listed ? make(parent, ranks, count, group) : 0;
+}
+
+int groups_start(void) {
+    GRT_TRY(make(NULL, NULL, grt_job.size, &grt_job.world));
+    grt_group *world = grt_job.world;
+    node_expect_use(world);
+    topology_move_table(grt_share_table(world, grt_job.node_of));
+    return grt_agree(world, make(world, world->node_members, world->node_size, &grt_job.node));
+}

@@ -1,0 +1,191 @@
+#include "armci/collectives/peers.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+#include "armci/job/wait.h"
+#include "armci/platform/tags.h"
+
+enum {
+    NOBODY = -1,
+    FIRST_BYTES = 63 << 10, /* of data go with the signature: MPI sends that much over TCP unasked */
+    PIPELINED_BYTES = 512 << 10,
+    MOST_MPI_BYTES = 1 << 30
+};
+
+/* The receiver has room for the largest of these, whatever it expects. So a rank in another call
+ * gets our message about that, and not MPI's about a truncation. */
+typedef struct {
+    exchange_signature signature;
+    exchange_description description;
+    alignas(16) char data[FIRST_BYTES];
+} first_message;
+
+static first_message outgoing, incoming;
+static alignas(GRT_CACHE_LINE) char received[PEERS_MOST_COMBINED_BYTES];
+
+typedef struct {
+    int peer; /* an index into the list, or NOBODY */
+    char *data;
+    int64_t bytes;
+} leg;
+
+static const leg no_leg = {NOBODY, NULL, 0};
+
+static int world_rank_of(const peer_list *peers, int peer) {
+    return peers->group->world_rank[peers->ranks ? peers->ranks[peer] : peer];
+}
+
+static void start_send(const exchange *x, const leg *out, int rank, MPI_Request requests[2]) {
+    int64_t first = grt_min(out->bytes, FIRST_BYTES);
+    outgoing.signature = x->signature;
+    outgoing.description = x->description;
+    if (first) memcpy(outgoing.data, out->data, first);
+    MPI_Isend(&outgoing, (int)(offsetof(first_message, data) + first), MPI_BYTE, rank,
+              TAG_COLLECTIVE, grt_job.comm, &requests[0]);
+    if (out->bytes > first)
+        MPI_Isend(out->data + first, (int)(out->bytes - first), MPI_BYTE, rank, TAG_COLLECTIVE_DATA,
+                  grt_job.comm, &requests[1]);
+}
+
+static int64_t receive(const exchange *x, const leg *in, int rank) {
+    MPI_Request request;
+    MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm, &request);
+    grt_wait_mpi(&request, MPI_STATUS_IGNORE, IN_COLLECTIVE, rank);
+    int64_t bytes = exchange_match(x, &incoming.signature, &incoming.description, in->bytes);
+    int64_t first = grt_min(bytes, FIRST_BYTES);
+    if (bytes > first)
+        MPI_Irecv(in->data + first, (int)(bytes - first), MPI_BYTE, rank, TAG_COLLECTIVE_DATA,
+                  grt_job.comm, &request);
+    if (first) memcpy(in->data, incoming.data, first);
+    if (bytes > first) grt_wait_mpi(&request, MPI_STATUS_IGNORE, IN_COLLECTIVE, rank);
+    return bytes;
+}
+
+/* Sends and receives at once. Gives the bytes that were received. */
+static int64_t send_receive(const peer_list *peers, const exchange *x, leg out, leg in) {
+    MPI_Request sends[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    int target = out.peer == NOBODY ? GRT_ANY_RANK : world_rank_of(peers, out.peer);
+    if (out.peer != NOBODY) start_send(x, &out, target, sends);
+    int64_t bytes = in.peer == NOBODY ? 0 : receive(x, &in, world_rank_of(peers, in.peer));
+    for (int i = 0; i < 2 && sends[i] != MPI_REQUEST_NULL; i++)
+        grt_wait_mpi(&sends[i], MPI_STATUS_IGNORE, IN_COLLECTIVE, target);
+    return bytes;
+}
+
+/* ---- combining ---- */
+
+/* The peers as the corners of a hypercube. Beyond a power of two, the first peers form pairs, and
+ * the even one of each stands for both. */
+typedef struct {
+    const peer_list *peers;
+    int corners, pairs, own_corner;
+} hypercube;
+
+static int neighbour(const hypercube *cube, int bit) {
+    int corner = cube->own_corner ^ bit;
+    return corner < cube->pairs ? 2 * corner : corner + cube->pairs;
+}
+
+/* Both neighbours put the lower one's data first, and so get the same bits. */
+static void combine_whole(const hypercube *cube, const exchange *x, char *data, int64_t bytes,
+                          int bit) {
+    int peer = neighbour(cube, bit);
+    bytes = send_receive(cube->peers, x, (leg){peer, data, bytes}, (leg){peer, received, bytes});
+    bool theirs_first = cube->own_corner & bit;
+    exchange_combine(x, theirs_first ? received : data, theirs_first ? data : received, bytes);
+    if (theirs_first && bytes) memcpy(data, received, bytes);
+}
+
+/* Recursive doubling, from the dimension `bit` on. While the data is long, neighbours combine a
+ * half each and swap the results afterwards, so that a peer sends under twice its data in all. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the cube has dimensions */
+static void combine_from(const hypercube *cube, const exchange *x, char *data, int64_t bytes,
+                         int bit) {
+    if (bytes <= FIRST_BYTES || bit == cube->corners) {
+        for (; bit < cube->corners; bit *= 2) combine_whole(cube, x, data, bytes, bit);
+        return;
+    }
+    int peer = neighbour(cube, bit);
+    int64_t half = bytes / x->element_size / 2 * x->element_size;
+    leg lower = {peer, data, half}, upper = {peer, data + half, bytes - half};
+    leg kept = cube->own_corner & bit ? upper : lower, given = cube->own_corner & bit ? lower : upper;
+    send_receive(cube->peers, x, given, (leg){peer, received, kept.bytes});
+    exchange_combine(x, kept.data, received, kept.bytes);
+    combine_from(cube, x, kept.data, kept.bytes, 2 * bit);
+    send_receive(cube->peers, x, kept, given);
+}
+
+void peers_combine(const peer_list *peers, const exchange *x) {
+    int self = peers->self, corners = 1;
+    while (2 * corners <= peers->count) corners *= 2;
+    int pairs = peers->count - corners;
+    bool paired = self < 2 * pairs;
+    leg partner = {self ^ 1, x->data, x->bytes};
+    if (paired && self % 2) {
+        send_receive(peers, x, partner, no_leg);
+        send_receive(peers, x, no_leg, partner);
+        return;
+    }
+    if (paired)
+        exchange_combine(x, x->data, received,
+                         send_receive(peers, x, no_leg, (leg){self + 1, received, x->bytes}));
+    hypercube cube = {peers, corners, pairs, paired ? self / 2 : self - pairs};
+    combine_from(&cube, x, x->data, x->bytes, 1);
+    if (paired) send_receive(peers, x, partner, no_leg);
+}
+
+/* ---- broadcasts: in their trees a peer's position is its distance from the root ---- */
+
+static int peer_at(const peer_list *peers, int root, int position) {
+    return (root + position) % peers->count;
+}
+
+static void down_binomial_tree(const peer_list *peers, const exchange *x, int root, int position) {
+    int span = 1; /* of the positions from this one on that it serves */
+    while (span < peers->count && !(position & span)) span *= 2;
+    if (position)
+        send_receive(peers, x, no_leg,
+                     (leg){peer_at(peers, root, position - span), x->data, x->bytes});
+    for (span /= 2; span; span /= 2)
+        if (position + span < peers->count)
+            send_receive(peers, x, (leg){peer_at(peers, root, position + span), x->data, x->bytes},
+                         no_leg);
+}
+
+/* No peer sends the data more than twice, and its pieces follow one another down the tree. */
+static void down_binary_tree(const peer_list *peers, const exchange *x, int root, int position) {
+    int64_t step = peers->count > 3 ? PIPELINED_BYTES : MOST_MPI_BYTES;
+    for (int64_t done = 0; done < x->bytes; done += step) {
+        leg piece = {peer_at(peers, root, (position - 1) / 2), x->data + done,
+                     grt_min(step, x->bytes - done)};
+        if (position) send_receive(peers, x, no_leg, piece);
+        for (int child = 2 * position + 1; child < grt_min(2 * position + 3, peers->count); child++) {
+            piece.peer = peer_at(peers, root, child);
+            send_receive(peers, x, piece, no_leg);
+        }
+    }
+}
+
+void peers_broadcast(const peer_list *peers, const exchange *x, int root) {
+    int position = (peers->self - root + peers->count) % peers->count;
+    (x->bytes <= FIRST_BYTES ? down_binomial_tree : down_binary_tree)(peers, x, root, position);
+}
+
+/* ---- scans ---- */
+
+/* Before the step of a distance, a peer's data covers that many peers, up to itself. */
+void peers_scan(const peer_list *peers, const exchange *x, void *before) {
+    char *copy = received + PEERS_MOST_COMBINED_BYTES / 2;
+    for (int distance = 1; distance < peers->count; distance *= 2) {
+        int to = peers->self + distance, from = peers->self - distance;
+        send_receive(peers, x, to < peers->count ? (leg){to, x->data, x->bytes} : no_leg,
+                     from >= 0 ? (leg){from, received, x->bytes} : no_leg);
+        if (from < 0) continue;
+        memcpy(copy, received, x->bytes);
+        if (distance > 1) exchange_combine(x, copy, before, x->bytes);
+        memcpy(before, copy, x->bytes);
+        exchange_combine(x, received, x->data, x->bytes);
+        memcpy(x->data, received, x->bytes);
+    }
+}

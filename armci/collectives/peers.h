@@ -1,0 +1,28 @@
+/* Collectives by MPI messages among some members of a group: the leaders of its nodes, as a rule.
+ *
+ * All groups use one communicator. Two ranks make their common collective calls in one order, so
+ * their messages can't be confused, and a new group needs nothing for them. */
+#ifndef ARMCI_COLLECTIVES_PEERS_H
+#define ARMCI_COLLECTIVES_PEERS_H
+
+#include "armci/collectives/exchange.h"
+
+typedef struct {
+    const grt_group *group;
+    const int *ranks; /* in the group; NULL for all its members */
+    int count, self;  /* of, and index into, `ranks` */
+} peer_list;
+
+enum { PEERS_MOST_COMBINED_BYTES = 1 << 20 };
+
+/* Gives every peer the combination of all peers' data. */
+void peers_combine(const peer_list *peers, const exchange *x);
+
+/* Gives every peer the data of the one at the index `root`, which doesn't wait for them. */
+void peers_broadcast(const peer_list *peers, const exchange *x, int root);
+
+/* Combines into each peer's data those of the peers before it. `before` gets the combination of
+ * those alone, except on the first peer. */
+void peers_scan(const peer_list *peers, const exchange *x, void *before);
+
+#endif
