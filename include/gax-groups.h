@@ -58,11 +58,36 @@ int GAX_Sync(int group);
 enum { GAX_MAX_AGREED = 14 };
 int GAX_Agree(int group, int count, int64_t values[]);
 
+/* One step of a collective call of the program's own, or of a library on top of this one. */
+typedef struct {
+    const char *name; /* NULL matches any call, as a rank that has failed needs to */
+    uint64_t digest;  /* of whatever else the members must give alike */
+
+    /* Unless NULL, it is called once if the step has waited `patience` seconds for other members.
+     * It must not call the library. */
+    void (*on_long_wait)(void *context);
+    void *context;
+    double patience;
+} GAX_Step;
+
+/* GAX_Agree, which also compares the members' steps. If names or digests differ, all members get
+ * GAX_ERR_ARGUMENT and a message with two of the names, and may go on. `values` become the largest
+ * in either case. Collective. */
+int GAX_Agree_on(int group, const GAX_Step *step, int count, int64_t values[]);
+
 /* Gives every member the `data` of `root`. Collective. */
 int GAX_Broadcast(int group, void *data, int64_t bytes, int root);
 
 /* `all` gets the `bytes` of each member, in rank order. Collective. */
 int GAX_Gather_all(int group, const void *mine, int64_t bytes, void *all);
+
+/* Replaces `earlier` by its combination with `later`, which is of higher ranks. It must be
+ * associative, and must not call the library. Both records are aligned as `record` is, up to 16. */
+typedef void GAX_Combiner(void *earlier, const void *later, void *context);
+
+/* Replaces each member's `record` by the combination of all, in rank order and in log P steps. All
+ * members get the same bits. Collective. */
+int GAX_Combine_all(int group, void *record, int64_t bytes, GAX_Combiner *combine, void *context);
 
 /* ---- Mutexes: first come, first served, among ranks and their threads ---- */
 

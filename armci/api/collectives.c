@@ -158,7 +158,7 @@ typedef struct {
     int64_t key, rank;
 } bid;
 
-/* An integer that sorts as the record's key does, with NaN last whichever way it is sorted. */
+/* An integer that sorts as the record's key does, with NaN first whichever way it is sorted. */
 static int64_t sort_key(const void *record, grt_type type, bool largest_first) {
     union {
         int32_t int32;
@@ -170,7 +170,7 @@ static int64_t sort_key(const void *record, grt_type type, bool largest_first) {
     if (type == GRT_INT32) key.int64 = key.int32;
     if (type == GRT_FLOAT) key.real = key.single;
     if (type == GRT_FLOAT || type == GRT_DOUBLE) {
-        if (isnan(key.real)) return INT64_MAX;
+        if (isnan(key.real)) return INT64_MIN;
         if (key.int64 < 0) key.int64 = -(key.int64 & INT64_MAX); /* from sign and magnitude */
     }
     return largest_first ? ~key.int64 : key.int64;

@@ -19,6 +19,10 @@ static peer_list leaders_of(const grt_group *group) {
     return (peer_list){group, group->leaders, group->nodes, group->this_node};
 }
 
+static peer_list members_of(const grt_group *group) {
+    return (peer_list){group, NULL, group->size, group->rank};
+}
+
 static bool leads_node(const grt_group *group) { return group->node_members[0] == group->rank; }
 
 static void combine_all(grt_group *group, const exchange *x) {
@@ -30,6 +34,14 @@ static void combine_all(grt_group *group, const exchange *x) {
     node_gather(group, x);
     if (leads_node(group)) peers_combine(&leaders, x);
     node_release(group, x);
+}
+
+/* A barrier of each node under the exchange's signature, for one that goes by messages alone.
+ * Without it, a rank that is in another exchange would wait in shared memory, and not be found. */
+static void meet(grt_group *group, const exchange *x) {
+    exchange empty = *x;
+    empty.bytes = 0;
+    node_combine(group, &empty);
 }
 
 /* ---- broadcasts ---- */
@@ -99,7 +111,8 @@ void grt_barrier(grt_group *group) {
 static void combine_values(grt_group *group, exchange *x, grt_reduction op, grt_type type,
                            char *data, int64_t count) {
     int size = grt_types[type].size;
-    int64_t step = count * size > PEERS_MOST_COMBINED_BYTES ? PEERS_MOST_COMBINED_BYTES / size : count;
+    int64_t step =
+        count * size > PEERS_MOST_COMBINED_BYTES ? PEERS_MOST_COMBINED_BYTES / size : count;
     for (int64_t done = 0; done < count; done += step) {
         exchange_set_values(x, op, type, data + done * size, grt_min(step, count - done));
         combine_all(group, x);
@@ -122,7 +135,7 @@ int grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data, in
 
 static void open_record(exchange *x, const grt_group *group, exchange_kind kind, void *record,
                         int64_t bytes, grt_combiner *combine, int64_t count) {
-    GRT_ASSERT(bytes <= GRT_RECORD_BYTES);
+    GRT_ASSERT(bytes <= GRT_RECORD_BYTES || !combine);
     wait_insist_may_block(collective_call);
     exchange_open(x, group, (exchange_form){.count = bytes, .kind = kind});
     x->data = record;
@@ -136,6 +149,21 @@ void grt_reduce_record(grt_group *group, void *record, int64_t bytes, grt_combin
     exchange x;
     open_record(&x, group, EXCHANGE_RECORD, record, bytes, combine, count);
     combine_all(group, &x);
+}
+
+void grt_reduce_in_order(grt_group *group, void *record, int64_t bytes, grt_rule *rule,
+                         void *context) {
+    exchange x;
+    open_record(&x, group, EXCHANGE_RECORD, record, bytes, NULL, 0);
+    x.rule = rule;
+    x.context = context;
+    if (bytes <= GRT_RECORD_BYTES && !group->interleaved) {
+        combine_all(group, &x);
+        return;
+    }
+    meet(group, &x);
+    peer_list members = members_of(group);
+    peers_combine(&members, &x);
 }
 
 int64_t collective_node_sum(grt_group *group, int64_t value) {
@@ -152,7 +180,9 @@ void grt_scan(grt_group *group, const void *record, int64_t bytes, grt_combiner 
     exchange x;
     open_record(&x, group, EXCHANGE_SCAN, so_far, bytes, combine, count);
     memcpy(so_far, record, bytes);
-    peers_scan(&(peer_list){group, NULL, group->size, group->rank}, &x, before);
+    meet(group, &x);
+    peer_list members = members_of(group);
+    peers_scan(&members, &x, before);
     if (!total) return;
     memcpy(total, so_far, bytes);
     grt_broadcast(group, total, bytes, group->size - 1);

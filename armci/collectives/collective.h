@@ -21,7 +21,7 @@ GRT_API void grt_barrier(grt_group *group);
 GRT_API int grt_agree(grt_group *group, int status);
 
 /* The same, and each of `values` becomes its largest among the members. */
-enum { GRT_AGREE_VALUES = 15 };
+enum { GRT_AGREE_VALUES = 17 };
 GRT_API int grt_agree_max(grt_group *group, int status, int64_t *values, int count);
 
 /* Reduces `count` elements in place; all members get the same bits. Fails, without communicating,
@@ -35,9 +35,14 @@ enum { GRT_RECORD_BYTES = 8128 };
 GRT_API void grt_reduce_record(grt_group *group, void *record, int64_t bytes, grt_combiner *combine,
                                int64_t count);
 
-/* An exclusive prefix reduction of such records, in log P steps and in rank order wherever the ranks
- * lie. `before` gets the lower ranks' records combined, lowest first; on rank 0 it is left as it is.
- * `total`, unless all pass NULL, gets that of all ranks. */
+/* The same for a record of up to INT_MAX bytes, in rank order wherever the ranks lie. */
+typedef void grt_rule(void *earlier, const void *later, void *context);
+GRT_API void grt_reduce_in_order(grt_group *group, void *record, int64_t bytes, grt_rule *rule,
+                                 void *context);
+
+/* An exclusive prefix reduction of such records, in log P steps and in rank order wherever the
+ * ranks lie. `before` gets the lower ranks' records combined, lowest first; on rank 0 it is left as
+ * it is. `total`, unless all pass NULL, gets that of all ranks. */
 GRT_API void grt_scan(grt_group *group, const void *record, int64_t bytes, grt_combiner *combine,
                       int64_t count, void *before, void *total);
 
@@ -53,6 +58,14 @@ int64_t collective_node_sum(grt_group *group, int64_t value);
 /* Takes a table from grt_new_table, which is equal on the members of a node and won't change, and
  * gives its new address. Where that saves memory, they now read one copy. */
 GRT_API void *grt_share_table(grt_group *group, void *table);
+
+/* `ring` is called once, if collectives wait `seconds` before the next alarm is set. */
+typedef struct {
+    double seconds;
+    void (*ring)(void *context); /* NULL for none */
+    void *context;
+} grt_alarm;
+GRT_API void grt_set_alarm(grt_alarm alarm);
 
 /* What a public call works on. */
 enum { GRT_OPERAND_TEXT_BYTES = 48 };

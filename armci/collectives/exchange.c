@@ -3,7 +3,31 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "armci/job/wait.h"
+/* ---- waiting ---- */
+
+static grt_alarm present_alarm;
+static unsigned alarm_pauses;
+static double waiting_since;
+
+void grt_set_alarm(grt_alarm alarm) {
+    present_alarm = alarm;
+    alarm_pauses = 0;
+}
+
+/* A short wait never reads the clock. */
+void exchange_pause(grt_waiter *waiter) {
+    enum { UNTIMED_PAUSES = 64 };
+    grt_pause(waiter);
+    if (!present_alarm.ring) return;
+    if (alarm_pauses < UNTIMED_PAUSES) {
+        if (++alarm_pauses == UNTIMED_PAUSES) waiting_since = grt_now();
+    } else if (grt_now() - waiting_since >= present_alarm.seconds) {
+        present_alarm.ring(present_alarm.context);
+        present_alarm.ring = NULL;
+    }
+}
+
+/* ---- signatures ---- */
 
 static grt_operands operands;
 static const char *operands_call; /* that named them; NULL once they have been compared */

@@ -1,10 +1,11 @@
-/* An exchange is one rank's part in a barrier, reduction or broadcast. Whatever it passes to another
- * rank carries a signature, so ranks that disagree stop, at no cost in messages. */
+/* An exchange is one rank's part in a barrier, reduction or broadcast. Whatever it passes to
+ * another rank carries a signature, so ranks that disagree stop, at no cost in messages. */
 #ifndef ARMCI_COLLECTIVES_EXCHANGE_H
 #define ARMCI_COLLECTIVES_EXCHANGE_H
 
 #include "armci/collectives/collective.h"
 #include "armci/collectives/spellings.h"
+#include "armci/job/wait.h"
 
 #define IN_COLLECTIVE "the others in a collective call" /* what the watchdog says is awaited */
 
@@ -48,6 +49,8 @@ typedef struct {
     grt_combiner *combine;
     int64_t count;    /* what `combine` is given for all of `data` */
     int element_size; /* if `data` may be combined in parts; or else 0 */
+    grt_rule *rule;   /* in place of `combine`, if that is NULL */
+    void *context;
 } exchange;
 
 /* Signs an exchange with the present public call. It has no data yet. */
@@ -80,7 +83,14 @@ GRT_INLINE int64_t exchange_match(const exchange *x, const exchange_signature *t
 
 /* Combines two ranks' data, or the part of it that has `bytes`. */
 GRT_INLINE void exchange_combine(const exchange *x, void *into, const void *from, int64_t bytes) {
-    if (bytes) x->combine(into, from, bytes == x->bytes ? x->count : bytes / x->element_size);
+    if (!bytes) return;
+    if (x->combine)
+        x->combine(into, from, bytes == x->bytes ? x->count : bytes / x->element_size);
+    else
+        x->rule(into, from, x->context);
 }
+
+/* grt_pause, which also rings the alarm. */
+void exchange_pause(grt_waiter *waiter);
 
 #endif

@@ -9,7 +9,8 @@
 GRT_API int grt_group_create(const grt_group *parent, const int *ranks, int count,
                              grt_group **group);
 
-/* Makes the groups of the world and of the node. After a failure, those that exist must be freed. */
+/* Makes the groups of the world and of the node. After a failure, those that exist must be freed.
+ */
 int groups_start(void);
 
 /* Frees a group whose heap is closed. Collective. */

@@ -73,7 +73,7 @@ static int64_t await(const grt_group *group, slot *theirs, int member, const exc
     grt_waiter waiter =
         grt_waiter_for(IN_COLLECTIVE, group->world_rank[group->node_members[member]]);
     while (atomic_load_explicit(&theirs->round, memory_order_acquire) != group->round)
-        grt_pause(&waiter);
+        exchange_pause(&waiter);
     return exchange_match(x, &theirs->signature, &theirs->description, bytes);
 }
 
@@ -168,8 +168,8 @@ static piece piece_of(const exchange *x, partition parts, int member, int64_t of
     return offset < 0 || bytes < 0 ? (piece){x->data, 0} : (piece){x->data + first, bytes};
 }
 
-/* A member's stage has a place for each member. In those of the others it puts its part of what they
- * combine in this round, and in its own the result of the round before. */
+/* A member's stage has a place for each member. In those of the others it puts its part of what
+ * they combine in this round, and in its own the result of the round before. */
 static void combine_in_shares(grt_group *group, const exchange *x, bool wants_result) {
     int self = own_node_rank(group), members = group->node_size;
     partition parts = {grt_round_up(grt_divide_up(x->bytes, members), GRT_CACHE_LINE),

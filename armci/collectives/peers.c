@@ -1,6 +1,7 @@
 #include "armci/collectives/peers.h"
 
 #include <stdalign.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "armci/job/wait.h"
@@ -8,7 +9,8 @@
 
 enum {
     NOBODY = -1,
-    FIRST_BYTES = 63 << 10, /* of data go with the signature: MPI sends that much over TCP unasked */
+    FIRST_BYTES =
+        63 << 10, /* of data go with the signature: MPI sends that much over TCP unasked */
     PIPELINED_BYTES = 512 << 10,
     MOST_MPI_BYTES = 1 << 30
 };
@@ -22,7 +24,7 @@ typedef struct {
 } first_message;
 
 static first_message outgoing, incoming;
-static alignas(GRT_CACHE_LINE) char received[PEERS_MOST_COMBINED_BYTES];
+static alignas(GRT_CACHE_LINE) char scratch[PEERS_MOST_COMBINED_BYTES];
 
 typedef struct {
     int peer; /* an index into the list, or NOBODY */
@@ -34,6 +36,11 @@ static const leg no_leg = {NOBODY, NULL, 0};
 
 static int world_rank_of(const peer_list *peers, int peer) {
     return peers->group->world_rank[peers->ranks ? peers->ranks[peer] : peer];
+}
+
+static void await(MPI_Request *request, int rank) {
+    grt_waiter waiter = grt_waiter_for(IN_COLLECTIVE, rank);
+    for (int done; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) exchange_pause(&waiter);
 }
 
 static void start_send(const exchange *x, const leg *out, int rank, MPI_Request requests[2]) {
@@ -51,14 +58,14 @@ static void start_send(const exchange *x, const leg *out, int rank, MPI_Request 
 static int64_t receive(const exchange *x, const leg *in, int rank) {
     MPI_Request request;
     MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm, &request);
-    grt_wait_mpi(&request, MPI_STATUS_IGNORE, IN_COLLECTIVE, rank);
+    await(&request, rank);
     int64_t bytes = exchange_match(x, &incoming.signature, &incoming.description, in->bytes);
     int64_t first = grt_min(bytes, FIRST_BYTES);
     if (bytes > first)
         MPI_Irecv(in->data + first, (int)(bytes - first), MPI_BYTE, rank, TAG_COLLECTIVE_DATA,
                   grt_job.comm, &request);
     if (first) memcpy(in->data, incoming.data, first);
-    if (bytes > first) grt_wait_mpi(&request, MPI_STATUS_IGNORE, IN_COLLECTIVE, rank);
+    if (bytes > first) await(&request, rank);
     return bytes;
 }
 
@@ -68,8 +75,7 @@ static int64_t send_receive(const peer_list *peers, const exchange *x, leg out, 
     int target = out.peer == NOBODY ? GRT_ANY_RANK : world_rank_of(peers, out.peer);
     if (out.peer != NOBODY) start_send(x, &out, target, sends);
     int64_t bytes = in.peer == NOBODY ? 0 : receive(x, &in, world_rank_of(peers, in.peer));
-    for (int i = 0; i < 2 && sends[i] != MPI_REQUEST_NULL; i++)
-        grt_wait_mpi(&sends[i], MPI_STATUS_IGNORE, IN_COLLECTIVE, target);
+    for (int i = 0; i < 2 && sends[i] != MPI_REQUEST_NULL; i++) await(&sends[i], target);
     return bytes;
 }
 
@@ -80,6 +86,7 @@ static int64_t send_receive(const peer_list *peers, const exchange *x, leg out, 
 typedef struct {
     const peer_list *peers;
     int corners, pairs, own_corner;
+    char *received; /* room for a neighbour's data */
 } hypercube;
 
 static int neighbour(const hypercube *cube, int bit) {
@@ -91,6 +98,7 @@ static int neighbour(const hypercube *cube, int bit) {
 static void combine_whole(const hypercube *cube, const exchange *x, char *data, int64_t bytes,
                           int bit) {
     int peer = neighbour(cube, bit);
+    char *received = cube->received;
     bytes = send_receive(cube->peers, x, (leg){peer, data, bytes}, (leg){peer, received, bytes});
     bool theirs_first = cube->own_corner & bit;
     exchange_combine(x, theirs_first ? received : data, theirs_first ? data : received, bytes);
@@ -102,14 +110,16 @@ static void combine_whole(const hypercube *cube, const exchange *x, char *data, 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the cube has dimensions */
 static void combine_from(const hypercube *cube, const exchange *x, char *data, int64_t bytes,
                          int bit) {
-    if (bytes <= FIRST_BYTES || bit == cube->corners) {
+    if (bytes <= FIRST_BYTES || !x->element_size || bit == cube->corners) {
         for (; bit < cube->corners; bit *= 2) combine_whole(cube, x, data, bytes, bit);
         return;
     }
     int peer = neighbour(cube, bit);
+    char *received = cube->received;
     int64_t half = bytes / x->element_size / 2 * x->element_size;
     leg lower = {peer, data, half}, upper = {peer, data + half, bytes - half};
-    leg kept = cube->own_corner & bit ? upper : lower, given = cube->own_corner & bit ? lower : upper;
+    leg kept = cube->own_corner & bit ? upper : lower,
+        given = cube->own_corner & bit ? lower : upper;
     send_receive(cube->peers, x, given, (leg){peer, received, kept.bytes});
     exchange_combine(x, kept.data, received, kept.bytes);
     combine_from(cube, x, kept.data, kept.bytes, 2 * bit);
@@ -127,12 +137,14 @@ void peers_combine(const peer_list *peers, const exchange *x) {
         send_receive(peers, x, no_leg, partner);
         return;
     }
+    char *received = x->bytes > (int64_t)sizeof scratch ? grt_new(x->bytes, 1) : scratch;
     if (paired)
         exchange_combine(x, x->data, received,
                          send_receive(peers, x, no_leg, (leg){self + 1, received, x->bytes}));
-    hypercube cube = {peers, corners, pairs, paired ? self / 2 : self - pairs};
+    hypercube cube = {peers, corners, pairs, paired ? self / 2 : self - pairs, received};
     combine_from(&cube, x, x->data, x->bytes, 1);
     if (paired) send_receive(peers, x, partner, no_leg);
+    if (received != scratch) free(received);
 }
 
 /* ---- broadcasts: in their trees a peer's position is its distance from the root ---- */
@@ -160,7 +172,8 @@ static void down_binary_tree(const peer_list *peers, const exchange *x, int root
         leg piece = {peer_at(peers, root, (position - 1) / 2), x->data + done,
                      grt_min(step, x->bytes - done)};
         if (position) send_receive(peers, x, no_leg, piece);
-        for (int child = 2 * position + 1; child < grt_min(2 * position + 3, peers->count); child++) {
+        for (int child = 2 * position + 1; child < grt_min(2 * position + 3, peers->count);
+             child++) {
             piece.peer = peer_at(peers, root, child);
             send_receive(peers, x, piece, no_leg);
         }
@@ -176,7 +189,7 @@ void peers_broadcast(const peer_list *peers, const exchange *x, int root) {
 
 /* Before the step of a distance, a peer's data covers that many peers, up to itself. */
 void peers_scan(const peer_list *peers, const exchange *x, void *before) {
-    char *copy = received + PEERS_MOST_COMBINED_BYTES / 2;
+    char *received = scratch, *copy = scratch + sizeof scratch / 2;
     for (int distance = 1; distance < peers->count; distance *= 2) {
         int to = peers->self + distance, from = peers->self - distance;
         send_receive(peers, x, to < peers->count ? (leg){to, x->data, x->bytes} : no_leg,

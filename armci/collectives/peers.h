@@ -13,6 +13,7 @@ typedef struct {
     int count, self;  /* of, and index into, `ranks` */
 } peer_list;
 
+/* Combining more than this needs an allocation. */
 enum { PEERS_MOST_COMBINED_BYTES = 1 << 20 };
 
 /* Gives every peer the combination of all peers' data. */

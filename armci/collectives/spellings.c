@@ -12,8 +12,8 @@ static const char *const prefixes[] = {"ga_",     "nga_",   "gax_", "garray_",
                                        "armcix_", "armci_", "tcg_"};
 static const char *const suffixes[] = {"_", "64", "_patch"};
 
-/* Each row has the stems of one operation, as shell patterns. The first match counts. Any other stem
- * is an operation of its own. */
+/* Each row has the stems of one operation, as shell patterns. The first match counts. Any other
+ * stem is an operation of its own. */
 static const char *const synonyms[][7] = {
     {"init", "init_*", "initialize*", "start", "pbegin*"},
     {"terminate", "finalize", "m??_finalize", "stop", "pend"},

@@ -83,6 +83,7 @@ static void place_members(grt_group *group) {
             nodes_so_far[node] = group->nodes;
         }
         group->node_index[rank] = nodes_so_far[node] - 1;
+        group->interleaved |= nodes_so_far[node] < group->nodes;
     }
     group->this_node = group->node_index[group->rank];
     free(nodes_so_far);
@@ -95,7 +96,8 @@ int group_new(const grt_group *parent, const int *ranks, int count, grt_group **
     newest = group;
     int64_t entries = 3 * (int64_t)count + most_on_node(group) + grt_min(count, grt_job.nodes);
     group_move_table(group, grt_new_table(entries, sizeof(int)));
-    for (int i = 0; i < count; i++) group->world_rank[i] = parent ? parent->world_rank[ranks[i]] : i;
+    for (int i = 0; i < count; i++)
+        group->world_rank[i] = parent ? parent->world_rank[ranks[i]] : i;
     place_members(group);
 
     if (!parent) MPI_Comm_dup(grt_job.comm, &group->comm);

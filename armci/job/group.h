@@ -10,6 +10,7 @@ struct grt_group {
     int rank, size;
     int node_size;        /* members on this node */
     int nodes, this_node; /* count of, and index into, leaders */
+    bool interleaved;     /* some node holds ranks that are not consecutive */
     uint64_t digest;      /* of the list of members */
 
     /* One table, which starts at world_rank. The first three lists are by rank in the group. */

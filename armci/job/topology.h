@@ -1,4 +1,5 @@
-/* Which ranks share a node. grt_job has the map, whose lists are one table that starts at node_of. */
+/* Which ranks share a node. grt_job has the map, whose lists are one table that starts at node_of.
+ */
 #ifndef ARMCI_JOB_TOPOLOGY_H
 #define ARMCI_JOB_TOPOLOGY_H
 

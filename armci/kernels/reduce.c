@@ -23,28 +23,27 @@
 
 /* U is the type of sums and magnitudes: for integers an unsigned one, where overflow is defined. */
 #define ARITHMETIC(suffix, T, U, magnitude, is_nan)                                                \
-    GRT_WIDE COMBINER(sum_##suffix, T, (U)a + (U)b)                                                         \
-    COMBINER(product_##suffix, T, ((U)a) * (U)b)                                                   \
-    COMBINER(abs_max_##suffix, T, LARGER(magnitude(a), magnitude(b), is_nan))       \
-    COMBINER(abs_min_##suffix, T, SMALLER(magnitude(a), magnitude(b), is_nan))
+    GRT_WIDE COMBINER(sum_##suffix, T, (U)a + (U)b) COMBINER(product_##suffix, T, ((U)a) * (U)b)   \
+        COMBINER(abs_max_##suffix, T, LARGER(magnitude(a), magnitude(b), is_nan))                  \
+            COMBINER(abs_min_##suffix, T, SMALLER(magnitude(a), magnitude(b), is_nan))
 
-#define ORDERED(suffix, T, U, magnitude, is_nan)                                                           \
-    ARITHMETIC(suffix, T, U, magnitude, is_nan)                                                            \
-    GRT_WIDE COMBINER(max_##suffix, T, LARGER(a, b, is_nan))                                                       \
-    GRT_WIDE COMBINER(min_##suffix, T, SMALLER(a, b, is_nan))
+#define ORDERED(suffix, T, U, magnitude, is_nan)                                                   \
+    ARITHMETIC(suffix, T, U, magnitude, is_nan)                                                    \
+    GRT_WIDE COMBINER(max_##suffix, T, LARGER(a, b, is_nan)) GRT_WIDE COMBINER(                    \
+        min_##suffix, T, SMALLER(a, b, is_nan))
 
 #define INTEGER(suffix, T)                                                                         \
-    ORDERED(suffix, T, uint64_t, integer_magnitude, NEVER_NAN)                                                \
+    ORDERED(suffix, T, uint64_t, integer_magnitude, NEVER_NAN)                                     \
     COMBINER(bit_and_##suffix, T, (a & b))                                                         \
     COMBINER(bit_or_##suffix, T, a | b)                                                            \
     COMBINER(logical_and_##suffix, T, (a && b))                                                    \
     COMBINER(logical_or_##suffix, T, a || b)
 
 /* C's own modulus of an infinity and a NaN is infinite. */
-#define COMPLEX(suffix, R, modulus) \
-    static R magnitude_##suffix(R complex z) { \
-        return isunordered(creall(z), cimagl(z)) ? NAN : modulus(z); \
-    } \
+#define COMPLEX(suffix, R, modulus)                                                                \
+    static R magnitude_##suffix(R complex z) {                                                     \
+        return isunordered(creall(z), cimagl(z)) ? NAN : modulus(z);                               \
+    }                                                                                              \
     ARITHMETIC(suffix, R complex, R complex, magnitude_##suffix, IS_NAN)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -89,10 +88,11 @@ static const struct {
     const char *text;
     grt_reduction op;
 } spellings[] = {
-    {"+", GRT_SUM}, {"*", GRT_PRODUCT}, {"max", GRT_MAX}, {"min", GRT_MIN},
-    {"absmax", GRT_ABS_MAX}, {"absmin", GRT_ABS_MIN},
-    {"&&", GRT_LOGICAL_AND}, {"land", GRT_LOGICAL_AND}, {"||", GRT_LOGICAL_OR}, {"lor", GRT_LOGICAL_OR},
-    {"&", GRT_BIT_AND}, {"band", GRT_BIT_AND}, {"|", GRT_BIT_OR}, {"bor", GRT_BIT_OR}, {"or", GRT_BIT_OR},
+    {"+", GRT_SUM},          {"*", GRT_PRODUCT},        {"max", GRT_MAX},
+    {"min", GRT_MIN},        {"absmax", GRT_ABS_MAX},   {"absmin", GRT_ABS_MIN},
+    {"&&", GRT_LOGICAL_AND}, {"land", GRT_LOGICAL_AND}, {"||", GRT_LOGICAL_OR},
+    {"lor", GRT_LOGICAL_OR}, {"&", GRT_BIT_AND},        {"band", GRT_BIT_AND},
+    {"|", GRT_BIT_OR},       {"bor", GRT_BIT_OR},       {"or", GRT_BIT_OR},
 };
 
 /* Reads no more of `name` than it must, since programs pass the address of a lone '+'. */
@@ -108,10 +108,11 @@ int grt_parse_reduction(const char *name, grt_reduction *op) {
         *op = spellings[i].op;
         if (starts_with(name, spellings[i].text)) return 0;
     }
-    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
-                    "the operator \"%.16s\" is unknown; allowed: + * max min absmax absmin, and for "
-                    "integers or & | && || band bor land lor",
-                    name);
+    return GRT_FAIL(
+        ARMCIX_ERR_ARGUMENT,
+        "the operator \"%.16s\" is unknown; allowed: + * max min absmax absmin, and for "
+        "integers or & | && || band bor land lor",
+        name);
 }
 
 const char *reduction_name(grt_reduction op) {

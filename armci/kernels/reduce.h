@@ -21,8 +21,8 @@ typedef enum {
 /* into[i] = into[i] OP from[i]. It may be applied to a value and itself. */
 typedef void grt_combiner(void *into, const void *from, int64_t count);
 
-/* Reads an operator as programs spell it: "+", "absmax", "||". As in GA, its first characters decide,
- * and `name` needs no terminating zero after them. */
+/* Reads an operator as programs spell it: "+", "absmax", "||". As in GA, its first characters
+ * decide, and `name` needs no terminating zero after them. */
 GRT_API int grt_parse_reduction(const char *name, grt_reduction *op);
 
 const char *reduction_name(grt_reduction op);

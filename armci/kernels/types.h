@@ -26,9 +26,9 @@ typedef enum {
 /* The type of one of C's integer types, such as long. */
 #define GRT_INTEGER_OF(T) ((grt_type)(GRT_INT8 + __builtin_ctz(sizeof(T))))
 
-/* Room for one number of any type. */
+/* Room for one number of any type. It holds bytes, since a copy of a long double may skip some. */
 typedef struct {
-    long double parts[2];
+    _Alignas(long double) unsigned char bytes[2 * sizeof(long double)];
 } grt_number;
 
 /* `count` rows of `bytes` each. Strides are in bytes. */

@@ -2,10 +2,10 @@
 #ifndef ARMCI_PLATFORM_TAGS_H
 #define ARMCI_PLATFORM_TAGS_H
 
-/* On a group's communicator. */
+/* On the library's own communicators. */
 enum {
-    TAG_COLLECTIVE = 1,  /* the record that the leaders of two nodes exchange */
-    TAG_COLLECTIVE_DATA, /* the pieces of a broadcast or of a long reduction */
+    TAG_COLLECTIVE = 1,  /* a signature, and the start of the data */
+    TAG_COLLECTIVE_DATA, /* the rest of long data */
     TAG_NEW_GROUP,
     TAG_UNUSED /* never sent, so probing for it only lets MPI progress */
 };

@@ -36,8 +36,8 @@
 /* Exports a second name for a function of this file. A header declares the name. */
 #define ALIAS(name, original) extern __typeof__(original)(name) __attribute__((alias(#original)))
 
-/* Collectives compare the call's name and arrays among the ranks. A call from a callback wipes both,
- * and the rest of the outer call is then not compared. */
+/* Collectives compare the call's name and arrays among the ranks. A call from a callback wipes
+ * both, and the rest of the outer call is then not compared. */
 GRT_INLINE void api_enter(const char *call) {
     grt_name_call(call);
     named_arrays.room = MOST_NAMED_ARRAYS;

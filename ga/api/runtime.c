@@ -97,10 +97,10 @@ static int ascending(const void *a, const void *b) {
 int api_group_create(face f, const void *ranks, int64_t count, int *group) {
     grt_group *parent;
     GRT_TRY(group_default(&parent));
-    GRT_TRY(api_require(ranks, "the list of ranks"));
-    if (count < 1 || count > parent->size)
+    if (count) GRT_TRY(api_require(ranks, "the list of ranks"));
+    if (count < 0 || count > parent->size)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
-                        "a group of %lld ranks was asked for; allowed: 1 to %d", (long long)count,
+                        "a group of %lld ranks was asked for; allowed: 0 to %d", (long long)count,
                         parent->size);
     for (int i = 0; i < count; i++) GRT_TRY(api_check_rank(parent, face_read(f, ranks, i)));
     int *sorted = grt_new(count, sizeof *sorted);

@@ -218,6 +218,7 @@ TEST(selection_takes_the_record_with_the_best_key) {
         CHECK_EQ(choose(type, "max", 5, test_rank >= test_size / 2), test_size / 2);
         CHECK_EQ(choose(type, "min", test_rank, false), test_rank);
     }
-    CHECK_EQ(choose(ARMCI_DOUBLE, "max", test_rank == last_rank() ? -INFINITY : NAN, true),
-             last_rank());
+    bool is_last = test_rank == last_rank();
+    CHECK_EQ(choose(ARMCI_DOUBLE, "max", is_last ? NAN : INFINITY, true), last_rank());
+    CHECK_EQ(choose(ARMCI_FLOAT, "min", is_last ? NAN : -INFINITY, true), last_rank());
 }

@@ -1,5 +1,4 @@
-/* The entry points of gax-groups.h. */
-#include <limits.h>
+/* The start-up, groups and mutexes of gax-groups.h. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,46 +82,6 @@ int GAX_Group_split(int parent, int64_t color, int *group) {
 }
 
 int GAX_Group_destroy(int group) { return OBSERVED(group_destroy(group)); }
-
-/* ---- synchronization ---- */
-
-static int agree(int handle, int count, int64_t values[]) {
-    grt_group *group;
-    GRT_TRY(group_find(handle, &group));
-    if (count < 0 || count > GAX_MAX_AGREED)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the count of values is %d; allowed: 0 to %d", count,
-                        GAX_MAX_AGREED);
-    if (count) GRT_TRY(api_require(values, "the list of values"));
-    return group_sync_max(group, 0, values, count);
-}
-
-static int gather_all(int handle, const void *mine, int64_t bytes, void *all) {
-    grt_group *group;
-    GRT_TRY(grt_check_collective());
-    GRT_TRY(group_find(handle, &group));
-    if (bytes < 0 || bytes > INT_MAX)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the length is %lld; allowed: 0 to %d",
-                        (long long)bytes, INT_MAX);
-    if (!bytes) return 0;
-    GRT_TRY(api_require(mine && all, "a buffer"));
-    grt_gather_all(group, mine, (int)bytes, all);
-    return 0;
-}
-
-int GAX_Fence(void) { return OBSERVED(api_fence()); }
-int GAX_Sync(int group) { return OBSERVED(api_sync(group)); }
-
-int GAX_Agree(int group, int count, int64_t values[]) {
-    return OBSERVED(agree(group, count, values));
-}
-
-int GAX_Broadcast(int group, void *data, int64_t bytes, int root) {
-    return OBSERVED(api_broadcast(group, data, bytes, root));
-}
-
-int GAX_Gather_all(int group, const void *mine, int64_t bytes, void *all) {
-    return OBSERVED(gather_all(group, mine, bytes, all));
-}
 
 /* ---- mutexes ---- */
 
