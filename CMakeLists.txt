@@ -9,6 +9,7 @@ if(GA_BUILD_TESTS)
   enable_testing()
 endif()
 include(cmake/Testing.cmake)
+include(cmake/FortranResults.cmake)
 include(cmake/Fortran.cmake OPTIONAL)
 
 # Python can't load a library that was built with a sanitizer.

@@ -2,14 +2,9 @@
 # Where it is built, this sets GARRAY_FORTRAN and defines garray_fortran_program.
 
 option(GA_BUILD_FORTRAN "Build the module garray, if there is a Fortran compiler" ON)
-include(CheckLanguage)
-if(GA_BUILD_FORTRAN AND NOT SKBUILD)
-  check_language(Fortran)
-endif()
 if(NOT GA_BUILD_FORTRAN OR SKBUILD OR NOT CMAKE_Fortran_COMPILER)
   return()
 endif()
-enable_language(Fortran)
 set(GARRAY_FORTRAN ON)
 
 set(module_sources ${PROJECT_SOURCE_DIR}/ga/api/fortran/module)

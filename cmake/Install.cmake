@@ -49,6 +49,8 @@ else()
   set(integer_flag -fdefault-integer-8)
 endif()
 
+string(JOIN " " fortran_flags ${integer_flag} ${GARRAY_FORTRAN_CONVENTION})
+
 list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_cflags)
 list(JOIN mpi_cflags " " mpi_cflags)
 list(JOIN MPI_C_LIBRARIES " " mpi_libs)

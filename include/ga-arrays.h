@@ -155,7 +155,7 @@ int GA_Deallocate(int g_a);
 int NGA_Deallocate(int g_a);
 
 /* Promises that the array won't change until the property is unset, so that ranks may keep copies.
- * `property` is "read_only" or "read_cache". Collective. */
+ * `property` is "read_only" or "read_cache". Collective. It may come before GA_Allocate. */
 void GA_Set_property(int g_a, const char *property);
 void NGA_Set_property(int g_a, const char *property);
 void GA_Unset_property(int g_a);
@@ -197,8 +197,8 @@ int NGA_Is_mirrored(int g_a);
 int GA_Uses_proc_grid(int g_a);
 int NGA_Uses_proc_grid(int g_a);
 
-/* The patch that `rank` owns, or lo = -1 and hi = -2 if it owns nothing. For a cyclic or tiled
- * array, `rank` is a block's number. */
+/* The patch that `rank` owns, or lo = -1 and hi = -2 if it owns nothing or is not in the array's
+ * group. For a cyclic or tiled array, `rank` is a block's number. */
 void NGA_Distribution(int g_a, int rank, int lo[], int hi[]);
 void NGA_Distribution64(int g_a, int rank, int64_t lo[], int64_t hi[]);
 

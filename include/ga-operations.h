@@ -8,7 +8,7 @@
  * - Arithmetic is for int, long, floating-point and complex elements. Integers wrap around, and
  *   their quotients are cut toward zero. Complex numbers are compared by their moduli.
  * - A maximum, minimum, median, norm, selection or step of values that include a NaN is NaN.
- * - A patch with hi = lo - 1 on some axis is empty, wherever it lies. Its sums and norms are 0.
+ * - A patch with hi < lo on some axis is empty, wherever it lies. Its sums and norms are 0.
  * - Each node works on its own copy of a mirrored array. Ghost cells are left alone, unless marked.
  */
 #ifndef GARRAY_GA_OPERATIONS_H

@@ -49,7 +49,8 @@ void GA_List_nodeid(int list[], int count);
 void NGA_List_nodeid(int list[], int count);
 
 /* Nodes, whose ranks share memory: how many there are, the caller's, a rank's, how many ranks a
- * node has, and the world rank that is number `index` on a node. */
+ * node has, and the world rank that is number `index` on a node. A negative `node` is the caller's
+ * own. */
 int GA_Cluster_nnodes(void);
 int GA_Cluster_nodeid(void);
 int GA_Cluster_proc_nodeid(int rank);
@@ -76,7 +77,8 @@ int NGA_Pgroup_split_irreg(int group, int color);
 int GA_Pgroup_self(void);
 int NGA_Pgroup_self(void);
 
-/* Frees a group that holds no allocated array. Collective over it. Returns non-zero. */
+/* Frees a group that holds no allocated array. Collective over it. Returns non-zero, or 0 if the
+ * handle names no group. */
 int GA_Pgroup_destroy(int group);
 int NGA_Pgroup_destroy(int group);
 

@@ -74,6 +74,7 @@ void NGA_Put_field(int g_a, const int lo[], const int hi[], int offset, int byte
  *
  * One-sided. Each starts the transfer of the same name above. Leave `buf` alone until the request
  * is complete. Many transfers may be started on one request variable: one wait completes them all.
+ * With a null request, the call blocks.
  */
 
 void NGA_NbGet(int g_a, const int lo[], const int hi[], void *buf, const int ld[],

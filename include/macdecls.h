@@ -45,7 +45,7 @@ Boolean MA_free_heap(Integer handle);
 Boolean MA_free_heap_piece(Integer handle, Integer count);
 
 /* MA_push_get also does MA_get_index. MA_pop_stack frees the top block, which must be `handle`.
- * MA_chop_stack frees `handle` and every block pushed after it. */
+ * MA_chop_stack frees `handle` and every block pushed after it, whose guards it doesn't check. */
 Boolean MA_push_stack(Integer type, Integer count, const char *name, Integer *handle);
 Boolean MA_push_get(Integer type, Integer count, const char *name, Integer *handle,
                     MA_AccessIndex *index);
@@ -82,15 +82,22 @@ Integer MA_sizeof_overhead(Integer type);
 Boolean MA_set_numalign(Integer exponent);
 Boolean MA_get_numalign(Integer *exponent);
 
-/* Checks the guards on both sides of every block. Freeing a block always checks its own. */
+/* Checks the guards on both sides of every block. Freeing a block by its handle checks its own. */
 Boolean MA_verify_allocator_stuff(void);
 
 /* Each sets a switch, and returns its former value. Only error_print is on at first. */
 Boolean MA_set_auto_verify(Boolean on); /* verify at every allocation and release */
 Boolean MA_set_error_print(Boolean on); /* print the cause of a failure */
 Boolean MA_set_hard_fail(Boolean on);   /* end the job at a failure */
-/* `callback` runs before a hard failure ends the job. */
-void MA_set_error_callback(void (*callback)(void));
+/* A hard failure calls `callback(char *message, Integer code)` in place of ending the job. The
+ * message names the cause, and the code is 0. If the callback returns, the failed call does too. */
+#pragma GCC diagnostic push
+#ifndef __cplusplus
+#pragma GCC diagnostic ignored                                                                     \
+    "-Wstrict-prototypes" /* programs spell its parameters in many ways */
+#endif
+void MA_set_error_callback(void (*callback)());
+#pragma GCC diagnostic pop
 
 /* These print on standard output: every allocation and release, the live blocks, and the peaks of
  * use (with the number of allocations and releases if `with_calls`). */

@@ -262,7 +262,7 @@ int api_deallocate(int64_t g) {
 
 int api_set_property(int64_t g, const char *property) {
     array *a;
-    GRT_TRY(array_find(g, &a));
+    GRT_TRY(array_find_described(g, &a));
     bool read_only = property && strcmp(property, "read_only") == 0;
     int status = 0;
     if (property && !read_only && strcmp(property, "read_cache") != 0)
@@ -272,7 +272,11 @@ int api_set_property(int64_t g, const char *property) {
     else if (property && a->cached)
         status = ARRAY_FAIL(a, ARMCIX_ERR_STATE,
                             "it already has a property; call GA_Unset_property first");
-    return array_set_properties(a, status, read_only, property != NULL);
+    if (a->segment) return array_set_properties(a, status, read_only, property != NULL);
+    GRT_TRY(status);
+    a->read_only = read_only;
+    a->cached = property != NULL;
+    return 0;
 }
 
 /* ---- memory from GA_Getmem ---- */

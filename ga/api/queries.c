@@ -36,11 +36,8 @@ static int find_block(const array *a, int64_t number, piece *block) {
 
 int api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, void *hi) {
     piece block = {.box = {.ndim = a->layout.ndim}};
-    /* The owners of a mirrored array are numbered within the node, but any rank may be asked for.
-     */
-    if (layout_one_block_each(&a->layout))
-        GRT_TRY(api_blame(a, api_check_rank(array_callers(a), owner)));
-    else if (owner < 0 || owner >= a->group->size)
+    /* Programs ask about ranks outside the array's group too, and those own nothing. */
+    if (!layout_one_block_each(&a->layout) && (owner < 0 || owner >= a->group->size))
         GRT_TRY(find_block(a, owner, &block));
     return face_write_box(f, &block.box, lo, hi);
 }
@@ -69,8 +66,19 @@ int api_count_blocks(face f, int64_t g, const void *lo, const void *hi, int64_t 
     return 0;
 }
 
+/* Of a cyclic or tiled array, which need not be allocated yet. */
+static int64_t blocks_along(const array *a, int d) {
+    const layout_axis *axis = &a->layout.axis[d];
+    if (a->segment || axis->cuts) return axis->blocks;
+    return grt_max(1, grt_divide_up(axis->extent, grt_max(axis->step, 1)));
+}
+
 int64_t api_total_blocks(const array *a) {
-    return layout_one_block_each(&a->layout) ? -1 : layout_block_count(&a->layout);
+    if (layout_one_block_each(&a->layout)) return -1;
+    int64_t total = 1;
+    for (int d = 0; d < a->layout.ndim; d++)
+        if (__builtin_mul_overflow(total, blocks_along(a, d), &total)) return INT64_MAX;
+    return total;
 }
 
 int api_blocks_by_axis(face f, int64_t g, void *blocks) {
@@ -84,9 +92,9 @@ int api_blocks_by_axis(face f, int64_t g, void *blocks) {
 int api_block_info(face f, int64_t g, void *blocks, void *sizes) {
     array *a;
     int64_t counts[MAX_AXES] = {0}, steps[MAX_AXES] = {0};
-    GRT_TRY(array_find(g, &a));
+    GRT_TRY(array_find_described(g, &a));
     for (int d = 0; d < a->layout.ndim && !layout_one_block_each(&a->layout); d++) {
-        counts[d] = a->layout.axis[d].blocks;
+        counts[d] = blocks_along(a, d);
         steps[d] = a->layout.axis[d].cuts ? 0 : a->layout.axis[d].step;
     }
     GRT_TRY(answer(f, a, counts, blocks));

@@ -74,14 +74,22 @@ int api_node_of(int64_t rank, int *node) {
     return 0;
 }
 
+/* A negative number means the caller's own node. */
+static int find_node(int64_t *node) {
+    GRT_TRY(library_check_running());
+    if (*node < 0) *node = grt_job.world->this_node;
+    return check_number("node", *node, grt_job.nodes);
+}
+
 int api_node_size(int64_t node, int *size) {
-    GRT_TRY(check_number("node", node, grt_job.nodes));
+    GRT_TRY(find_node(&node));
     *size = grt_job.node_start[node + 1] - grt_job.node_start[node];
     return 0;
 }
 
 int api_node_rank(int64_t node, int64_t index, int *rank) {
     int size;
+    GRT_TRY(find_node(&node));
     GRT_TRY(api_node_size(node, &size));
     GRT_TRY(check_number("rank on that node with the index", index, size));
     *rank = grt_job.by_node[grt_job.node_start[node] + index];
@@ -136,6 +144,12 @@ int api_group_split_by_colour(int64_t handle, int64_t colour, int *group) {
                                                       "the color is %lld; it must be 0 or more",
                                                       (long long)colour)));
     return group_split(parent, colour, group);
+}
+
+int api_group_destroy(int64_t handle, int *destroyed) {
+    GRT_TRY(library_check_running());
+    *destroyed = group_find_any(handle, &(grt_group *){NULL}, &(int){0}) == 0;
+    return *destroyed ? group_destroy(handle) : 0;
 }
 
 /* ---- synchronization and reductions ---- */

@@ -32,6 +32,8 @@ int api_node_size(int64_t node, int *size);
 int api_node_rank(int64_t node, int64_t index, int *rank);
 
 int api_group_create(face f, const void *ranks, int64_t count, int *group);
+/* A handle that names no group is no error, and `destroyed` gets 0. */
+int api_group_destroy(int64_t handle, int *destroyed);
 int api_group_self(int *group);
 /* A duplicate is a split into one part. */
 int api_group_split(int64_t parent, int64_t parts, int *group);

@@ -103,7 +103,6 @@ static int start_general(face f, const array *a, const patch_call *call, transfe
 static int check_given(grt_verb verb, const patch_call *call) {
     const patch_arguments *p = &call->patch;
     if (call->strided) GRT_TRY(api_require(p->skip, "skip"));
-    if (call->nonblocking) GRT_TRY(api_require(call->handle, "the request"));
     return api_require(verb != GRT_ACCUMULATE || p->scale || p->optional, "alpha");
 }
 

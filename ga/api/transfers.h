@@ -15,7 +15,6 @@ typedef struct {
     bool cacheable; /* a get that the read cache may answer */
     int64_t field_offset, field_size;
     /* It blocks, unless one of these says otherwise. */
-    bool nonblocking;
     Integer *handle;      /* of a classic nonblocking call */
     grt_request *request; /* is widened */
     const ARMCIX_Events *events;
@@ -49,16 +48,14 @@ GRT_INLINE int api_transfer_strides(const char *name, face f, grt_verb verb, int
     CLASSIC(api_transfer(f, verb,                                                                  \
                          &(patch_call){g, {lo, hi, buf, ld, .scale = (alpha)}, .periodic = true}))
 
-/* The same without waiting. Done or not, its request covers those started before it. */
+/* The same without waiting. Done or not, its request covers those started before it. With
+ * a null request it blocks, as in GA. */
 #define CLASSIC_START(f, verb, g, lo, hi, buf, ld, alpha, request)                                 \
     if ((request) && fast_transfer(f, verb, g, lo, hi, buf, ld, alpha))                            \
         *(request) = api_request_handle();                                                         \
     else                                                                                           \
-        CLASSIC(api_transfer(f, verb,                                                              \
-                             &(patch_call){g,                                                      \
-                                           {lo, hi, buf, ld, .scale = (alpha)},                    \
-                                           .nonblocking = true,                                    \
-                                           .handle = (request)}))
+        CLASSIC(api_transfer(                                                                      \
+            f, verb, &(patch_call){g, {lo, hi, buf, ld, .scale = (alpha)}, .handle = (request)}))
 
 int api_wait(const Integer *request);
 int api_test(const Integer *request, int *complete);

@@ -46,7 +46,7 @@ typedef struct {
     int capacity, hole_count, first_unused, top_block;
     int align_shift;
     bool auto_verify, error_print, hard_fail, trace;
-    void (*error_callback)(void);
+    void (*error_callback)(const char *message, Integer code);
     ma_usage usage[2];
 } ma_state;
 

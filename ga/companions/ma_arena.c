@@ -11,7 +11,7 @@
 enum {
     GUARD_BYTES = 8,
     LEAST_ALIGN_SHIFT = 4, /* blocks start and end on this boundary too */
-    MOST_ALIGN_SHIFT = 24,
+    MOST_ALIGN_SHIFT = 30,
     PAGE_BYTES = 4096,
     DEFAULT_BYTES = 1 << 20,
 };
@@ -41,12 +41,23 @@ static void close_block(ma_block *block) {
     block->end = round_up(block->data + block->bytes + GUARD_BYTES, 1 << LEAST_ALIGN_SHIFT);
 }
 
-/* The data must lie a whole number of elements from the type's base array. */
-static void lay_out(ma_block *block, char *start) {
+/* Where the elements of a block at `start` go: a whole number of them from the type's base array.
+ */
+static char *data_at(const ma_type *type, char *start) {
     char *data = round_up(start + GUARD_BYTES, alignment());
-    uintptr_t element_mask = ((uintptr_t)1 << block->type->size_shift) - 1;
+    uintptr_t element_mask = ((uintptr_t)1 << type->size_shift) - 1;
+    return data + (((uintptr_t)type->base - (uintptr_t)data) & element_mask);
+}
+
+/* The bytes of elements that a heap block from `start` to `end` can hold; negative for no block.
+ * This is exact, so that a freed block's space takes another of the same size. */
+static int64_t capacity(const ma_type *type, char *start, const char *end) {
+    return end - data_at(type, start) - GUARD_BYTES;
+}
+
+static void lay_out(ma_block *block, char *start) {
     block->start = start;
-    block->data = data + (((uintptr_t)block->type->base - (uintptr_t)data) & element_mask);
+    block->data = data_at(block->type, start);
     memcpy(block->data - GUARD_BYTES, &GUARD, GUARD_BYTES);
     close_block(block);
 }
@@ -127,16 +138,16 @@ static void remove_hole(int k) {
     memmove(&ma.holes[k], &ma.holes[k + 1], (--ma.hole_count - k) * sizeof(ma_hole));
 }
 
-static bool place_on_heap(ma_block *block, int64_t room) {
+static bool place_on_heap(ma_block *block) {
     for (int k = 0; k < ma.hole_count; k++) {
         ma_hole *hole = &ma.holes[k];
-        if (hole->end - hole->start < room) continue;
+        if (capacity(block->type, hole->start, hole->end) < block->bytes) continue;
         lay_out(block, hole->start);
         hole->start = block->end;
         if (hole->start == hole->end) remove_hole(k);
         return true;
     }
-    if (ma.stack_top - ma.heap_top < room) return false;
+    if (capacity(block->type, ma.heap_top, ma.stack_top) < block->bytes) return false;
     lay_out(block, ma.heap_top);
     ma.heap_top = block->end;
     return true;
@@ -162,11 +173,14 @@ static void return_to_heap(ma_hole freed) {
     ma.holes[k] = freed;
 }
 
-static int64_t largest_hole(void) {
+/* The greatest capacity among the holes, counting only what lies below `limit`. */
+static int64_t largest_hole(const ma_type *type, const char *limit) {
     int64_t largest = 0;
-    for (int k = 0; k < ma.hole_count; k++)
-        if (ma.holes[k].end - ma.holes[k].start > largest)
-            largest = ma.holes[k].end - ma.holes[k].start;
+    for (int k = 0; k < ma.hole_count; k++) {
+        const ma_hole *hole = &ma.holes[k];
+        int64_t bytes = capacity(type, hole->start, hole->end < limit ? hole->end : limit);
+        if (bytes > largest) largest = bytes;
+    }
     return largest;
 }
 
@@ -201,7 +215,7 @@ bool ma_allocate(const char *call, ma_region region, int64_t type_code, int64_t 
     block->name[length] = '\0';
 
     int64_t room = block->bytes + overhead(type);
-    if (!(region == MA_STACK ? place_on_stack(block, room) : place_on_heap(block, room)))
+    if (!(region == MA_STACK ? place_on_stack(block, room) : place_on_heap(block)))
         return ma_fail(call,
                        "block '%s' needs %" PRId64 " bytes, but only %td of MA's %td are left",
                        block->name, room, ma.stack_top - ma.heap_top, ma.end - ma.start);
@@ -261,8 +275,6 @@ Boolean MA_pop_stack(Integer handle) {
 Boolean MA_chop_stack(Integer handle) {
     const ma_block *block = block_to_free(__func__, handle, MA_STACK);
     if (!block) return MA_FALSE;
-    for (int above = ma.top_block; above != handle; above = ma.blocks[above].next)
-        if (!ma_guards_intact(__func__, &ma.blocks[above])) return MA_FALSE;
     while (block->region != MA_UNUSED) pop(__func__);
     return MA_TRUE;
 }
@@ -371,14 +383,14 @@ Integer MA_sizeof_overhead(Integer type_code) {
     return MA_sizeof(MT_C_CHAR, (Integer)overhead(ma_find_type(MT_C_LDCPL)), type_code);
 }
 
-/* The elements of the largest block that fits between `low` and `high`, or in a hole. */
+/* The elements of the largest block that fits between `low` and `high`, or in a hole below `high`.
+ */
 static Integer largest_block(const char *call, Integer type_code, const char *low, const char *high,
                              bool or_hole) {
     const ma_type *type = is_ready(call) ? known_type(call, type_code) : NULL;
     if (!type) return 0;
-    int64_t room = high - low, hole = or_hole ? largest_hole() : 0;
-    int64_t bytes = (room > hole ? room : hole) - overhead(type);
-    int64_t count = bytes > 0 ? bytes >> type->size_shift : 0;
+    int64_t gap = high - low - overhead(type), hole = or_hole ? largest_hole(type, high) : 0;
+    int64_t count = (gap > hole ? gap : hole) >> type->size_shift;
     return (Integer)(count < MOST_INTEGER ? count : MOST_INTEGER);
 }
 

@@ -14,10 +14,10 @@ bool ma_fail(const char *call, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (ma.hard_fail && ma.error_callback) ma.error_callback();
     grt_set_message("%s", message);
-    if (ma.hard_fail) grt_die(call);
+    if (ma.hard_fail && !ma.error_callback) grt_die(call);
     if (ma.error_print) grt_report(call);
+    if (ma.hard_fail) ma.error_callback(message, 0);
     return false;
 }
 
@@ -41,7 +41,7 @@ Boolean MA_set_auto_verify(Boolean on) { return set_switch(&ma.auto_verify, on);
 Boolean MA_set_error_print(Boolean on) { return set_switch(&ma.error_print, on); }
 Boolean MA_set_hard_fail(Boolean on) { return set_switch(&ma.hard_fail, on); }
 void MA_trace(Boolean on) { set_switch(&ma.trace, on); }
-void MA_set_error_callback(void (*callback)(void)) { ma.error_callback = callback; }
+void MA_set_error_callback(void (*callback)()) { ma.error_callback = callback; }
 
 void ma_trace_block(const char *call, const ma_block *block) {
     printf("%s: %s block '%s', handle %td: %" PRId64 " elements of type %s at %p\n", call,

@@ -89,6 +89,7 @@ TEST(ma_inquiries_give_sizes_that_can_be_allocated) {
     CHECK_EQ(MA_inquire_stack_check_heap(MT_DBL), MA_inquire_stack_no_partition(MT_DBL));
     CHECK(MA_inquire_stack_check_heap(MT_DBL) < MA_inquire_stack(MT_DBL));
     CHECK(MA_free_heap(low));
+    CHECK(MA_inquire_heap(MT_DBL) >= 20000 && MA_inquire_heap(MT_DBL) < 21000);
     CHECK(MA_inquire_heap_no_partition(MT_DBL) > 24900 && MA_inquire_avail(MT_DBL) < 7000);
     CHECK(MA_allocate_heap(MT_DBL, MA_inquire_heap_no_partition(MT_DBL), "in the hole", &low));
     CHECK(MA_free_heap(high) && MA_free_heap(low));
@@ -109,8 +110,54 @@ TEST(ma_frees_part_of_a_block_and_many_at_once) {
     CHECK(MA_pop_stack(a));
 }
 
-static int callbacks;
-static void count_callback(void) { callbacks++; }
+TEST(ma_reuses_freed_space_exactly) {
+    test_rng *rng = &test_own_rng;
+    for (int trial = 0; trial < 200; trial++) {
+        Integer type = (Integer)test_random_int(rng, MT_FIRST, MT_LAST);
+        Integer count = (Integer)test_random_int(rng, 0, 99), below, freed, above, rest;
+        CHECK(MA_set_numalign((Integer)test_random_int(rng, 0, 8)) && MA_init(MT_DBL, 100, 1000));
+        CHECK(MA_allocate_heap(MT_CHAR, (Integer)test_random_int(rng, 0, 99), "below", &below));
+        CHECK(MA_allocate_heap(type, count, "freed", &freed));
+        CHECK(MA_allocate_heap(MT_CHAR, 1, "above", &above));
+        CHECK(MA_push_stack(MT_CHAR, MA_inquire_avail(MT_CHAR), "the rest", &rest));
+        void *place = pointer_to(freed);
+        CHECK(MA_free_heap(freed));
+        Integer most = MA_inquire_heap_no_partition(type);
+        CHECK(most >= count && MA_inquire_heap(type) >= count);
+        EXPECT_REFUSAL(MA_allocate_heap(type, most + 1, "too long", &freed), "needs");
+        CHECK(MA_allocate_heap(type, trial % 2 ? most : count, "again", &freed));
+        CHECK(pointer_to(freed) == place && MA_verify_allocator_stuff());
+        CHECK(MA_free_heap(above) && MA_free_heap(freed) && MA_free_heap(below));
+        CHECK(MA_pop_stack(rest));
+    }
+    CHECK(MA_set_numalign(0));
+}
+
+TEST(ma_chop_checks_only_the_block_that_it_names) {
+    Integer named, later;
+    CHECK(MA_init(MT_DBL, 100, 100) && MA_push_stack(MT_INT, 10, "named", &named));
+    CHECK(MA_push_stack(MT_INT, 0, "later", &later));
+    *(int *)pointer_to(later) = 0;
+    EXPECT_REFUSAL(MA_chop_stack(later), "past the end of block 'later'");
+    CHECK(MA_chop_stack(named));
+}
+
+static char heard[256];
+static void hear(char *message, Integer code) {
+    snprintf(heard, sizeof heard, "%s (%ld)", message, (long)code);
+}
+
+TEST(ma_hands_hard_failures_to_the_callback) {
+    CHECK(MA_init(MT_DBL, 100, 100));
+    MA_set_error_callback(hear);
+    EXPECT_REFUSAL(MA_free_heap(77), "handle 77");
+    CHECK_STR_EQ(heard, "");
+    MA_set_hard_fail(MA_TRUE);
+    EXPECT_REFUSAL(MA_free_heap(77), "handle 77");
+    CHECK_STR_EQ(heard, "handle 77 is not that of a live block (0)");
+    MA_set_hard_fail(MA_FALSE);
+    MA_set_error_callback(NULL);
+}
 
 TEST(ma_names_the_cause_of_each_misuse) {
     Integer a, b, c;
@@ -125,17 +172,15 @@ TEST(ma_names_the_cause_of_each_misuse) {
     char *data = pointer_to(b), saved = data[5];
     data[5] = 'x';
     EXPECT_REFUSAL(MA_pop_stack(b), "past the end of block 'upper'");
-    EXPECT_REFUSAL(MA_chop_stack(a), "past the end of block 'upper'");
     CHECK(!MA_set_auto_verify(MA_TRUE));
     EXPECT_REFUSAL(MA_allocate_heap(MT_DBL, 1, "c", &c), "past the end of block 'upper'");
     CHECK(MA_set_auto_verify(MA_FALSE) && MA_set_error_print(MA_FALSE));
     CAPTURE(stderr, CHECK(!MA_verify_allocator_stuff()));
     CHECK_STR_EQ(test_captured(), "");
 
-    MA_set_error_callback(count_callback);
     CHECK(!MA_set_hard_fail(MA_TRUE) && !MA_set_error_print(MA_TRUE));
     EXPECT_FATAL(MA_pop_stack(b), "MA_pop_stack: the program wrote past the end");
-    CHECK(callbacks == 1 && MA_set_hard_fail(MA_FALSE));
+    CHECK(MA_set_hard_fail(MA_FALSE));
     data[5] = saved;
     CHECK(MA_chop_stack(a));
 }

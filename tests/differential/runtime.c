@@ -67,10 +67,37 @@ static void say_returns(void) {
     SAY(GA_Uses_ma());
 }
 
+/* Arguments at and past the edges, which programs pass and GA takes. */
+static void say_edges(void) {
+    int g_a = numbered(NGA_Create(C_DBL, 2, INTS(ROWS, COLUMNS), "a", NULL), 0), lo[2], hi[2];
+    SAY(GA_Cluster_nprocs(-1) == GA_Cluster_nprocs(GA_Cluster_nodeid()));
+    for (int rank = -1; rank <= GA_Nnodes(); rank += GA_Nnodes() + 1) {
+        NGA_Distribution(g_a, rank, lo, hi);
+        say_ints("no such rank", INTS(lo[0], lo[1], hi[0], hi[1]), 4);
+    }
+    double row[3];
+    NGA_NbGet(g_a, INTS(1, 2), INTS(1, 4), row, INTS(3), NULL);
+    say_doubles("without a request", row, 3);
+    NGA_Zero_patch(g_a, INTS(4, 0), INTS(1, 5));
+    say_array("backwards", g_a);
+    GA_Destroy(g_a);
+
+    int g_b = GA_Create_handle(), blocks[2], sizes[2];
+    GA_Set_data(g_b, 2, INTS(ROWS, COLUMNS), C_DBL);
+    GA_Set_block_cyclic(g_b, INTS(2, 4));
+    SAY(GA_Total_blocks(g_b));
+    GA_Get_block_info(g_b, blocks, sizes);
+    say_ints("before allocation", INTS(blocks[0], blocks[1], sizes[0], sizes[1]), 4);
+    GA_Set_property(g_b, "read_cache");
+    SAY(GA_Allocate(g_b));
+    GA_Destroy(g_b);
+}
+
 void transcribe_runtime(void) {
     say("== runtime\n");
     say_reductions();
     say_types();
     say_returns();
+    say_edges();
     say_groups();
 }

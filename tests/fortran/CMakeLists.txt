@@ -20,6 +20,20 @@ expect_output(axes "ga_fill_patch_: .*cube.*3 axes" test-fortran)
 expect_output(listing "matrix\\(7,2\\) = 207.*\\[1:7, ?1:5\\]" test-fortran)
 expect_output(error "ga_error_: out of luck \\(" test-fortran)
 
+# libga's objects, with those functions compiled again as a build with -ff2c would have them.
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CROSSCOMPILING AND NOT GA_COVERAGE)
+  garray_find_fortran_results(f2c_results -ff2c)
+  add_executable(test-f2c checks.F90 classic.F90 operations.F90 results.F90
+    ${PROJECT_SOURCE_DIR}/ga/api/fortran/operations.c
+    "$<FILTER:$<TARGET_OBJECTS:ga>,EXCLUDE,api/fortran/operations>")
+  garray_fortran_program(test-f2c ${GA_INTEGER_BYTES}
+    "-O0;-std=legacy;-w;-ff2c;-fno-second-underscore")
+  target_compile_definitions(test-f2c PRIVATE ${f2c_results})
+  target_include_directories(test-f2c PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(test-f2c PRIVATE ${GARRAY_LINALG_LIBRARIES} ${CMAKE_DL_LIBS} m)
+  garray_add_launches(fortran.f2c COMMAND test-f2c LAUNCHES 2)
+endif()
+
 foreach(bytes 4 8)
   add_executable(test-module-${bytes} checks.F90 module.f90)
   garray_fortran_program(test-module-${bytes} ${bytes} "-O0;-std=f2008")

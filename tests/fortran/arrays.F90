@@ -2,7 +2,6 @@
 subroutine test_regular_arrays()
   use classic
   implicit none
-  logical, external :: ga_locate_nnodes, nga_locate_nnodes
   integer :: g, twin, type, ndim, dims(2), lo(2), hi(2), owner, count, k, i, j, place(2)
   integer :: map(5, ranks), boxes(4, ranks), owners(ranks), grid(2), blocks(2)
   character(12) :: name

@@ -127,7 +127,6 @@ end subroutine
 subroutine test_restart_on_a_communicator()
   use classic
   implicit none
-  logical, external :: ga_initialize_comm
   integer, external :: world_handle
   call ga_terminate()
   call check(.not. ga_initialized(), 'ga_terminate')

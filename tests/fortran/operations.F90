@@ -108,7 +108,6 @@ end subroutine
 subroutine test_typed_dots()
   use classic
   implicit none
-  integer, external :: ga_idot_patch
   integer, parameter :: lo(2) = [1, 1], hi(2) = [3, 2]
   integer :: g
   call check(ga_create(mt_int, m, n, 'integer', 0, 0, g), 'ga_create')

@@ -44,13 +44,18 @@ end subroutine
 subroutine test_groups()
   use classic
   implicit none
-  integer, external :: ga_pgroup_self, ga_pgroup_duplicate
   integer :: half, group, g, list(ranks), k, node, members
   call ga_list_nodeid(list, ranks)
   call check(all(list == [(k, k=0, ranks - 1)]), 'ga_list_nodeid')
   node = ga_cluster_nodeid()
   call check(node < ga_cluster_nnodes() .and. ga_cluster_proc_nodeid(me) == node, 'nodes')
   call check(any([(ga_cluster_procid(node, k), k=0, ga_cluster_nprocs(node) - 1)] == me), 'procid')
+  call check(ga_cluster_nprocs(-1) == ga_cluster_nprocs(node), 'the own node')
+  call check(ga_cluster_procid(-1, 0) == ga_cluster_procid(node, 0), 'its first rank')
+
+  group = ga_pgroup_self()
+  call check(ga_pgroup_destroy(group), 'ga_pgroup_destroy')
+  call check(.not. ga_pgroup_destroy(group), 'a group that is gone')
 
   half = ga_pgroup_split_irreg(ga_pgroup_get_world(), mod(me, 2))
   members = (ranks + 1 - mod(me, 2)) / 2
@@ -106,6 +111,7 @@ subroutine test_settings()
   implicit none
   integer :: version(3), g, used, left
   real(dp) :: start, first
+  real(dp), external :: drand
   start = ga_wtime()
   call ga_version(version(1), version(2), version(3))
   call check(all(version == [5, 9, 2]), 'ga_version')
@@ -124,6 +130,9 @@ subroutine test_settings()
   call check(.not. ga_create(mt_dbl, 10000, 1000 * ranks, 'too large', 0, 0, g), 'past the limit')
 
   first = ga_rand(7)
-  call check(first >= 0 .and. first < 1 .and. abs(ga_rand(0) - first) > 0, 'ga_rand')
+  call check(first >= 0 .and. first < 1 .and. abs(ga_rand(7) - first) > 0, 'ga_rand')
+  first = drand(17)
+  call check(first >= 0 .and. first < 1 .and. drand(0) /= first, 'drand')
+  call check(drand(17) == first, 'drand starts anew')
   call check(ga_wtime() >= start, 'ga_wtime')
 end subroutine

@@ -12,3 +12,9 @@ add_test(NAME interface.headers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-header
   $<TARGET_FILE_DIR:ga> ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 set_tests_properties(interface.headers PROPERTIES
   ENVIRONMENT "MPICC=${MPI_C_COMPILER};MPICXX=${GARRAY_MPICXX}")
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  set(folders ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
+  list(TRANSFORM folders PREPEND -I)
+  add_test(NAME interface.functions COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-functions
+    ${PROJECT_SOURCE_DIR} ${MPI_C_COMPILER} -std=c11 -D_GNU_SOURCE ${folders})
+endif()

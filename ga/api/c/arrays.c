@@ -223,7 +223,9 @@ int NGA_Locate_nnodes64(int g_a, const int64_t lo[], const int64_t hi[]) {
 int NGA_Locate_num_blocks(int g_a, const int lo[], const int hi[]) {
     RETURN_COUNT(api_count_blocks(C_FACE, g_a, lo, hi, &count));
 }
-int GA_Total_blocks(int g_a) { return narrowed(__func__, api_total_blocks(QUERIED(g_a))); }
+int GA_Total_blocks(int g_a) {
+    return narrowed(__func__, api_total_blocks(QUERIED_IN_ANY_STATE(g_a)));
+}
 void GA_Nblock(int g_a, int nblock[]) { CLASSIC(api_blocks_by_axis(C_FACE, g_a, nblock)); }
 void GA_Get_block_info(int g_a, int nblock[], int block[]) {
     CLASSIC(api_block_info(C_FACE, g_a, nblock, block));

@@ -52,7 +52,7 @@ int GA_Pgroup_split_irreg(int group, int color) {
     RETURN_ANSWER(int, api_group_split_by_colour(group, color, &answer));
 }
 int GA_Pgroup_self(void) { RETURN_ANSWER(int, api_group_self(&answer)); }
-int GA_Pgroup_destroy(int group) { return CLASSIC_SUCCEEDS(group_destroy(group)); }
+int GA_Pgroup_destroy(int group) { RETURN_ANSWER(int, api_group_destroy(group, &answer)); }
 int GA_Pgroup_get_world(void) { return GROUP_WORLD; }
 int GA_Pgroup_get_mirror(void) { return GROUP_MIRROR; }
 int GA_Pgroup_get_default(void) { return DEFAULT_GROUP; }

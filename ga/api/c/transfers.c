@@ -95,11 +95,11 @@ void NGA_Periodic_acc64(int g_a, const int64_t lo[], const int64_t hi[], const v
 }
 void NGA_Get_field(int g_a, const int lo[], const int hi[], int offset, int bytes, void *buf,
                    const int ld[]) {
-    FIELD(GRT_GET, .nonblocking = false);
+    FIELD(GRT_GET, .handle = NULL);
 }
 void NGA_Put_field(int g_a, const int lo[], const int hi[], int offset, int bytes, const void *buf,
                    const int ld[]) {
-    FIELD(GRT_PUT, .nonblocking = false);
+    FIELD(GRT_PUT, .handle = NULL);
 }
 
 /* ---- nonblocking transfers ---- */
@@ -130,11 +130,11 @@ void NGA_NbAcc64(int g_a, const int64_t lo[], const int64_t hi[], const void *bu
 }
 void NGA_Nbget_field(int g_a, const int lo[], const int hi[], int offset, int bytes, void *buf,
                      const int ld[], ga_nbhdl_t *request) {
-    FIELD(GRT_GET, .nonblocking = true, .handle = request);
+    FIELD(GRT_GET, .handle = request);
 }
 void NGA_Nbput_field(int g_a, const int lo[], const int hi[], int offset, int bytes,
                      const void *buf, const int ld[], ga_nbhdl_t *request) {
-    FIELD(GRT_PUT, .nonblocking = true, .handle = request);
+    FIELD(GRT_PUT, .handle = request);
 }
 void NGA_NbWait(ga_nbhdl_t *request) { CLASSIC(api_wait(request)); }
 int NGA_NbTest(ga_nbhdl_t *request) { RETURN_ANSWER(int, api_test(request, &answer)); }

@@ -74,13 +74,6 @@ EXPORT void eaf_errmsg_(In code, char *message, size_t length) {
 
 EXPORT Integer eaf_util_szint_(void) { return sizeof(Integer); }
 
-/* A random number in [0, 1). A seed other than 0 starts the sequence anew. */
-EXPORT double eaf_util_random_(In seed) {
-    static unsigned short state[3];
-    if (*seed) memcpy(state, (unsigned short[3]){1, *seed, *seed >> 16}, sizeof state);
-    return erand48(state);
-}
-
 /* ---- SF ---- */
 
 EXPORT Integer sf_create_(const char *name, const double *hard, const double *soft,

@@ -53,8 +53,8 @@ EXPORT void ga_get_array_name_(In g, char *name, size_t length) {
 EXPORT Integer ga_ndim_(In g) { return QUERIED_IN_ANY_STATE(*g)->layout.ndim; }
 EXPORT Integer ga_get_dimension_(In g) { return QUERIED_IN_ANY_STATE(*g)->layout.ndim; }
 EXPORT Integer ga_get_pgroup_(In g) { return QUERIED_IN_ANY_STATE(*g)->group_handle; }
-EXPORT Integer ga_is_mirrored_(In g) { return QUERIED(*g)->mirrored; }
-EXPORT Logical ga_has_ghosts_(In g) { return layout_has_ghosts(&QUERIED(*g)->layout); }
+EXPORT Integer ga_is_mirrored_(In g) { return QUERIED_IN_ANY_STATE(*g)->mirrored; }
+EXPORT Logical ga_has_ghosts_(In g) { return layout_has_ghosts(&QUERIED_IN_ANY_STATE(*g)->layout); }
 
 /* ---- Who owns what ---- */
 
@@ -132,7 +132,7 @@ EXPORT Integer nga_locate_num_blocks_(In g, In lo, In hi) {
 }
 
 EXPORT Integer ga_total_blocks_(In g) {
-    return as_integer(__func__, api_total_blocks(QUERIED(*g)));
+    return as_integer(__func__, api_total_blocks(QUERIED_IN_ANY_STATE(*g)));
 }
 EXPORT void ga_nblock_(In g, Integer *blocks) { CLASSIC(api_blocks_by_axis(F, *g, blocks)); }
 
@@ -140,7 +140,7 @@ EXPORT void ga_get_block_info_(In g, Integer *blocks, Integer *sizes) {
     CLASSIC(api_block_info(F, *g, blocks, sizes));
 }
 
-EXPORT Logical ga_uses_proc_grid_(In g) { return api_uses_grid(QUERIED(*g)); }
+EXPORT Logical ga_uses_proc_grid_(In g) { return api_uses_grid(QUERIED_IN_ANY_STATE(*g)); }
 EXPORT void ga_get_proc_grid_(In g, Integer *grid) { CLASSIC(api_grid(F, *g, grid)); }
 
 EXPORT void nga_proc_topology_(In g, In rank, Integer *place) {

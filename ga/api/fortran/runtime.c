@@ -1,6 +1,8 @@
 /* Start-up, ranks, groups and synchronization for Fortran: ga-runtime.h describes the calls. */
 #include "ga/api/runtime.h"
 
+#include <stdlib.h>
+
 #include "armci/job/wait.h"
 #include "ga/api/fortran/fortran.h"
 #include "gacommon.h"
@@ -68,7 +70,9 @@ EXPORT Integer ga_pgroup_split_irreg_(In group, In color) {
     RETURN_ANSWER(int, api_group_split_by_colour(*group, *color, &answer));
 }
 
-EXPORT Logical ga_pgroup_destroy_(In group) { return CLASSIC_SUCCEEDS(group_destroy(*group)); }
+EXPORT Logical ga_pgroup_destroy_(In group) {
+    RETURN_ANSWER(int, api_group_destroy(*group, &answer));
+}
 
 EXPORT Integer ga_pgroup_get_world_(void) { return GROUP_WORLD; }
 EXPORT Integer ga_pgroup_get_mirror_(void) { return GROUP_MIRROR; }
@@ -163,10 +167,27 @@ EXPORT void ga_summarize_(In verbose) { CLASSIC(api_summarize(F, *verbose)); }
 EXPORT void ga_set_debug_(In on) { api_debug_flag = *on; }
 EXPORT Logical ga_get_debug_(void) { return api_debug_flag; }
 
+/* A random number in [0, 1). A seed other than 0 starts the series anew. */
+static double uniform(unsigned short state[3], Integer seed) {
+    if (seed) memcpy(state, (unsigned short[3]){1, seed, seed >> 16}, 3 * sizeof *state);
+    return erand48(state);
+}
+
+EXPORT double drand_(In seed) {
+    static unsigned short state[3] = {1, 2, 3};
+    return uniform(state, *seed);
+}
+
+EXPORT double eaf_util_random_(In seed) {
+    static unsigned short state[3] = {1, 2, 3};
+    return uniform(state, *seed);
+}
+
 /* ---- Other names ---- */
 
 ALSO_NAMED(ga_initialize_, nga_initialize_);
 ALSO_NAMED(ga_initialize_ltd_, nga_initialize_ltd_);
+ALSO_NAMED(ga_initialize_comm_, nga_initialize_comm_);
 ALSO_NAMED(ga_initialized_, nga_initialized_);
 ALSO_NAMED(ga_terminate_, nga_terminate_);
 ALSO_NAMED(ga_error_, nga_error_);

@@ -70,11 +70,11 @@ EXPORT void nga_periodic_acc_(In g, In lo, In hi, const void *buf, In ld, const 
                                        __VA_ARGS__}))
 
 EXPORT void nga_get_field_(In g, In lo, In hi, In offset, In bytes, void *buf, In ld) {
-    FIELD(GRT_GET, .nonblocking = false);
+    FIELD(GRT_GET, .handle = NULL);
 }
 
 EXPORT void nga_put_field_(In g, In lo, In hi, In offset, In bytes, const void *buf, In ld) {
-    FIELD(GRT_PUT, .nonblocking = false);
+    FIELD(GRT_PUT, .handle = NULL);
 }
 
 EXPORT Integer nga_read_inc_(In g, In subscript, In increment) {
@@ -118,12 +118,12 @@ EXPORT void ga_nbacc_(PLANE(g), const void *buf, In ld, const void *alpha, Integ
 
 EXPORT void nga_nbget_field_(In g, In lo, In hi, In offset, In bytes, void *buf, In ld,
                              Integer *request) {
-    FIELD(GRT_GET, .nonblocking = true, .handle = request);
+    FIELD(GRT_GET, .handle = request);
 }
 
 EXPORT void nga_nbput_field_(In g, In lo, In hi, In offset, In bytes, const void *buf, In ld,
                              Integer *request) {
-    FIELD(GRT_PUT, .nonblocking = true, .handle = request);
+    FIELD(GRT_PUT, .handle = request);
 }
 
 EXPORT void ga_nbwait_(In request) { CLASSIC(api_wait(request)); }
