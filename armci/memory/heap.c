@@ -2,10 +2,14 @@
 
 #include <stdlib.h>
 
+#include "armci/base/assert.h"
 #include "armci/collectives/collective.h"
 #include "armci/memory/pages.h"
+#include "armci/memory/sizing.h"
 
 static const int64_t largest_block = INT64_MAX / 4;
+
+/* ---- adding slabs ---- */
 
 static void drop_empty_slabs(grt_group *group) {
     for (slab *s = group->slabs, *next; s; s = next) {
@@ -14,31 +18,82 @@ static void drop_empty_slabs(grt_group *group) {
     }
 }
 
-/* Memory under a window can only go back with its slab, so it is cached slab by slab. */
-static bool is_cached_whole(const slab *s) { return s->window != MPI_WIN_NULL && slab_is_empty(s); }
-
-/* The members must decide alike. The world has the bound to itself, which needs no word, and the
- * other groups share it. */
-static int64_t room_for_whole_slabs(grt_group *group) {
-    int64_t taken = 0;
-    if (group == grt_job.world) return grt_job.settings.heap_cache;
-    for (const grt_group *other = grt_newest_group(); other != grt_job.world; other = other->older)
-        for (const slab *s = other->slabs; s && other != group; s = s->next)
-            if (is_cached_whole(s)) taken += s->reach;
-    grt_agree_max(group, 0, &taken, 1);
-    return grt_job.settings.heap_cache - taken;
+static int64_t own_part_limit(const grt_group *group) {
+    int64_t limit = memory_address_limit();
+    return limit < 0 ? SLAB_NO_LIMIT : limit / group->node_size;
 }
 
-static void trim_whole_slabs(grt_group *group) {
-    int64_t room = room_for_whole_slabs(group);
+/* Adds a slab for a block that fits nowhere, and tries smaller ones if that fails. Collective. */
+static int grow(grt_group *group, int64_t bytes, int64_t reserved, slab **made) {
+    static int64_t next_id;
+    drop_empty_slabs(group); /* they are too small */
+
+    enum { ID, SMALLEST, LIMIT, VALUES };
+    int64_t agreed[VALUES] = {next_id, -bytes, -own_part_limit(group)};
+    GRT_TRY(grt_agree_max(group, 0, agreed, VALUES));
+    next_id = agreed[ID] + 1;
+
+    slab_plan plan = sizing_plan(group, -agreed[SMALLEST], reserved, -agreed[LIMIT]);
+    int status;
+    do status = slab_create(group, agreed[ID], plan, bytes, made);
+    while (status == ARMCIX_ERR_MEMORY && sizing_shrink(&plan, reserved));
+    return status;
+}
+
+/* ---- keeping empty slabs ---- */
+
+/* The empty slabs of all groups but the world share one allowance. The members of `group` may be in
+ * different groups, so they must agree on what is taken. */
+static slab_cost taken_by_other_groups(grt_group *group) {
+    int64_t pinned = 0, mapped = 0;
+    for (const grt_group *other = grt_newest_group(); other != grt_job.world; other = other->older)
+        for (const slab *s = other->slabs; s && other != group; s = s->next) {
+            if (!slab_is_empty(s)) continue;
+            pinned += s->plan.pinned ? s->high_water : 0;
+            mapped += s->mapped_bytes;
+        }
+    int64_t taken[] = {pinned, mapped / group->node_size};
+    if (grt_agree_max(group, 0, taken, GRT_COUNT_OF(taken))) grt_die("freeing memory");
+    return (slab_cost){taken[0], taken[1]};
+}
+
+/* A slab has become empty. Unmaps the empty ones that aren't worth keeping. */
+static void trim_slabs(grt_group *group, slab_plan emptied) {
+    slab_cost room = sizing_allowance(emptied.part_limit), taken = {0, 0};
+    if (group != grt_job.world && (emptied.pinned || emptied.part_limit != SLAB_NO_LIMIT))
+        taken = taken_by_other_groups(group);
+    room = (slab_cost){room.pinned - taken.pinned, room.addresses - taken.addresses};
     for (slab *s = group->slabs, *next; s; s = next) {
         next = s->next;
-        if (!is_cached_whole(s)) continue;
-        if (s->exclusive || s->reach > room)
-            slab_destroy(s);
+        if (!slab_is_empty(s)) continue;
+        if (sizing_may_keep(s->plan, s->high_water, room))
+            room = (slab_cost){room.pinned - s->high_water, room.addresses - s->plan.bytes};
         else
-            room -= s->reach;
+            slab_destroy(s);
     }
+}
+
+/* ---- segments ---- */
+
+/* Of all that must be the same on every member. */
+static int64_t heap_digest(const grt_group *group) {
+    uint64_t digest = group->segments;
+    for (const slab *s = group->slabs; s; s = s->next) {
+        digest = grt_digest(grt_digest(digest, s->id), s->plan.bytes);
+        for (int i = 0; i < s->gap_count; i++)
+            digest = grt_digest(grt_digest(digest, s->gaps[i].start), s->gaps[i].end);
+    }
+    return (int64_t)(digest & INT64_MAX);
+}
+
+/* The agreement that ends an allocation. */
+static int agree_on_outcome(grt_group *group, int status) {
+    if (!GRT_ASSERTING) return grt_agree(group, status);
+    int64_t digest = heap_digest(group), range[] = {digest, -digest};
+    GRT_TRY(grt_agree_max(group, status, range, GRT_COUNT_OF(range)));
+    bool heaps_match = range[0] == -range[1];
+    GRT_ASSERT(heaps_match);
+    return 0;
 }
 
 static extent reserved_by(const grt_segment *segment) {
@@ -48,34 +103,35 @@ static extent reserved_by(const grt_segment *segment) {
 int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, bool zeroed,
                        grt_segment **segment) {
     *segment = NULL;
+    GRT_ASSERT(0 <= bytes && bytes <= largest);
     if (largest > largest_block)
         return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory: %s a rank is beyond any address space",
                         grt_describe_size((double)largest).text);
     int64_t reserved = grt_round_up(grt_max(largest, 1), GRT_CACHE_LINE), start = -1;
     slab *s = group->slabs;
     while (s && (start = slab_find_gap(s, reserved)) < 0) s = s->next;
-    if (!s) drop_empty_slabs(group); /* they are outgrown */
 
-    int64_t missing = s ? pages_missing(s, (extent){start, start + bytes}) : bytes;
-    int status = pages_check_supply(group, missing);
-    if (!s) {
-        GRT_TRY(slab_create(group, status, reserved, bytes, &s));
+    int status = 0;
+    if (s) {
+        status = pages_check_supply(group, pages_missing(s, (extent){start, start + bytes}));
+    } else {
+        GRT_TRY(grow(group, bytes, reserved, &s));
         start = s->gaps[0].start;
     }
     grt_segment *made = grt_new(1, sizeof *made);
-    *made = (grt_segment){.base = s->memory + start,
-                          .stride = s->bytes,
-                          .node_rank = group->node_rank,
+    *made = (grt_segment){.parts = s->parts,
+                          .part_of = group->node_rank,
                           .start = start,
                           .bytes = bytes,
                           .reserved = reserved,
                           .direct = slab_network.direct,
+                          .cpu_atomics = slab_network.direct || group->nodes == 1,
                           .group = group,
                           .slab = s};
     group->segments++;
     slab_take(s, reserved_by(made));
     if (!status) status = pages_provide(s, (extent){start, start + bytes}, zeroed);
-    status = grt_agree(group, status);
+    status = agree_on_outcome(group, status);
     if (status)
         grt_free(made);
     else
@@ -98,7 +154,7 @@ void grt_free(grt_segment *segment) {
     segment->group->segments--;
     slab_give_back(segment->slab, reserved_by(segment));
     pages_trim(segment->slab);
-    if (is_cached_whole(segment->slab)) trim_whole_slabs(segment->group);
+    if (slab_is_empty(segment->slab)) trim_slabs(segment->group, segment->slab->plan);
     free(segment);
 }
 

@@ -6,14 +6,16 @@
 #include "armci/job/group.h"
 #include "armci/platform/memory_limits.h"
 
+/* A place is not a pointer. That a member is on this node (grt_on_node), that a load reaches its
+ * block (grt_is_mapped), and which atomics guard that block (cpu_atomics) are separate facts. */
 typedef struct {
-    char *base;           /* the block of node rank 0 */
-    int64_t stride;       /* from one node rank's block to the next */
-    const int *node_rank; /* the group's */
-    int64_t start;        /* from the start of a member's part of the slab to its block */
-    int64_t bytes;        /* in this rank's block */
-    int64_t reserved;     /* the same on all members; no less than the largest block */
-    bool direct;          /* a transfer to this node is nothing but loads and stores */
+    char *const *parts; /* of the slab: those that are mapped into this process */
+    const int *part_of; /* by rank in the group: an index into `parts`, or -1 */
+    int64_t start;      /* from the start of a member's part to its block */
+    bool direct;        /* a transfer to a mapped block is nothing but loads and stores */
+    bool cpu_atomics;   /* the processor's atomics and locks guard it, and not the network's */
+    int64_t bytes;      /* in this rank's block */
+    int64_t reserved;   /* the same on all members; no less than the largest block */
     grt_group *group;
     struct slab *slab;
 } grt_segment;
@@ -41,22 +43,26 @@ GRT_API void grt_free(grt_segment *segment);
 /* Ends a segment whose addresses stay valid for the life of the process. Every member calls it. */
 GRT_API void grt_abandon(grt_segment *segment);
 
-/* The member shares this rank's node. That alone doesn't say that a load reaches its block. */
+/* The member shares this rank's node. */
 GRT_INLINE bool grt_on_node(const grt_segment *segment, int rank) {
-    return segment->node_rank[rank] >= 0;
+    return segment->group->node_rank[rank] >= 0;
 }
 
-/* From rank 0's block to that of `rank`, in a direct segment of a group on one node. */
+/* This process's loads and stores reach the member's block. */
+GRT_INLINE bool grt_is_mapped(const grt_segment *segment, int rank) {
+    return segment->part_of[rank] >= 0;
+}
+
+/* From rank 0's block to that of `rank`, where all blocks are mapped. */
 GRT_INLINE int64_t grt_block_distance(const grt_segment *segment, int rank) {
-    return rank * segment->stride;
+    return segment->parts[rank] - segment->parts[0];
 }
 
-/* The address of a place on this node, or NULL. Loads and stores through it are ordered with other
- * ranks' transfers by a sync. */
+/* The address of a place in a mapped block, or NULL. Loads and stores through it are ordered with
+ * other ranks' transfers by a sync. */
 GRT_INLINE char *grt_address(grt_place place) {
-    int node_rank = place.segment->node_rank[place.rank];
-    return node_rank < 0 ? NULL
-                         : place.segment->base + node_rank * place.segment->stride + place.offset;
+    int part = place.segment->part_of[place.rank];
+    return part < 0 ? NULL : place.segment->parts[part] + (place.segment->start + place.offset);
 }
 
 /* This rank's block. */

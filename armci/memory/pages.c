@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "armci/base/assert.h"
 #include "armci/collectives/collective.h"
 #include "armci/memory/heap.h"
 #include "armci/platform/mapping.h"
@@ -11,7 +12,7 @@ enum { ABSENT, USED, CACHED };
 
 enum {
     UNCHECKED_BYTES = 1 << 20, /* may be taken between two looks at what the system has left */
-    STRETCH = 1024             /* granules secured at once */
+    STRETCH = 1024             /* granules committed at once */
 };
 
 static int64_t cached_bytes;
@@ -30,10 +31,11 @@ static void set_state(slab *s, extent granules, int state) {
     }
     s->cached += more * SLAB_GRANULE;
     cached_bytes += more * SLAB_GRANULE;
+    GRT_ASSERT(0 <= s->cached && s->cached <= cached_bytes);
 }
 
 int pages_track(slab *s) {
-    s->granules = grt_new(s->bytes / SLAB_GRANULE, 1);
+    s->granules = grt_new(s->own_bytes / SLAB_GRANULE, 1);
     return pages_provide(s, (extent){0, SLAB_HEADER_BYTES}, true);
 }
 
@@ -71,6 +73,7 @@ int pages_check_supply(grt_group *group, int64_t missing) {
 }
 
 int pages_provide(slab *s, extent block, bool zeroed) {
+    GRT_ASSERT(block.end <= s->own_bytes);
     extent granules = touched_by(block);
     for (extent run = {granules.start, granules.start}; run.start < granules.end;
          run.start = run.end) {
@@ -94,7 +97,7 @@ int pages_provide(slab *s, extent block, bool zeroed) {
 }
 
 void pages_cache(slab *s, extent block, extent gap) {
-    if (s->window != MPI_WIN_NULL) return; /* a network may have pinned them */
+    if (s->plan.pinned || s->plan.exclusive) return; /* their pages go back with the slab */
     extent granules = touched_by(block);
     granules.start = grt_max(granules.start, grt_divide_up(gap.start, SLAB_GRANULE));
     granules.end = grt_min(granules.end, gap.end / SLAB_GRANULE);
@@ -102,9 +105,11 @@ void pages_cache(slab *s, extent block, extent gap) {
         if (s->granules[g] == USED) set_state(s, (extent){g, g + 1}, CACHED);
 }
 
+void pages_release(slab *s) { mapping_decommit(s->own, s->own_bytes); }
+
 /* From the top, since blocks are taken from the bottom. */
 static void trim(slab *s) {
-    int64_t g = touched_by((extent){0, s->reach}).end;
+    int64_t g = touched_by((extent){0, s->high_water}).end;
     while (s->cached && cached_bytes > grt_job.settings.heap_cache) {
         int64_t excess = grt_divide_up(cached_bytes - grt_job.settings.heap_cache, SLAB_GRANULE);
         while (g > 0 && s->granules[g - 1] != CACHED) g--;

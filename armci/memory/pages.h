@@ -22,6 +22,10 @@ int pages_provide(slab *s, extent block, bool zeroed);
 /* `block` has been freed, and is now part of `gap`. */
 void pages_cache(slab *s, extent block, extent gap);
 
+/* Gives this rank's pages of a slab that is ending to the system. Otherwise they would stay until
+ * the last process had unmapped it, and that one would free those of the whole node. */
+void pages_release(slab *s);
+
 /* Gives cached granules of any group to the system, until the cache is within its bound.
  * The slab that was freed into last goes last, since it is the likeliest to be used again. */
 void pages_trim(slab *latest);

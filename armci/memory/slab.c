@@ -3,75 +3,77 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "armci/base/assert.h"
 #include "armci/collectives/collective.h"
 #include "armci/job/shared_memory.h"
 #include "armci/memory/pages.h"
 
-enum { SMALLEST_SLAB = 4 << 20, GROWTH_SHARE = 4, EXCLUSIVE_SHARE = 64 };
-
 slab_exposure slab_network = {.direct = true};
-
-static int64_t next_id;
-
-static int64_t total_size(const grt_group *group, bool exclusive) {
-    int64_t total = 0;
-    for (const slab *s = group->slabs; s; s = s->next)
-        if (s->exclusive == exclusive) total += s->bytes;
-    return total;
-}
-
-/* Each slab adds a share of what there is, which keeps their number small: every window costs MPI
- * a communicator. */
-static int64_t usual_size(const grt_group *group) {
-    int64_t share = total_size(group, false) / GROWTH_SHARE;
-    return grt_round_up(grt_max(SMALLEST_SLAB, share), SLAB_GRANULE);
-}
-
-/* A network may pin all that a window covers, which for uneven blocks would be far too much, and
- * none of it can go back before the rest. The bar rises, to keep such slabs few as well. */
-static bool deserves_own_slab(const grt_group *group, int64_t bytes) {
-    return group->nodes > 1 && slab_network.pins && bytes > usual_size(group) &&
-           bytes > grt_job.settings.heap_cache && bytes > total_size(group, true) / EXCLUSIVE_SHARE;
-}
-
-static int64_t size_for(int64_t block) {
-    return grt_round_up(block + SLAB_HEADER_BYTES, SLAB_GRANULE);
-}
 
 static void release(slab *s) {
     if (s->granules) pages_forget(s);
-    if (!s->stays_mapped) shared_memory_unmap(s->memory, s->bytes * s->group->node_size);
+    if (!s->stays_mapped) shared_memory_unmap(s->mapping, s->mapped_bytes);
+    free(s->parts);
     free(s->gaps);
     free(s);
 }
 
+/* Parts of different sizes are followed by a list of those sizes, by node rank. */
+static int64_t size_list_bytes(const slab *s) {
+    return grt_round_up(s->group->node_size * (int64_t)sizeof(int64_t), SLAB_GRANULE);
+}
+
+static int64_t *size_list(const slab *s) {
+    return (int64_t *)(s->mapping + s->mapped_bytes - size_list_bytes(s));
+}
+
 static int map(slab *s) {
-    int64_t node_bytes;
-    if (__builtin_mul_overflow(s->bytes, s->group->node_size, &node_bytes))
+    grt_group *group = s->group;
+    s->mapped_bytes = s->plan.exclusive
+                          ? collective_node_sum(group, s->own_bytes) + size_list_bytes(s)
+                          : s->plan.bytes * group->node_size;
+    GRT_TRY(shared_memory_map(group, s->mapped_bytes, &s->mapping));
+    if (s->plan.exclusive) size_list(s)[group->node_rank[group->rank]] = s->own_bytes;
+    return 0;
+}
+
+static void locate_parts(slab *s) {
+    char *part = s->mapping;
+    s->parts = grt_new(s->group->node_size, sizeof *s->parts);
+    for (int i = 0; i < s->group->node_size; i++) {
+        s->parts[i] = part;
+        part += s->plan.exclusive ? size_list(s)[i] : s->plan.bytes;
+    }
+    s->own = s->parts[s->group->node_rank[s->group->rank]];
+}
+
+/* The members on a node do this together. */
+static int open_on_node(slab *s, int64_t block_bytes) {
+    if (s->plan.bytes > INT64_MAX / 2 / s->group->node_size)
         return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory: %s a rank is beyond any address space",
-                        grt_describe_size((double)s->bytes).text);
-    GRT_TRY(shared_memory_map(s->group, node_bytes, &s->memory));
-    s->own = s->memory + s->group->node_rank[s->group->rank] * s->bytes;
+                        grt_describe_size((double)s->plan.bytes).text);
+    int status = map(s);
+    /* This waits for the others, and so completes the list of sizes. */
+    GRT_TRY(pages_check_supply(s->group, s->plan.pinned ? s->own_bytes : block_bytes));
+    GRT_TRY(status);
+    locate_parts(s);
     return pages_track(s);
 }
 
-int slab_create(grt_group *group, int status, int64_t reserved, int64_t own, slab **made) {
-    GRT_TRY(grt_agree_max(group, status, &next_id, 1));
-    int64_t needed = size_for(reserved);
+int slab_create(grt_group *group, int64_t id, slab_plan plan, int64_t block_bytes, slab **made) {
     slab *s = grt_new(1, sizeof *s);
-    *s = (slab){.id = next_id++,
-                .bytes = grt_max(usual_size(group), needed),
+    *s = (slab){.id = id,
+                .own_bytes = plan.exclusive ? slab_part_for(block_bytes) : plan.bytes,
                 .window = MPI_WIN_NULL,
                 .group = group,
+                .plan = plan,
                 .gaps = grt_new(1, sizeof(extent)),
                 .gap_count = 1,
-                .gap_room = 1,
-                .exclusive = deserves_own_slab(group, needed)};
-    s->gaps[0] = (extent){SLAB_HEADER_BYTES, s->bytes};
+                .gap_room = 1};
+    s->gaps[0] = (extent){SLAB_HEADER_BYTES, plan.bytes};
 
-    status = grt_agree(group, map(s));
-    if (!status && group->nodes > 1)
-        status = slab_network.expose(s, s->exclusive ? size_for(own) : s->bytes);
+    int status = grt_agree(group, open_on_node(s, block_bytes));
+    if (!status && group->nodes > 1) status = slab_network.expose(s, s->own_bytes);
     if (status) {
         release(s);
         return status;
@@ -87,15 +89,17 @@ void slab_destroy(slab *s) {
     while (*link != s) link = &(*link)->next;
     *link = s->next;
     if (s->group->nodes > 1) slab_network.withdraw(s);
+    if (s->plan.exclusive && slab_is_empty(s)) pages_release(s);
     release(s);
 }
 
 bool slab_is_empty(const slab *s) {
-    return s->gap_count == 1 && s->gaps[0].start == SLAB_HEADER_BYTES && s->gaps[0].end == s->bytes;
+    return s->gap_count == 1 && s->gaps[0].start == SLAB_HEADER_BYTES &&
+           s->gaps[0].end == s->plan.bytes;
 }
 
 int64_t slab_find_gap(const slab *s, int64_t reserved) {
-    for (int i = 0; i < s->gap_count && !s->exclusive; i++)
+    for (int i = 0; i < s->gap_count && !s->plan.exclusive; i++)
         if (s->gaps[i].end - s->gaps[i].start >= reserved) return s->gaps[i].start;
     return -1;
 }
@@ -129,13 +133,17 @@ static void insert_gap(slab *s, int at, extent gap) {
 
 void slab_take(slab *s, extent block) {
     int at = gap_from(s, block.start);
+    GRT_ASSERT(at < s->gap_count && s->gaps[at].start == block.start &&
+               block.end <= s->gaps[at].end);
     s->gaps[at].start = block.end;
     if (block.end == s->gaps[at].end) remove_gap(s, at);
-    s->reach = grt_max(s->reach, block.end);
+    s->high_water = grt_max(s->high_water, block.end);
 }
 
 void slab_give_back(slab *s, extent block) {
     int at = gap_from(s, block.start);
+    GRT_ASSERT(at == 0 || s->gaps[at - 1].end <= block.start);
+    GRT_ASSERT(at == s->gap_count || block.end <= s->gaps[at].start);
     extent gap = block;
     if (at < s->gap_count && s->gaps[at].start == block.end) {
         gap.end = s->gaps[at].end;

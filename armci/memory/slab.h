@@ -1,6 +1,6 @@
-/* A slab is a stretch of memory with an equal part for each member of a group. The parts of one
- * node lie side by side in shared memory. A part starts with the locks of its accumulates, and
- * costs memory only where it has been secured. */
+/* A slab is a stretch of memory with a part for each member of a group. The parts of one node lie
+ * side by side in shared memory. A part starts with the locks of its accumulates, and costs memory
+ * only where its pages have been committed. */
 #ifndef ARMCI_MEMORY_SLAB_H
 #define ARMCI_MEMORY_SLAB_H
 
@@ -12,7 +12,7 @@
 enum {
     SLAB_HEADER_BYTES = 36 << 10, /* zeroed, at the start of a part, for the local transport */
     SLAB_LOCKS = 64,
-    SLAB_GRANULE = 64 << 10 /* the unit of securing memory: whole pages on every system */
+    SLAB_GRANULE = 64 << 10 /* the unit of committing memory: whole pages on every system */
 };
 
 typedef struct {
@@ -25,20 +25,32 @@ typedef struct {
     int64_t start, end;
 } extent;
 
+/* What kind of slab to make. The same on all members. */
+typedef struct {
+    int64_t bytes;      /* in the largest part */
+    int64_t part_limit; /* parts of this size would use up some member's addresses (ulimit -v) */
+    bool exclusive;     /* it holds one segment, and each part is just as large as its own block */
+    bool pinned;        /* a network may pin all of it, so no page can go back before the rest */
+} slab_plan;
+
+#define SLAB_NO_LIMIT INT64_MAX /* as part_limit */
+
 typedef struct slab {
-    int64_t id;     /* the same on all members, and unique on each */
-    int64_t bytes;  /* in a part */
-    char *memory;   /* the part of node rank 0 */
-    char *own;      /* this rank's part */
+    int64_t id;        /* the same on all members, and unique on each */
+    char **parts;      /* by node rank */
+    char *own;         /* this rank's part */
+    int64_t own_bytes; /* in it */
+    char *mapping;     /* of all parts on this node */
+    int64_t mapped_bytes;
     MPI_Win window; /* over all parts, or MPI_WIN_NULL; the transport's */
     grt_group *group;
     struct slab *next;
 
-    /* The same on all members, so that they decide alike without a word. */
+    /* The same on all members, so that they decide alike without a message. */
+    slab_plan plan;
     extent *gaps; /* the free space, in order */
     int gap_count, gap_room;
-    int64_t reach;  /* the end of the highest block that there has been */
-    bool exclusive; /* to one segment: the window covers only each member's own block */
+    int64_t high_water; /* the end of the highest block that there has been */
 
     bool stays_mapped;       /* after its end, for addresses that the program still holds */
     int64_t cached;          /* bytes of freed granules that this rank keeps */
@@ -56,9 +68,14 @@ typedef struct {
 } slab_exposure;
 extern slab_exposure slab_network;
 
-/* Makes a slab with room for `reserved` bytes at least; an exclusive one exposes `own` of them.
- * Collective; fails on all members, and does so if `status` is a failure on any. */
-int slab_create(grt_group *group, int status, int64_t reserved, int64_t own, slab **made);
+/* The size of a part that has room for just one block. */
+GRT_INLINE int64_t slab_part_for(int64_t block_bytes) {
+    return grt_round_up(block_bytes + SLAB_HEADER_BYTES, SLAB_GRANULE);
+}
+
+/* Adds a slab to the group's heap, if the nodes have the memory for a first block of `block_bytes`.
+ * Collective, and follows a barrier. Fails on all members or on none. */
+int slab_create(grt_group *group, int64_t id, slab_plan plan, int64_t block_bytes, slab **made);
 
 /* Collective if it has a window. */
 void slab_destroy(slab *s);

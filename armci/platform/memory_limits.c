@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 /* The number after `key` at the start of a line, or `missing`. */
 static int64_t read_figure(const char *folder, const char *name, const char *key, int64_t missing) {
@@ -37,7 +38,7 @@ static const hierarchy hierarchies[] = {
      {"total_active_file ", "total_inactive_file "}},
 };
 
-/* The least room in a control group and those above it. Cached files give way. */
+/* The least room in a control group and those above it. Cached files count as free. */
 static int64_t room_in(const hierarchy *h, const char *group_path) {
     const int64_t unlimited = INT64_MAX / 2;
     char folder[PATH_MAX];
@@ -67,4 +68,10 @@ int64_t grt_memory_available(void) {
         }
     if (groups) fclose(groups);
     return grt_max(0, room - room / RESERVE_SHARE - RESERVE);
+}
+
+int64_t memory_address_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur >= INT64_MAX) return -1;
+    return (int64_t)limit.rlim_cur;
 }

@@ -1,5 +1,5 @@
 /* How much memory is left. Linux grants any mapping and kills the job when it is touched, so a
- * clear error takes a look beforehand: at the machine, and at the control groups with which batch
+ * clear error needs a check beforehand: of the machine, and of the control groups with which batch
  * systems and containers confine a job. */
 #ifndef ARMCI_PLATFORM_MEMORY_LIMITS_H
 #define ARMCI_PLATFORM_MEMORY_LIMITS_H
@@ -8,5 +8,8 @@
 
 /* Bytes that this node could still give out. Reads files: not for a hot path. */
 GRT_API int64_t grt_memory_available(void);
+
+/* The most addresses that this process may map (ulimit -v), or -1 for no limit. */
+int64_t memory_address_limit(void);
 
 #endif

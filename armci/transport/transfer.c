@@ -72,11 +72,11 @@ typedef struct {
 /* The one choice of a route. Also finishes the earlier writes that went another way, where the
  * operation has to follow them. */
 static way choose(grt_place remote, operation op) {
-    bool near = grt_on_node(remote.segment, remote.rank);
+    bool near = grt_is_mapped(remote.segment, remote.rank);
     if (!near || !remote.segment->direct) grt_insist_not_forked("reach another node");
     if (route_in_use == GRT_ROUTE_RMA) {
         /* MPI's atomics and the processor's don't exclude each other, so a slab uses one kind. */
-        if (!near || (op.atomic && remote.segment->group->nodes > 1)) return BY_RMA;
+        if (!near || (op.atomic && !remote.segment->cpu_atomics)) return BY_RMA;
         rma_before_direct(remote, op.span, op.flags);
     }
     if (near) {

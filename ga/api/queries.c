@@ -146,7 +146,7 @@ static int find_for_access(int64_t g, void **address, array **a) {
 }
 
 static int prepare_access(const array *a, int rank, const char *what) {
-    if (!array_on_node(a, rank))
+    if (!grt_is_mapped(a->segment, rank))
         return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,
                           "%s belongs to rank %d, on another node; use NGA_Get", what, rank);
     array_settle_block(a, rank);
