@@ -108,15 +108,15 @@ TEST(own_disks_name_what_is_out_of_reach) {
     DRA_Close(d);
     CHECK_FAILS(GAX_Load("disk0/scratch", &g), GAX_ERR_FILE, "one part of a disk array");
 
-    file_copy("disk1/scratch.part1", "older");
+    file_copy("disk1/scratch.part1", "older.part");
     DRA_Close(dra_create_like(&m, own_path, NULL));
-    file_copy("older", "disk1/scratch.part1");
+    file_copy("older.part", "disk1/scratch.part1");
     CAPTURE(stderr, CHECK_EQ(DRA_Open(own_path, DRA_R, &d), -1));
     if (test_rank == 0) CHECK_CONTAINS(test_captured(), "none of this job's nodes has part 1");
 
     g = array_random(&m);
-    CHECK_OK(GAX_Save(g, "shared.npy"));
-    file_copy("shared.npy", "disk0/first.npy");
+    CHECK_OK(GAX_Save(g, "seen-by-all.npy"));
+    file_copy("seen-by-all.npy", "disk0/first.npy");
     CHECK_FAILS(GAX_Load_into("disk0/first.npy", g), GAX_ERR_FILE, "must share its folder");
     CHECK_EQ(ARMCIX_Error_errno(), ENOENT);
     cluster_use_disk(-1);
