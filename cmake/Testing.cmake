@@ -4,6 +4,8 @@ set(GARRAY_LAUNCH ${PROJECT_BINARY_DIR}/launch)
 set(GARRAY_ALL_LAUNCHES 1 2 3 4 3-rma 2x2-rma 2x2-agent)
 if(GARRAY_MPI_FAMILY STREQUAL "mpich")
   list(APPEND GARRAY_ALL_LAUNCHES 2x2-mixed 2x2-rma-threads)
+else()
+  list(APPEND GARRAY_ALL_LAUNCHES 3-unaided)
 endif()
 
 if(GA_BUILD_TESTS)

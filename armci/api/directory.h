@@ -91,7 +91,7 @@ GRT_INLINE int64_t directory_find(const void *address, int proc, grt_place *plac
                              (int64_t)offset};
         if (GRT_LIKELY(DIRECTORY_READ(listing->version) == (version & ~1U)))
             return offset < bytes ? (int64_t)(bytes - offset) : 0;
-        grt_relax();
+        grt_cpu_relax();
     }
 }
 

@@ -6,7 +6,6 @@
 #include "armci/api/teams.h"
 #include "armci/async/calls.h"
 #include "armci/sync/sync.h"
-#include "armci/transport/route.h"
 
 static int nesting;      /* ARMCI_Init calls that await their ARMCI_Finalize */
 static bool started_mpi; /* by armci_msg_init */
@@ -22,9 +21,6 @@ static void close_face(void) {
 
 /* A program that started only GA may use ARMCI too, so this can't be left to ARMCI_Init. */
 GRT_PHASE(GRT_PHASE_API, .stop = close_face)
-
-GRT_PHASE(GRT_PHASE_TRANSPORT, .start = transport_start, .stop = transport_stop,
-          .end_threads = transport_end_threads)
 
 static void stop(void) {
     grt_name_call("ARMCI_Finalize"); /* also when MPI_Finalize calls this */

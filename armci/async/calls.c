@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "armci/async/future.h"
-#include "armci/async/mail.h"
 #include "armci/collectives/collective.h"
+#include "armci/platform/tags.h"
 
 enum {
     MOST_FUNCTIONS = 4096,
@@ -18,7 +18,7 @@ enum {
 
 typedef enum { RECORD_CALL, RECORD_QUESTION, RECORD_REPLY } record_kind;
 
-/* Its bytes follow, padded to 8. A question or a reply has a return_slip before them. */
+/* Its bytes follow, padded to 8. A question or a reply has a reply_address before them. */
 typedef struct {
     int32_t function;
     uint16_t bytes, kind;
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     int32_t question; /* its number at the caller */
     int32_t size;     /* of the room for the reply; on the way back, of the reply */
-} return_slip;
+} reply_address;
 
 typedef struct {
     ARMCIX_Handler *handler;
@@ -51,7 +51,7 @@ static int64_t balance, owed_bytes;
 /* The call whose handler is running. */
 typedef struct {
     int caller, function;
-    const return_slip *slip; /* NULL if no reply is wanted */
+    const reply_address *address; /* NULL if no reply is wanted */
     bool replied;
 } running_call;
 
@@ -63,19 +63,19 @@ int64_t calls_balance(void) { return balance; }
 /* ---- records ---- */
 
 GRT_INLINE int length_of(record r) {
-    return (int)sizeof r + (r.kind == RECORD_CALL ? 0 : (int)sizeof(return_slip)) +
+    return (int)sizeof r + (r.kind == RECORD_CALL ? 0 : (int)sizeof(reply_address)) +
            ((r.bytes + 7) & -8);
 }
 
 /* False if there is no credit. */
-GRT_INLINE bool send(int rank, record r, return_slip slip, const void *data, bool on_credit) {
-    char *at = mail_append(rank, length_of(r), on_credit);
+GRT_INLINE bool send(int rank, record r, reply_address address, const void *data, bool on_credit) {
+    char *at = channel_append_to(&calls_channel, rank, length_of(r), !on_credit);
     if (!at) return false;
     *(record *)at = r;
     at += sizeof r;
     if (r.kind != RECORD_CALL) {
-        *(return_slip *)at = slip;
-        at += sizeof slip;
+        *(reply_address *)at = address;
+        at += sizeof address;
     }
     if (r.bytes == 8)
         memcpy(at, data, 8);
@@ -106,7 +106,7 @@ static bool ask(int rank, record r, const void *arguments, const ARMCIX_Answer *
     }
     int room = (int)grt_min(answer->room, ARMCIX_MAX_BYTES);
     r.kind = RECORD_QUESTION;
-    if (!send(rank, r, (return_slip){vacant_question, room}, arguments, on_credit)) return false;
+    if (!send(rank, r, (reply_address){vacant_question, room}, arguments, on_credit)) return false;
     question *q = &questions[vacant_question];
     vacant_question = q->next_vacant;
     *q = (question){future_hold(answer->done, "the reply to a remote call", rank), answer->data,
@@ -116,20 +116,20 @@ static bool ask(int rank, record r, const void *arguments, const ARMCIX_Answer *
 }
 
 static void take_reply(int sender, const record *r) {
-    const return_slip *slip = (const return_slip *)(r + 1);
+    const reply_address *address = (const reply_address *)(r + 1);
     async_lock();
-    question *q = &questions[slip->question];
+    question *q = &questions[address->question];
     int status = 0;
-    if (slip->size > q->room)
+    if (address->size > q->room)
         status = GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                           "\"%s\" on rank %d replied with %d bytes, but there is room for %d",
-                          functions[r->function - 1].name, sender, slip->size, q->room);
-    if (r->bytes) memcpy(q->data, slip + 1, r->bytes);
-    if (q->bytes) *q->bytes = slip->size;
+                          functions[r->function - 1].name, sender, address->size, q->room);
+    if (r->bytes) memcpy(q->data, address + 1, r->bytes);
+    if (q->bytes) *q->bytes = address->size;
     future_release(q->done, status);
     owed_bytes -= q->room + REPLY_WEIGHT;
     q->next_vacant = vacant_question;
-    vacant_question = slip->question;
+    vacant_question = address->question;
     async_unlock();
 }
 
@@ -144,17 +144,18 @@ GRT_INLINE bool try_call(int rank, record r, const void *arguments, const ARMCIX
     bool on_credit = !wait_in_handler;
     async_lock();
     bool sent = answer ? ask(rank, r, arguments, answer, on_credit)
-                       : send(rank, r, (return_slip){0}, arguments, on_credit);
+                       : send(rank, r, (reply_address){0}, arguments, on_credit);
     async_unlock();
     return sent;
 }
 
 static GRT_COLD int call_on_credit(int rank, record r, const void *arguments,
                                    const ARMCIX_Answer *answer, double timeout) {
-    patience p;
-    GRT_TRY(patience_begin(&p, "ARMCIX_Call", "the target of remote calls to take more", timeout));
-    p.waiter.whom = rank;
-    do GRT_TRY(patience_turn(&p));
+    timed_wait timed;
+    GRT_TRY(timed_wait_begin(&timed, "ARMCIX_Call", "the target of remote calls to take more",
+                             timeout));
+    timed.waiter.whom = rank;
+    do GRT_TRY(timed_wait_turn(&timed));
     while (!try_call(rank, r, arguments, answer));
     return 0;
 }
@@ -167,7 +168,7 @@ int ARMCIX_Call(int function, const void *arguments, int64_t bytes, int rank,
                         "function %d isn't registered: pass what ARMCIX_Register gave", function);
     GRT_TRY(check_size(arguments, bytes, "the arguments"));
     if (answer) GRT_TRY(check_answer(answer));
-    if (GRT_UNLIKELY(!(timeout >= 0))) return patience_refuse(timeout);
+    if (GRT_UNLIKELY(!(timeout >= 0))) return timed_wait_refuse(timeout);
     if (GRT_UNLIKELY(finish_under_way && !wait_in_handler))
         return GRT_FAIL(ARMCIX_ERR_STATE, "an ARMCIX_Finish has begun; call it until it succeeds");
     record r = {function, (uint16_t)bytes, RECORD_CALL};
@@ -179,9 +180,9 @@ int ARMCIX_Call(int function, const void *arguments, int64_t bytes, int rank,
 
 /* A reply that is too large goes without its bytes, and fails at the caller. */
 static void reply(const running_call *call, const void *data, int bytes) {
-    record r = {call->function, bytes <= call->slip->size ? bytes : 0, RECORD_REPLY};
+    record r = {call->function, bytes <= call->address->size ? bytes : 0, RECORD_REPLY};
     async_lock();
-    send(call->caller, r, (return_slip){call->slip->question, bytes}, data, false);
+    send(call->caller, r, (reply_address){call->address->question, bytes}, data, false);
     async_unlock();
 }
 
@@ -192,37 +193,42 @@ int ARMCIX_Reply(const void *data, int64_t bytes) {
     int status = check_size(data, bytes, "the reply");
     if (status && bytes <= ARMCIX_MAX_BYTES) return status;
     running->replied = true;
-    if (!running->slip) return status;
+    if (!running->address) return status;
     reply(running, data, (int)grt_min(bytes, INT32_MAX));
-    if (status || bytes <= running->slip->size) return status;
+    if (status || bytes <= running->address->size) return status;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the reply has %lld bytes, but rank %d has room for %d",
-                    (long long)bytes, running->caller, running->slip->size);
+                    (long long)bytes, running->caller, running->address->size);
 }
 
-static void run_letter(letter l) {
+static void run_batch(const channel_delivery *batch) {
     running_call call;
     int64_t count = 0;
     running = &call;
     async_enter_handlers();
-    for (const char *at = l.text; at < l.text + l.bytes; count++) {
+    for (const char *at = batch->records; at < batch->records + batch->bytes; count++) {
         const record *r = (const record *)at;
         at += length_of(*r);
         if (r->kind == RECORD_REPLY) {
-            take_reply(l.sender, r);
+            take_reply(batch->origin, r);
             continue;
         }
-        const return_slip *slip = r->kind == RECORD_QUESTION ? (const void *)(r + 1) : NULL;
-        call = (running_call){l.sender, r->function, slip, false};
+        const reply_address *address = r->kind == RECORD_QUESTION ? (const void *)(r + 1) : NULL;
+        call = (running_call){batch->origin, r->function, address, false};
         const function_entry *f = &functions[r->function - 1];
-        f->handler(f->context, l.sender, slip ? (const void *)(slip + 1) : r + 1, r->bytes);
-        if (slip && !call.replied) reply(&call, NULL, 0);
+        f->handler(f->context, batch->origin, address ? (const void *)(address + 1) : r + 1,
+                   r->bytes);
+        if (address && !call.replied) reply(&call, NULL, 0);
     }
     async_leave_handlers();
     running = NULL;
     balance -= count;
 }
 
-bool calls_run(void) { return calls_are_open() && mail_receive(run_letter); }
+channel calls_channel = {.first_tag = TAGS_OF_CALLS,
+                         .batch_bytes = ARMCIX_MAX_BYTES + sizeof(record) + sizeof(reply_address),
+                         .serve = run_batch};
+
+bool calls_run(void) { return calls_are_open() && channel_serve(&calls_channel); }
 
 /* ---- registration ---- */
 
@@ -261,8 +267,9 @@ static int register_function(const char *name, ARMCIX_Handler *handler, void *co
     grt_admit_handlers(false);
     GRT_TRY(status);
     GRT_TRY(agree_on_name(name));
-    if (!calls_are_open()) GRT_TRY(mail_open());
+    if (!calls_are_open()) GRT_TRY(channel_add_rings(&calls_channel));
     async_lock();
+    if (!calls_are_open()) channel_open(&calls_channel);
     functions[function_count] =
         (function_entry){handler, context, grt_clone(name, strlen(name) + 1, 1)};
     *function = ++function_count;
@@ -278,7 +285,7 @@ int ARMCIX_Register(const char *name, ARMCIX_Handler *handler, void *context, in
 
 void calls_close(void) {
     if (!calls_are_open()) return;
-    mail_close();
+    channel_close(&calls_channel);
     for (int i = 0; i < function_count; i++) free(functions[i].name);
     free(questions);
     questions = NULL;

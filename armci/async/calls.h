@@ -3,6 +3,9 @@
 #define ARMCI_ASYNC_CALLS_H
 
 #include "armci/async/progress.h"
+#include "armci/channel/channel.h"
+
+extern channel calls_channel;
 
 /* Whether a function has been registered, which all ranks do together. Needs no lock. */
 bool calls_are_open(void);

@@ -49,7 +49,7 @@ void grt_events_reach(const grt_events *events, int world_rank) {
 void grt_events_add_fetch(const grt_events *events, grt_request request, void unpack(void *context),
                           void *context) {
     async_lock();
-    ARMCIX_Future unpacked = future_of_landing(request, unpack, context);
+    ARMCIX_Future unpacked = future_of_fetch(request, unpack, context);
     async_unlock();
     if (events->wanted.buffer_free) ARMCIX_All(1, &unpacked, events->wanted.buffer_free);
     if (events->wanted.done) ARMCIX_All(1, &unpacked, events->wanted.done);

@@ -33,7 +33,6 @@ GRT_INLINE void grt_events_end(const grt_events *events) {
  * that runs even where handlers can't, and so must make no call of the library. */
 GRT_API void grt_events_add_fetch(const grt_events *events, grt_request request,
                                   void unpack(void *context), void *context);
-#define grt_events_land grt_events_add_fetch
 
 /* Gives futures for operations that were started by other calls. */
 GRT_API int grt_events_adopt(grt_request request, const ARMCIX_Events *given);

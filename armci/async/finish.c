@@ -1,9 +1,10 @@
-/* Finish sums, in waves, what each rank has sent less what it has run. Ranks go on running handlers
- * during a wave, so a sum of 0 is only a hint. In the next wave the idle ranks count: they run
- * none. If all do, that wave sees the whole job at a single moment, and a sum of 0 ends it.
+/* Finish sums, in rounds, what each rank has sent less what it has run. Ranks go on running
+ * handlers during a round, so a sum of 0 is only a hint. In the next round the idle ranks count:
+ * they run none. If all do, that round sees the whole job at a single moment, and a sum of 0 ends
+ * it.
  *
  * Nobody may hold handlers back for long, since others can depend on them. So a busy rank joins a
- * wave at once, and after a time-out every turn of progress moves the waves on. */
+ * round at once, and after a time-out every turn of progress moves the rounds on. */
 #include "armci/async/calls.h"
 #include "armci/transport/transfer.h"
 
@@ -11,9 +12,9 @@ enum { BALANCE, NOT_COUNTING, SUMS };
 
 atomic_bool finish_under_way;
 static atomic_bool ended;
-static atomic_flag advancing = ATOMIC_FLAG_INIT; /* guards the wave, its sums and the fence */
+static atomic_flag advancing = ATOMIC_FLAG_INIT; /* guards the round, its sums and the fence */
 static bool counting;
-static MPI_Request wave = MPI_REQUEST_NULL;
+static MPI_Request reduction = MPI_REQUEST_NULL;
 static int64_t sums[SUMS];
 
 /* After a hint, a rank is idle if its writes arrive and no handler or callback runs meanwhile. */
@@ -26,7 +27,7 @@ static struct {
 bool finish_holds_calls(void) { return counting; }
 bool finish_holds_callbacks(void) { return counting && !ended; }
 
-static void start_wave(bool idle) {
+static void start_round(bool idle) {
     async_lock();
     counting = idle && !handlers_running && handler_stretches == fence.stretches;
     sums[BALANCE] = calls_balance();
@@ -34,7 +35,7 @@ static void start_wave(bool idle) {
     async_unlock();
     fence.open = false;
     /* Programs only send messages on this communicator, so its collectives are free for this. */
-    MPI_Iallreduce(MPI_IN_PLACE, sums, SUMS, MPI_INT64_T, MPI_SUM, grt_job.messages, &wave);
+    MPI_Iallreduce(MPI_IN_PLACE, sums, SUMS, MPI_INT64_T, MPI_SUM, grt_job.messages, &reduction);
 }
 
 static void open_fence(void) {
@@ -46,9 +47,9 @@ static void open_fence(void) {
     fence.open = true;
 }
 
-static void end_wave(void) {
+static void end_round(void) {
     if (sums[BALANCE])
-        start_wave(false);
+        start_round(false);
     else if (sums[NOT_COUNTING])
         open_fence();
     else
@@ -60,31 +61,32 @@ static void test_fence(void) {
     async_lock();
     bool busy = handler_stretches != fence.stretches;
     async_unlock();
-    if (busy || transfer_test_fence(fence.writes)) start_wave(!busy && !async_progress());
+    if (busy || transfer_test_fence(fence.writes)) start_round(!busy && !async_progress());
 }
 
 void finish_advance(void) {
     if (atomic_flag_test_and_set(&advancing)) return;
     int arrived = false;
-    if (finish_under_way && !ended && !fence.open) MPI_Test(&wave, &arrived, MPI_STATUS_IGNORE);
-    if (arrived) end_wave();
+    if (finish_under_way && !ended && !fence.open)
+        MPI_Test(&reduction, &arrived, MPI_STATUS_IGNORE);
+    if (arrived) end_round();
     if (fence.open) test_fence();
     atomic_flag_clear(&advancing);
 }
 
 static int finish(const char *call, double timeout) {
-    patience p;
+    timed_wait timed;
     GRT_TRY(check_running());
     GRT_TRY(grt_check_may_block("call ARMCIX_Finish"));
-    GRT_TRY(patience_begin(&p, call, "all ranks to finish their remote calls", timeout));
+    GRT_TRY(timed_wait_begin(&timed, call, "all ranks to finish their remote calls", timeout));
     ARMCIX_Hold_handlers(false);
     if (!finish_under_way) {
         async_progress();
-        sums[BALANCE] = 1; /* as after a wave that gave no hint */
+        sums[BALANCE] = 1; /* as after a round that gave no hint */
         ended = false;
         finish_under_way = true;
     }
-    while (finish_advance(), !ended) GRT_TRY(patience_turn(&p));
+    while (finish_advance(), !ended) GRT_TRY(timed_wait_turn(&timed));
     async_lock();
     finish_under_way = counting = false;
     async_unlock();

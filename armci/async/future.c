@@ -20,7 +20,7 @@ struct future_node {
     bool needs_one; /* of the futures that it follows */
     bool polled;
     ARMCIX_Callback *callback;
-    void (*land)(void *context); /* runs under the lock, as soon as the transfers end */
+    void (*unpack)(void *context); /* runs under the lock, as soon as the transfers end */
     void *context;
     int status;
     char *message;
@@ -123,8 +123,8 @@ static void settle(future_node *node) {
     node->next = NULL;
     for (future_node *rest; node; node = rest) {
         rest = node->next;
-        if (node->land) node->land(node->context);
-        node->land = NULL;
+        if (node->unpack) node->unpack(node->context);
+        node->unpack = NULL;
         if (node->callback) {
             node->holds = 1;
             node->next = NULL;
@@ -227,7 +227,8 @@ static void test_parts(future_node *node) {
     if (!node->part_count) return;
     int64_t kept = 0;
     for (const transfers *part = node->parts; part < node->parts + node->part_count; part++)
-        if (!transfer_test_at(part->request, part->rank, part->arrived))
+        if (!transfer_test_at(part->request, part->rank,
+                              part->arrived ? REMOTE_COMPLETION : LOCAL_COMPLETION))
             node->parts[kept++] = *part;
     node->part_count = kept;
     if (!is_pending(node)) settle(node);
@@ -274,12 +275,12 @@ void future_add_transfer(ARMCIX_Future *future, grt_request request, int rank, b
     future_release(node, 0);
 }
 
-ARMCIX_Future future_of_landing(grt_request request, void land(void *context), void *context) {
-    ARMCIX_Future landed = ARMCIX_READY;
-    future_add_transfer(&landed, request, GRT_ANY_RANK, false);
-    nodes[landed.slot]->land = land;
-    nodes[landed.slot]->context = context;
-    return landed;
+ARMCIX_Future future_of_fetch(grt_request request, void unpack(void *context), void *context) {
+    ARMCIX_Future fetched = ARMCIX_READY;
+    future_add_transfer(&fetched, request, GRT_ANY_RANK, false);
+    nodes[fetched.slot]->unpack = unpack;
+    nodes[fetched.slot]->context = context;
+    return fetched;
 }
 
 /* ---- callbacks ---- */
@@ -338,12 +339,13 @@ static bool is_ready(ARMCIX_Future future, grt_waiter *waiter, int *status) {
 }
 
 static int wait_for(const char *call, ARMCIX_Future future, double timeout) {
-    patience p;
+    timed_wait timed;
     int status = 0;
     GRT_TRY(check_running());
     GRT_TRY(future_check(&future));
-    GRT_TRY(patience_begin(&p, call, "a future", timeout));
-    while (future.serial && !is_ready(future, &p.waiter, &status)) GRT_TRY(patience_turn(&p));
+    GRT_TRY(timed_wait_begin(&timed, call, "a future", timeout));
+    while (future.serial && !is_ready(future, &timed.waiter, &status))
+        GRT_TRY(timed_wait_turn(&timed));
     return status;
 }
 

@@ -16,8 +16,8 @@ int future_check(const ARMCIX_Future *future);
  * writes count until they are visible. */
 void future_add_transfer(ARMCIX_Future *future, grt_request request, int rank, bool arrived);
 
-/* A new future for the fetches of `request`, and then for `land`, which runs under the lock. */
-ARMCIX_Future future_of_landing(grt_request request, void land(void *context), void *context);
+/* A new future for the fetches of `request`, and then for `unpack`, which runs under the lock. */
+ARMCIX_Future future_of_fetch(grt_request request, void unpack(void *context), void *context);
 
 /* Adds work of any other kind, which ends with future_release. `what` and `whom` are for messages.
  */

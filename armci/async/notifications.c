@@ -134,11 +134,11 @@ GRT_INLINE int64_t take(const counter_set *set, int64_t number, int64_t amount) 
 }
 
 int ARMCIX_Notified(ARMCIX_Notifications set, int64_t number, int64_t amount, double timeout) {
-    patience p;
+    timed_wait timed;
     GRT_TRY(notification_check(set, number));
     GRT_TRY(check_amount(amount));
-    GRT_TRY(patience_begin(&p, __func__, "a notification", timeout));
-    while (!take(set_of(set), number, amount)) GRT_TRY(patience_turn(&p));
+    GRT_TRY(timed_wait_begin(&timed, __func__, "a notification", timeout));
+    while (!take(set_of(set), number, amount)) GRT_TRY(timed_wait_turn(&timed));
     return 0;
 }
 
@@ -154,10 +154,10 @@ int ARMCIX_Notified_any(ARMCIX_Notifications set, int64_t first, int64_t count, 
                         int64_t *amount, double timeout) {
     /* Going on from the last one found keeps a busy counter from starving the others. */
     static _Thread_local int64_t last_found;
-    patience p;
+    timed_wait timed;
     GRT_TRY(check_range(set, first, count));
     GRT_TRY(check_pointer(number, "the place for the number"));
-    GRT_TRY(patience_begin(&p, __func__, "a notification", timeout));
+    GRT_TRY(timed_wait_begin(&timed, __func__, "a notification", timeout));
     for (;;) {
         for (int64_t tried = 0, at = last_found; tried < count; tried++) {
             if (++at < first || at >= first + count) at = first;
@@ -167,6 +167,6 @@ int ARMCIX_Notified_any(ARMCIX_Notifications set, int64_t first, int64_t count, 
             if (amount) *amount = held;
             return 0;
         }
-        GRT_TRY(patience_turn(&p));
+        GRT_TRY(timed_wait_turn(&timed));
     }
 }

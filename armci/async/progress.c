@@ -3,7 +3,6 @@
 #include "armci/async/calls.h"
 #include "armci/async/collectives.h"
 #include "armci/async/future.h"
-#include "armci/async/mail.h"
 
 spinlock async_guard;
 bool handlers_running;
@@ -39,7 +38,7 @@ static const char *interrupted_call;
 /* A rank in a sync has made its fence, and the others may leave as soon as they hear from its
  * handlers. So there, what those send waits until what they wrote has arrived. */
 void async_enter_handlers(void) {
-    mail_held = in_sync;
+    calls_channel.held = in_sync;
     handlers_running = wait_in_handler = true;
     interrupted_call = grt_name_call(NULL);
     async_unlock();
@@ -48,11 +47,11 @@ void async_enter_handlers(void) {
 void async_leave_handlers(void) {
     if (in_sync) grt_deliver(GRT_ANY_RANK);
     async_lock();
-    mail_held = false;
+    calls_channel.held = false;
     grt_name_call(interrupted_call);
     handlers_running = wait_in_handler = false;
     handler_stretches++;
-    mail_flush();
+    channel_flush(&calls_channel);
 }
 
 bool async_progress(void) {
@@ -60,7 +59,8 @@ bool async_progress(void) {
     bool worked = false;
     if (finish_under_way && !wait_in_handler && !handlers_held) finish_advance();
     async_lock();
-    mail_flush();
+    channel_poll(&calls_channel);
+    channel_flush(&calls_channel);
     collectives_poll();
     futures_poll();
     if (!handlers_running && !handlers_held) {
@@ -78,38 +78,38 @@ int ARMCIX_Progress(void) {
     return 0;
 }
 
-int patience_refuse(double timeout) {
+int timed_wait_refuse(double timeout) {
     if (timeout > 0) return grt_check_may_block("wait with a timeout above 0");
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                     "the timeout is %g, but must be 0 or more seconds, or ARMCIX_FOREVER", timeout);
 }
 
-static int time_out(const patience *p) {
-    const char *what = p->waiter.what;
-    if (p->waiter.whom == GRT_ANY_RANK)
+static int time_out(const timed_wait *timed) {
+    const char *what = timed->waiter.what;
+    if (timed->waiter.whom == GRT_ANY_RANK)
         return GRT_FAIL(ARMCIX_ERR_TIMEOUT, "the time ran out while waiting for %s", what);
     return GRT_FAIL(ARMCIX_ERR_TIMEOUT, "the time ran out while waiting for %s (rank %d)", what,
-                    p->waiter.whom);
+                    timed->waiter.whom);
 }
 
 /* The caller looks once more after the last turn. */
-int patience_turn(patience *p) {
-    if (p->expired) return time_out(p);
-    if (p->timeout == 0) {
-        p->expired = true;
+int timed_wait_turn(timed_wait *timed) {
+    if (timed->expired) return time_out(timed);
+    if (timed->timeout == 0) {
+        timed->expired = true;
         return ARMCIX_Progress();
     }
-    if (p->timeout < ARMCIX_FOREVER) {
+    if (timed->timeout < ARMCIX_FOREVER) {
         double now = grt_now();
-        if (p->deadline == 0) p->deadline = now + p->timeout;
-        p->expired = now >= p->deadline;
+        if (timed->deadline == 0) timed->deadline = now + timed->timeout;
+        timed->expired = now >= timed->deadline;
     }
     if (async_progress()) {
-        p->waiter.pauses = 0;
+        timed->waiter.pauses = 0;
         return 0;
     }
-    const char *before = grt_job.settings.watchdog_ms ? grt_name_call(p->call) : NULL;
-    grt_pause(&p->waiter);
+    const char *before = grt_job.settings.watchdog_ms ? grt_name_call(timed->call) : NULL;
+    grt_pause(&timed->waiter);
     if (grt_job.settings.watchdog_ms) grt_name_call(before);
     return 0;
 }

@@ -7,7 +7,6 @@
  *   atomics.c        the public operators and types, in the runtime's terms
  *   collectives.c    nonblocking barrier, broadcast and reduction
  *   calls.c          registered functions, and the records of calls and replies
- *   mail.c, ring.c   batches of records between ranks
  *   finish.c         finding out that all calls have ended
  *   arena.c          the allocator behind global pointers
  */
@@ -16,9 +15,10 @@
 
 #include "armci/base/spinlock.h"
 #include "armci/job/checks.h"
+#include "armci/job/wait.h"
 #include "armcix.h"
 
-/* Guards futures, calls and mail. It is released while a handler or a callback runs. */
+/* Guards futures, calls and their channel. It is released while a handler or a callback runs. */
 extern spinlock async_guard;
 
 GRT_INLINE void async_lock(void) {
@@ -44,25 +44,26 @@ void async_leave_handlers(void);
 
 /* A wait with a time-out, without the lock:
  *
- *     patience p;
- *     GRT_TRY(patience_begin(&p, __func__, "a reply", timeout));
- *     while (!ready()) GRT_TRY(patience_turn(&p));
+ *     timed_wait timed;
+ *     GRT_TRY(timed_wait_begin(&timed, __func__, "a reply", timeout));
+ *     while (!ready()) GRT_TRY(timed_wait_turn(&timed));
  */
 typedef struct {
     grt_waiter waiter;
     const char *call;
     double timeout, deadline;
     bool expired;
-} patience;
+} timed_wait;
 
-GRT_COLD int patience_refuse(double timeout);
+GRT_COLD int timed_wait_refuse(double timeout);
 
-GRT_INLINE int patience_begin(patience *p, const char *call, const char *what, double timeout) {
-    *p = (patience){grt_waiter_for(what, GRT_ANY_RANK), call, timeout, 0, false};
-    return timeout == 0 || (timeout > 0 && !wait_in_handler) ? 0 : patience_refuse(timeout);
+GRT_INLINE int timed_wait_begin(timed_wait *timed, const char *call, const char *what,
+                                double timeout) {
+    *timed = (timed_wait){grt_waiter_for(what, GRT_ANY_RANK), call, timeout, 0, false};
+    return timeout == 0 || (timeout > 0 && !wait_in_handler) ? 0 : timed_wait_refuse(timeout);
 }
 
-int patience_turn(patience *p);
+int timed_wait_turn(timed_wait *timed);
 
 /* Each drops a part's state as the library stops. They are collective. */
 void futures_close(void);

@@ -5,9 +5,9 @@
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #include "armci/base/compiler.h"
-#include "armci/job/wait.h"
 
 typedef atomic_int spinlock;
 

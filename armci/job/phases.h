@@ -12,7 +12,6 @@
 enum {
     GRT_PHASE_TOPOLOGY,  /* which ranks share a node */
     GRT_PHASE_GROUPS,    /* the world and the node; stopping frees all groups and their heaps */
-    GRT_PHASE_CHANNEL,   /* messages between ranks */
     GRT_PHASE_TRANSPORT, /* the routes between nodes */
     GRT_PHASE_SYNC,      /* mutexes and notifications */
     GRT_PHASE_ASYNC,     /* futures and remote calls */

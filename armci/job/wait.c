@@ -67,14 +67,14 @@ static void watch(grt_waiter *waiter) {
     double now = grt_now();
     if (waiter->since == 0) {
         waiter->since = now;
-        waiter->patience = 1e-3 * (double)grt_job.settings.watchdog_ms;
+        waiter->next_report = 1e-3 * (double)grt_job.settings.watchdog_ms;
     }
-    if (now - waiter->since < waiter->patience) return;
+    if (now - waiter->since < waiter->next_report) return;
     char whom[32] = "";
     if (waiter->whom != GRT_ANY_RANK) snprintf(whom, sizeof whom, " (rank %d)", waiter->whom);
     fprintf(stderr, "garray: rank %d: %s: has waited %.1f s for %s%s\n", grt_job.rank,
             present_call ? present_call : "the library", now - waiter->since, waiter->what, whom);
-    waiter->patience *= 2;
+    waiter->next_report *= 2;
 }
 
 void grt_pause(grt_waiter *waiter) {
@@ -86,7 +86,7 @@ void grt_pause(grt_waiter *waiter) {
     if (waiter->pauses < SPINS) {
         waiter->pauses++;
         if (wait_serve) wait_serve();
-        grt_relax();
+        grt_cpu_relax();
         return;
     }
     grt_progress();

@@ -14,19 +14,11 @@
 
 enum { GRT_ANY_RANK = -1 };
 
-/* MPICH 5 over UCX can fill a receive from any source and never complete it, so with recent
- * versions an inbox is posted only for a message that a probe has found. */
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40200000
-enum { POST_AHEAD = false };
-#else
-enum { POST_AHEAD = true };
-#endif
-
 typedef struct {
     const char *what;
     int whom; /* a world rank, or GRT_ANY_RANK */
     unsigned pauses;
-    double since, patience; /* for the watchdog */
+    double since, next_report; /* for the watchdog */
 } grt_waiter;
 
 GRT_INLINE grt_waiter grt_waiter_for(const char *what, int whom) {
@@ -76,14 +68,5 @@ void wait_insist_may_block(const char *what);
 
 /* Seconds on a clock that never goes back. */
 GRT_API double grt_now(void);
-
-/* A turn of a loop that waits for another processor to write. */
-GRT_INLINE void grt_relax(void) {
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("isb");
-#endif
-}
 
 #endif

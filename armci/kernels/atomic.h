@@ -50,6 +50,4 @@ static inline void atomic_update_unaligned(const grt_atomics *one, char *number)
     memcpy(number, aligned, type->size);
 }
 
-extern grt_atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT];
-
 #endif

@@ -36,11 +36,6 @@ const grt_type_facts grt_types[GRT_TYPE_COUNT] = {
         FACTS(complex_long, "complex long double", 'c', GRT_LONG_DOUBLE, NULL),
 };
 
-grt_atomic_kernel *const atomic_kernels[GRT_TYPE_COUNT] = {[GRT_INT32] = int32_update,
-                                                           [GRT_INT64] = int64_update,
-                                                           [GRT_FLOAT] = real32_update,
-                                                           [GRT_DOUBLE] = real64_update};
-
 grt_type grt_type_of(char kind, int64_t size) {
     for (grt_type type = 0; type < GRT_TYPE_COUNT; type++)
         if (grt_types[type].kind == (kind == 'u' ? 'i' : kind) && grt_types[type].size == size)
@@ -51,20 +46,4 @@ grt_type grt_type_of(char kind, int64_t size) {
 /* A long double has padding, so its 1 may go unrecognized; that only costs a multiplication. */
 bool number_is_one(grt_type type, const void *number) {
     return memcmp(number, grt_types[type].one, grt_types[type].size) == 0;
-}
-
-MPI_Datatype grt_mpi_type(grt_type type) {
-    switch (type) {
-    case GRT_INT8: return MPI_INT8_T;
-    case GRT_INT16: return MPI_INT16_T;
-    case GRT_INT32: return MPI_INT32_T;
-    case GRT_INT64: return MPI_INT64_T;
-    case GRT_FLOAT: return MPI_FLOAT;
-    case GRT_DOUBLE: return MPI_DOUBLE;
-    case GRT_LONG_DOUBLE: return MPI_LONG_DOUBLE;
-    case GRT_COMPLEX_FLOAT: return MPI_C_FLOAT_COMPLEX;
-    case GRT_COMPLEX_DOUBLE: return MPI_C_DOUBLE_COMPLEX;
-    case GRT_COMPLEX_LONG_DOUBLE: return MPI_C_LONG_DOUBLE_COMPLEX;
-    default: return MPI_BYTE;
-    }
 }

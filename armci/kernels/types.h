@@ -2,7 +2,6 @@
 #ifndef ARMCI_KERNELS_TYPES_H
 #define ARMCI_KERNELS_TYPES_H
 
-#include <mpi.h>
 #include <stdbool.h>
 
 #include "armci/base/compiler.h"
@@ -68,7 +67,5 @@ GRT_API extern const grt_type_facts grt_types[GRT_TYPE_COUNT];
 GRT_API grt_type grt_type_of(char kind, int64_t size);
 
 bool number_is_one(grt_type type, const void *number);
-
-GRT_API MPI_Datatype grt_mpi_type(grt_type type);
 
 #endif

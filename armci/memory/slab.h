@@ -11,15 +11,8 @@
 
 enum {
     SLAB_HEADER_BYTES = 36 << 10, /* zeroed, at the start of a part, for the local transport */
-    SLAB_LOCKS = 64,
-    SLAB_GRANULE = 64 << 10 /* the unit of committing memory: whole pages on every system */
+    SLAB_GRANULE = 64 << 10       /* the unit of committing memory: whole pages on every system */
 };
-
-typedef struct {
-    struct {
-        alignas(GRT_CACHE_LINE) spinlock lock;
-    } stripes[SLAB_LOCKS];
-} slab_header;
 
 typedef struct {
     int64_t start, end;

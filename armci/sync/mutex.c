@@ -162,8 +162,7 @@ GRT_INLINE void fence_and_store(const grt_mutexes *m, grt_place word, token valu
         atomic_store(address_of(word), value);
         return;
     }
-    grt_deliver(GRT_ANY_RANK);
-    bool follows = false;
+    bool follows = transfer_deliver_before(word);
     grt_order_before_write();
     flags = GRT_URGENT | (follows ? GRT_ORDERED : flags);
     update((grt_atomics){GRT_ATOMIC_SWAP, flags, .operands = &value}, word, 1);

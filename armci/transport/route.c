@@ -1,29 +1,91 @@
+/* Chooses the route at start-up. */
 #include "armci/transport/route.h"
+
+#include <math.h>
+#include <stdio.h>
 
 #include "armci/collectives/collective.h"
 #include "armci/transport/agent/agent.h"
 #include "armci/transport/rma/rma.h"
-#include "armci/transport/rma/window.h"
+#include "armci/transport/trial.h"
 
-grt_route route_in_use = GRT_ROUTE_LOCAL;
-static const char *route_name, *route_reason;
+route route_in_use;
+static const char *name;
+static char reason[320];
 
-const char *grt_route_name(void) { return route_name; }
-const char *grt_route_reason(void) { return route_reason; }
-bool grt_targets_may_compute(void) { return grt_has_agent(); }
+const char *grt_route_name(void) { return name; }
+const char *grt_route_reason(void) { return reason; }
 
-static int expose(slab *s, int64_t bytes);
-static void withdraw(slab *s);
+bool grt_targets_may_compute(void) {
+    return route_in_use.count && !route_in_use.transports[0]->needs_owner;
+}
 
-static int choose(grt_route route, const char *reason) {
-    static const char *const names[] = {"auto", "rma", "agent", "mixed", "local"};
-    if (route == GRT_ROUTE_AGENT || route == GRT_ROUTE_MIXED) agent_start();
-    route_in_use = route;
-    slab_network = (slab_exposure){grt_has_windows(), route != GRT_ROUTE_RMA, expose, withdraw};
-    wait_serve = grt_has_agent() ? agent_progress : NULL;
-    route_name = names[route];
-    route_reason = reason;
+/* ---- slabs ---- */
+
+static void withdraw_from(slab *s, int transports) {
+    while (transports--) route_in_use.transports[transports]->withdraw(s);
+}
+
+static void withdraw(slab *s) { withdraw_from(s, route_in_use.count); }
+
+static int expose(slab *s, int64_t bytes) {
+    for (int i = 0; i < route_in_use.count; i++) {
+        int status = route_in_use.transports[i]->expose(s, bytes);
+        if (!status) continue;
+        withdraw_from(s, i);
+        return status;
+    }
     return 0;
+}
+
+/* ---- the routes ---- */
+
+static int use(const char *route_name, route chosen, const char *why) {
+    name = route_name;
+    snprintf(reason, sizeof reason, "%s", why);
+    route_in_use = chosen;
+    slab_network = (slab_exposure){.direct = true, .expose = expose, .withdraw = withdraw};
+    for (int i = 0; i < chosen.count; i++) {
+        const transport *t = chosen.transports[i];
+        slab_network.pins |= t->pins;
+        slab_network.direct &= t->atomics_kind != MPI_ATOMICS;
+        if (t->start) t->start();
+    }
+    return 0;
+}
+
+static int use_rma(const char *why) {
+    return use("rma", (route){{&rma_transport}, .count = 1}, why);
+}
+
+static int use_agent(const char *why) {
+    return use("agent", (route){{&agent_transport}, .count = 1}, why);
+}
+
+/* Limits come in powers of two, so that noise seldom changes them from run to run. */
+static int64_t power_of_two_near(double x, double least, double most) {
+    return (int64_t)exp2(round(log2(fmin(fmax(x, least), most))));
+}
+
+/* A window costs something for each row. The agent costs a round trip, the time that its thread
+ * takes to wake if the target is computing, and for each byte a message and two copies. */
+static int use_mixed(trial_result costs, const char *why) {
+    const double wake_up = 50e-6, two_copies_of_a_byte = 0.2e-9;
+    if (!costs.unaided) /* forced, so there are no costs to go by */
+        return use("mixed", (route){{&agent_transport, &rma_copy_transport}, 2, 4, 4096}, why);
+    route mixed = {{&agent_transport, &rma_copy_transport},
+                   2,
+                   power_of_two_near((costs.round_trip + wake_up) / costs.window_row, 4, 4096),
+                   power_of_two_near(costs.window_row / (costs.message_byte + two_copies_of_a_byte),
+                                     64, 65536)};
+    char text[sizeof reason];
+    snprintf(text, sizeof text,
+             "%s. A row through a window costs %.2f us, and a round trip of messages %.1f us, so "
+             "windows carry the puts and gets that have up to %lld rows, or rows of %lld bytes or "
+             "more",
+             why, 1e6 * costs.window_row, 1e6 * costs.round_trip, (long long)mixed.few_rows,
+             (long long)mixed.long_row);
+    return use("mixed", mixed, text);
 }
 
 static int no_windows(void) {
@@ -34,10 +96,10 @@ static int no_windows(void) {
                     ARMCIX_Error_message());
 }
 
-int transport_start(void) {
+static int start(void) {
     static const char *const as_set = "GA_ROUTE asks for it";
     grt_route wanted = (grt_route)grt_job.settings.route;
-    if (grt_job.nodes == 1) return choose(GRT_ROUTE_LOCAL, "the job is on one node");
+    if (grt_job.nodes == 1) return use("local", (route){0}, "the job is on one node");
 
     int64_t threadless = !grt_job.threads;
     grt_agree_max(grt_job.world, 0, &threadless, 1);
@@ -45,41 +107,30 @@ int transport_start(void) {
         return GRT_FAIL(ARMCIX_ERR_MPI,
                         "GA_ROUTE asks for the agent, which needs MPI to be started "
                         "with MPI_THREAD_MULTIPLE on every rank");
-    if (wanted == GRT_ROUTE_AGENT) return choose(wanted, as_set);
+    if (wanted == GRT_ROUTE_AGENT) return use_agent(as_set);
+    if (wanted == GRT_ROUTE_RMA || threadless) {
+        if (trial_run(NULL)) return no_windows();
+        return use_rma(wanted == GRT_ROUTE_RMA
+                           ? as_set
+                           : "MPI was started without MPI_THREAD_MULTIPLE, which the agent needs");
+    }
 
-    bool unaided = false, by_trial = wanted == GRT_ROUTE_AUTO && !threadless;
-    int status = window_try(by_trial ? &unaided : NULL);
-    if (by_trial && status) return choose(GRT_ROUTE_AGENT, "MPI has threads, and makes no windows");
-    if (by_trial)
-        return unaided ? choose(GRT_ROUTE_MIXED, "MPI has threads, and windows that work unaided")
-                       : choose(GRT_ROUTE_AGENT,
-                                "MPI has threads, and its windows wait for their owners");
-    if (status) return no_windows();
-    if (wanted != GRT_ROUTE_AUTO) return choose(wanted, as_set);
-    return choose(GRT_ROUTE_RMA,
-                  "MPI was started without MPI_THREAD_MULTIPLE, which the agent needs");
+    trial_result costs;
+    int status = trial_run(&costs);
+    if (wanted == GRT_ROUTE_MIXED) return status ? no_windows() : use_mixed(costs, as_set);
+    if (status) return use_agent("MPI has threads, and makes no windows");
+    if (!costs.unaided) return use_agent("MPI has threads, and its windows wait for their owners");
+    return use_mixed(costs, "MPI has threads, and windows that work unaided");
 }
 
-void transport_end_threads(void) {
-    if (grt_has_agent()) agent_end_thread();
+static void end_threads(void) {
+    for (int i = 0; i < route_in_use.count; i++)
+        if (route_in_use.transports[i]->end_threads) route_in_use.transports[i]->end_threads();
 }
 
-void transport_stop(void) {
-    wait_serve = NULL;
-    if (grt_has_agent()) agent_stop();
-    rma_stop();
-    route_in_use = GRT_ROUTE_LOCAL;
+/* All ranks have synced. Slabs are withdrawn later, so the list of transports stays. */
+static void stop(void) {
+    for (int i = 0; i < route_in_use.count; i++) route_in_use.transports[i]->stop();
 }
 
-static int expose(slab *s, int64_t bytes) {
-    if (grt_has_windows()) GRT_TRY(window_open(s->group, s->own, bytes, &s->window));
-    if (grt_has_agent()) agent_serve_slab(s);
-    return 0;
-}
-
-static void withdraw(slab *s) {
-    if (grt_has_agent()) agent_forget_slab(s);
-    if (s->window == MPI_WIN_NULL) return;
-    rma_forget_slab(s);
-    window_close(&s->window);
-}
+GRT_PHASE(GRT_PHASE_TRANSPORT, .start = start, .stop = stop, .end_threads = end_threads)

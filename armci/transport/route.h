@@ -1,26 +1,17 @@
-/* Which route a job uses between nodes. */
+/* The route of a job: which transports it uses between nodes. */
 #ifndef ARMCI_TRANSPORT_ROUTE_H
 #define ARMCI_TRANSPORT_ROUTE_H
 
-#include "armci/memory/slab.h"
+#include "armci/transport/transport.h"
 
-/* Chooses the route, and starts it. Collective over the world. */
-int transport_start(void);
+typedef struct {
+    /* The first can carry everything. A second takes the puts and gets that it does better: those
+     * with at most `few_rows`, or with rows of at least `long_row` bytes. */
+    const transport *transports[2];
+    int count; /* 0 on one node */
+    int64_t few_rows, long_row;
+} route;
 
-/* Ends the library's own threads, so that only the caller is in MPI from now on. Local. */
-void transport_end_threads(void);
-
-/* All ranks have synced. Slabs are withdrawn before or after. */
-void transport_stop(void);
-
-extern grt_route route_in_use;
-
-GRT_INLINE bool grt_has_agent(void) {
-    return route_in_use == GRT_ROUTE_AGENT || route_in_use == GRT_ROUTE_MIXED;
-}
-
-GRT_INLINE bool grt_has_windows(void) {
-    return route_in_use == GRT_ROUTE_RMA || route_in_use == GRT_ROUTE_MIXED;
-}
+extern route route_in_use;
 
 #endif

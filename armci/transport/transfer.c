@@ -1,12 +1,11 @@
-/* Sends each operation down its route. */
+/* Gives each operation to a transport, and asks all of them about its completion. */
 #include "armci/transport/transfer.h"
 
-#include <stdatomic.h>
-
-#include "armci/transport/agent/agent.h"
+#include "armci/kernels/order.h"
 #include "armci/transport/local/local.h"
-#include "armci/transport/rma/rma.h"
 #include "armci/transport/route.h"
+
+/* ---- tickets ---- */
 
 static _Atomic uint64_t tickets_drawn;
 
@@ -19,98 +18,131 @@ grt_request grt_started(void) {
     return (grt_request){1, atomic_load_explicit(&tickets_drawn, memory_order_relaxed)};
 }
 
+/* ---- completion ---- */
+
+/* A transfer that a transport can't finish ends the job. */
+static bool is_complete(int status) {
+    if (GRT_UNLIKELY(status > 0)) grt_die("a transfer");
+    return status != TRANSPORT_PENDING;
+}
+
+static void wait_for(selection chosen) {
+    if (route_in_use.count) grt_insist_not_forked("wait for another node");
+    for (int i = 0; i < route_in_use.count; i++)
+        is_complete(route_in_use.transports[i]->wait(chosen));
+}
+
+/* Asks every transport, since a test may have to start a confirmation. */
+static bool test(selection chosen) {
+    bool complete = true;
+    if (route_in_use.count) grt_insist_not_forked("wait for another node");
+    for (int i = 0; i < route_in_use.count; i++)
+        complete &= is_complete(route_in_use.transports[i]->test(chosen));
+    return complete;
+}
+
+static selection all_writes_to(int world_rank) {
+    return (selection){grt_started(), world_rank, .until = REMOTE_COMPLETION};
+}
+
 void grt_wait_for(grt_request request, int world_rank) {
-    selection chosen = {request, world_rank};
-    if (route_in_use != GRT_ROUTE_LOCAL) grt_insist_not_forked("wait for another node");
-    if (grt_has_agent()) agent_wait(chosen);
-    if (grt_has_windows()) rma_wait(chosen);
+    wait_for((selection){request, world_rank, .until = LOCAL_COMPLETION});
+}
+
+bool transfer_test_at(grt_request request, int world_rank, completion until) {
+    return !request.last || test((selection){request, world_rank, .until = until});
 }
 
 bool grt_test(grt_request request) {
-    selection chosen = {request, GRT_ANY_RANK};
-    if (request.last && route_in_use != GRT_ROUTE_LOCAL)
-        grt_insist_not_forked("wait for another node");
-    return !request.last ||
-           ((!grt_has_agent() || agent_test(chosen)) && (!grt_has_windows() || rma_test(chosen)));
-}
-
-bool transfer_test_at(grt_request request, int world_rank, bool arrived) {
-    selection chosen = {request, world_rank};
-    if (arrived && grt_has_windows()) rma_confirm(chosen);
-    return (!grt_has_agent() || agent_is_done(chosen, arrived)) &&
-           (!grt_has_windows() || rma_test(chosen));
+    if (transfer_test_at(request, GRT_ANY_RANK, LOCAL_COMPLETION)) return true;
+    grt_progress();
+    return transfer_test_at(request, GRT_ANY_RANK, LOCAL_COMPLETION);
 }
 
 bool transfer_test_fence(grt_request request) {
-    atomic_thread_fence(memory_order_seq_cst);
-    return !request.last || transfer_test_at(request, GRT_ANY_RANK, true);
+    grt_memory_fence(memory_order_seq_cst);
+    return transfer_test_at(request, GRT_ANY_RANK, REMOTE_COMPLETION);
 }
 
+/* A forked child has started no writes, and those that it sees are its parent's. */
 void grt_deliver(int world_rank) {
-    if (grt_forked) return;
-    if (grt_has_agent()) agent_fence(world_rank);
-    if (grt_has_windows()) rma_fence(world_rank);
+    if (route_in_use.count && !grt_forked) wait_for(all_writes_to(world_rank));
+}
+
+bool transfer_deliver_before(grt_place later) {
+    bool spared = false;
+    for (int i = 0; i < route_in_use.count; i++) {
+        const transport *t = route_in_use.transports[i];
+        selection chosen = all_writes_to(GRT_ANY_RANK);
+        if (t->keeps_order && t->has_writes_before((footprint){later, .flags = GRT_ORDERED})) {
+            chosen.rank = world_rank_of(later);
+            spared = chosen.all_others = true;
+        }
+        is_complete(t->wait(chosen));
+    }
+    return spared;
 }
 
 void grt_fence(int world_rank) {
     grt_deliver(world_rank);
-    atomic_thread_fence(memory_order_seq_cst);
+    grt_memory_fence(memory_order_seq_cst);
 }
 
 void grt_fence_all(void) { grt_fence(GRT_ANY_RANK); }
 
-typedef enum { BY_LOCAL, BY_RMA, BY_AGENT } way;
+/* ---- the choice of a transport ---- */
 
-/* What the choice of a way depends on. */
-typedef struct {
-    unsigned flags;
-    bool atomic;  /* an accumulate or an atomic operation */
-    bool bulky;   /* a put or get that a network card moves better than a thread does */
-    int64_t span; /* of remote bytes, from the place on */
-} operation;
-
-/* The one choice of a route. Also finishes the earlier writes that went another way, where the
- * operation has to follow them. */
-static way choose(grt_place remote, operation op) {
-    bool near = grt_is_mapped(remote.segment, remote.rank);
-    if (!near || !remote.segment->direct) grt_insist_not_forked("reach another node");
-    if (route_in_use == GRT_ROUTE_RMA) {
-        /* MPI's atomics and the processor's don't exclude each other, so a slab uses one kind. */
-        if (!near || (op.atomic && !remote.segment->cpu_atomics)) return BY_RMA;
-        rma_before_direct(remote, op.span, op.flags);
-    }
-    if (near) {
-        if (op.flags & GRT_ORDERED) atomic_thread_fence(memory_order_acq_rel);
-        return BY_LOCAL;
-    }
-    if (route_in_use == GRT_ROUTE_MIXED && op.bulky) {
-        agent_fence(world_rank_of(remote));
-        return BY_RMA;
-    }
-    if (route_in_use == GRT_ROUTE_MIXED) rma_before_direct(remote, op.span, op.flags);
-    return BY_AGENT;
+/* Finishes the writes by `earlier` that an operation by another transport has to follow. */
+static void follow(const transport *earlier, footprint later) {
+    if (earlier->has_writes_before(later))
+        is_complete(earlier->wait(all_writes_to(world_rank_of(later.place))));
 }
 
-static local_place near_place(grt_place remote) {
-    return local_place_of(remote.segment, remote.offset, grt_address(remote));
+/* Where others' transfers wait for this rank, its transfers on the node let MPI serve them. */
+static void progress_now_and_then(void) {
+    static _Thread_local double next;
+    const double interval = 20e-6;
+    if (grt_now() < next) return;
+    grt_progress();
+    next = grt_now() + interval;
 }
+
+static const transport *choose_on_node(footprint reach, bool atomic) {
+    const transport *network = route_in_use.transports[0];
+    if (route_in_use.count && network->atomics_kind == MPI_ATOMICS) {
+        grt_insist_not_forked("transfer on the rma route");
+        if (atomic && !reach.place.segment->cpu_atomics) return network;
+        follow(network, reach);
+    }
+    if (route_in_use.count && network->needs_owner) progress_now_and_then();
+    if (reach.flags & GRT_ORDERED) grt_memory_fence(memory_order_acq_rel);
+    return &local_transport;
+}
+
+/* A copy is a put or get of `rows` rows, each of `row` bytes. Other operations have no rows. */
+static const transport *choose(footprint reach, int64_t rows, int64_t row) {
+    const route *r = &route_in_use;
+    if (grt_is_mapped(reach.place.segment, reach.place.rank)) return choose_on_node(reach, !rows);
+    grt_insist_not_forked("reach another node");
+    if (r->count == 1) return r->transports[0];
+    /* To queue behind the first transport's writes costs less than to wait for them. */
+    if (rows && (rows <= r->few_rows || row >= r->long_row) &&
+        !r->transports[0]->has_writes_before(reach))
+        return r->transports[1];
+    follow(r->transports[1], reach);
+    return r->transports[0];
+}
+
+/* ---- operations ---- */
 
 void grt_start_strided(const grt_action *action, grt_place remote, void *local, grt_shape *shape,
                        grt_request *request) {
-    enum { BULKY_ROW = 32 << 10 };
     if (!grt_shape_simplify(shape)) return;
-    bool adds = action->verb == GRT_ACCUMULATE;
-    operation op = {action->flags, adds, !adds && shape->row >= BULKY_ROW,
-                    shape_remote_span(shape)};
-    switch (choose(remote, op)) {
-    case BY_LOCAL: local_strided(action, near_place(remote), local, shape); break;
-    case BY_RMA: rma_strided(action, remote, local, shape, request); break;
-    case BY_AGENT: agent_strided(action, remote, local, shape, request); break;
-    }
+    int64_t rows = action->verb != GRT_ACCUMULATE;
+    for (int l = 0; l < shape->levels; l++) rows *= shape->level[l].count;
+    choose((footprint){remote, shape_remote_span(shape), action->flags}, rows, shape->row)
+        ->strided(action, remote, local, shape, request);
 }
-
-/* A list is taken to reach anywhere in the rest of its block. */
-static int64_t span_of_list(grt_place remote) { return remote.segment->reserved - remote.offset; }
 
 void grt_start_list(const grt_action *action, grt_place remote, void *local, const grt_list *list,
                     grt_request *request) {
@@ -123,22 +155,16 @@ void grt_start_list(const grt_action *action, grt_place remote, void *local, con
         return;
     }
     if (!list->count || !list->size) return;
-    operation op = {action->flags, action->verb == GRT_ACCUMULATE, false, span_of_list(remote)};
-    switch (choose(remote, op)) {
-    case BY_LOCAL: local_list(action, near_place(remote), local, list); break;
-    case BY_RMA: rma_list(action, remote, local, list, request); break;
-    case BY_AGENT: agent_list(action, remote, local, list, request); break;
-    }
+    choose((footprint){remote, span_of_list(remote), action->flags},
+           action->verb == GRT_ACCUMULATE ? 0 : list->count, list->size)
+        ->list(action, remote, local, list, request);
 }
 
 void grt_start_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *offsets,
                        int64_t count, grt_request *request) {
     if (!count) return;
-    switch (choose(remote, (operation){atomics->flags, true, false, span_of_list(remote)})) {
-    case BY_LOCAL: local_atomics(atomics, near_place(remote), offsets, count); break;
-    case BY_RMA: rma_atomics(atomics, remote, offsets, count, request); break;
-    case BY_AGENT: agent_atomics(atomics, remote, offsets, count, request); break;
-    }
+    choose((footprint){remote, span_of_list(remote), atomics->flags}, 0, 0)
+        ->atomics(atomics, remote, offsets, count, request);
 }
 
 int64_t grt_fetch_add(grt_place remote, grt_type type, int64_t increment, unsigned flags) {

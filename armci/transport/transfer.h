@@ -6,24 +6,12 @@
 #ifndef ARMCI_TRANSPORT_TRANSFER_H
 #define ARMCI_TRANSPORT_TRANSFER_H
 
+#include "armci/channel/request.h"
 #include "armci/kernels/atomic.h"
 #include "armci/kernels/shape.h"
 #include "armci/memory/heap.h"
 
-/* ---- requests ---- */
-
-/* Operations that leave the node draw rising tickets, and a request is a range of them: a plain
- * value that may be copied or dropped, and holds no resource. {0} is complete. Each start widens
- * the request that it is given, or leaves it alone if the operation is already done. */
-typedef struct {
-    uint64_t first, last;
-} grt_request;
-
-GRT_INLINE void grt_request_widen(grt_request *request, grt_request more) {
-    if (!more.last) return;
-    if (!request->last || more.first < request->first) request->first = more.first;
-    if (more.last > request->last) request->last = more.last;
-}
+/* ---- completion ---- */
 
 /* Everything that this rank has started so far. A classic handle stores its `last`. */
 GRT_API grt_request grt_started(void);
@@ -32,21 +20,25 @@ GRT_API void grt_wait_for(grt_request request, int world_rank);
 
 /* Complete: the local buffers of puts and accumulates are free, and gets have their data. */
 GRT_INLINE void grt_wait(grt_request request) {
-    if (request.last) grt_wait_for(request, -1);
+    if (request.last) grt_wait_for(request, GRT_ANY_RANK);
 }
 GRT_API bool grt_test(grt_request request);
 
-/* The same for those of its operations that go to one rank, or with -1 to any, and without giving
- * the agent a turn. With `arrived`, writes count until they are visible at their target. */
-bool transfer_test_at(grt_request request, int world_rank, bool arrived);
+/* The same for those of its operations that go to one rank, or to GRT_ANY_RANK. It serves nobody
+ * meanwhile, so its caller may hold a lock. */
+bool transfer_test_at(grt_request request, int world_rank, completion until);
 
 /* Completes everything started so far, and makes it visible at its target. */
 GRT_API void grt_fence(int world_rank);
 GRT_API void grt_fence_all(void);
 
-/* The part of a fence that concerns other nodes; -1 means all ranks. It is enough before a barrier
- * or an atomic write, which order this processor's own stores. */
+/* The part of a fence that concerns other nodes; it takes GRT_ANY_RANK too. It is enough before a
+ * barrier or an atomic write, which order this processor's own stores. */
 GRT_API void grt_deliver(int world_rank);
+
+/* Delivers all writes but those that a GRT_ORDERED operation on `later` follows at no cost. True if
+ * there are any such. */
+bool transfer_deliver_before(grt_place later);
 
 /* A fence that doesn't wait: true once all the operations of `request` are visible. */
 bool transfer_test_fence(grt_request request);

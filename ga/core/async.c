@@ -198,7 +198,7 @@ static void update_batch(void *context, const point_batch *batch) {
         grt_wait(request);
         deliver_old_values(fetched);
     } else {
-        grt_events_land(&u->reached.events, request, deliver_old_values, fetched);
+        grt_events_add_fetch(&u->reached.events, request, deliver_old_values, fetched);
     }
 }
 

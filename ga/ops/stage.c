@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "ga/core/library.h"
-#include "ga/core/observe.h"
+#include "ga/core/tallies.h"
 #include "ga/core/transfer.h"
 
 enum {
@@ -132,7 +132,7 @@ static void move(const plan *p, int k, grt_verb verb, const portion *part, const
             (grt_level){c->loop[l].extent, c->loop[l].stride[k], s->stride[l]};
         bytes *= c->loop[l].extent;
     }
-    observe_count(a, (tally_kind)verb, bytes, bytes);
+    tally_count(a, (tally_kind)verb, bytes, bytes);
     grt_action action = {.verb = verb, .flags = bytes < SMALL_BYTES ? GRT_BLOCKING : 0};
     grt_start_strided(&action, remote, c->at[k], &shape, request);
 }

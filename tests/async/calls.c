@@ -1,6 +1,8 @@
 /* Remote calls, their credit, and Finish. */
 #include <malloc.h>
 
+#include <sched.h>
+
 #include "tests/async/support.h"
 
 /* ---- arguments, replies and order ---- */
@@ -262,6 +264,7 @@ TEST(calls_of_finish_that_run_out_of_time_leave_callbacks_running) {
             ARMCIX_Future done = ARMCIX_READY;
             OK(ARMCIX_Then(ARMCIX_READY, count_callback, &ran, &done));
             OK(ARMCIX_Wait(done, LONG_ENOUGH));
+            sched_yield(); /* nothing here waits, and ranks may share a core */
         }
         CHECK_EQ(ran, made);
     }

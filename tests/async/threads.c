@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tests/async/support.h"
+#include "tests/support/paused.h"
 
 enum { THREADS = 3, ROUNDS = 150 };
 
@@ -65,17 +66,6 @@ TEST(threads_share_calls_notifications_and_the_reserve) {
 
 /* ---- queues ---- */
 
-static void await_stop(pid_t process) {
-    char path[64], state = 0;
-    snprintf(path, sizeof path, "/proc/%d/stat", (int)process);
-    for (; state != 'T'; usleep(1000)) {
-        FILE *file = fopen(path, "r");
-        CHECK(file && fscanf(file, "%*d %*s %c", &state) == 1);
-        fclose(file);
-    }
-    usleep(20000); /* for its other threads */
-}
-
 static void *put_to_rank_1(void *context) {
     ARMCIX_Future queue = ARMCIX_READY;
     for (int64_t i = 0; i < 100; i++)
@@ -90,17 +80,18 @@ TEST(threads_wait_for_their_own_queues_alone) {
     if (!test_thread_multiple || GA_Cluster_nnodes() != 3) SKIP("needs three nodes, and threads");
     blocks b = blocks_new(1);
     pid_t stopped = getpid();
-    ARMCI_Put(&stopped, b.at[2], 1, 2); /* so that the ranks are connected */
+    ARMCI_Get(b.at[2], &(int64_t){0}, 8, 2); /* so that the ranks are connected */
     GA_Brdcst(&stopped, sizeof stopped, 2);
     GA_Sync();
     if (test_rank == 2) raise(SIGSTOP);
     if (test_rank == 0) {
         ARMCIX_Future freed = ARMCIX_READY, queue = ARMCIX_READY;
         pthread_t other;
-        await_stop(stopped);
+        test_await_stop(stopped);
         CHECK(!pthread_create(&other, NULL, put_to_rank_1, &b));
         for (int i = 0; i < 3; i++)
-            OK(ARMCIX_Put(INDEX(7), b.at[2], 8, 2, EVENTS(.buffer_free = &freed, .done = &queue)));
+            OK(ARMCIX_Acc(ARMCI_ACC_LNG, INDEX(1), INDEX(7), b.at[2], 8, 2,
+                          EVENTS(.buffer_free = &freed, .done = &queue)));
         pthread_join(other, NULL);
         OK(ARMCIX_Test(freed));
         REFUSED(ARMCIX_Wait(queue, 0.01), ARMCIX_ERR_TIMEOUT, "to answer (rank 2)");
@@ -108,6 +99,6 @@ TEST(threads_wait_for_their_own_queues_alone) {
         OK(ARMCIX_Wait(queue, LONG_ENOUGH));
     }
     GA_Sync();
-    CHECK_EQ(*b.own, test_rank == 0 ? 0 : test_rank == 1 ? 100 : 7);
+    CHECK_EQ(*b.own, test_rank == 0 ? 0 : test_rank == 1 ? 100 : 21);
     blocks_free(&b);
 }

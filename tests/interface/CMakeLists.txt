@@ -1,3 +1,5 @@
+add_test(NAME interface.layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-layers)
+
 # A sanitizer adds symbols of its own, and has nothing to find here.
 if(GA_SANITIZE OR GA_COVERAGE)
   return()

@@ -262,3 +262,33 @@ void local_atomics(const grt_atomics *atomics, local_place remote, const int64_t
         unlock_stripes(locks_of(remote), stripes);
     }
 }
+
+/* ---- the table ---- */
+
+static local_place place_of(grt_place remote) {
+    return local_place_of(remote.segment, remote.offset, grt_address(remote));
+}
+
+static void start_strided(const grt_action *action, grt_place remote, char *local,
+                          const grt_shape *shape, grt_request *request) {
+    (void)request;
+    local_strided(action, place_of(remote), local, shape);
+}
+
+static void start_list(const grt_action *action, grt_place remote, char *local,
+                       const grt_list *list, grt_request *request) {
+    (void)request;
+    local_list(action, place_of(remote), local, list);
+}
+
+static void start_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *offsets,
+                          int64_t count, grt_request *request) {
+    (void)request;
+    local_atomics(atomics, place_of(remote), offsets, count);
+}
+
+const transport local_transport = {.atomics_kind = PROCESSOR_ATOMICS,
+                                   .keeps_order = true,
+                                   .strided = start_strided,
+                                   .list = start_list,
+                                   .atomics = start_atomics};

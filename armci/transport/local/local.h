@@ -4,8 +4,9 @@
 #ifndef ARMCI_TRANSPORT_LOCAL_LOCAL_H
 #define ARMCI_TRANSPORT_LOCAL_LOCAL_H
 
-#include "armci/memory/slab.h"
-#include "armci/transport/transfer.h"
+#include "armci/transport/transport.h"
+
+extern const transport local_transport;
 
 /* A byte in a part of a slab on this node. */
 typedef struct {

@@ -3,9 +3,10 @@
 
 #include <string.h>
 
-#include "armci/kernels/scale_add.h"
-#include "armci/transport/rma/rma_link.h"
-#include "armci/transport/rma/rma_types.h"
+#include "armci/platform/quirks.h"
+#include "armci/transport/rma/datatypes.h"
+#include "armci/transport/rma/link.h"
+#include "armci/transport/rma/window.h"
 
 enum {
     MOST_BYTES = 1 << 30,
@@ -28,6 +29,8 @@ typedef struct {
     grt_request ticket;
 } operation;
 
+static bool copies_only; /* rma_copy_transport is in use */
+
 static int kind_of(grt_atomic_op op, grt_type type) {
     return (int)(op == GRT_ATOMIC_LOAD ? GRT_ATOMIC_ADD : op) * GRT_TYPE_COUNT +
            (int)grt_types[type].part;
@@ -35,7 +38,7 @@ static int kind_of(grt_atomic_op op, grt_type type) {
 
 static int kind_of_action(const grt_action *action, int64_t bytes) {
     if (action->verb == GRT_ACCUMULATE) return kind_of(GRT_ATOMIC_ADD, action->type);
-    return action->verb == GRT_PUT && bytes <= EAGER_BYTES ? REPLACING : PLAIN;
+    return action->verb == GRT_PUT && bytes <= EAGER_BYTES && !copies_only ? REPLACING : PLAIN;
 }
 
 static operation begin(grt_place remote, extent bytes, int kind, unsigned flags) {
@@ -56,15 +59,15 @@ static operation begin(grt_place remote, extent bytes, int kind, unsigned flags)
     return op;
 }
 
-/* `lingers`: MPI might keep the operation back, or need the target to finish it. */
-static void end(operation *op, unsigned flags, bool lingers, grt_request *request) {
+/* `may_stall`: MPI might keep the operation back, or need the target to finish it. */
+static void end(operation *op, unsigned flags, bool may_stall, grt_request *request) {
     /* The program may read its own block directly. */
     if (op->link->world_rank == grt_job.rank)
         link_flush(op->link);
     else
         grt_request_widen(request, op->ticket);
-    if (!(flags & GRT_BLOCKING) && (lingers || flags & GRT_URGENT) && op->link->open.last)
-        link_nudge(op->link, op->ticket);
+    if (!(flags & GRT_BLOCKING) && (may_stall || flags & GRT_URGENT) && op->link->open.last)
+        link_push(op->link, op->ticket);
     rma_unlock();
 }
 
@@ -73,15 +76,10 @@ static grt_type part_of(const grt_action *action) {
     return action->verb == GRT_ACCUMULATE ? grt_types[action->type].part : GRT_OPAQUE;
 }
 
-/* The most bytes in a call that we pack, or that the target has to buffer. Open MPI's vector code
- * for x86 saturates sums of 8- and 16-bit integers, and takes over at 16 bytes. */
+/* The most bytes in a call that we pack, or that the target has to buffer. */
 static int64_t buffered_bytes(grt_type part, int64_t usual) {
-#if defined(OPEN_MPI) && defined(__x86_64__)
-    if (part == GRT_INT8 || part == GRT_INT16) return 8;
-#else
-    (void)part;
-#endif
-    return usual;
+    bool narrow = part == GRT_INT8 || part == GRT_INT16;
+    return narrow && mpi_quirks()->narrow_sums_saturate ? 8 : usual;
 }
 
 static const void *scale_of(const grt_action *action) {
@@ -105,7 +103,7 @@ static void issue(operation *op, grt_verb verb, char *local, mpi_data here, int6
 
 static mpi_data packed_data(int64_t bytes, grt_type part) {
     return (mpi_data){(int)(part == GRT_OPAQUE ? bytes : bytes / grt_types[part].size),
-                      grt_mpi_type(part)};
+                      rma_element_type(part)};
 }
 
 /* ---- strided ---- */
@@ -128,8 +126,8 @@ static bool needs_packing(const grt_action *action, const grt_shape *shape) {
            levels_in_one_type(shape, true) < levels_in_one_type(shape, false);
 }
 
-void rma_strided(const grt_action *action, grt_place remote, char *local, const grt_shape *shape,
-                 grt_request *request) {
+static void start_strided(const grt_action *action, grt_place remote, char *local,
+                          const grt_shape *shape, grt_request *request) {
     grt_type part = part_of(action);
     bool packs = needs_packing(action, shape), get = action->verb == GRT_GET;
     /* The target may buffer all that has been sent, in fresh pages, so a caller that waits anyway
@@ -208,7 +206,7 @@ static void write_items(operation *op, const grt_action *action, char *local,
         char *data = local + first * list->size;
         if (scale) {
             char *scaled = link_staging(bytes);
-            scale_add[action->type].scale(scaled, data, &(grt_rows){bytes, 1, 0, 0}, scale);
+            grt_types[action->type].scale(scaled, data, &(grt_rows){bytes, 1, 0, 0}, scale);
             data = scaled;
         }
         mpi_data run = packed_data(bytes, part_of(action));
@@ -216,8 +214,8 @@ static void write_items(operation *op, const grt_action *action, char *local,
     }
 }
 
-void rma_list(const grt_action *action, grt_place remote, char *local, const grt_list *list,
-              grt_request *request) {
+static void start_list(const grt_action *action, grt_place remote, char *local,
+                       const grt_list *list, grt_request *request) {
     operation op = begin(remote, bytes_reached(list->offsets, list->count, list->size),
                          kind_of_action(action, list->size), action->flags);
     if (action->verb != GRT_GET) write_items(&op, action, local, list);
@@ -239,7 +237,7 @@ static void update(operation *op, const grt_atomics *one, int64_t offset) {
     } *held = (void *)link_staging(sizeof *held);
     if (one->op != GRT_ATOMIC_LOAD) memcpy(&held->operand, one->operands, size);
     void *result = one->results ? one->results : &held->unwanted;
-    MPI_Datatype type = grt_mpi_type(one->type);
+    MPI_Datatype type = rma_element_type(one->type);
     if (one->op >= GRT_ATOMIC_UNSIGNED_MIN) type = size == 4 ? MPI_UINT32_T : MPI_UINT64_T;
     MPI_Aint at = op->start + offset;
     if (one->op == GRT_ATOMIC_COMPARE_SWAP) {
@@ -255,18 +253,10 @@ static void update(operation *op, const grt_atomics *one, int64_t offset) {
     link_note(op->link, op->ticket, one->op == GRT_ATOMIC_LOAD ? NULL : &op->reach, size);
 }
 
-/* Operators that MPI gets wrong, for which we try compare-and-swaps until one holds. MPICH 4.0
- * compares unsigned numbers as signed ones. So does Open MPI 5 over TCP, which
- * also miscomputes the bitwise operators. */
+/* Operators that MPI gets wrong, for which we try compare-and-swaps until one holds. */
 static bool is_unreliable(grt_atomic_op op) {
-#if defined(MPICH_VERSION)
-    return op >= GRT_ATOMIC_UNSIGNED_MIN;
-#elif defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5
-    return op >= GRT_ATOMIC_AND;
-#else
-    (void)op;
-    return false;
-#endif
+    if (op >= GRT_ATOMIC_UNSIGNED_MIN) return mpi_quirks()->unsigned_order_wrong;
+    return op >= GRT_ATOMIC_AND && mpi_quirks()->bitwise_atomics_wrong;
 }
 
 /* MPI's minimum and maximum may drop a NaN. */
@@ -280,14 +270,14 @@ static void update_by_swaps(operation *op, const grt_atomics *one, int64_t offse
     grt_atomics swap = {GRT_ATOMIC_COMPARE_SWAP, 0, one->type, &wanted, &expected, &found};
     do {
         wanted = expected = found;
-        atomic_kernels[one->type](one, (char *)&wanted, &(int64_t){0}, 1);
+        grt_types[one->type].update(one, (char *)&wanted, &(int64_t){0}, 1);
         update(op, &swap, offset);
         link_flush(op->link);
     } while (found != expected);
 }
 
-void rma_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *offsets,
-                 int64_t count, grt_request *request) {
+static void start_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *offsets,
+                          int64_t count, grt_request *request) {
     operation op = begin(remote, bytes_reached(offsets, count, grt_types[atomics->type].size),
                          kind_of(atomics->op, atomics->type), atomics->flags);
     for (int64_t i = 0; i < count; i++) {
@@ -299,3 +289,34 @@ void rma_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *of
     }
     end(&op, atomics->flags, atomics->results != NULL, request);
 }
+
+/* ---- the tables ---- */
+
+static int expose(slab *s, int64_t bytes) {
+    return window_open(s->group, s->own, bytes, &s->window);
+}
+
+static void withdraw(slab *s) {
+    if (s->window == MPI_WIN_NULL) return;
+    rma_forget_slab(s);
+    window_close(&s->window);
+}
+
+static void start_for_copies(void) { copies_only = true; }
+
+static void stop(void) {
+    rma_types_free();
+    rma_free_staging();
+    copies_only = false;
+}
+
+#define COMMON_TO_BOTH                                                                             \
+    .pins = true, .strided = start_strided, .list = start_list, .test = rma_test,                  \
+    .wait = rma_wait, .has_writes_before = rma_has_writes_before, .expose = expose,                \
+    .withdraw = withdraw, .stop = stop
+
+const transport rma_transport = {COMMON_TO_BOTH, .atomics_kind = MPI_ATOMICS, .needs_owner = true,
+                                 .atomics = start_atomics};
+
+const transport rma_copy_transport = {COMMON_TO_BOTH, .atomics_kind = NO_ATOMICS,
+                                      .start = start_for_copies};

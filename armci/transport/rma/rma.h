@@ -1,29 +1,19 @@
-/* The rma route: MPI's one-sided calls, on the window of a slab. */
+/* The rma transport: MPI's one-sided calls, on the window of a slab.
+ *
+ *   rma.c        the tables; operations become MPI's calls
+ *   link.c       what is unfinished at each target, and completion
+ *   datatypes.c  MPI's datatypes for strided shapes
+ *   window.c     opening and closing windows
+ */
 #ifndef ARMCI_TRANSPORT_RMA_RMA_H
 #define ARMCI_TRANSPORT_RMA_RMA_H
 
-#include "armci/memory/slab.h"
-#include "armci/transport/tickets.h"
+#include "armci/transport/transport.h"
 
-void rma_strided(const grt_action *action, grt_place remote, char *local, const grt_shape *shape,
-                 grt_request *request);
-void rma_list(const grt_action *action, grt_place remote, char *local, const grt_list *list,
-              grt_request *request);
-void rma_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *offsets,
-                 int64_t count, grt_request *request);
+extern const transport rma_transport;
 
-/* Before `span` bytes are reached by another way: finishes the writes that this must follow, and
- * now and then lets MPI serve other ranks. */
-void rma_before_direct(grt_place remote, int64_t span, unsigned flags);
-
-void rma_wait(selection chosen);
-bool rma_test(selection chosen);
-void rma_fence(int world_rank);
-
-/* Makes waits and tests of the chosen writes last until they have arrived. */
-void rma_confirm(selection chosen);
-
-void rma_forget_slab(const slab *s);
-void rma_stop(void);
+/* For puts and gets alone, beside the agent. It makes none of MPI's accumulates, which may wait for
+ * the target's program even where puts and gets don't. */
+extern const transport rma_copy_transport;
 
 #endif

@@ -1,10 +1,6 @@
 #include "armci/transport/rma/window.h"
 
-#include <stdatomic.h>
-#include <time.h>
-
 #include "armci/collectives/collective.h"
-#include "armci/memory/slab.h"
 #include "armci/platform/linking.h"
 
 static int create(grt_group *group, void *base, int64_t bytes, MPI_Win *window) {
@@ -26,6 +22,12 @@ static int create(grt_group *group, void *base, int64_t bytes, MPI_Win *window) 
     if (known && reported != base)
         return GRT_FAIL(ARMCIX_ERR_MPI, "MPI moved the base of a window from %p to %p", base,
                         reported);
+    /* Ranks load and store in the memory that the window covers, with no call to MPI. */
+    int *model;
+    MPI_Win_get_attr(*window, MPI_WIN_MODEL, &model, &known);
+    if (known && *model != MPI_WIN_UNIFIED)
+        return GRT_FAIL(ARMCIX_ERR_MPI, "MPI's windows keep a separate copy of their memory "
+                                        "(MPI_WIN_SEPARATE), which loads and stores would miss");
     return 0;
 }
 
@@ -45,41 +47,4 @@ int window_open(grt_group *group, void *base, int64_t bytes, MPI_Win *window) {
 void window_close(MPI_Win *window) {
     MPI_Win_unlock_all(*window);
     MPI_Win_free(window);
-}
-
-enum { IN_MPI, AWAY, BACK };
-
-static int read_state(MPI_Win window, int rank) {
-    int state;
-    MPI_Get(&state, 1, MPI_INT, rank, 0, 1, MPI_INT, window);
-    MPI_Win_flush_local(rank, window);
-    return state;
-}
-
-/* The second node's leader stays away from MPI for a moment, and shows that in its window. */
-static bool works_unaided(MPI_Win window, atomic_int *state) {
-    grt_group *world = grt_job.world;
-    int target = world->leaders[1], seen = IN_MPI;
-    if (world->rank == 0) read_state(window, target); /* makes the connection */
-    grt_barrier(world);
-    if (world->rank == target) {
-        *state = AWAY;
-        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
-        *state = BACK;
-    }
-    while (world->rank == 0 && seen == IN_MPI) seen = read_state(window, target);
-    int64_t unaided = seen == AWAY;
-    grt_agree_max(world, 0, &unaided, 1);
-    return unaided;
-}
-
-int window_try(bool *unaided) {
-    static char room[2 * SLAB_GRANULE];
-    atomic_int *state = (void *)(room + SLAB_GRANULE - (uintptr_t)room % SLAB_GRANULE);
-    MPI_Win window;
-    *state = IN_MPI;
-    GRT_TRY(window_open(grt_job.world, state, SLAB_GRANULE, &window));
-    if (unaided) *unaided = works_unaided(window, state);
-    window_close(&window);
-    return 0;
 }

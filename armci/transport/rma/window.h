@@ -8,8 +8,4 @@
 int window_open(grt_group *group, void *base, int64_t bytes, MPI_Win *window);
 void window_close(MPI_Win *window);
 
-/* Tries a window over the world. `unaided`, unless NULL, says whether a get from another node
- * finishes while its target makes no MPI call, as on RDMA networks. Collective. */
-int window_try(bool *unaided);
-
 #endif

@@ -1,6 +1,6 @@
 /* TCGMSG for Fortran: tcgmsg.h describes the calls. */
 #include "ga/api/fortran/fortran.h"
-#include "ga/companions/messages.h"
+#include "ga/api/messages.h"
 
 EXPORT void pbeginf_(void) { tcg_pbegin(0, NULL); }
 EXPORT void pend_(void) { tcg_pend(); }

@@ -1,5 +1,5 @@
 /* TCGMSG, on MPI's messages and on the runtime's collectives and atomics. */
-#include "ga/companions/messages.h"
+#include "ga/api/messages.h"
 
 #include <limits.h>
 #include <stdio.h>

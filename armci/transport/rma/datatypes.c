@@ -1,6 +1,22 @@
-#include "armci/transport/rma/rma_types.h"
+#include "armci/transport/rma/datatypes.h"
 
 #include <string.h>
+
+MPI_Datatype rma_element_type(grt_type type) {
+    switch (type) {
+    case GRT_INT8: return MPI_INT8_T;
+    case GRT_INT16: return MPI_INT16_T;
+    case GRT_INT32: return MPI_INT32_T;
+    case GRT_INT64: return MPI_INT64_T;
+    case GRT_FLOAT: return MPI_FLOAT;
+    case GRT_DOUBLE: return MPI_DOUBLE;
+    case GRT_LONG_DOUBLE: return MPI_LONG_DOUBLE;
+    case GRT_COMPLEX_FLOAT: return MPI_C_FLOAT_COMPLEX;
+    case GRT_COMPLEX_DOUBLE: return MPI_C_DOUBLE_COMPLEX;
+    case GRT_COMPLEX_LONG_DOUBLE: return MPI_C_LONG_DOUBLE_COMPLEX;
+    default: return MPI_BYTE;
+    }
+}
 
 enum { CACHED_TYPES = 64 };
 
@@ -47,7 +63,7 @@ static MPI_Datatype build(const grt_shape *packing, mpi_data row) {
 mpi_data rma_type_of(const grt_shape *shape, shape_side side, grt_type part) {
     int size = part == GRT_OPAQUE ? 1 : grt_types[part].size;
     grt_shape packing = shape_packing(shape, side);
-    mpi_data row = {(int)(packing.row / size), grt_mpi_type(part)};
+    mpi_data row = {(int)(packing.row / size), rma_element_type(part)};
     if (!packing.levels) return row;
     entry *e = &cache[side][hash(&packing, part) % CACHED_TYPES];
     if (!holds(e, &packing, part)) {

@@ -1,8 +1,13 @@
 /* MPI datatypes for strided shapes. Programs repeat their shapes, so the types are cached. */
-#ifndef ARMCI_TRANSPORT_RMA_RMA_TYPES_H
-#define ARMCI_TRANSPORT_RMA_RMA_TYPES_H
+#ifndef ARMCI_TRANSPORT_RMA_DATATYPES_H
+#define ARMCI_TRANSPORT_RMA_DATATYPES_H
+
+#include <mpi.h>
 
 #include "armci/kernels/shape.h"
+
+/* MPI_BYTE for GRT_OPAQUE. */
+MPI_Datatype rma_element_type(grt_type type);
 
 typedef struct {
     int count;

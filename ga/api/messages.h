@@ -1,6 +1,6 @@
 /* The parts of TCGMSG that its Fortran face needs and the C calls don't offer. */
-#ifndef GA_COMPANIONS_MESSAGES_H
-#define GA_COMPANIONS_MESSAGES_H
+#ifndef GA_API_MESSAGES_H
+#define GA_API_MESSAGES_H
 
 #include "armci/kernels/types.h"
 #include "tcgmsg.h"

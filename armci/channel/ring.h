@@ -1,7 +1,7 @@
-/* A ring in shared memory, to which all ranks of a node write letters, and from which its owner
+/* A ring in shared memory, to which all ranks of a node write entries, and from which its owner
  * reads them in place. Zeroed memory is an empty ring. */
-#ifndef ARMCI_ASYNC_RING_H
-#define ARMCI_ASYNC_RING_H
+#ifndef ARMCI_CHANNEL_RING_H
+#define ARMCI_CHANNEL_RING_H
 
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -15,7 +15,7 @@ typedef struct {
     int sender;
     int bytes;        /* a quarter of the ring at most */
     const char *text; /* aligned to 8 bytes */
-} letter;
+} ring_entry;
 
 /* Positions count bytes, and only rise. Processors fetch cache lines in pairs. */
 typedef struct {
@@ -28,10 +28,10 @@ typedef struct {
 } ring;
 
 /* False if there is no room now. */
-bool ring_write(ring *r, letter l);
+bool ring_write(ring *r, ring_entry entry);
 
-/* The oldest letter, which stays until it is dropped. False if there is none. */
-bool ring_peek(ring *r, letter *l);
-void ring_drop(ring *r, letter l);
+/* The oldest entry, which stays until it is dropped. False if there is none. */
+bool ring_peek(ring *r, ring_entry *entry);
+void ring_drop(ring *r, ring_entry entry);
 
 #endif

@@ -1,8 +1,8 @@
-/* What MPI still owes us. MPI completes operations by window and target, and orders next to none of
- * them, so we keep a link for each such pair that has unfinished work. There are few at a time.
- * The caller holds the lock. */
-#ifndef ARMCI_TRANSPORT_RMA_RMA_LINK_H
-#define ARMCI_TRANSPORT_RMA_RMA_LINK_H
+/* What is unfinished in MPI. MPI completes operations by window and target, and orders next to none
+ * of them, so we keep a link for each such pair that has unfinished work. There are few at a time.
+ * The caller of a link_* function holds the lock. */
+#ifndef ARMCI_TRANSPORT_RMA_LINK_H
+#define ARMCI_TRANSPORT_RMA_LINK_H
 
 #include "armci/transport/rma/rma.h"
 
@@ -41,7 +41,7 @@ void link_note(rma_link *link, grt_request ticket, const accesses *written, int6
 MPI_Request *link_request(const rma_link *link, grt_request ticket);
 
 /* Makes MPI send what it has for a link now, and lets a test know when a flush won't block. */
-void link_nudge(rma_link *link, grt_request ticket);
+void link_push(rma_link *link, grt_request ticket);
 
 /* Waits until the link's writes have arrived. */
 void link_flush(rma_link *link);
@@ -49,5 +49,13 @@ void link_flush(rma_link *link);
 /* A buffer that stays as it is until the operation noted next is complete. */
 enum { STAGING_BYTES = 2 << 20 };
 char *link_staging(int64_t bytes);
+
+/* Finishes a slab's links, and frees what they all share. These and the rest take the lock. */
+void rma_forget_slab(const slab *s);
+void rma_free_staging(void);
+
+int rma_wait(selection chosen);
+int rma_test(selection chosen);
+bool rma_has_writes_before(footprint later);
 
 #endif

@@ -1,17 +1,16 @@
-#include "armci/transport/rma/rma_link.h"
+#include "armci/transport/rma/link.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "armci/transport/rma/rma_types.h"
-#include "armci/transport/route.h"
+#include "armci/platform/quirks.h"
 
 enum {
     MOST_LINKS = 128,
     MOST_REQUESTS = 128, /* Open MPI over UCX aborts at 255 */
     CALL_WEIGHT = 1024,  /* in bytes of backlog */
     MOST_BACKLOG = 8 << 20,
-    PATIENT_FLUSHES = 64
+    YIELDING_FLUSHES = 64
 };
 
 typedef struct {
@@ -55,18 +54,15 @@ static bool has_writes(const rma_link *link) { return any(link->writes) || any(l
 
 /* A get of one byte, which the target answers after what was sent before it. */
 static void send_probe(const rma_link *link, char *answer, MPI_Request *request) {
-    MPI_Rget(answer, 1, MPI_BYTE, link->rank, sizeof(slab_header) - 1, 1, MPI_BYTE,
+    MPI_Rget(answer, 1, MPI_BYTE, link->rank, SLAB_HEADER_BYTES - 1, 1, MPI_BYTE,
              link->slab->window, request);
 }
 
-/* A local flush in Open MPI's osc/pt2pt waits for the window's calls to every target, but sends off
- * only those to its own: with others still held back, it would never end. */
+/* A local flush that waits for calls to other targets, and doesn't send them, would never end. */
 static void flush_locally(const rma_link *link) {
     bool others_open = false;
-#ifdef OPEN_MPI
-    for (int i = 0; i < link_count; i++)
+    for (int i = 0; i < link_count && mpi_quirks()->local_flush_waits_for_all; i++)
         others_open |= &links[i] != link && links[i].slab == link->slab && links[i].open.last;
-#endif
     if (others_open)
         MPI_Win_flush_local_all(link->slab->window);
     else
@@ -76,23 +72,23 @@ static void flush_locally(const rma_link *link) {
 /* MPI spins inside a flush. After a slow one, the target may well need our core, so for a while we
  * first wait for it in our own loop, which yields. That is also where the watchdog can speak. */
 static void flush(const rma_link *link, bool to_target) {
-    static int patient;
+    static int yielding;
     const double slow = 1e-3;
     double start = grt_now();
-    if ((patient || grt_job.settings.watchdog_ms) && link->world_rank != grt_job.rank) {
+    if ((yielding || grt_job.settings.watchdog_ms) && link->world_rank != grt_job.rank) {
         MPI_Request request;
         char answer;
         send_probe(link, &answer, &request);
         grt_wait_mpi(&request, MPI_STATUS_IGNORE, "a transfer's target to call MPI",
                      link->world_rank);
         start = grt_now();
-        patient -= patient > 0;
+        yielding -= yielding > 0;
     }
     if (to_target)
         MPI_Win_flush(link->rank, link->slab->window);
     else
         flush_locally(link);
-    if (grt_now() - start > slow) patient = PATIENT_FLUSHES;
+    if (grt_now() - start > slow) yielding = YIELDING_FLUSHES;
 }
 
 void link_flush(rma_link *link) {
@@ -100,14 +96,9 @@ void link_flush(rma_link *link) {
     *link = (rma_link){.slab = link->slab, .rank = link->rank, .world_rank = link->world_rank};
 }
 
-/* In MPICH over UCX, a small put makes the next local flush overlook the calls before it. */
 static bool local_flush_suffices(const rma_link *link) {
-#ifdef MPICH_VERSION
-    return link->open_calls < 2 || !any(link->open_writes) || link->open_writes.kind != PLAIN;
-#else
-    (void)link;
-    return true;
-#endif
+    return link->open_calls < 2 || !any(link->open_writes) || link->open_writes.kind != PLAIN ||
+           !mpi_quirks()->local_flush_overlooks;
 }
 
 static void free_buffers(rma_link *link) {
@@ -130,21 +121,19 @@ static void drop_idle_links(void) {
     if (!buffers_in_use) staged = 0;
 }
 
-/* Finishes the writes that an access has to follow, and gives its link if it has one. */
-static rma_link *make_way(grt_place remote, accesses reach, unsigned flags) {
-    rma_link *found = NULL;
-    for (int i = 0, world_rank = world_rank_of(remote); i < link_count; i++) {
-        rma_link *link = &links[i];
-        if (link->world_rank != world_rank) continue;
-        if (link->slab == remote.segment->slab) found = link;
-        if (flags & GRT_ORDERED ? has_writes(link) : link == found && conflict(link->writes, reach))
-            link_flush(link);
-    }
-    return found;
+/* Whether an access to `remote` has to wait for the link's writes to arrive. */
+static bool must_follow(const rma_link *link, grt_place remote, accesses reach, unsigned flags) {
+    if (link->world_rank != world_rank_of(remote)) return false;
+    if (flags & GRT_ORDERED) return has_writes(link);
+    return link->slab == remote.segment->slab && conflict(link->writes, reach);
 }
 
 rma_link *link_open(grt_place remote, accesses reach, unsigned flags) {
-    rma_link *link = make_way(remote, reach, flags);
+    rma_link *link = NULL;
+    for (int i = 0; i < link_count; i++) {
+        if (must_follow(&links[i], remote, reach, flags)) link_flush(&links[i]);
+        if (links[i].slab == remote.segment->slab && links[i].rank == remote.rank) link = &links[i];
+    }
     if (link) return link;
     if (link_count == MOST_LINKS) {
         for (int i = 0; i < MOST_LINKS / 4; i++) link_flush(&links[i]); /* the oldest */
@@ -221,7 +210,7 @@ MPI_Request *link_request(const rma_link *link, grt_request ticket) {
     return &get->request;
 }
 
-void link_nudge(rma_link *link, grt_request ticket) {
+void link_push(rma_link *link, grt_request ticket) {
     static char answers[MOST_REQUESTS];
     MPI_Request *request = link_request(link, ticket);
     send_probe(link, &answers[gets_begun % MOST_REQUESTS], request);
@@ -237,55 +226,48 @@ static void complete_links(selection chosen) {
     drop_idle_links();
 }
 
-void rma_wait(selection chosen) {
+int rma_wait(selection chosen) {
     rma_lock();
+    for (int i = 0; chosen.until == REMOTE_COMPLETION && i < link_count; i++)
+        if (selects(chosen, links[i].written, links[i].world_rank)) link_flush(&links[i]);
     complete_links(chosen);
     wait_for_gets(chosen);
     rma_unlock();
+    return 0;
 }
 
-bool rma_test(selection chosen) {
-    rma_lock();
-    bool done = awaited_by_gets(chosen) < 0;
-    if (done) complete_links(chosen);
-    rma_unlock();
-    return done;
-}
-
-void rma_fence(int world_rank) {
-    rma_lock();
-    for (int i = 0; i < link_count; i++)
-        if (world_rank == GRT_ANY_RANK || links[i].world_rank == world_rank) link_flush(&links[i]);
-    drop_idle_links();
-    wait_for_gets((selection){grt_started(), world_rank});
-    rma_unlock();
-}
-
-void rma_confirm(selection chosen) {
-    rma_lock();
+/* MPI has no flush that doesn't block. So send a probe behind the writes, and flush once that is
+ * back. */
+static void start_confirmations(selection chosen) {
     for (int i = 0; i < link_count; i++) {
         rma_link *link = &links[i];
         if (!selects(chosen, link->written, link->world_rank) ||
             selects(chosen, link->fences, link->world_rank))
             continue;
         grt_request_widen(&link->fences, link->written);
-        link_nudge(link, link->written);
+        link_push(link, link->written);
     }
-    rma_unlock();
 }
 
-void rma_before_direct(grt_place remote, int64_t span, unsigned flags) {
-    static _Thread_local double next_progress;
-    const double progress_interval = 20e-6;
-    if (atomic_load_explicit(&link_count, memory_order_acquire)) {
-        int64_t start = slab_offset_of(remote);
-        rma_lock();
-        make_way(remote, (accesses){{start, start + span}, PLAIN}, flags);
-        rma_unlock();
-    }
-    if (grt_has_agent() || grt_now() < next_progress) return;
-    grt_progress();
-    next_progress = grt_now() + progress_interval;
+int rma_test(selection chosen) {
+    rma_lock();
+    if (chosen.until == REMOTE_COMPLETION) start_confirmations(chosen);
+    bool done = awaited_by_gets(chosen) < 0;
+    if (done) complete_links(chosen);
+    rma_unlock();
+    return done ? 0 : TRANSPORT_PENDING;
+}
+
+bool rma_has_writes_before(footprint later) {
+    if (!atomic_load_explicit(&link_count, memory_order_acquire)) return false;
+    int64_t start = slab_offset_of(later.place);
+    accesses reach = {{start, start + later.span}, PLAIN};
+    bool found = false;
+    rma_lock();
+    for (int i = 0; i < link_count && !found; i++)
+        found = must_follow(&links[i], later.place, reach, later.flags);
+    rma_unlock();
+    return found;
 }
 
 void rma_forget_slab(const slab *s) {
@@ -296,8 +278,7 @@ void rma_forget_slab(const slab *s) {
     rma_unlock();
 }
 
-void rma_stop(void) {
-    rma_types_free();
+void rma_free_staging(void) {
     free(staging);
     staging = NULL;
 }

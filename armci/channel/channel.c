@@ -1,0 +1,62 @@
+#include <stdlib.h>
+
+#include "armci/channel/internal.h"
+#include "armci/collectives/collective.h"
+
+MPI_Request *channel_watch(channel *c, void (*done)(void *context), void *context) {
+    int room = c->request_room;
+    GRT_GROW(c->watchers, c->request_count, room);
+    GRT_GROW(c->requests, c->request_count, c->request_room);
+    c->watchers[c->request_count] = (channel_watcher){done, context};
+    return &c->requests[c->request_count++];
+}
+
+/* One MPI call tests everything. Watchers may add requests, so they run after the compaction. */
+bool channel_poll(channel *c) {
+    if (!c->request_count) return false;
+    int count, indices[c->request_count], kept = 0;
+    MPI_Status statuses[c->request_count];
+    MPI_Testsome(c->request_count, c->requests, &count, indices, statuses);
+    if (count <= 0) return false;
+    channel_watcher finished[count];
+    for (int i = 0; i < count; i++) finished[i] = c->watchers[indices[i]];
+    for (int i = 0; i < c->request_count; i++) {
+        if (c->requests[i] == MPI_REQUEST_NULL) continue;
+        c->watchers[kept] = c->watchers[i];
+        c->requests[kept++] = c->requests[i];
+    }
+    c->request_count = kept;
+    for (int i = 0; i < count; i++) finished[i].done(finished[i].context);
+    return true;
+}
+
+int channel_add_rings(channel *c) {
+    int status = grt_agree(grt_job.world, grt_allocate_known(grt_job.node, sizeof(ring),
+                                                             sizeof(ring), true, &c->rings));
+    if (!status) return 0;
+    grt_free(c->rings);
+    c->rings = NULL;
+    return status;
+}
+
+void channel_open(channel *c) {
+    if (grt_job.nodes > 1) channel_start_receiving(c);
+}
+
+void channel_close(channel *c) {
+    grt_waiter waiter = grt_waiter_for("the last messages to leave", GRT_ANY_RANK);
+    while (channel_poll(c), channel_flush(c), channel_is_busy(c)) grt_pause(&waiter);
+    for (int i = 0; i < c->request_count; i++) { /* only the inboxes are left */
+        MPI_Cancel(&c->requests[i]);
+        MPI_Wait(&c->requests[i], MPI_STATUS_IGNORE);
+    }
+    channel_stop_receiving(c);
+    channel_stop_sending(c);
+    free(c->requests);
+    free(c->watchers);
+    grt_free(c->rings);
+    *c = (channel){.first_tag = c->first_tag,
+                   .batch_bytes = c->batch_bytes,
+                   .confirms_flush = c->confirms_flush,
+                   .serve = c->serve};
+}

@@ -1,0 +1,37 @@
+/* Requests: how operations that leave the node are named, so that they can be waited for. */
+#ifndef ARMCI_CHANNEL_REQUEST_H
+#define ARMCI_CHANNEL_REQUEST_H
+
+#include "armci/job/wait.h"
+
+/* Operations that leave the node draw rising tickets, and a request is a range of them: a plain
+ * value that may be copied or dropped, and holds no resource. {0} is complete. Each start widens
+ * the request that it is given, or leaves it alone if the operation is already done. */
+typedef struct {
+    uint64_t first, last;
+} grt_request;
+
+GRT_INLINE void grt_request_widen(grt_request *request, grt_request more) {
+    if (!more.last) return;
+    if (!request->last || more.first < request->first) request->first = more.first;
+    if (more.last > request->last) request->last = more.last;
+}
+
+/* After local completion the caller's buffers are free, and gets have their data. After remote
+ * completion, writes are also visible at their target. */
+typedef enum { LOCAL_COMPLETION, REMOTE_COMPLETION } completion;
+
+/* The operations that a wait or a test is about. */
+typedef struct {
+    grt_request tickets;
+    int rank;        /* their target in the world, or GRT_ANY_RANK */
+    bool all_others; /* every target but that one */
+    completion until;
+} selection;
+
+GRT_INLINE bool selects(selection s, grt_request tickets, int world_rank) {
+    return tickets.last && tickets.first <= s.tickets.last && s.tickets.first <= tickets.last &&
+           (s.rank == GRT_ANY_RANK || (s.rank == world_rank) != s.all_others);
+}
+
+#endif
