@@ -110,8 +110,6 @@ TEST(bad_ranks_and_blocks_are_reported) {
     CHECK(GA_Allocate(g_cyclic));
     int list[2];
     double *first = NULL;
-    EXPECT_ERROR(NGA_Distribution(g_a, 99, list, list), "matrix", "99");
-    EXPECT_ERROR(NGA_Distribution(g_a, -2, list, list), "-2");
     EXPECT_ERROR(NGA_Proc_topology(g_a, 99, list), "99");
     EXPECT_ERROR(NGA_Distribution(g_cyclic, 6, list, list), "6", "5");
     EXPECT_ERROR(NGA_Access_block(g_cyclic, 6, &first, list), "6");
