@@ -24,7 +24,22 @@ GRT_INLINE const array *api_queried(const char *call, int64_t g, bool allocated)
 #define api_require_for(a, pointer, what)                                                          \
     ((pointer) ? 0 : ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "%s is a null pointer", what))
 
-bool api_is_valid(int64_t g);
+GRT_INLINE int api_answer_at(face f, const array *a, void *theirs, int at, int64_t value) {
+    int status = face_write(f, theirs, at, value);
+    return status ? api_blame(a, status) : 0;
+}
+
+GRT_INLINE int api_check_owner(const array *a, int64_t rank) {
+    if (GRT_LIKELY((uint64_t)rank < (uint64_t)a->group->size)) return 0;
+    return api_blame(a, api_check_rank(a->group, rank));
+}
+
+GRT_INLINE bool api_is_valid(int64_t g) {
+    const array *a = array_peek(g);
+    if (GRT_UNLIKELY(!a)) a = array_lookup(g);
+    return a && a->segment;
+}
+
 int api_check_handle(int64_t g, const char *where);
 
 /* `type` gets C's code. */
@@ -41,6 +56,9 @@ GRT_INLINE int api_inquire(face f, int64_t g, int *type, int *ndim, void *dims) 
     }
     return 0;
 }
+
+/* Fails, since the array has no such block. */
+GRT_COLD int api_refuse_block(const array *a, int64_t number);
 
 /* For an owner without a block. */
 int api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, void *hi);
@@ -87,26 +105,129 @@ GRT_INLINE int api_locate(face f, int64_t g, const void *subscript, int64_t *own
     return 0;
 }
 
+/* How many blocks along an axis hold part of a range, which isn't empty. */
+GRT_INLINE int64_t api_blocks_met(const layout_axis *axis, int64_t lo, int64_t hi) {
+    if (axis->blocks == 1) return 1;
+    int64_t first = axis_block_of(axis, lo), last = axis_block_of(axis, hi - 1);
+    int64_t count = last - first + 1;
+    for (int64_t b = first + 1; axis->cuts && b < last; b++)
+        count -= axis->cuts[b] == axis->cuts[b + 1];
+    return count;
+}
+
 /* `map` and `owners` may be NULL, to count only. `owners` holds integers of `owner_face`. */
-int api_locate_region(face f, int64_t g, const void *lo, const void *hi, void *map, face owner_face,
-                      void *owners, int64_t *count);
+GRT_INLINE int api_locate_region(face f, int64_t g, const void *lo, const void *hi, void *map,
+                                 face owner_face, void *owners, int64_t *count) {
+    array *a;
+    box patch;
+    piece_walk walk;
+    GRT_TRY(array_find(g, &a));
+    const layout *l = &a->layout;
+    *count = 0;
+    if (!fast_read_patch(f, a, lo, hi, &patch)) return api_patch(f, a, lo, hi, &patch);
+    if (!map && !owners) {
+        int64_t met = 1;
+        for (int d = 0; d < patch.ndim; d++)
+            met *= api_blocks_met(&l->axis[d], patch.lo[d], patch.hi[d]);
+        *count = met;
+        return 0;
+    }
+    int64_t corner = (int64_t)patch.ndim * f.width;
+    for (pieces_begin(&walk, l, &patch); pieces_next(&walk); ++*count) {
+        const piece *p = &walk.piece;
+        char *entry = map ? (char *)map + 2 * corner * *count : NULL;
+        int64_t owner = layout_one_block_each(l) ? p->rank : p->block;
+        if (map) GRT_TRY(face_write_box(f, &p->box, entry, entry + corner));
+        if (owners) GRT_TRY(face_write(owner_face, owners, *count, owner));
+    }
+    return 0;
+}
+
+/* Of a cyclic or tiled array, which need not be allocated yet. */
+GRT_INLINE int64_t api_blocks_along(const array *a, int d) {
+    const layout_axis *axis = &a->layout.axis[d];
+    if (GRT_LIKELY(a->segment) || axis->cuts) return axis->blocks;
+    return grt_max(1, grt_divide_up(axis->extent, grt_max(axis->step, 1)));
+}
 
 /* These two give -1 where each rank has one block. */
 int api_count_blocks(face f, int64_t g, const void *lo, const void *hi, int64_t *count);
-int64_t api_total_blocks(const array *a);
+GRT_INLINE int64_t api_total_blocks(const array *a) {
+    if (layout_one_block_each(&a->layout)) return -1;
+    int64_t total = 1;
+    for (int d = 0; d < a->layout.ndim; d++)
+        if (__builtin_mul_overflow(total, api_blocks_along(a, d), &total)) return INT64_MAX;
+    return total;
+}
 
-int api_blocks_by_axis(face f, int64_t g, void *blocks);
-int api_block_info(face f, int64_t g, void *blocks, void *sizes);
+GRT_INLINE int api_blocks_by_axis(face f, int64_t g, void *blocks) {
+    array *a;
+    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_require_for(a, blocks, "the room for the answer"));
+    for (int d = 0, ndim = a->layout.ndim; d < ndim; d++)
+        GRT_TRY(api_answer_at(f, a, blocks, face_axis(f, ndim, d), a->layout.axis[d].blocks));
+    return 0;
+}
+
+GRT_INLINE int api_block_info(face f, int64_t g, void *blocks, void *sizes) {
+    array *a = array_peek(g);
+    if (GRT_UNLIKELY(!a)) GRT_TRY(array_find_described(g, &a));
+    GRT_TRY(api_require_for(a, blocks && sizes, "the room for the answer"));
+    bool dealt = !layout_one_block_each(&a->layout);
+    for (int d = 0, ndim = a->layout.ndim; d < ndim; d++) {
+        const layout_axis *axis = &a->layout.axis[d];
+        int at = face_axis(f, ndim, d);
+        GRT_TRY(api_answer_at(f, a, blocks, at, dealt ? api_blocks_along(a, d) : 0));
+        GRT_TRY(api_answer_at(f, a, sizes, at, dealt && !axis->cuts ? axis->step : 0));
+    }
+    return 0;
+}
+
 bool api_uses_grid(const array *a);
 
 /* In the order of axes that the face gives. A rank that isn't on the grid is at -1. */
 int api_grid(face f, int64_t g, void *grid);
-int api_grid_position(face f, int64_t g, int64_t rank, void *position);
+GRT_INLINE int api_grid_position(face f, int64_t g, int64_t rank, void *position) {
+    array *a;
+    int64_t values[MAX_AXES];
+    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_check_owner(a, rank));
+    GRT_TRY(api_require_for(a, position, "the room for the answer"));
+    if (a->layout.kind == LAYOUT_CYCLIC)
+        return ARRAY_FAIL(a, ARMCIX_ERR_STATE,
+                          "its blocks are dealt by number, and not over a grid of ranks");
+    int slot = layout_slot_of(&a->layout, (int)rank);
+    if (slot >= 0) layout_grid_position(&a->layout, slot, values);
+    for (int d = 0, ndim = a->layout.ndim; d < ndim; d++)
+        GRT_TRY(api_answer_at(f, a, position, face_axis(f, ndim, d), slot < 0 ? -1 : values[d]));
+    return 0;
+}
 
 /* `differ` gets 0 or 1. */
 int api_compare_distributions(int64_t g_a, int64_t g_b, int *differ);
 
 /* ---- direct access: `address` gets the first element, or NULL if there is none ---- */
+
+GRT_INLINE int api_find_for_access(int64_t g, void **address, array **a) {
+    GRT_TRY(array_find(g, a));
+    GRT_TRY(api_require_for(*a, address, "ptr"));
+    *address = NULL;
+    return 0;
+}
+
+GRT_INLINE int api_give_address(const array *a, int rank, int64_t offset, void **address) {
+    *address = grt_address(array_place(a, rank, offset));
+    if (!grt_is_mapped(a->segment, rank))
+        return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,
+                          "that memory belongs to rank %d, on another node; use NGA_Get", rank);
+    array_settle_block(a, rank);
+    return 0;
+}
+
+GRT_INLINE int api_give_piece(face f, const array *a, const piece *p, void **address, void *ld) {
+    int status = ld ? face_write_leading(f, p->box.ndim, p->stride, ld) : 0;
+    return status ? api_blame(a, status) : api_give_address(a, p->rank, p->offset, address);
+}
 
 /* For a patch that is not within one block on this node. Only an empty one succeeds. */
 int api_access_elsewhere(face f, const array *a, const void *lo, const void *hi);
@@ -124,11 +245,58 @@ GRT_INLINE int api_access(face f, int64_t g, const void *lo, const void *hi, voi
     return status ? api_blame(a, status) : 0;
 }
 
-int api_access_block(face f, int64_t g, int64_t block, void **address, void *ld);
+GRT_INLINE int api_access_block_as(face f, int ndim, layout_kind kind, const array *a,
+                                   int64_t number, void **address, void *ld) {
+    piece block;
+    uint64_t count = 1;
+    for (int d = 0; d < ndim; d++) count *= a->layout.axis[d].blocks;
+    if ((uint64_t)number >= count) return api_refuse_block(a, number);
+    layout_block_as(ndim, kind, &a->layout, number, &block);
+    return api_give_piece(f, a, &block, address, ld);
+}
+
+GRT_INLINE int api_access_block(face f, int64_t g, int64_t number, void **address, void *ld) {
+    array *a;
+    GRT_TRY(api_find_for_access(g, address, &a));
+    const layout *l = &a->layout;
+    return l->ndim == 2 ? api_access_block_as(f, 2, l->kind, a, number, address, ld)
+                        : api_access_block_as(f, l->ndim, l->kind, a, number, address, ld);
+}
+
 /* Block coordinates count from 0 in every face. */
 int api_access_block_at(face f, int64_t g, const void *coordinates, void **address, void *ld);
-int api_access_segment(face f, int64_t g, int64_t rank, void **address, void *length);
-int api_access_ghosts(face f, int64_t g, void *dims, void **address, void *ld);
+
+GRT_INLINE int api_access_segment(face f, int64_t g, int64_t rank, void **address, void *length) {
+    array *a;
+    GRT_TRY(api_find_for_access(g, address, &a));
+    GRT_TRY(api_require_for(a, length, "the length"));
+    GRT_TRY(api_check_owner(a, rank));
+    int64_t stored =
+        rank == a->group->rank ? a->own_elements : layout_stored(&a->layout, (int)rank);
+    GRT_TRY(api_answer_at(f, a, length, 0, stored));
+    return api_give_address(a, (int)rank, 0, address);
+}
+
+/* A block is stored without padding, so its extents are its leading dimensions too. */
+GRT_INLINE int api_access_ghosts(face f, int64_t g, void *dims, void **address, void *ld) {
+    array *a;
+    piece block;
+    GRT_TRY(api_find_for_access(g, address, &a));
+    GRT_TRY(api_require_for(a, dims, "the room for the answer"));
+    const layout *l = &a->layout;
+    if (!layout_one_block_each(l))
+        return ARRAY_FAIL(a, ARMCIX_ERR_STATE, "it is cyclic or tiled; use NGA_Access_block");
+    int ndim = l->ndim, rank = a->group->rank;
+    bool owns = a->own_elements > 0;
+    if (owns) layout_block_as(ndim, LAYOUT_REGULAR, l, layout_slot_of(l, rank), &block);
+    for (int d = 0; d < ndim; d++) {
+        int64_t extent = owns ? box_extent(&block.box, d) + 2 * l->axis[d].ghosts : 0;
+        GRT_TRY(api_answer_at(f, a, dims, face_axis(f, ndim, d), extent));
+        if (ld && d + 1 < ndim) GRT_TRY(api_answer_at(f, a, ld, face_axis(f, ndim - 1, d), extent));
+    }
+    return owns ? api_give_address(a, rank, 0, address) : 0;
+}
+
 int api_access_ghost_element(face f, int64_t g, const void *subscript, void **address, void *ld);
 
 /* Ends any access. The memory is the array itself, so there is only the handle to check. */

@@ -33,44 +33,16 @@ int64_t api_memory_available(void) {
 
 /* ---- ranks and nodes ---- */
 
-grt_group *api_queried_group(const char *call, int64_t handle) {
+grt_group *api_queried_group_slowly(const char *call, int64_t handle) {
     grt_group *group;
     api_insist(call, group_find(handle, &group));
     return group;
 }
 
-int api_rank(void) {
-    return library_running() ? QUERIED_GROUP(DEFAULT_GROUP)->rank : last_world.rank;
-}
-
-int api_ranks(void) {
-    return library_running() ? QUERIED_GROUP(DEFAULT_GROUP)->size : last_world.size;
-}
-
-int api_group_place(int64_t handle, int *rank, int *size) {
-    grt_group *group;
-    GRT_TRY(group_find_any(handle, &group, size));
-    *rank = group ? group->rank : -1;
-    return 0;
-}
-
-static int check_number(const char *what, int64_t number, int count) {
-    GRT_TRY(library_check_running());
-    if (number >= 0 && number < count) return 0;
-    return GRT_FAIL(ARMCIX_ERR_INDEX, "there is no %s %lld; allowed: 0 to %d", what,
-                    (long long)number, count - 1);
-}
-
 int api_list_ranks(face f, void *list, int64_t count) {
     if (count) GRT_TRY(api_require(list, "the list"));
-    if (count) GRT_TRY(check_number("rank", count - 1, grt_job.size));
+    if (count) GRT_TRY(api_check_number("rank", count - 1, grt_job.size));
     for (int rank = 0; rank < count; rank++) face_write(f, list, rank, rank);
-    return 0;
-}
-
-int api_node_of(int64_t rank, int *node) {
-    GRT_TRY(check_number("rank", rank, grt_job.size));
-    *node = grt_job.node_of[rank];
     return 0;
 }
 
@@ -78,7 +50,7 @@ int api_node_of(int64_t rank, int *node) {
 static int find_node(int64_t *node) {
     GRT_TRY(library_check_running());
     if (*node < 0) *node = grt_job.world->this_node;
-    return check_number("node", *node, grt_job.nodes);
+    return api_check_number("node", *node, grt_job.nodes);
 }
 
 int api_node_size(int64_t node, int *size) {
@@ -91,7 +63,7 @@ int api_node_rank(int64_t node, int64_t index, int *rank) {
     int size;
     GRT_TRY(find_node(&node));
     GRT_TRY(api_node_size(node, &size));
-    GRT_TRY(check_number("rank on that node with the index", index, size));
+    GRT_TRY(api_check_number("rank on that node with the index", index, size));
     *rank = grt_job.by_node[grt_job.node_start[node] + index];
     return 0;
 }
@@ -248,7 +220,7 @@ int api_destroy_mutexes(void) {
 
 static int on_mutex(int64_t mutex, int (*act)(grt_mutexes *, int, int)) {
     GRT_TRY(check_mutexes_exist());
-    GRT_TRY(check_number("mutex", mutex, mutex_count));
+    GRT_TRY(api_check_number("mutex", mutex, mutex_count));
     int status = act(mutexes, (int)mutex % grt_job.size, (int)mutex / grt_job.size);
     return status ? GRT_FAIL(status, "mutex %d: %s", (int)mutex, ARMCIX_Error_message()) : 0;
 }

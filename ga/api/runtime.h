@@ -16,18 +16,49 @@ extern bool api_debug_flag;
 /* The group of a classic query, whose entry point then reads a field; a bad handle ends the job. */
 #define QUERIED_GROUP(handle) api_queried_group(__func__, handle)
 #define DEFAULT_GROUP group_default_handle()
-grt_group *api_queried_group(const char *call, int64_t handle);
+grt_group *api_queried_group_slowly(const char *call, int64_t handle);
+GRT_INLINE grt_group *api_queried_group(const char *call, int64_t handle) {
+    grt_group *group = group_peek(handle);
+    return GRT_LIKELY(group) ? group : api_queried_group_slowly(call, handle);
+}
 
 /* In the default group. Programs ask outside a run too, so as in GA these never fail: they give 0
  * before the first start, and the last world's answer after a stop. */
-int api_rank(void);
-int api_ranks(void);
+GRT_INLINE int api_rank(void) {
+    return default_group.group ? default_group.group->rank : last_world.rank;
+}
+
+GRT_INLINE int api_ranks(void) {
+    return default_group.group ? default_group.group->size : last_world.size;
+}
 
 /* `rank` gets -1 on a rank outside the group. */
-int api_group_place(int64_t group, int *rank, int *size);
+GRT_INLINE int api_group_place(int64_t handle, int *rank, int *size) {
+    grt_group *group = group_peek(handle);
+    if (group)
+        *size = group->size;
+    else
+        GRT_TRY(group_find_any(handle, &group, size));
+    *rank = group ? group->rank : -1;
+    return 0;
+}
+
 int api_list_ranks(face f, void *list, int64_t count);
 
-int api_node_of(int64_t rank, int *node);
+/* Fails unless the library is running, and `number` is from 0 to count - 1. */
+GRT_INLINE int api_check_number(const char *what, int64_t number, int count) {
+    GRT_TRY(library_check_running());
+    if (GRT_LIKELY(number >= 0 && number < count)) return 0;
+    return GRT_FAIL(ARMCIX_ERR_INDEX, "there is no %s %lld; allowed: 0 to %d", what,
+                    (long long)number, count - 1);
+}
+
+GRT_INLINE int api_node_of(int64_t rank, int *node) {
+    GRT_TRY(api_check_number("rank", rank, grt_job.size));
+    *node = grt_job.node_of[rank];
+    return 0;
+}
+
 int api_node_size(int64_t node, int *size);
 int api_node_rank(int64_t node, int64_t index, int *rank);
 

@@ -126,6 +126,7 @@ static void attach(array *a, storage *s) {
     ghosts_forget(a);
     a->storage = s;
     a->segment = s ? s->segment : NULL;
+    a->own_elements = s ? layout_stored(&a->layout, a->group->rank) : 0;
     open_fast_path(a);
 }
 

@@ -34,6 +34,7 @@ typedef struct array {
     grt_group
         *group; /* holds the blocks, and numbers their owners; of a mirrored array, the node */
     layout layout;
+    int64_t own_elements; /* that this rank stores, ghost cells included */
     char *name;
     int64_t
         identity; /* the same on all its ranks once it is allocated, which a handle need not be */

@@ -19,7 +19,7 @@ typedef struct {
 enum { PAGES = 31 };
 static entry *pages[PAGES];
 static atomic_int last_handle;
-static int default_handle = GROUP_WORLD;
+group_choice default_group = {GROUP_WORLD, NULL};
 
 static int page_of(int64_t handle) { return 63 - __builtin_clzll(handle); }
 
@@ -65,14 +65,12 @@ int group_find(int64_t handle, grt_group **group) {
     return 0;
 }
 
-int group_default_handle(void) { return default_handle; }
-
-int group_default(grt_group **group) { return group_find(default_handle, group); }
+int group_default(grt_group **group) { return group_find(default_group.handle, group); }
 
 int group_set_default(int64_t handle) {
     grt_group *group;
     GRT_TRY(group_find(handle, &group));
-    default_handle = (int)handle;
+    default_group = (group_choice){(int)handle, handle == GROUP_WORLD ? NULL : group};
     return 0;
 }
 
@@ -131,7 +129,7 @@ int group_destroy(int64_t handle) {
     if (group) grt_group_destroy(group);
     free(entry_of(handle)->world_ranks);
     *entry_of(handle) = (entry){0};
-    if (default_handle == handle) default_handle = GROUP_WORLD;
+    if (default_group.handle == handle) default_group = (group_choice){GROUP_WORLD, NULL};
     return 0;
 }
 
@@ -149,6 +147,6 @@ void groups_reset(void) {
         pages[page] = NULL;
     }
     last_handle = 0;
-    default_handle = GROUP_WORLD;
+    default_group = (group_choice){GROUP_WORLD, NULL};
     collective_mask_next(true, true);
 }

@@ -2,6 +2,7 @@
 #ifndef GA_CORE_GROUPS_H
 #define GA_CORE_GROUPS_H
 
+#include "ga/core/library.h"
 #include "ga/core/syncs.h"
 
 enum { GROUP_WORLD = -1, GROUP_MIRROR = 0 };
@@ -12,7 +13,20 @@ int group_find(int64_t handle, grt_group **group);
 /* The same, but a group that this rank created without being in it gives NULL, and its size. */
 int group_find_any(int64_t handle, grt_group **group, int *size);
 
-int group_default_handle(void);
+typedef struct {
+    int handle;
+    grt_group *group; /* NULL for the world */
+} group_choice;
+extern group_choice default_group;
+
+GRT_INLINE int group_default_handle(void) { return default_group.handle; }
+
+/* Finds the world and the default group without a call, and gives NULL for the rest. */
+GRT_INLINE grt_group *group_peek(int64_t handle) {
+    if (handle == GROUP_WORLD) return library_running() ? grt_job.world : NULL;
+    return handle == default_group.handle ? default_group.group : NULL;
+}
+
 /* Fails if the library isn't running. */
 int group_default(grt_group **group);
 int group_set_default(int64_t handle);

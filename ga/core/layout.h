@@ -176,4 +176,24 @@ GRT_INLINE int64_t cursor_finish(element_cursor *at, layout_kind kind, const lay
     return at->slot;
 }
 
+/* layout_block_numbered, for a caller that can make the number of axes and the kind constants. */
+GRT_INLINE void layout_block_as(int ndim, layout_kind kind, const layout *l, int64_t number,
+                                piece *block) {
+    element_cursor at = ELEMENT_CURSOR_START;
+    block->box.ndim = ndim;
+    for (int d = 0; d < ndim; d++) {
+        const layout_axis *axis = &l->axis[d];
+        int64_t rest = d + 1 < ndim ? divide(number, axis->by_blocks) : 0;
+        axis_block along = axis_block_numbered(axis, number - rest * axis->blocks);
+        block->box.lo[d] = along.start;
+        block->box.hi[d] = along.end;
+        block->stride[d] = at.stride;
+        cursor_step(&at, kind, axis, along, along.start);
+        number = rest;
+    }
+    block->rank = layout_rank_in(l, cursor_finish(&at, kind, l));
+    block->block = at.block;
+    block->offset = at.offset;
+}
+
 #endif

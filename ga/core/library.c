@@ -10,15 +10,7 @@
 memory_account array_memory = {.limit = -1};
 world_place last_world;
 grt_sequence library_sequence;
-
-static bool running;
-
-bool library_running(void) { return running; }
-
-int library_check_running(void) {
-    if (running) return 0;
-    return GRT_FAIL(ARMCIX_ERR_STATE, "the library is not running; call GA_Initialize first");
-}
+bool library_is_running;
 
 static void stop_arrays(void) {
     arrays_destroy_all();
@@ -32,23 +24,23 @@ static void stop_arrays(void) {
 LIBRARY_PHASE(LIBRARY_ARRAYS, .stop = stop_arrays)
 
 static void leave_job(void) {
-    running = false;
+    library_is_running = false;
     grt_sync(grt_job.world);
     grt_leave(GRT_USER_GA);
 }
 
 int library_start(MPI_Comm comm) {
-    if (running) return 0;
+    if (library_is_running) return 0;
     GRT_TRY(grt_join(GRT_USER_GA, comm, library_stop));
     last_world = (world_place){grt_job.rank, grt_job.size};
-    running = true;
+    library_is_running = true;
     int status = grt_sequence_start(&library_sequence);
     if (status) leave_job();
     return status ? status : group_sync(grt_job.world, 0);
 }
 
 void library_stop(void) {
-    if (!running || grt_forked) return; /* a child may run its parent's exit functions */
+    if (!library_is_running || grt_forked) return; /* a child may run its parent's exit functions */
     if (grt_check_may_block("stop the library")) grt_die("GA_Terminate");
     grt_name_call("GA_Terminate"); /* in every spelling, and when MPI_Finalize calls this */
     grt_finish_calls();

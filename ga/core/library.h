@@ -10,8 +10,13 @@ int library_start(MPI_Comm comm);
 /* Collective. Destroys all arrays, groups and mutexes. Does nothing if stopped. */
 void library_stop(void);
 
-bool library_running(void);
-int library_check_running(void);
+extern bool library_is_running;
+GRT_INLINE bool library_running(void) { return library_is_running; }
+
+GRT_INLINE int library_check_running(void) {
+    if (GRT_LIKELY(library_is_running)) return 0;
+    return GRT_FAIL(ARMCIX_ERR_STATE, "the library is not running; call GA_Initialize first");
+}
 
 /* The phases of libga, which work like those of armci/job/phases.h: they start from first to last
  * and stop from last to first, on every rank and at every stop. A phase can use those above it.

@@ -24,29 +24,14 @@ static int64_t next_turn(int64_t from, int64_t position, int64_t grid) {
     return from + (position - from % grid + grid) % grid;
 }
 
-void layout_block_at(const layout *l, const int64_t coordinates[], piece *block) {
-    element_cursor at = ELEMENT_CURSOR_START;
-    block->box.ndim = l->ndim;
-    for (int d = 0; d < l->ndim; d++) {
-        axis_block along = axis_block_numbered(&l->axis[d], coordinates[d]);
-        block->box.lo[d] = along.start;
-        block->box.hi[d] = along.end;
-        block->stride[d] = at.stride;
-        cursor_step(&at, l->kind, &l->axis[d], along, along.start);
-    }
-    block->rank = layout_rank_in(l, cursor_finish(&at, l->kind, l));
-    block->block = at.block;
-    block->offset = at.offset;
+void layout_block_numbered(const layout *l, int64_t number, piece *block) {
+    layout_block_as(l->ndim, l->kind, l, number, block);
 }
 
-void layout_block_numbered(const layout *l, int64_t number, piece *block) {
-    int64_t coordinates[MAX_AXES] = {0};
-    for (int d = 0; d < l->ndim; d++) {
-        int64_t rest = divide(number, l->axis[d].by_blocks);
-        coordinates[d] = number - rest * l->axis[d].blocks;
-        number = rest;
-    }
-    layout_block_at(l, coordinates, block);
+void layout_block_at(const layout *l, const int64_t coordinates[], piece *block) {
+    int64_t number = 0;
+    for (int d = l->ndim - 1; d >= 0; d--) number = number * l->axis[d].blocks + coordinates[d];
+    layout_block_numbered(l, number, block);
 }
 
 int64_t layout_stored(const layout *l, int rank) {

@@ -24,6 +24,17 @@
 #define FRACTION(type, bits)                                                                       \
     ((type)random_fraction(bits, sizeof(type) == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG))
 
+/* Exact from 0 to 2^52, by writing the digits into the number 2^52. AVX2 can't convert 64-bit
+ * integers, so a cast would keep a loop from using vectors. */
+GRT_INLINE double position_as_double(int64_t position) {
+    union {
+        double number;
+        int64_t bits;
+    } sum = {0x1p52};
+    sum.bits |= position;
+    return sum.number - 0x1p52;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types and names */
 
 /* Defines the kernel out[i] = `value`. All that it may use is read first, since a store to `out`
@@ -151,25 +162,27 @@ int kernels_find(const array *a, const kernel_set **kernels) {
         a->type.name);
 }
 
-GRT_WIDE static void fill_lines(char *out, int64_t bytes, const void *pattern) {
-    typedef uint64_t half_line
-        __attribute__((vector_size(GRT_CACHE_LINE / 2), aligned(1), may_alias));
-    half_line first = ((const half_line *)pattern)[0], second = ((const half_line *)pattern)[1];
-    for (; bytes >= GRT_CACHE_LINE; bytes -= GRT_CACHE_LINE, out += GRT_CACHE_LINE) {
-        ((half_line *)out)[0] = first;
-        ((half_line *)out)[1] = second;
-    }
-    if (bytes) memcpy(out, pattern, (size_t)bytes);
+/* For elements whose size divides that of half a line. The last store may overlap the others. */
+GRT_WIDE static void fill_lines(const row *r, kernel_state *state) {
+    enum { HALF = GRT_CACHE_LINE / 2 };
+    typedef uint64_t half_line __attribute__((vector_size(HALF), aligned(1), may_alias));
+    half_line pattern = *(const half_line *)state->pattern;
+    char *out = r->at[0], *end = out + r->count * state->size;
+    for (; end - out >= GRT_CACHE_LINE; out += GRT_CACHE_LINE)
+        ((half_line *)out)[0] = ((half_line *)out)[1] = pattern;
+    if (end - out > HALF) *(half_line *)out = pattern;
+    if (end > out) *(half_line *)(end - HALF) = pattern;
 }
 
 void fill_row(const row *r, kernel_state *state) {
     char *out = r->at[0];
-    if (GRT_CACHE_LINE % state->size == 0) {
-        fill_lines(out, r->count * state->size, state->pattern);
-        return;
-    }
-    for (int64_t i = 0; i < r->count; i++)
-        memcpy(out + i * state->size, state->pattern, (size_t)state->size);
+    int64_t size = state->size, bytes = r->count * size;
+    if (size > GRT_CACHE_LINE / 2 || size & (size - 1))
+        for (int64_t at = 0; at < bytes; at += size) memcpy(out + at, state->pattern, (size_t)size);
+    else if (bytes >= GRT_CACHE_LINE / 2)
+        fill_lines(r, state);
+    else if (bytes)
+        memcpy(out, state->pattern, (size_t)bytes);
 }
 
 void choice_merge(choice *best, const choice *other) {

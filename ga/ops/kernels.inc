@@ -23,6 +23,7 @@ GRT_INLINE T TYPED(over)(T a, T b) { return b == -1 ? TYPED(times)(a, b) : a / b
 GRT_INLINE T TYPED(modulus)(T a) { return a < 0 ? TYPED(times)(a, -1) : a; }
 GRT_INLINE double TYPED(magnitude)(T a) { return fabs((double)a); }
 GRT_INLINE KEY TYPED(key)(T a) { return a; }
+GRT_INLINE T TYPED(from_position)(int64_t position) { return (T)position; }
 GRT_INLINE T TYPED(random)(T limit, uint64_t bits) {
     return (T)((__int128)limit * bits / ((__int128)1 << 64));
 }
@@ -37,6 +38,7 @@ static void TYPED(print)(FILE *file, const void *value, bool in_table) {
 GRT_INLINE T TYPED(plus)(T a, T b) { return a + b; }
 GRT_INLINE T TYPED(over)(T a, T b) { return a / b; }
 GRT_INLINE T TYPED(modulus)(T a) { return fabs(a); }
+GRT_INLINE T TYPED(from_position)(int64_t position) { return (T)position_as_double(position); }
 
 #if defined(PART)
 
@@ -115,7 +117,7 @@ GRT_INLINE void TYPED(store)(void *number, T value) { memcpy(number, &value, siz
 
 /* ---- Maps ---- */
 
-MAP(enumerate, TYPED(plus)(alpha, TYPED(times)((T)(position + i * pace), beta)))
+MAP(enumerate, TYPED(plus)(alpha, TYPED(times)(TYPED(from_position)(position + i * pace), beta)))
 MAP(randomize, TYPED(random)(alpha, random_bits(seed + (uint64_t)(position + i * pace))))
 MAP(scale, TYPED(times)(alpha, a[i]))
 MAP(shift, TYPED(plus)(a[i], alpha))
@@ -248,13 +250,10 @@ static void TYPED(add_up)(void *sums, const void *values, const bool flags[], in
                           bool exclusive, void *sum) {
     const T *x = values;
     T *out = sums, running = TYPED(load)(sum);
-    for (int64_t i = 0; i < count;) {
-        if (flags[i]) running = 0;
-        do {
-            T before = running;
-            running = TYPED(plus)(before, x[i]);
-            out[i] = exclusive ? before : running;
-        } while (++i < count && !flags[i]);
+    for (int64_t i = 0; i < count; i++) {
+        T before = GRT_UNLIKELY(flags[i]) ? 0 : running;
+        running = TYPED(plus)(before, x[i]);
+        out[i] = exclusive ? before : running;
     }
     TYPED(store)(sum, running);
 }

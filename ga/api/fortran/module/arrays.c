@@ -25,6 +25,8 @@ static int start(const number *comm) {
 
 int garray_start(const number *comm) { return module_leave(__func__, start(comm)); }
 
+int garray_default_group(void) { return group_default_handle(); }
+
 void garray_fence(void) { CLASSIC(api_fence()); }
 
 int garray_rank(int handle, int *rank, int *size, int *comm) {

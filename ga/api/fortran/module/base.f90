@@ -46,7 +46,7 @@ module garray_base
     subroutine die() bind(c, name='garray_die')
     end subroutine
 
-    integer(c_int) function default_group() bind(c, name='group_default_handle')
+    integer(c_int) function default_group() bind(c, name='garray_default_group')
       import
     end function
   end interface
