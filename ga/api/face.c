@@ -63,6 +63,15 @@ int api_patch(face f, const array *a, const void *lo, const void *hi, box *patch
     return api_patch_within(f, a, lo, hi, &whole, patch);
 }
 
+int api_empty_if_backwards(int status, box *patch) {
+    for (int d = 0; status == ARMCIX_ERR_INDEX && d < patch->ndim; d++) {
+        if (patch->hi[d] >= patch->lo[d]) continue;
+        *patch = (box){.ndim = patch->ndim};
+        status = 0;
+    }
+    return status;
+}
+
 int api_index(face f, const array *a, const void *subscript, int64_t index[]) {
     const layout *l = &a->layout;
     if (!subscript) return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "the subscript is a null pointer");

@@ -33,19 +33,36 @@
     CLASSIC(work);                                                                                 \
     return answer
 
+/* CLASSIC and RETURN_ANSWER for a call that is no collective, and takes only nanoseconds. They
+ * leave out what collectives compare among the ranks. */
+#define LOCAL(work) api_insist(__func__, (api_enter_local(__func__), api_leave_local(work)))
+#define RETURN_LOCAL_ANSWER(T, work)                                                               \
+    T answer = 0;                                                                                  \
+    LOCAL(work);                                                                                   \
+    return answer
+
 /* Exports a second name for a function of this file. A header declares the name. */
 #define ALIAS(name, original) extern __typeof__(original)(name) __attribute__((alias(#original)))
+
+GRT_INLINE void api_enter_local(const char *call) {
+    if (GRT_UNLIKELY(observing)) observe_enter(call);
+}
+
+GRT_INLINE int api_leave_local(int status) {
+    if (GRT_UNLIKELY(observing)) observe_leave();
+    return status;
+}
 
 /* Collectives compare the call's name and arrays among the ranks. A call from a callback wipes
  * both, and the rest of the outer call is then not compared. */
 GRT_INLINE void api_enter(const char *call) {
     grt_name_call(call);
     named_arrays.room = MOST_NAMED_ARRAYS;
-    if (GRT_UNLIKELY(observing)) observe_enter(call);
+    api_enter_local(call);
 }
 
 GRT_INLINE int api_leave(int status) {
-    if (GRT_UNLIKELY(observing)) observe_leave();
+    api_leave_local(status);
     grt_name_call(NULL);
     named_arrays.room = 0;
     return status;
@@ -72,6 +89,10 @@ int api_patch(face f, const array *a, const void *lo, const void *hi, box *patch
 /* The same within `limit`, or anywhere if that is NULL. */
 int api_patch_within(face f, const array *a, const void *lo, const void *hi, const box *limit,
                      box *patch);
+
+/* Takes the status of one of those two. As in GA, a range that runs backwards by any length is
+ * empty to a collective operation. */
+int api_empty_if_backwards(int status, box *patch);
 
 /* An element of the array. */
 int api_index(face f, const array *a, const void *subscript, int64_t index[]);

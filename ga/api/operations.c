@@ -3,17 +3,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-/* As in GA, a range that runs backwards by any length is empty to an operation. */
-static int read_patch(face f, const array *a, given_patch given, box *patch) {
-    int status = api_patch(f, a, given.lo, given.hi, patch);
-    for (int d = 0; status == ARMCIX_ERR_INDEX && d < patch->ndim; d++) {
-        if (patch->hi[d] >= patch->lo[d]) continue;
-        *patch = (box){.ndim = patch->ndim};
-        status = 0;
-    }
-    return status;
-}
-
 int api_operand(face f, given_patch given, operand *o) {
     array *a;
     GRT_TRY(array_find(given.handle, &a));
@@ -21,7 +10,8 @@ int api_operand(face f, given_patch given, operand *o) {
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it has %d dimensions, but this call needs %d",
                           a->layout.ndim, given.axes);
     box patch = layout_whole(&a->layout);
-    if (!given.whole) GRT_TRY(read_patch(f, a, given, &patch));
+    if (!given.whole)
+        GRT_TRY(api_empty_if_backwards(api_patch(f, a, given.lo, given.hi, &patch), &patch));
     *o = operand_patch(a, &patch);
     return 0;
 }

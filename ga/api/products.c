@@ -95,7 +95,8 @@ static patch given_patch(face f, int64_t handle, char op, const void *lo, const 
                          int *status) {
     patch p = {.matrix = {.array = given_array(handle, status), .face = f}};
     p.op = given_op(op, status);
-    CHECK_NEXT(status, api_patch_within(f, p.matrix.array, lo, hi, NULL, &p.box));
+    CHECK_NEXT(status, api_empty_if_backwards(
+                           api_patch_within(f, p.matrix.array, lo, hi, NULL, &p.box), &p.box));
     if (*status) return p;
     for (int d = 0; d < p.box.ndim; d++)
         if (box_extent(&p.box, d) != 1) p.long_axis[p.long_axes++] = d;

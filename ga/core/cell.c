@@ -38,18 +38,8 @@ static void copy_row(char *to, const char *from, int64_t bytes, bool streams) {
 }
 
 /* Feeds a long row to the kernel in parts. */
-static void run_row(const cell_work *work, row r, bool streams) {
+static void run_parts(const cell_work *work, row r, int64_t longest, bool streams) {
     int64_t size = work->size, left = r.count;
-    streams &= left * size >= SHORTEST_STREAM && size <= LARGEST_TILED;
-    if (!work->kernel) {
-        copy_row(r.at[0], r.at[1], left * size, streams);
-        return;
-    }
-    int64_t longest = streams ? STREAM_BYTES : r.pace ? REREAD_BYTES : ROW_BYTES;
-    if (!streams && left * size <= longest) {
-        work->kernel(&r, work->state);
-        return;
-    }
     _Alignas(GRT_CACHE_LINE) char burst[STREAM_BYTES + GRT_CACHE_LINE];
     int64_t part = grt_max(1, longest / size);
     r.count =
@@ -64,6 +54,18 @@ static void run_row(const cell_work *work, row r, bool streams) {
         for (int k = 0; k < work->operands; k++) r.at[k] = (char *)r.at[k] + r.count * size;
         r.position += r.count * r.pace;
     }
+}
+
+GRT_INLINE void run_row(const cell_work *work, const row *r, bool streams) {
+    int64_t bytes = r->count * work->size;
+    streams &= bytes >= SHORTEST_STREAM && work->size <= LARGEST_TILED;
+    int64_t longest = streams ? STREAM_BYTES : r->pace ? REREAD_BYTES : ROW_BYTES;
+    if (!work->kernel)
+        copy_row(r->at[0], r->at[1], bytes, streams);
+    else if (!streams && bytes <= longest)
+        work->kernel(r, work->state);
+    else
+        run_parts(work, *r, longest, streams);
 }
 
 /* The two innermost loops of a cell whose operands have no gaps along the first. */
@@ -82,7 +84,7 @@ static void run_rows(const cell_work *work, const cell *c, bool streams) {
                 prefetch_row(ahead, bytes);
         }
         r.position = c->position + j * across->pace;
-        run_row(work, r, streams);
+        run_row(work, &r, streams);
     }
 }
 

@@ -117,7 +117,7 @@ static bounds draw_empty(int ndim) {
     return b;
 }
 
-/* To an operation other than a product, so is a range that runs backwards by any length. */
+/* To a collective operation, so is a range that runs backwards by any length. */
 static bounds draw_backwards(int ndim) {
     bounds b = draw_empty(ndim);
     for (int d = 0; d < ndim; d++) b.hi[d] -= draw(0, 1) * draw(0, 5);
@@ -129,7 +129,6 @@ static bounds draw_backwards(int ndim) {
 static void operate_on_nothing(int g, int mirrored, int ndim) {
     bounds a = draw_backwards(ndim), b = draw_backwards(ndim), c = draw_backwards(ndim),
            d = draw_backwards(ndim);
-    bounds factors[] = {draw_empty(ndim), draw_empty(ndim), draw_empty(ndim)};
     double two = 2, steps[3];
     char op = "NT"[draw(0, 1)];
     NGA_Zero_patch(ON(g, a));
@@ -145,7 +144,7 @@ static void operate_on_nothing(int g, int mirrored, int ndim) {
     GA_Elem_maximum_patch(ON(g, a), ON(g, b), ON(g, c));
     GA_Elem_minimum_patch(ON(g, a), ON(g, b), ON(g, c));
     GA_Median_patch(ON(g, a), ON(g, b), ON(g, c), ON(g, d));
-    NGA_Matmul_patch(op, 'N', &two, &two, ON(g, factors[0]), ON(g, factors[1]), ON(g, factors[2]));
+    NGA_Matmul_patch(op, 'N', &two, &two, ON(g, a), ON(g, b), ON(g, c));
     NGA_Merge_distr_patch(ON(mirrored, a), ON(g, b));
     CHECK(NGA_Ddot_patch(g, op, a.lo, a.hi, g, 'N', b.lo, b.hi) == 0);
     GA_Step_max_patch(ON(g, a), ON(g, b), steps);

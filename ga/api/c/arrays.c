@@ -171,10 +171,10 @@ int NGA_Deregister_type(int type) { return element_type_deregister(type) ? -1 : 
 int GA_Valid_handle(int g_a) { return api_is_valid(g_a); }
 void GA_Check_handle(int g_a, const char *where) { CLASSIC(api_check_handle(g_a, where)); }
 void NGA_Inquire(int g_a, int *type, int *ndim, int dims[]) {
-    CLASSIC(api_inquire(C_FACE, g_a, type, ndim, dims));
+    LOCAL(api_inquire(C_FACE, g_a, type, ndim, dims));
 }
 void NGA_Inquire64(int g_a, int *type, int *ndim, int64_t dims[]) {
-    CLASSIC(api_inquire(C64_FACE, g_a, type, ndim, dims));
+    LOCAL(api_inquire(C64_FACE, g_a, type, ndim, dims));
 }
 int GA_Ndim(int g_a) { return QUERIED_IN_ANY_STATE(g_a)->layout.ndim; }
 char *GA_Inquire_name(int g_a) { return QUERIED_IN_ANY_STATE(g_a)->name; }
@@ -183,16 +183,16 @@ int GA_Has_ghosts(int g_a) { return layout_has_ghosts(&QUERIED_IN_ANY_STATE(g_a)
 int GA_Is_mirrored(int g_a) { return QUERIED_IN_ANY_STATE(g_a)->mirrored; }
 int GA_Uses_proc_grid(int g_a) { return api_uses_grid(QUERIED_IN_ANY_STATE(g_a)); }
 void NGA_Distribution(int g_a, int rank, int lo[], int hi[]) {
-    CLASSIC(api_distribution(C_FACE, g_a, rank, lo, hi));
+    LOCAL(api_distribution(C_FACE, g_a, rank, lo, hi));
 }
 void NGA_Distribution64(int g_a, int rank, int64_t lo[], int64_t hi[]) {
-    CLASSIC(api_distribution(C64_FACE, g_a, rank, lo, hi));
+    LOCAL(api_distribution(C64_FACE, g_a, rank, lo, hi));
 }
 
 /* Numbers of blocks are ints in both faces. */
 #define RETURN_COUNT(work)                                                                         \
     int64_t count = 0;                                                                             \
-    CLASSIC(work);                                                                                 \
+    LOCAL(work);                                                                                   \
     return narrowed(__func__, count)
 
 static int narrowed(const char *call, int64_t count) {
@@ -226,22 +226,22 @@ int NGA_Locate_num_blocks(int g_a, const int lo[], const int hi[]) {
 int GA_Total_blocks(int g_a) {
     return narrowed(__func__, api_total_blocks(QUERIED_IN_ANY_STATE(g_a)));
 }
-void GA_Nblock(int g_a, int nblock[]) { CLASSIC(api_blocks_by_axis(C_FACE, g_a, nblock)); }
+void GA_Nblock(int g_a, int nblock[]) { LOCAL(api_blocks_by_axis(C_FACE, g_a, nblock)); }
 void GA_Get_block_info(int g_a, int nblock[], int block[]) {
-    CLASSIC(api_block_info(C_FACE, g_a, nblock, block));
+    LOCAL(api_block_info(C_FACE, g_a, nblock, block));
 }
 void GA_Get_proc_index(int g_a, int rank, int place[]) {
-    CLASSIC(api_grid_position(C_FACE, g_a, rank, place));
+    LOCAL(api_grid_position(C_FACE, g_a, rank, place));
 }
 int GA_Compare_distr(int g_a, int g_b) {
-    RETURN_ANSWER(int, api_compare_distributions(g_a, g_b, &answer));
+    RETURN_LOCAL_ANSWER(int, api_compare_distributions(g_a, g_b, &answer));
 }
 
 /* GA leaves the axes of these two in Fortran's order. */
 static const face fastest_first = {sizeof(int), 0, false};
-void GA_Get_proc_grid(int g_a, int grid[]) { CLASSIC(api_grid(fastest_first, g_a, grid)); }
+void GA_Get_proc_grid(int g_a, int grid[]) { LOCAL(api_grid(fastest_first, g_a, grid)); }
 void NGA_Proc_topology(int g_a, int rank, int place[]) {
-    CLASSIC(api_grid_position(fastest_first, g_a, rank, place));
+    LOCAL(api_grid_position(fastest_first, g_a, rank, place));
 }
 
 ALIAS(GA_Verify_handle, GA_Valid_handle);

@@ -33,10 +33,10 @@ int GA_Nnodes(void) { return api_ranks(); }
 void GA_List_nodeid(int list[], int count) { CLASSIC(api_list_ranks(C_FACE, list, count)); }
 int GA_Cluster_nnodes(void) { return QUERIED_GROUP(GROUP_WORLD)->nodes; }
 int GA_Cluster_nodeid(void) { return QUERIED_GROUP(GROUP_WORLD)->this_node; }
-int GA_Cluster_proc_nodeid(int rank) { RETURN_ANSWER(int, api_node_of(rank, &answer)); }
-int GA_Cluster_nprocs(int node) { RETURN_ANSWER(int, api_node_size(node, &answer)); }
+int GA_Cluster_proc_nodeid(int rank) { RETURN_LOCAL_ANSWER(int, api_node_of(rank, &answer)); }
+int GA_Cluster_nprocs(int node) { RETURN_LOCAL_ANSWER(int, api_node_size(node, &answer)); }
 int GA_Cluster_procid(int node, int index) {
-    RETURN_ANSWER(int, api_node_rank(node, index, &answer));
+    RETURN_LOCAL_ANSWER(int, api_node_rank(node, index, &answer));
 }
 
 /* ---- groups ---- */
@@ -56,11 +56,15 @@ int GA_Pgroup_destroy(int group) { RETURN_ANSWER(int, api_group_destroy(group, &
 int GA_Pgroup_get_world(void) { return GROUP_WORLD; }
 int GA_Pgroup_get_mirror(void) { return GROUP_MIRROR; }
 int GA_Pgroup_get_default(void) { return DEFAULT_GROUP; }
-void GA_Pgroup_set_default(int group) { CLASSIC(group_set_default(group)); }
-int GA_Pgroup_nodeid(int group) { RETURN_ANSWER(int, api_group_place(group, &answer, &(int){0})); }
-int GA_Pgroup_nnodes(int group) { RETURN_ANSWER(int, api_group_place(group, &(int){0}, &answer)); }
+void GA_Pgroup_set_default(int group) { LOCAL(group_set_default(group)); }
+int GA_Pgroup_nodeid(int group) {
+    RETURN_LOCAL_ANSWER(int, api_group_place(group, &answer, &(int){0}));
+}
+int GA_Pgroup_nnodes(int group) {
+    RETURN_LOCAL_ANSWER(int, api_group_place(group, &(int){0}, &answer));
+}
 int GA_Pgroup_absolute_id(int group, int rank) {
-    RETURN_ANSWER(int, group_world_rank(group, rank, &answer));
+    RETURN_LOCAL_ANSWER(int, group_world_rank(group, rank, &answer));
 }
 
 /* ---- synchronization ---- */
@@ -68,7 +72,7 @@ int GA_Pgroup_absolute_id(int group, int rank) {
 void GA_Sync(void) { CLASSIC(api_sync(DEFAULT_GROUP)); }
 void GA_Pgroup_sync(int group) { CLASSIC(api_sync(group)); }
 void GA_Mask_sync(int first, int last) { collective_mask_next(first, last); }
-void GA_Init_fence(void) { CLASSIC(library_check_running()); } /* every write is tracked anyway */
+void GA_Init_fence(void) { LOCAL(library_check_running()); } /* every write is tracked anyway */
 void GA_Fence(void) { CLASSIC(api_fence()); }
 int GA_Create_mutexes(int count) {
     bool made;

@@ -215,53 +215,53 @@ void NGA_Get_ghost_block64(int g_a, const int64_t lo[], const int64_t hi[], void
 /* ---- direct access ---- */
 
 void NGA_Access(int g_a, const int lo[], const int hi[], void *ptr, int ld[]) {
-    CLASSIC(api_access(C_FACE, g_a, lo, hi, ptr, ld));
+    LOCAL(api_access(C_FACE, g_a, lo, hi, ptr, ld));
 }
 void NGA_Access64(int g_a, const int64_t lo[], const int64_t hi[], void *ptr, int64_t ld[]) {
-    CLASSIC(api_access(C64_FACE, g_a, lo, hi, ptr, ld));
+    LOCAL(api_access(C64_FACE, g_a, lo, hi, ptr, ld));
 }
 void NGA_Access_block(int g_a, int block, void *ptr, int ld[]) {
-    CLASSIC(api_access_block(C_FACE, g_a, block, ptr, ld));
+    LOCAL(api_access_block(C_FACE, g_a, block, ptr, ld));
 }
 void NGA_Access_block64(int g_a, int64_t block, void *ptr, int64_t ld[]) {
-    CLASSIC(api_access_block(C64_FACE, g_a, block, ptr, ld));
+    LOCAL(api_access_block(C64_FACE, g_a, block, ptr, ld));
 }
 void NGA_Access_block_grid(int g_a, const int place[], void *ptr, int ld[]) {
-    CLASSIC(api_access_block_at(C_FACE, g_a, place, ptr, ld));
+    LOCAL(api_access_block_at(C_FACE, g_a, place, ptr, ld));
 }
 void NGA_Access_block_grid64(int g_a, const int64_t place[], void *ptr, int64_t ld[]) {
-    CLASSIC(api_access_block_at(C64_FACE, g_a, place, ptr, ld));
+    LOCAL(api_access_block_at(C64_FACE, g_a, place, ptr, ld));
 }
 void NGA_Access_block_segment(int g_a, int rank, void *ptr, int *length) {
-    CLASSIC(api_access_segment(C_FACE, g_a, rank, ptr, length));
+    LOCAL(api_access_segment(C_FACE, g_a, rank, ptr, length));
 }
 void NGA_Access_block_segment64(int g_a, int rank, void *ptr, int64_t *length) {
-    CLASSIC(api_access_segment(C64_FACE, g_a, rank, ptr, length));
+    LOCAL(api_access_segment(C64_FACE, g_a, rank, ptr, length));
 }
 void NGA_Access_ghosts(int g_a, int dims[], void *ptr, int ld[]) {
-    CLASSIC(api_access_ghosts(C_FACE, g_a, dims, ptr, ld));
+    LOCAL(api_access_ghosts(C_FACE, g_a, dims, ptr, ld));
 }
 void NGA_Access_ghosts64(int g_a, int64_t dims[], void *ptr, int64_t ld[]) {
-    CLASSIC(api_access_ghosts(C64_FACE, g_a, dims, ptr, ld));
+    LOCAL(api_access_ghosts(C64_FACE, g_a, dims, ptr, ld));
 }
 void NGA_Access_ghost_element(int g_a, void *ptr, const int subscript[], int ld[]) {
-    CLASSIC(api_access_ghost_element(C_FACE, g_a, subscript, ptr, ld));
+    LOCAL(api_access_ghost_element(C_FACE, g_a, subscript, ptr, ld));
 }
 void NGA_Access_ghost_element64(int g_a, void *ptr, const int64_t subscript[], int64_t ld[]) {
-    CLASSIC(api_access_ghost_element(C64_FACE, g_a, subscript, ptr, ld));
+    LOCAL(api_access_ghost_element(C64_FACE, g_a, subscript, ptr, ld));
 }
 
 /* An access gives the array's own memory, so there is nothing to write back, and what is being
  * released doesn't matter. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-void NGA_Release(int g_a, const int lo[], const int hi[]) { CLASSIC(api_release(g_a)); }
-void NGA_Release64(int g_a, const int64_t lo[], const int64_t hi[]) { CLASSIC(api_release(g_a)); }
-void NGA_Release_block(int g_a, int block) { CLASSIC(api_release(g_a)); }
-void NGA_Release_block_grid(int g_a, const int place[]) { CLASSIC(api_release(g_a)); }
-void NGA_Release_block_segment(int g_a, int rank) { CLASSIC(api_release(g_a)); }
-void NGA_Release_ghosts(int g_a) { CLASSIC(api_release(g_a)); }
-void NGA_Release_ghost_element(int g_a, const int subscript[]) { CLASSIC(api_release(g_a)); }
-void NGA_Release_ghost_element64(int g_a, const int64_t subscript[]) { CLASSIC(api_release(g_a)); }
+void NGA_Release(int g_a, const int lo[], const int hi[]) { LOCAL(api_release(g_a)); }
+void NGA_Release64(int g_a, const int64_t lo[], const int64_t hi[]) { LOCAL(api_release(g_a)); }
+void NGA_Release_block(int g_a, int block) { LOCAL(api_release(g_a)); }
+void NGA_Release_block_grid(int g_a, const int place[]) { LOCAL(api_release(g_a)); }
+void NGA_Release_block_segment(int g_a, int rank) { LOCAL(api_release(g_a)); }
+void NGA_Release_ghosts(int g_a) { LOCAL(api_release(g_a)); }
+void NGA_Release_ghost_element(int g_a, const int subscript[]) { LOCAL(api_release(g_a)); }
+void NGA_Release_ghost_element64(int g_a, const int64_t subscript[]) { LOCAL(api_release(g_a)); }
 
 ALIAS(NGA_Release_update, NGA_Release);
 ALIAS(NGA_Release_update64, NGA_Release64);

@@ -23,7 +23,7 @@ EXPORT void ga_check_handle_(In g, const char *where, size_t length) {
     if (!api_is_valid(*g)) CLASSIC(api_check_handle(*g, C_STRING(where, length)));
 }
 
-static int inquire(int64_t g, Integer *type, Integer *ndim, Integer *dims) {
+GRT_INLINE int inquire(int64_t g, Integer *type, Integer *ndim, Integer *dims) {
     int code, axes;
     GRT_TRY(api_inquire(F, g, &code, &axes, dims));
     *type = fortran_type(code);
@@ -32,12 +32,12 @@ static int inquire(int64_t g, Integer *type, Integer *ndim, Integer *dims) {
 }
 
 EXPORT void nga_inquire_(In g, Integer *type, Integer *ndim, Integer *dims) {
-    CLASSIC(inquire(*g, type, ndim, dims));
+    LOCAL(inquire(*g, type, ndim, dims));
 }
 
 EXPORT void ga_inquire_(In g, Integer *type, Integer *rows, Integer *columns) {
     Integer ndim, dims[2] = {1, 1};
-    CLASSIC(inquire(MATRIX(g), type, &ndim, dims));
+    LOCAL(inquire(MATRIX(g), type, &ndim, dims));
     *rows = dims[0];
     *columns = dims[1];
 }
@@ -59,21 +59,21 @@ EXPORT Logical ga_has_ghosts_(In g) { return layout_has_ghosts(&QUERIED_IN_ANY_S
 /* ---- Who owns what ---- */
 
 EXPORT void nga_distribution_(In g, In owner, Integer *lo, Integer *hi) {
-    CLASSIC(api_distribution(F, *g, *owner, lo, hi));
+    LOCAL(api_distribution(F, *g, *owner, lo, hi));
 }
 
 EXPORT void ga_distribution_(In g, In owner, Integer *ilo, Integer *ihi, Integer *jlo,
                              Integer *jhi) {
     Integer lo[2] = {1, 1}, hi[2] = {1, 1};
-    CLASSIC(api_distribution(F, MATRIX(g), *owner, lo, hi));
+    LOCAL(api_distribution(F, MATRIX(g), *owner, lo, hi));
     *ilo = lo[0], *ihi = hi[0];
     *jlo = lo[1], *jhi = hi[1];
 }
 
-static bool locate(const char *call, int64_t g, In subscript, Integer *owner) {
+GRT_INLINE bool locate(const char *call, int64_t g, In subscript, Integer *owner) {
     int64_t found;
-    api_enter(call);
-    api_insist(call, api_leave(api_locate(F, g, subscript, &found)));
+    api_enter_local(call);
+    api_insist(call, api_leave_local(api_locate(F, g, subscript, &found)));
     *owner = as_integer(call, found);
     return found >= 0;
 }
@@ -127,33 +127,33 @@ EXPORT Logical ga_locate_region_(PLANE(g), Integer map[][5], Integer *count) {
 
 EXPORT Integer nga_locate_num_blocks_(In g, In lo, In hi) {
     int64_t count;
-    CLASSIC(api_count_blocks(F, *g, lo, hi, &count));
+    LOCAL(api_count_blocks(F, *g, lo, hi, &count));
     return as_integer(__func__, count);
 }
 
 EXPORT Integer ga_total_blocks_(In g) {
     return as_integer(__func__, api_total_blocks(QUERIED_IN_ANY_STATE(*g)));
 }
-EXPORT void ga_nblock_(In g, Integer *blocks) { CLASSIC(api_blocks_by_axis(F, *g, blocks)); }
+EXPORT void ga_nblock_(In g, Integer *blocks) { LOCAL(api_blocks_by_axis(F, *g, blocks)); }
 
 EXPORT void ga_get_block_info_(In g, Integer *blocks, Integer *sizes) {
-    CLASSIC(api_block_info(F, *g, blocks, sizes));
+    LOCAL(api_block_info(F, *g, blocks, sizes));
 }
 
 EXPORT Logical ga_uses_proc_grid_(In g) { return api_uses_grid(QUERIED_IN_ANY_STATE(*g)); }
-EXPORT void ga_get_proc_grid_(In g, Integer *grid) { CLASSIC(api_grid(F, *g, grid)); }
+EXPORT void ga_get_proc_grid_(In g, Integer *grid) { LOCAL(api_grid(F, *g, grid)); }
 
 EXPORT void nga_proc_topology_(In g, In rank, Integer *place) {
-    CLASSIC(api_grid_position(F, *g, *rank, place));
+    LOCAL(api_grid_position(F, *g, *rank, place));
 }
 
 EXPORT void ga_get_proc_index_(In g, In rank, Integer *place) {
-    CLASSIC(api_grid_position(F, *g, *rank, place));
+    LOCAL(api_grid_position(F, *g, *rank, place));
 }
 
 EXPORT void ga_proc_topology_(In g, In rank, Integer *row, Integer *column) {
     Integer place[2] = {0};
-    CLASSIC(api_grid_position(F, MATRIX(g), *rank, place));
+    LOCAL(api_grid_position(F, MATRIX(g), *rank, place));
     *row = place[0];
     *column = place[1];
 }
@@ -161,30 +161,30 @@ EXPORT void ga_proc_topology_(In g, In rank, Integer *row, Integer *column) {
 /* .true. if they are alike, where C gives 0. */
 EXPORT Logical ga_compare_distr_(In a, In b) {
     int differ;
-    CLASSIC(api_compare_distributions(*a, *b, &differ));
+    LOCAL(api_compare_distributions(*a, *b, &differ));
     return !differ;
 }
 
 /* ---- Direct access ---- */
 
 /* An address as an index into the base array of the array's type, such as dbl_mb. */
-static int index_of(int64_t g, const void *address, MA_AccessIndex *index) {
-    const array *a = array_lookup(g);
+GRT_INLINE int index_of(int64_t g, const void *address, MA_AccessIndex *index) {
+    const array *a = QUERIED(g);
     const ma_type *type = ma_find_type(a->type.code);
     if (!type)
         return ARRAY_FAIL(a, ARMCIX_ERR_TYPE, "Fortran has no base array for %s", a->type.name);
     intptr_t distance = address ? (intptr_t)address - (intptr_t)type->base : 0;
-    if (distance % a->type.size)
+    if (distance & (a->type.size - 1))
         return ARRAY_FAIL(a, ARMCIX_ERR_TYPE, "the compiler did not align the base array for %s",
                           type->name);
-    *index = distance / a->type.size + 1;
+    *index = (distance >> type->size_shift) + 1;
     return 0;
 }
 
 /* Runs an adapter that sets `address`, and sets `*index`. */
 #define ACCESS(work)                                                                               \
     void *address;                                                                                 \
-    CLASSIC(work);                                                                                 \
+    LOCAL(work);                                                                                   \
     api_insist(__func__, index_of(*g, address, index))
 
 EXPORT void ga_access_(PLANE(g), MA_AccessIndex *index, Integer *ld) {
@@ -219,7 +219,7 @@ EXPORT void nga_access_ghost_element_(In g, MA_AccessIndex *index, In subscript,
 }
 
 /* Every release needs only its first argument. */
-EXPORT void ga_release_(In g) { CLASSIC(api_release(*g)); }
+EXPORT void ga_release_(In g) { LOCAL(api_release(*g)); }
 
 /* ---- Other names ---- */
 

@@ -43,12 +43,18 @@ EXPORT Integer ga_nnodes_(void) { return api_ranks(); }
 EXPORT void ga_list_nodeid_(Integer *list, In count) { CLASSIC(api_list_ranks(F, list, *count)); }
 
 EXPORT Integer ga_cluster_nnodes_(void) { return QUERIED_GROUP(GROUP_WORLD)->nodes; }
-EXPORT Integer ga_cluster_nodeid_(void) { RETURN_ANSWER(int, api_node_of(grt_job.rank, &answer)); }
-EXPORT Integer ga_cluster_proc_nodeid_(In rank) { RETURN_ANSWER(int, api_node_of(*rank, &answer)); }
-EXPORT Integer ga_cluster_nprocs_(In node) { RETURN_ANSWER(int, api_node_size(*node, &answer)); }
+EXPORT Integer ga_cluster_nodeid_(void) {
+    RETURN_LOCAL_ANSWER(int, api_node_of(grt_job.rank, &answer));
+}
+EXPORT Integer ga_cluster_proc_nodeid_(In rank) {
+    RETURN_LOCAL_ANSWER(int, api_node_of(*rank, &answer));
+}
+EXPORT Integer ga_cluster_nprocs_(In node) {
+    RETURN_LOCAL_ANSWER(int, api_node_size(*node, &answer));
+}
 
 EXPORT Integer ga_cluster_procid_(In node, In index) {
-    RETURN_ANSWER(int, api_node_rank(*node, *index, &answer));
+    RETURN_LOCAL_ANSWER(int, api_node_rank(*node, *index, &answer));
 }
 
 /* ---- Groups ---- */
@@ -77,22 +83,22 @@ EXPORT Logical ga_pgroup_destroy_(In group) {
 EXPORT Integer ga_pgroup_get_world_(void) { return GROUP_WORLD; }
 EXPORT Integer ga_pgroup_get_mirror_(void) { return GROUP_MIRROR; }
 EXPORT Integer ga_pgroup_get_default_(void) { return DEFAULT_GROUP; }
-EXPORT void ga_pgroup_set_default_(In group) { CLASSIC(group_set_default(*group)); }
+EXPORT void ga_pgroup_set_default_(In group) { LOCAL(group_set_default(*group)); }
 
 EXPORT Integer ga_pgroup_nodeid_(In group) {
-    RETURN_ANSWER(int, api_group_place(*group, &answer, &(int){0}));
+    RETURN_LOCAL_ANSWER(int, api_group_place(*group, &answer, &(int){0}));
 }
 
 EXPORT Integer ga_pgroup_nnodes_(In group) {
-    RETURN_ANSWER(int, api_group_place(*group, &(int){0}, &answer));
+    RETURN_LOCAL_ANSWER(int, api_group_place(*group, &(int){0}, &answer));
 }
 
 EXPORT Integer ga_get_pgroup_size_(In group) {
-    RETURN_ANSWER(int, api_group_place(*group, &(int){0}, &answer));
+    RETURN_LOCAL_ANSWER(int, api_group_place(*group, &(int){0}, &answer));
 }
 
 EXPORT Integer ga_pgroup_absolute_id_(In group, In rank) {
-    RETURN_ANSWER(int, group_world_rank(*group, *rank, &answer));
+    RETURN_LOCAL_ANSWER(int, group_world_rank(*group, *rank, &answer));
 }
 
 #define COMM_OF(group) MPI_Comm_c2f(QUERIED_GROUP(group)->user_comm)
@@ -111,7 +117,7 @@ EXPORT void ga_mask_sync_(In first, In last) { collective_mask_next(*first, *las
 EXPORT void ga_msg_sync_(void) { CLASSIC((grt_barrier(QUERIED_GROUP(DEFAULT_GROUP)), 0)); }
 EXPORT void ga_ghost_barrier_(void) { CLASSIC((grt_barrier(QUERIED_GROUP(DEFAULT_GROUP)), 0)); }
 
-EXPORT void ga_init_fence_(void) { CLASSIC(library_check_running()); }
+EXPORT void ga_init_fence_(void) { LOCAL(library_check_running()); }
 EXPORT void ga_fence_(void) { CLASSIC(api_fence()); }
 
 EXPORT Logical ga_create_mutexes_(In count) {

@@ -130,7 +130,7 @@ EXPORT void ga_nbwait_(In request) { CLASSIC(api_wait(request)); }
 
 EXPORT Integer ga_nbtest_(In request) {
     int complete;
-    CLASSIC(api_test(request, &complete));
+    LOCAL(api_test(request, &complete));
     return complete;
 }
 
