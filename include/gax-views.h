@@ -62,7 +62,7 @@ int GAX_View_acc(const GAX_View *view, const void *buffer, const int64_t strides
  * Unless `zeroed`, its elements may hold anything. It has no ghost cells. */
 int GAX_Create_like(const GAX_View *model, int type, int zeroed, int *g);
 
-/* Copies between views of one type and as many elements, in C order. */
+/* Copies between views of one type and as many elements, in C order. `to` is of an array. */
 int GAX_Assign(const GAX_View *to, const GAX_View *from);
 
 enum { GAX_MAX_OPERANDS = 16 };
@@ -78,8 +78,8 @@ typedef struct {
     } operand[GAX_MAX_OPERANDS];
 } GAX_Piece;
 
-/* Returns 0, or else a status with which the call then fails on all ranks; this rank gets no more
- * pieces. It may make one-sided calls, but no collective ones. */
+/* Returns 0, or else one of the GAX_ERR_ statuses, with which the call then fails on all ranks;
+ * this rank gets no more pieces. It may make one-sided calls, but no collective ones. */
 typedef int GAX_Piece_function(const GAX_Piece *piece, void *context);
 
 enum {

@@ -12,7 +12,7 @@ int api_operand(face f, given_patch given, operand *o) {
     box patch = layout_whole(&a->layout);
     if (!given.whole)
         GRT_TRY(api_empty_if_backwards(api_patch(f, a, given.lo, given.hi, &patch), &patch));
-    *o = operand_patch(a, &patch);
+    *o = view_of_patch(a, &patch);
     return 0;
 }
 

@@ -73,6 +73,11 @@ static void run_rows(const cell_work *work, const cell *c, bool streams) {
     const cell_loop *across = &c->loop[1];
     row r = {.count = c->loop[0].extent, .pace = c->loop[0].pace};
     int64_t bytes = r.count * work->size;
+    if (!work->kernel && bytes < GRT_CACHE_LINE) {
+        grt_copy_rows(c->at[0], c->at[1],
+                      &(grt_rows){bytes, across->extent, across->stride[0], across->stride[1]});
+        return;
+    }
     for (int64_t j = 0; j < across->extent; j++) {
         for (int k = 0; k < work->operands; k++) {
             r.at[k] = c->at[k] + j * across->stride[k];

@@ -227,31 +227,25 @@ bool layout_same_distribution(const layout *a, const layout *b) {
     return true;
 }
 
-/* Stays below 2^62, so that it can be negated. */
-static int64_t absorb(int64_t digest, int64_t value) {
-    uint64_t mixed = ((uint64_t)digest ^ (uint64_t)value) * 0x9e3779b97f4a7c15 + 1;
-    return (int64_t)((mixed ^ mixed >> 29) & INT64_MAX >> 1);
-}
-
 int64_t layout_shape_digest(const layout *l) {
-    int64_t digest = absorb(0, l->ndim);
-    for (int d = 0; d < l->ndim; d++) digest = absorb(digest, l->axis[d].extent);
+    int64_t digest = digest_absorb(0, l->ndim);
+    for (int d = 0; d < l->ndim; d++) digest = digest_absorb(digest, l->axis[d].extent);
     return digest;
 }
 
 int64_t layout_digest(const layout *l) {
-    int64_t digest = absorb(0, l->kind);
-    for (int slot = 0; slot < l->listed; slot++) digest = absorb(digest, l->ranks[slot]);
+    int64_t digest = digest_absorb(0, l->kind);
+    for (int slot = 0; slot < l->listed; slot++) digest = digest_absorb(digest, l->ranks[slot]);
     for (int d = 0; d < l->ndim; d++) {
         const layout_axis *axis = &l->axis[d];
-        digest = absorb(digest, axis->ghosts);
+        digest = digest_absorb(digest, axis->ghosts);
         if (l->kind == LAYOUT_REGULAR) {
-            digest = absorb(digest, grt_max(axis->chunk, 1));
+            digest = digest_absorb(digest, grt_max(axis->chunk, 1));
             continue;
         }
-        digest = absorb(absorb(digest, axis->grid), axis->cuts ? 0 : axis->step);
+        digest = digest_absorb(digest_absorb(digest, axis->grid), axis->cuts ? 0 : axis->step);
         for (int64_t b = 0; axis->cuts && b < axis->blocks; b++)
-            digest = absorb(digest, axis->cuts[b]);
+            digest = digest_absorb(digest, axis->cuts[b]);
     }
     return digest;
 }

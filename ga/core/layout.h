@@ -100,6 +100,12 @@ int64_t layout_stored(const layout *l, int rank);
 bool layout_same_distribution(const layout *a, const layout *b);
 bool layout_has_ghosts(const layout *l);
 
+/* Takes a value into a digest, which stays below 2^62 so that it can be negated. */
+static inline int64_t digest_absorb(int64_t digest, int64_t value) {
+    uint64_t mixed = ((uint64_t)digest ^ (uint64_t)value) * 0x9e3779b97f4a7c15 + 1;
+    return (int64_t)((mixed ^ mixed >> 29) & INT64_MAX >> 1);
+}
+
 /* Digests of what was set, to check that ranks agree: of the extents, and of all the rest. */
 int64_t layout_shape_digest(const layout *l);
 int64_t layout_digest(const layout *l);

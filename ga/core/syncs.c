@@ -83,6 +83,15 @@ int collective_begin(collective *call, grt_group *group, int status) {
     return status;
 }
 
+int collective_begin_agreed(collective *call, grt_group *group, int status, int64_t digest) {
+    if (!digest || skip_begin) return collective_begin(call, group, status);
+    int64_t range[] = {digest, -digest};
+    *call = (collective){group, !skip_end};
+    GRT_TRY(group_sync_max(group, status, range, GRT_COUNT_OF(range)));
+    if (range[0] == -range[1]) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks disagree on the views or the other arguments");
+}
+
 int collective_end(collective *call, int status) {
     if (call->sync_at_end) return sync_ranks(call->group, status, NULL, 0, true);
     read_cache_expire();

@@ -21,6 +21,10 @@ typedef struct {
 int collective_begin(collective *call, grt_group *group, int status);
 int collective_end(collective *call, int status);
 
+/* A begin that also fails unless all ranks give one digest of their arguments. It is below 2^62,
+ * and 0 asks for no comparison. */
+int collective_begin_agreed(collective *call, grt_group *group, int status, int64_t digest);
+
 /* An end for a call whose last step was a barrier or reduction, and that wrote nothing remotely. */
 void collective_end_synced(collective *call);
 

@@ -7,7 +7,7 @@
 #include "ga/ops/plan.h"
 
 static int copy(face f, operand to, operand from, int status) {
-    plan p = {.face = f, .writes = true, .count = 2, .operand = {to, from}};
+    plan p = {.face = f, .outputs = 1, .count = 2, .operand = (operand[]){to, from}};
     GRT_TRY(plan_begin(&p, status ? status : plan_check_alike(&p)));
     plan_walk(&p, NULL, NULL);
     return plan_end(&p, 0);
@@ -16,7 +16,7 @@ static int copy(face f, operand to, operand from, int status) {
 int ops_copy(face f, operand to, operand from) { return copy(f, to, from, 0); }
 
 int ops_copy_array(face f, const array *to, const array *from) {
-    operand out = operand_whole(to), in = operand_whole(from);
+    operand out = view_of_array(to), in = view_of_array(from);
     return copy(f, out, in, operands_check_shapes(f, &out, &in));
 }
 
@@ -35,7 +35,7 @@ static void fill_storage(const array *a, kernel_state *state) {
 }
 
 static int fill(face f, operand to, const void *value, bool with_ghosts) {
-    plan p = {.face = f, .writes = true, .count = 1, .operand = {to}};
+    plan p = {.face = f, .outputs = 1, .count = 1, .operand = (operand[]){to}};
     GRT_TRY(plan_begin(&p, 0));
     char *pattern = fill_pattern(to.array->type.size, value);
     kernel_state state = {.size = to.array->type.size, .pattern = pattern};
@@ -50,7 +50,7 @@ static int fill(face f, operand to, const void *value, bool with_ghosts) {
 int ops_fill(face f, operand to, const void *value) { return fill(f, to, value, false); }
 
 int ops_fill_array(const array *a, const void *value) {
-    return fill(C64_FACE, operand_whole(a), value, true);
+    return fill(C64_FACE, view_of_array(a), value, true);
 }
 
 static const struct {
@@ -95,10 +95,12 @@ static int check_map(const plan *p, map_op op, const void *alpha, const void *be
 }
 
 int ops_map(face f, map_op op, const operand operands[], const void *alpha, const void *beta) {
+    operand own[MAX_OPERANDS];
     plan p = {.face = f,
-              .writes = true,
+              .outputs = 1,
               .positional = maps[op].positional,
-              .count = ops_map_operands(op)};
+              .count = ops_map_operands(op),
+              .operand = own};
     memcpy(p.operand, operands, (size_t)p.count * sizeof *operands);
     const kernel_set *kernels = NULL;
     GRT_TRY(plan_begin(&p, check_map(&p, op, alpha, beta, &kernels)));

@@ -29,33 +29,31 @@ int ops_transpose(face f, const array *to, const array *from) {
         return ARRAY_FAIL(
             to, ARMCIX_ERR_ARGUMENT, "its shape is %s, but the transpose of '%s' needs %s",
             face_shape_text(f, &room).text, from->name, face_shape_text(f, &corner).text);
-    return ops_copy(f, operand_patch(to, &corner), operand_transposed(operand_whole(from)));
+    return ops_copy(f, view_of_patch(to, &corner), operand_transposed(view_of_array(from)));
 }
 
 int ops_symmetrize(face f, const array *a) {
-    operand plain = operand_whole(a), swapped = plain;
+    operand plain = view_of_array(a), swapped = plain;
     int last = plain.loops - 1;
     if (last < 1 || plain.extent[last] != plain.extent[last - 1])
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "its shape is %s, which isn't square",
                           face_shape_text(f, &plain.box).text);
-    swapped.axes[last] = plain.axes[last - 1];
-    swapped.axes[last - 1] = plain.axes[last];
+    swapped.stride[last] = plain.stride[last - 1];
+    swapped.stride[last - 1] = plain.stride[last];
     return ops_map(f, MAP_MEAN, (operand[]){plain, plain, swapped}, NULL, NULL);
 }
 
 static int diagonal_of(const array *matrix, operand *diagonal) {
     GRT_TRY(check_matrix(matrix));
     int64_t length = grt_min(extent_of(matrix, 0), extent_of(matrix, 1));
-    *diagonal = (operand){.array = matrix,
-                          .box = {.ndim = 2, .hi = {length, length}},
-                          .loops = 1,
-                          .extent = {length},
-                          .axes = {1U << 0 | 1U << 1}};
+    *diagonal = view_of_patch(matrix, &(box){.ndim = 2, .hi = {length, length}});
+    diagonal->loops = 1;
+    diagonal->stride[0] += diagonal->stride[1];
     return 0;
 }
 
 int ops_diagonal(face f, diagonal_op op, const array *matrix, const array *vector) {
-    operand diagonal, values = operand_whole(vector);
+    operand diagonal, values = view_of_array(vector);
     GRT_TRY(diagonal_of(matrix, &diagonal));
     GRT_TRY(check_vector(f, vector, diagonal.extent[0], matrix));
     if (op == DIAGONAL_GET) return ops_copy(f, values, diagonal);
@@ -78,10 +76,11 @@ int ops_shift_diagonal(face f, const array *matrix, const void *constant) {
 int ops_scale_along(face f, const array *matrix, int axis, const array *vector) {
     GRT_TRY(check_matrix(matrix));
     GRT_TRY(check_vector(f, vector, extent_of(matrix, axis), matrix));
-    operand elements = operand_whole(matrix), factors = elements;
+    operand elements = view_of_array(matrix), factors = elements;
     factors.array = vector;
+    factors.type = vector->type;
     factors.box = layout_whole(&vector->layout);
-    factors.axes[axis] = 1;
-    factors.axes[1 - axis] = 0;
+    factors.stride[axis] = 1;
+    factors.stride[1 - axis] = 0;
     return ops_map(f, MAP_MULTIPLY, (operand[]){elements, elements, factors}, NULL, NULL);
 }

@@ -21,8 +21,8 @@ static void accumulate_own_pieces(const operand *to, const operand *from) {
 }
 
 static int check_merge(face f, const operand *to, const operand *from) {
-    GRT_TRY(plan_check_type(&(plan){.operand = {*to, *from}}, 1));
-    if (operand_count(to) || operand_count(from)) GRT_TRY(operands_check_shapes(f, to, from));
+    GRT_TRY(plan_check_type(&(plan){.operand = (operand[]){*to, *from}}, 1));
+    if (view_count(to) || view_count(from)) GRT_TRY(operands_check_shapes(f, to, from));
     if (to->array->mirrored || to->array->group->size != grt_job.size)
         return ARRAY_FAIL(to->array, ARMCIX_ERR_ARGUMENT,
                           "a merge needs an array that is distributed over all ranks");
@@ -41,10 +41,10 @@ int ops_merge_into(face f, operand to, operand from) {
 }
 
 static int merge_through_sum(face f, const array *a) {
-    operand copies = operand_whole(a);
+    operand copies = view_of_array(a);
     array *sum = NULL;
     GRT_TRY(array_create_scratch(a, &copies.box, GROUP_WORLD, true, &sum));
-    operand total = operand_whole(sum);
+    operand total = view_of_array(sum);
     int status = transfer_check(sum, GRT_ACCUMULATE);
     if (!status) {
         accumulate_own_pieces(&total, &copies);

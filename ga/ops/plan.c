@@ -2,11 +2,15 @@
 
 #include <inttypes.h>
 
+#include "armci/base/assert.h"
+#include "ga/core/view_parts.h"
+
 int plan_check_type(const plan *p, int k) {
-    const array *first = p->operand[0].array, *other = p->operand[k].array;
+    const operand *first = &p->operand[0], *other = &p->operand[k];
     if (element_types_match(&first->type, &other->type)) return 0;
-    return ARRAY_FAIL(other, ARMCIX_ERR_TYPE, "its elements are %s, but those of '%s' are %s",
-                      other->type.name, first->name, first->type.name);
+    return ARRAY_FAIL(other->array, ARMCIX_ERR_TYPE,
+                      "its elements are %s, but those of '%s' are %s", other->type.name,
+                      first->array->name, first->type.name);
 }
 
 int plan_check_alike(const plan *p) {
@@ -14,12 +18,12 @@ int plan_check_alike(const plan *p) {
     for (int k = 1; k < p->count; k++) {
         const operand *other = &p->operand[k];
         GRT_TRY(plan_check_type(p, k));
-        if (operand_count(other) != operand_count(first))
+        if (view_count(other) != view_count(first))
             return ARRAY_FAIL(
                 other->array, ARMCIX_ERR_ARGUMENT,
                 "patch %s has %" PRId64 " elements, but patch %s of '%s' has %" PRId64,
-                face_box_text(p->face, &other->box).text, operand_count(other),
-                face_box_text(p->face, &first->box).text, first->array->name, operand_count(first));
+                face_box_text(p->face, &other->box).text, view_count(other),
+                face_box_text(p->face, &first->box).text, first->array->name, view_count(first));
     }
     return 0;
 }
@@ -29,65 +33,109 @@ static int choose_leader(const plan *p) {
     int leader = 0;
     for (int k = 1; k < p->count; k++) {
         const array *best = p->operand[leader].array, *other = p->operand[k].array;
-        if (array_callers(other)->size < array_callers(best)->size ||
-            (!p->writes && best->mirrored && !other->mirrored))
+        if (other && (!best || array_callers(other)->size < array_callers(best)->size ||
+                      (!p->outputs && best->mirrored && !other->mirrored)))
             leader = k;
     }
     return leader;
 }
 
-static int check_output(const plan *p) {
-    const array *out = p->operand[0].array, *leader = p->operand[p->leader].array;
-    if (out->mirrored && p->leader != 0)
+static int check_output(const plan *p, int k) {
+    const array *out = p->operand[k].array, *leader = p->operand[p->leader].array;
+    if (out && out->mirrored && !leader->mirrored)
         return ARRAY_FAIL(
             out, ARMCIX_ERR_ARGUMENT,
             "a mirrored array is written by all ranks together, but '%s' is on a smaller group",
             leader->name);
-    return array_check_writable(out);
+    return out ? array_check_writable(out) : 0;
 }
 
-static bool same_sequence(const operand *a, const operand *b) {
-    bool same = operands_conform(a, b);
-    for (int k = 0; same && k < a->loops; k++) same = a->axes[k] == b->axes[k];
-    for (int d = 0; same && d < a->box.ndim; d++) same = a->box.lo[d] == b->box.lo[d];
-    return same;
-}
+/* ---- overlaps ---- */
 
 static bool is_overwritten(const plan *p, const operand *in) {
-    const operand *out = p->operand;
-    if (in->array->segment != out->array->segment) return false;
-    if (in->array != out->array) return operand_count(in) > 0; /* an overlay */
-    box common = in->box;
-    return box_clip(&common, &out->box) && (p->reorders || !same_sequence(in, out));
+    for (const operand *out = p->operand; out < p->operand + p->outputs; out++)
+        if ((p->reorders || !views_identical(in, out)) && views_may_overlap(in, out)) return true;
+    return false;
 }
 
+int plan_scratch(const plan *p, const element_type *type, layout *l, array **made) {
+    const array *leader = p->operand[p->leader].array;
+    array *a = array_draft(leader->group_handle, leader->name);
+    a->type = *type;
+    a->layout = *l;
+    a->scratch = a->unfilled = true;
+    *l = (layout){0};
+    int status = array_create(a, 0, NULL, p->face);
+    *made = status ? NULL : a;
+    return status;
+}
+
+/* The copy has the input's order in memory and its owners, and holds a repeated element once. */
 static int take_snapshot(plan *p, int k) {
     operand *in = &p->operand[k];
-    int group = p->operand[p->leader].array->group_handle;
-    GRT_TRY(array_create_scratch(in->array, &in->box, group, false, &p->snapshot[k]));
-    operand copy = operand_whole(p->snapshot[k]);
-    GRT_TRY(ops_copy(p->face, copy, operand_patch(in->array, &in->box)));
-    in->array = copy.array;
-    in->box = copy.box;
-    return 0;
+    int order[MAX_AXES];
+    view_storage_order(in, order);
+    operand source = view_permuted(in, order);
+    for (int l = 0; l < source.loops; l++)
+        if (!source.stride[l]) source.extent[l] = 1;
+    layout l;
+    if (in->array->group == p->workers && !in->array->mirrored)
+        view_matching_layout(&source, &l);
+    else
+        layout_init(&l, source.loops, source.extent);
+    array *made;
+    GRT_TRY(plan_scratch(p, &in->type, &l, &made));
+    operand copy = view_of_array(made);
+    int status = ops_copy(p->face, copy, source);
+    p->snapshots |= 1U << k;
+    in->array = made;
+    in->offset = in->part = 0;
+    for (int i = 0; i < in->loops; i++)
+        in->stride[order[i]] = source.stride[i] ? copy.stride[i] : 0;
+    return status;
 }
 
+/* ---- beginning and end ---- */
+
 int plan_open(plan *p, int status) {
+    if (plan_is_walking)
+        return GRT_FAIL(ARMCIX_ERR_STATE, "a function on pieces can't make a collective call");
     p->leader = choose_leader(p);
     const array *leader = p->operand[p->leader].array;
     p->workers = leader->group;
-    if (!status && p->writes) status = check_output(p);
-    GRT_TRY(collective_begin(&p->call, array_callers(leader), status));
+    for (int k = 0; k < p->outputs && !status; k++) status = check_output(p, k);
+    GRT_TRY(collective_begin_agreed(&p->call, array_callers(leader), status, p->digest));
 
-    for (int k = 0; k < p->count; k++) operand_simplify(&p->operand[k]);
-    for (int k = 1; p->writes && k < p->count && !status; k++)
+    for (int k = p->outputs; k < p->count && !status; k++)
         if (is_overwritten(p, &p->operand[k])) status = take_snapshot(p, k);
     return status ? plan_end(p, status) : 0;
 }
 
+plan plan_step(const plan *p, int outputs, int count, operand operands[]) {
+    plan step = {.face = p->face,
+                 .positional = p->positional,
+                 .any_rank = p->any_rank,
+                 .outputs = outputs,
+                 .count = count,
+                 .operand = operands,
+                 .workers = p->workers};
+    step.leader = choose_leader(&step);
+    return step;
+}
+
+box plan_share(const plan *p, layout *l, int64_t coordinates[]) {
+    int status = layout_resolve(l, p->workers->size, p->face);
+    GRT_ASSERT(!status);
+    int slot = layout_slot_of(l, p->workers->rank);
+    piece block = {.box.ndim = l->ndim};
+    if (slot >= 0) layout_block_numbered(l, slot, &block);
+    if (coordinates) layout_grid_position(l, slot < 0 ? 0 : slot, coordinates);
+    return block.box;
+}
+
 int plan_end(plan *p, int status) {
-    for (int k = 0; k < p->count; k++)
-        if (p->snapshot[k]) array_destroy(p->snapshot[k]);
+    for (int k = 0; p->snapshots >> k; k++)
+        if (p->snapshots >> k & 1) array_destroy((array *)p->operand[k].array);
     return collective_end(&p->call, status);
 }
 
@@ -102,5 +150,5 @@ int plan_fault(const plan *p, const operand *o, const kernel_state *state, const
     int64_t index[MAX_AXES];
     operand_index(o, state->fault - 1, index);
     return ARRAY_FAIL(o->array, ARMCIX_ERR_ARGUMENT, "element %s %s",
-                      face_index_text(p->face, o->box.ndim, index).text, complaint);
+                      face_index_text(p->face, o->array->layout.ndim, index).text, complaint);
 }

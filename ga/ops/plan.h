@@ -1,38 +1,45 @@
 /* The driver that every operation runs on:
  *
- *     plan p = {.face = f, .writes = true, .count = 2, .operand = {to, from}};
+ *     plan p = {.face = f, .outputs = 1, .count = 2, .operand = (operand[]){to, from}};
  *     GRT_TRY(plan_begin(&p, plan_check_alike(&p)));
  *     plan_walk(&p, kernel, &state);
  *     return plan_end(&p, 0);
  *
  * One operand leads: each rank works on the elements that it owns of that one. The leader is the
- * output, unless an input lives on a smaller group, whose ranks alone make the call. */
+ * first array, unless another lives on a smaller group, whose ranks alone make the call. */
 #ifndef GA_OPS_PLAN_H
 #define GA_OPS_PLAN_H
 
 #include "ga/core/groups.h"
+#include "ga/core/transfer.h"
 #include "ga/ops/kernels.h"
+
+/* The most operands. A row kernel takes no more than MAX_OPERANDS. */
+enum { PLAN_OPERANDS = 18 };
 
 typedef struct {
     face face;
-    bool writes;     /* operand 0 is an output */
-    bool reorders;   /* its element k doesn't come from element k of the inputs */
-    bool positional; /* the kernel needs each element's position in the sequence */
+    bool updates;    /* the outputs are read too, or written only in part */
+    bool reorders;   /* their element k doesn't come from element k of the inputs */
+    bool positional; /* the work needs each element's position in the sequence */
+    bool any_rank;   /* a rank may work on elements of the leader that it doesn't own */
+    int outputs;     /* the first so many operands are written */
     int count;
-    operand operand[MAX_OPERANDS];
+    operand *operand; /* the plan may change them */
+    int64_t digest;   /* unless 0, the opening sync compares it among the ranks */
 
     /* Set by plan_begin. */
     int leader;
     grt_group *workers; /* among whom the leader's elements are shared out */
     collective call;
-    array *snapshot[MAX_OPERANDS];
+    unsigned snapshots; /* a bit for each operand whose array is a copy that the plan has made */
 } plan;
 
 /* Fails unless operand k has the type of operand 0; or unless all have its type and count. */
 int plan_check_type(const plan *p, int k);
 int plan_check_alike(const plan *p);
 
-/* Starts the collective call, unless `status` is a failure on some rank. An input that the output
+/* Starts the collective call, unless `status` is a failure on some rank. An input that an output
  * would overwrite before it is read is replaced by a distributed copy. */
 int plan_open(plan *p, int status);
 
@@ -42,8 +49,37 @@ static inline int plan_begin(plan *p, int status) {
     return agreed ? agreed : status;
 }
 
+/* A plan for one step of a call that has begun. It is walked, but neither begun nor ended. */
+plan plan_step(const plan *p, int outputs, int count, operand operands[]);
+
 /* Runs a kernel over this rank's share of the elements. A NULL kernel copies. */
-void plan_walk(const plan *p, row_kernel *kernel, kernel_state *state);
+void plan_walk(plan *p, row_kernel *kernel, kernel_state *state);
+
+/* Works on a portion: a range of the leader's loop counters, with each operand's elements in this
+ * process's memory. A failure ends this rank's walk. */
+typedef int portion_work(void *context, const box *range, const buffer operands[]);
+
+typedef struct {
+    portion_work *work;
+    void *context;
+    const box *share; /* the counters that this rank works on; NULL lets the driver choose */
+    bool costly;      /* each call of `work` is, so small blocks are copied into large portions */
+    int64_t most;     /* elements in a portion; 0 for any */
+} visitor;
+
+/* The walk beneath plan_walk, for any work. Unless the plan is positional, a portion may be a row
+ * of elements that lie side by side in all operands; its range then tells only their number. */
+int plan_visit(const plan *p, const visitor *v);
+
+/* Set while this thread is in a walk. The buffers serve one at a time. */
+extern _Thread_local bool plan_is_walking __attribute__((tls_model("initial-exec")));
+
+/* This rank's block of a layout that has one for each rank at most; it may be empty. Resolves the
+ * layout. `coordinates`, unless NULL, gets the block's. */
+box plan_share(const plan *p, layout *l, int64_t coordinates[]);
+
+/* An array that the call needs while it runs, with any contents. Takes over the layout's arrays. */
+int plan_scratch(const plan *p, const element_type *type, layout *l, array **made);
 
 int plan_end(plan *p, int status);
 

@@ -9,7 +9,7 @@ static int check(const plan *p, const kernel_set **kernels) {
 }
 
 int ops_dot(face f, operand a, operand b, void *result) {
-    plan p = {.face = f, .count = 2, .operand = {a, b}};
+    plan p = {.face = f, .count = 2, .operand = (operand[]){a, b}};
     const kernel_set *kernels = NULL;
     GRT_TRY(plan_begin(&p, check(&p, &kernels)));
     kernel_state state = {0};
@@ -20,7 +20,7 @@ int ops_dot(face f, operand a, operand b, void *result) {
 }
 
 int ops_norm(face f, norm_kind kind, operand a, double *result) {
-    plan p = {.face = f, .count = 1, .operand = {a}};
+    plan p = {.face = f, .count = 1, .operand = (operand[]){a}};
     const kernel_set *kernels = NULL;
     GRT_TRY(plan_begin(&p, check(&p, &kernels)));
     kernel_state state = {0};
@@ -41,14 +41,14 @@ static void merge_choices(void *into, const void *from, int64_t count) {
 }
 
 static int check_select(const plan *p, const kernel_set **kernels) {
-    if (operand_count(p->operand) == 0)
+    if (view_count(p->operand) == 0)
         return ARRAY_FAIL(p->operand[0].array, ARMCIX_ERR_ARGUMENT,
                           "there is no element to select");
     return check(p, kernels);
 }
 
 int ops_select(face f, bool largest, operand a, void *value, int64_t index[]) {
-    plan p = {.face = f, .positional = true, .count = 1, .operand = {a}};
+    plan p = {.face = f, .positional = true, .count = 1, .operand = (operand[]){a}};
     const kernel_set *kernels = NULL;
     GRT_TRY(plan_begin(&p, check_select(&p, &kernels)));
     kernel_state state = {.best.position = -1};
@@ -86,9 +86,7 @@ static int find_steps(plan *p, bool between_bounds, kernel_state *state) {
 }
 
 int ops_step_max(face f, operand x, operand direction, void *step) {
-    plan p = {.face = f, .count = 2};
-    p.operand[0] = x;
-    p.operand[1] = direction;
+    plan p = {.face = f, .count = 2, .operand = (operand[]){x, direction}};
     kernel_state state = {0};
     GRT_TRY(find_steps(&p, false, &state));
     memcpy(step, state.result, (size_t)x.array->type.size);
@@ -97,8 +95,9 @@ int ops_step_max(face f, operand x, operand direction, void *step) {
 
 int ops_step_bounds(face f, const operand operands[4], void *nearest, void *nearest_moving,
                     void *farthest) {
-    plan p = {.face = f, .count = 4};
-    memcpy(p.operand, operands, sizeof p.operand);
+    operand own[4];
+    memcpy(own, operands, sizeof own);
+    plan p = {.face = f, .count = 4, .operand = own};
     kernel_state state = {0};
     GRT_TRY(find_steps(&p, true, &state));
     size_t size = (size_t)operands->array->type.size;

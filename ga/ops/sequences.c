@@ -110,11 +110,10 @@ static int check(stretch *s, int spread) {
 
 static int begin(stretch *s, int spread, int status) {
     plan *p = &s->plan;
-    p->writes = true;
+    p->outputs = 1;
     p->count = MASK + 1;
     GRT_TRY(plan_begin(p, status ? status : check(s, spread)));
-    int64_t length = operand_count(&p->operand[MASK]),
-            share = grt_divide_up(length, p->workers->size);
+    int64_t length = view_count(&p->operand[MASK]), share = grt_divide_up(length, p->workers->size);
     s->at = s->first = grt_min(length, share * p->workers->rank);
     s->end = grt_min(length, s->first + share);
     s->size = p->operand[OUTPUT].array->type.size;
@@ -165,7 +164,7 @@ static summary exchange(stretch *s, summary mine, grt_type summed, summary *tota
 /* Only the last segment of a stretch concerns later ones, so it is sought from the end. */
 static summary survey_last_segment(stretch *s, const kernel_set *adders) {
     summary mine = {.last = s->first};
-    if (s->end == operand_count(&s->plan.operand[MASK])) return mine; /* nothing comes after */
+    if (s->end == view_count(&s->plan.operand[MASK])) return mine; /* nothing comes after */
     for (int64_t end = s->end; end > s->first && !mine.selected; end = s->at) {
         int64_t count = grt_min(s->capacity, end - s->first);
         read_flags(s, end - count, count);
@@ -232,7 +231,7 @@ static void write_sums(stretch *s, const kernel_set *adders, bool exclusive, sum
 }
 
 int ops_scan(face f, scan_op op, operand to, operand from, operand mask) {
-    stretch s = {.plan = {.face = f, .operand = {to, from, mask}}};
+    stretch s = {.plan = {.face = f, .operand = (operand[]){to, from, mask}}};
     const kernel_set *adders = NULL;
     int status = operands_check_shapes(f, &to, &from);
     if (!status && op != SCAN_COPY) status = kernels_find(from.array, &adders);
@@ -273,17 +272,17 @@ static void shuffle_chunk(stretch *s, bool packs, int64_t position, int64_t sele
 
 static int pack_or_unpack(face f, bool packs, operand to, operand from, operand mask,
                           int64_t *count) {
-    stretch s = {.plan = {.face = f, .reorders = true, .operand = {to, from, mask}}};
+    stretch s = {.plan = {.face = f, .reorders = true, .operand = (operand[]){to, from, mask}}};
     GRT_TRY(begin(&s, packs ? INPUT : OUTPUT, 0));
     summary mine = {0}, total;
     while (next_chunk(&s)) mine.selected += count_flags(&s);
     int64_t position = exchange(&s, mine, GRT_OPAQUE, &total).selected;
     *count = total.selected;
     const operand *packed = packs ? &to : &from;
-    if (*count > operand_count(packed))
+    if (*count > view_count(packed))
         return end(&s, ARRAY_FAIL(packed->array, ARMCIX_ERR_INDEX,
                                   "it has %" PRId64 " elements, but the mask selects %" PRId64,
-                                  operand_count(packed), *count));
+                                  view_count(packed), *count));
     while (next_chunk(&s)) {
         int64_t selected = count_flags(&s);
         if (selected) shuffle_chunk(&s, packs, position, selected);

@@ -1,30 +1,32 @@
-/* Staging: runs the parts of an operation that have an operand out of reach, or of another shape,
- * through two bounded buffers. One fills while the other is worked on. */
+/* Staging: hands portions to the work, in slices of a bounded size. Operands that are out of reach
+ * pass through two buffers, of which one fills while the other is worked on. */
 #ifndef GA_OPS_STAGE_H
 #define GA_OPS_STAGE_H
 
 #include "ga/ops/plan.h"
 
-/* Where an operand's elements lie, for the loop counters of one of its blocks. */
 typedef struct {
-    int rank;                 /* RANK_RESHAPED for an operand whose loops aren't the leader's */
-    int64_t origin;           /* the byte offset that counters of zero would have */
-    int64_t stride[MAX_AXES]; /* in bytes, by loop */
-} location;
+    const plan *plan;
+    const visitor *visitor;
+    int status; /* of the work, which isn't called again after a failure */
+} stage;
 
-enum { RANK_RESHAPED = -1 };
+/* Starts on a portion. An operand's `data` is NULL if it has to be staged; the portion is then done
+ * no later than stage_finish, and otherwise at once. */
+void stage_add(stage *s, const box *range, const buffer at[]);
+void stage_finish(stage *s);
 
-/* A range of the leader's loop counters, within which each operand stays in one block. */
+/* Steps through a range in boxes of at most `most` elements, which are whole along the loops that
+ * come first in `order`:
+ *
+ *     for (slices_begin(&s, &range, order, most); slices_next(&s);) use(&s.slice); */
 typedef struct {
-    box range;
-    location location[MAX_OPERANDS];
-} portion;
+    box slice, range, numbers;
+    int64_t width[MAX_AXES], number[MAX_AXES];
+    bool done;
+} slice_walk;
 
-/* Describes a portion as a cell. Returns a bit for each operand that is out of reach. */
-unsigned portion_reach(const plan *p, const portion *part, cell *c);
-
-/* Starts on a portion, which is done no later than stage_finish. */
-void stage_add(const plan *p, const cell_work *work, const portion *part);
-void stage_finish(const plan *p, const cell_work *work);
+void slices_begin(slice_walk *s, const box *range, const int order[], int64_t most);
+bool slices_next(slice_walk *s);
 
 #endif

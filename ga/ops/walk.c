@@ -1,90 +1,233 @@
-/* Cuts a rank's share of an operation into portions, at the block boundaries of every operand. */
+/* Cuts a rank's share of an operation into portions, at the block boundaries of the operands. An
+ * operand that can't or shouldn't cut it is staged, as is whatever lies on another node. */
 #include "armci/kernels/stream.h"
+#include "ga/core/view_parts.h"
 #include "ga/ops/stage.h"
+
+/* Copying fewer elements than this takes less time than a costly call on them, or a cheap one. */
+enum { SMALL_PART = 16 << 10, TINY_PART = 32 };
+
+_Thread_local bool plan_is_walking;
+
+typedef struct {
+    const plan *plan;
+    stage stage;
+    bool staging;  /* this pass is for the portions that need staging */
+    bool deferred; /* the first pass met one */
+    bool follows_owner;
+
+    int cutters, depth;
+    struct {
+        int operand;
+        view_map map;
+        const view_part *part; /* that holds the present portion */
+    } cutter[PLAN_OPERANDS];   /* the leader first, if it is one */
+} walk;
+
+static void locate(const view *v, const view_part *part, const box *range, buffer *at) {
+    int64_t offset = part->offset;
+    for (int l = 0; l < range->ndim; l++) {
+        offset += (range->lo[l] - part->range.lo[l]) * part->stride[l];
+        at->stride[l] = part->stride[l];
+    }
+    at->data = grt_address((grt_place){v->array->segment, part->rank, offset});
+}
+
+static void visit(walk *w, const box *range) {
+    const plan *p = w->plan;
+    buffer at[PLAN_OPERANDS];
+    for (int k = 0; k < p->count; k++) {
+        const view *v = &p->operand[k];
+        at[k].data = NULL;
+        if (v->array || !views_conform(v, &p->operand[p->leader])) continue;
+        at[k].data = v->data + view_offset_at(v, range->lo);
+        memcpy(at[k].stride, v->stride, sizeof v->stride);
+    }
+    for (int i = 0; i < w->cutters; i++)
+        locate(w->cutter[i].map.view, w->cutter[i].part, range, &at[w->cutter[i].operand]);
+    bool in_reach = true;
+    for (int k = 0; k < p->count; k++) in_reach &= at[k].data != NULL;
+    w->deferred |= !in_reach;
+    if (in_reach != w->staging) stage_add(&w->stage, range, at);
+}
+
+static part_visitor enter_part;
+
+static void cut(walk *w, const box *range) {
+    if (w->depth == w->cutters)
+        visit(w, range);
+    else
+        map_each_part(&w->cutter[w->depth].map, range,
+                      !w->depth && w->follows_owner ? w->plan->workers->rank : ANY_OWNER,
+                      enter_part, w);
+}
+
+static void enter_part(void *context, const view_part *part) {
+    walk *w = context;
+    if (w->stage.status) return;
+    w->cutter[w->depth++].part = part;
+    cut(w, &part->range);
+    w->depth--;
+}
+
+static bool has_small_parts(const view_map *map, double least) {
+    return !layout_one_block_each(&map->view->array->layout) && map_part_size(map) < least;
+}
+
+/* Makes operand k a cutter, if it can be one and its parts have `least` elements. */
+static bool add_cutter(walk *w, int k, const box *all, double least) {
+    const view *v = &w->plan->operand[k];
+    view_map *map = &w->cutter[w->cutters].map;
+    if (!v->array || !views_conform(v, &w->plan->operand[w->plan->leader]) ||
+        view_map_of(v, all, map) != MAP_HOLDS || has_small_parts(map, least))
+        return false;
+    w->cutter[w->cutters++].operand = k;
+    return true;
+}
+
+/* Within a node every rank reaches all the data, so they can share out a lopsided view evenly. */
+static bool is_lopsided(const walk *w, const box *all) {
+    return w->plan->any_rank && w->plan->workers->nodes == 1 && box_volume(all) >= 4 * SMALL_PART &&
+           !map_is_balanced(&w->cutter[0].map);
+}
+
+static box even_share(const plan *p) {
+    const operand *leader = &p->operand[p->leader];
+    layout l;
+    layout_init(&l, leader->loops, leader->extent);
+    box share = plan_share(p, &l, NULL);
+    layout_free(&l);
+    return share;
+}
+
+/* ---- arrays whose blocks are dealt alike ---- */
+
+static bool is_scalar(const view *v) {
+    bool still = !v->array;
+    for (int l = 0; still && l < v->loops; l++) still = v->extent[l] == 1 || !v->stride[l];
+    return still;
+}
+
+static bool stored_alike(const view *leader, const view *v) {
+    const array *a = leader->array, *b = v->array;
+    bool alike = b && !v->offset && a->group == b->group && a->layout.kind == b->layout.kind;
+    for (int l = 0; alike && l < v->loops; l++)
+        alike = v->extent[l] == 1 || v->stride[l] == leader->stride[l];
+    return alike && (a == b || layout_same_distribution(&a->layout, &b->layout));
+}
+
+/* Whether all of a rank's blocks can be taken as one row. */
+static bool is_one_row(const plan *p) {
+    const view *leader = &p->operand[p->leader];
+    bool alike = !p->positional && leader->array &&
+                 !layout_one_block_each(&leader->array->layout) && view_is_whole(leader);
+    for (const view *v = p->operand; alike && v < p->operand + p->count; v++)
+        alike = views_conform(leader, v) && (is_scalar(v) || stored_alike(leader, v));
+    return alike;
+}
+
+static void visit_one_row(walk *w) {
+    const plan *p = w->plan;
+    const view *leader = &p->operand[p->leader];
+    box row = {.ndim = leader->loops};
+    for (int l = 0; l < row.ndim; l++) row.hi[l] = 1;
+    row.hi[0] = layout_stored(&leader->array->layout, p->workers->rank);
+    buffer at[PLAN_OPERANDS];
+    for (int k = 0; k < p->count; k++) {
+        const view *v = &p->operand[k];
+        at[k] = v->array ? packed_buffer(grt_own_block(v->array->segment) + v->part, &row,
+                                         v->array->type.size)
+                         : (buffer){.data = v->data + v->offset};
+    }
+    if (row.hi[0]) stage_add(&w->stage, &row, at);
+}
+
+/* ---- the walk ---- */
+
+static int walk_share(const plan *p, const visitor *v) {
+    const box all = view_range(&p->operand[p->leader]);
+    if (box_is_empty(v->share ? v->share : &all)) return 0;
+    walk w; /* not zeroed, since it is large */
+    w.plan = p;
+    w.stage = (stage){p, v, 0};
+    w.staging = w.deferred = false;
+    w.cutters = w.depth = 0;
+    if (!v->share && is_one_row(p)) {
+        visit_one_row(&w);
+        return w.stage.status;
+    }
+
+    double least = v->costly ? SMALL_PART : TINY_PART;
+    bool leads = add_cutter(&w, p->leader, &all, p->any_rank ? least : 0);
+    w.follows_owner = leads && !v->share && !is_lopsided(&w, &all);
+    if (leads && has_small_parts(&w.cutter[0].map, least)) least = 0; /* nothing to gain */
+    for (int k = 0; k < p->count; k++)
+        if (k != p->leader) add_cutter(&w, k, &all, least);
+    const box share = v->share ? *v->share : w.follows_owner ? all : even_share(p);
+    if (box_is_empty(&share)) return 0;
+
+    /* All ranks do what is on their node first. A transfer may need its target to be in the
+     * waiting loop, so one that began early would only wait. */
+    cut(&w, &share);
+    if (w.deferred) {
+        w.staging = true;
+        cut(&w, &share);
+        stage_finish(&w.stage);
+    }
+    return w.stage.status;
+}
+
+int plan_visit(const plan *p, const visitor *v) {
+    plan_is_walking = true;
+    int status = walk_share(p, v);
+    plan_is_walking = false;
+    return status;
+}
+
+/* ---- row kernels ---- */
 
 typedef struct {
     const plan *plan;
     cell_work work;
-    int order[MAX_OPERANDS], cutters; /* the operands with the leader's shape, the leader first */
-    portion part;
-    bool staging;  /* this pass is for the portions that need staging */
-    bool deferred; /* the first pass met one */
-} walk;
+} kernel_run;
 
-static void place(const operand *o, const piece *block, location *s) {
-    int64_t size = o->array->type.size;
-    s->rank = block->rank;
-    s->origin = block->offset * size;
-    for (int d = 0; d < o->box.ndim; d++)
-        s->origin += (o->box.lo[d] - block->box.lo[d]) * block->stride[d] * size;
-    for (int l = 0; l < o->loops; l++) {
-        s->stride[l] = 0;
-        for (int d = 0; d < o->box.ndim; d++)
-            if (operand_moves(o, l, d)) s->stride[l] += block->stride[d] * size;
-    }
-}
-
-static void visit(walk *w) {
+static int run_kernel(void *context, const box *range, const buffer operands[]) {
+    const kernel_run *run = context;
+    const plan *p = run->plan;
+    int64_t pace = p->positional;
     cell c;
-    bool in_reach = !portion_reach(w->plan, &w->part, &c);
-    w->deferred |= !in_reach;
-    if (in_reach && !w->staging) cell_run(&w->work, &c);
-    if (!in_reach && w->staging) stage_add(w->plan, &w->work, &w->part);
-}
-
-static void cut(walk *w, int depth, const box *range) {
-    if (depth == w->cutters) {
-        w->part.range = *range;
-        visit(w);
-        return;
+    c.loops = range->ndim;
+    c.position = 0;
+    for (int l = 0; l < range->ndim; l++) {
+        c.loop[l].extent = box_extent(range, l);
+        c.loop[l].pace = pace;
+        c.position += range->lo[l] * pace;
+        pace *= p->operand[p->leader].extent[l];
+        for (int k = 0; k < p->count; k++) c.loop[l].stride[k] = operands[k].stride[l];
     }
-    int k = w->order[depth];
-    const operand *o = &w->plan->operand[k];
-    box region = operand_region(o, range);
-    piece_walk blocks;
-    if (depth == 0)
-        pieces_begin_owned(&blocks, &o->array->layout, &region, o->array->group->rank);
-    else
-        pieces_begin(&blocks, &o->array->layout, &region);
-    while (pieces_next(&blocks)) {
-        box within = *range;
-        if (!operand_clip(o, &blocks.piece.box, &within)) continue;
-        place(o, &blocks.piece, &w->part.location[k]);
-        cut(w, depth + 1, &within);
-    }
+    for (int k = 0; k < p->count; k++) c.at[k] = operands[k].data;
+    cell_run(&run->work, &c);
+    return 0;
 }
 
 /* Streaming pays where the inputs would push the output out of the caches anyway. It doesn't for a
- * fill, nor for an output that is read too. */
+ * fill, nor for an output that is read too or passes through a buffer. */
 static bool should_stream(const plan *p) {
-    const array *out = p->operand[0].array;
-    int64_t touched = operand_count(p->operand) / p->workers->size * out->type.size * p->count;
+    const operand *out = p->operand;
+    if (!p->outputs || p->count == 1 || p->leader != 0) return false;
     for (int k = 1; k < p->count; k++)
-        if (p->operand[k].array == out) return false;
-    return p->writes && p->count > 1 && p->leader == 0 && touched > GRT_CACHED_BYTES;
+        if (p->operand[k].array == out->array) return false;
+    box all = view_range(out);
+    view_map map;
+    return box_volume(&all) * out->type.size * p->count / p->workers->size > GRT_CACHED_BYTES &&
+           view_map_of(out, &all, &map) == MAP_HOLDS &&
+           !(p->any_rank && has_small_parts(&map, TINY_PART));
 }
 
-void plan_walk(const plan *p, row_kernel *kernel, kernel_state *state) {
-    const operand *leader = &p->operand[p->leader];
-    if (operand_count(leader) == 0) return;
-
-    walk w = {.plan = p, .order = {p->leader}, .cutters = 1};
-    w.work =
-        (cell_work){kernel, state, leader->array->type.size, p->count, p->writes, should_stream(p)};
-    for (int k = 0; k < p->count; k++) {
-        w.part.location[k].rank = RANK_RESHAPED;
-        if (k != p->leader && operands_conform(leader, &p->operand[k])) w.order[w.cutters++] = k;
-    }
-    box all = {.ndim = leader->loops};
-    for (int l = 0; l < leader->loops; l++) all.hi[l] = leader->extent[l];
-
-    /* All ranks do what is on their node first. A transfer may need its target to be in the
-     * waiting loop, so one that began early would only wait. */
-    cut(&w, 0, &all);
-    if (w.deferred) {
-        w.staging = true;
-        cut(&w, 0, &all);
-        stage_finish(p, &w.work);
-    }
-    if (w.work.streams) grt_stream_finish();
+void plan_walk(plan *p, row_kernel *kernel, kernel_state *state) {
+    for (int k = 0; k < p->count; k++) view_drop_unit_loops(&p->operand[k]);
+    int64_t size = p->operand[p->leader].type.size;
+    kernel_run run = {p, {kernel, state, size, p->count, p->outputs > 0, should_stream(p)}};
+    plan_visit(p, &(visitor){.work = run_kernel, .context = &run});
+    if (run.work.streams) grt_stream_finish();
 }

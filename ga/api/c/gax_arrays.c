@@ -148,7 +148,7 @@ static int permute(const int axes[], operand *o) {
             return ARRAY_FAIL(o->array, ARMCIX_ERR_ARGUMENT, "axis %d is listed twice", axis);
         seen |= 1U << axis;
         o->extent[k] = plain.extent[face_axis(C64_FACE, o->loops, axis)];
-        o->axes[k] = plain.axes[face_axis(C64_FACE, o->loops, axis)];
+        o->stride[k] = plain.stride[face_axis(C64_FACE, o->loops, axis)];
     }
     return 0;
 }
@@ -157,9 +157,9 @@ static int copy(int g_from, const int axes[], int g_to) {
     array *from, *to;
     GRT_TRY(array_find(g_from, &from));
     GRT_TRY(array_find(g_to, &to));
-    operand source = operand_whole(from);
+    operand source = view_of_array(from);
     if (axes) GRT_TRY(permute(axes, &source));
-    return ops_copy(C64_FACE, operand_whole(to), source);
+    return ops_copy(C64_FACE, view_of_array(to), source);
 }
 
 int GAX_Copy(int from, const int axes[], int to) { return OBSERVED(copy(from, axes, to)); }

@@ -46,7 +46,7 @@ int garray_add(const number *alpha, int a, const number *beta, int b, int c) {
 int garray_copy(int from, int to) { return MODULE(api_copy(M, from, to)); }
 int garray_transpose(int from, int to) { return MODULE(api_transpose(M, from, to)); }
 
-int garray_dot(int a, int b, const view *result) {
+int garray_dot(int a, int b, const descriptor *result) {
     array *found;
     int status;
     return CHECKED(
@@ -76,7 +76,7 @@ int garray_cholesky_solve(char uplo, int factor, int b, int x) {
     return MODULE(api_cholesky_solve(M, uplo, factor, b, x));
 }
 
-int garray_determinant(int a, const view *result) {
+int garray_determinant(int a, const descriptor *result) {
     array *found;
     int status;
     return CHECKED(a, find_typed(a, result, &found), api_determinant(M, a, result->first));
@@ -96,7 +96,7 @@ int garray_least_squares(int a, int b, int x, const number *cutoff, int64_t *ran
 }
 
 /* Eigenvalues and singular values are reals of the matrix's precision. */
-static int check_values(int handle, const view *values, bool all_singular) {
+static int check_values(int handle, const descriptor *values, bool all_singular) {
     array *a;
     element_type given;
     GRT_TRY(array_find(handle, &a));
@@ -112,13 +112,13 @@ static int check_values(int handle, const view *values, bool all_singular) {
                       values->extent[0]);
 }
 
-int garray_eigh(char uplo, int a, int b, const view *values, int vectors) {
+int garray_eigh(char uplo, int a, int b, const descriptor *values, int vectors) {
     int status;
     return CHECKED(a, check_values(a, values, false),
                    api_eigh(M, uplo, a, b, values->extent[0], values->first, vectors));
 }
 
-int garray_svd(int a, int u, const view *values, int vh) {
+int garray_svd(int a, int u, const descriptor *values, int vh) {
     int status;
     return CHECKED(a, check_values(a, values, true), api_svd(M, a, u, values->first, vh));
 }

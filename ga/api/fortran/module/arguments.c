@@ -95,7 +95,7 @@ int read_scalar(const number *given, const char *name, double fallback, int hand
                       spell_type(&a->type), name);
 }
 
-int find_typed(int handle, const view *v, array **a) {
+int find_typed(int handle, const descriptor *v, array **a) {
     element_type given;
     GRT_TRY(array_find(handle, a));
     if ((*a)->type.code == v->code) return 0;
@@ -105,7 +105,7 @@ int find_typed(int handle, const view *v, array **a) {
                       spell_type(&(*a)->type), spell_type(&given));
 }
 
-int64_t view_count(const view *v) {
+int64_t descriptor_count(const descriptor *v) {
     int64_t count = 1;
     for (int d = 0; d < v->ndim; d++) count *= v->extent[d];
     return count;

@@ -23,7 +23,7 @@ typedef struct {
     int code, ndim;
     int64_t extent[MAX_AXES];
     char *first, *second[MAX_AXES]; /* NULL if it is empty; the next element on each axis */
-} view;
+} descriptor;
 
 /* Runs the work of a call, and keeps its name for garray_die. */
 #define MODULE(work) module_leave(__func__, OBSERVED(work))
@@ -42,13 +42,15 @@ int read_whole(const number *given, const char *name, int64_t *value);
 int read_scalar(const number *given, const char *name, double fallback, int handle,
                 grt_number *scalar);
 
-/* Finds an array, whose elements must have the view's type. */
-int find_typed(int handle, const view *v, array **a);
+/* Finds an array, whose elements must have the descriptor's type. */
+int find_typed(int handle, const descriptor *v, array **a);
 
-int64_t view_count(const view *v);
+int64_t descriptor_count(const descriptor *v);
 
 /* Bytes between neighbours on an axis of more than one element. */
-static inline int64_t view_stride(const view *v, int axis) { return v->second[axis] - v->first; }
+static inline int64_t descriptor_stride(const descriptor *v, int axis) {
+    return v->second[axis] - v->first;
+}
 
 const char *spell_type(const element_type *type);
 

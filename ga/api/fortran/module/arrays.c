@@ -57,19 +57,19 @@ int garray_split(int parent, const number *color, int *made) {
 
 int garray_destroy_group(int handle) { return MODULE(group_destroy(handle)); }
 
-int garray_reduce(int handle, const view *values, const char *op) {
-    return MODULE(api_reduce(handle, values->code, values->first, view_count(values), op));
+int garray_reduce(int handle, const descriptor *values, const char *op) {
+    return MODULE(api_reduce(handle, values->code, values->first, descriptor_count(values), op));
 }
 
-static int broadcast(int handle, const view *values, const number *root) {
+static int broadcast(int handle, const descriptor *values, const number *root) {
     element_type type;
     int64_t rank = 0;
     GRT_TRY(element_type_find(values->code, &type));
     GRT_TRY(read_whole(root, "root", &rank));
-    return api_broadcast(handle, values->first, view_count(values) * type.size, rank);
+    return api_broadcast(handle, values->first, descriptor_count(values) * type.size, rank);
 }
 
-int garray_broadcast(int handle, const view *values, const number *root) {
+int garray_broadcast(int handle, const descriptor *values, const number *root) {
     return MODULE(broadcast(handle, values, root));
 }
 
@@ -184,7 +184,7 @@ int garray_owner(int handle, const integers *index, int *rank) {
     return ON_ARRAY(handle, owner(a, index, rank));
 }
 
-static int own_block(int handle, view *block, integers *lo) {
+static int own_block(int handle, descriptor *block, integers *lo) {
     static grt_number nothing; /* a pointer needs a target, even with no elements */
     array *a;
     piece own;
@@ -203,13 +203,13 @@ static int own_block(int handle, view *block, integers *lo) {
     return 0;
 }
 
-int garray_access(int handle, view *block, integers *lo) {
+int garray_access(int handle, descriptor *block, integers *lo) {
     return MODULE(own_block(handle, block, lo));
 }
 
 /* ---- One-sided calls ---- */
 
-static int patch_of(const array *a, const view *v, const integers *given_lo, box *patch) {
+static int patch_of(const array *a, const descriptor *v, const integers *given_lo, box *patch) {
     int ndim = a->layout.ndim;
     int64_t lo[MAX_AXES], hi[MAX_AXES];
     GRT_TRY(check_integers(given_lo, "lo", ndim));
@@ -224,16 +224,16 @@ static int patch_of(const array *a, const view *v, const integers *given_lo, box
 }
 
 /* Finds the array, and describes a put, get or accumulate on it. */
-static int prepare(grt_verb verb, int handle, const view *v, const number *alpha, grt_number *scale,
-                   array **a, transfer *t) {
+static int prepare(grt_verb verb, int handle, const descriptor *v, const number *alpha,
+                   grt_number *scale, array **a, transfer *t) {
     GRT_TRY(find_typed(handle, v, a));
     GRT_TRY(transfer_check(*a, verb));
     *t = (transfer){.verb = verb, .scale = alpha->code == CODE_ABSENT ? NULL : scale};
     return t->scale ? read_scalar(alpha, "alpha", 1, handle, scale) : 0;
 }
 
-static int move(grt_verb verb, int handle, const view *v, const integers *lo, const number *alpha,
-                bool blocking, grt_request *request) {
+static int move(grt_verb verb, int handle, const descriptor *v, const integers *lo,
+                const number *alpha, bool blocking, grt_request *request) {
     array *a;
     transfer t;
     grt_number scale;
@@ -244,7 +244,7 @@ static int move(grt_verb verb, int handle, const view *v, const integers *lo, co
 
     buffer local = packed_buffer(v->first, &patch, a->type.size);
     for (int d = 0; d < v->ndim; d++)
-        if (v->extent[d] > 1) local.stride[d] = view_stride(v, d);
+        if (v->extent[d] > 1) local.stride[d] = descriptor_stride(v, d);
     t.flags = blocking ? GRT_BLOCKING : 0;
     transfer_start(a, &t, &patch, &local, request);
     if (blocking) grt_wait(*request);
@@ -253,7 +253,7 @@ static int move(grt_verb verb, int handle, const view *v, const integers *lo, co
 
 /* The fast path, for a buffer with contiguous columns. It declines all else, and all that is wrong.
  */
-GRT_INLINE bool move_fast(grt_verb verb, int handle, const view *v, const integers *given_lo,
+GRT_INLINE bool move_fast(grt_verb verb, int handle, const descriptor *v, const integers *given_lo,
                           const number *alpha) {
     const array *a = array_peek(handle);
     if (!a || !a->fast_verbs || !v->first || a->type.code != v->code) return false;
@@ -265,10 +265,10 @@ GRT_INLINE bool move_fast(grt_verb verb, int handle, const view *v, const intege
         lo[d] = d < given_lo->count ? given_lo->value[d] : 1;
         hi[d] = (int64_t)((uint64_t)lo[d] + extent[d] - 1);
     }
-    if (extent[0] > 1 && view_stride(v, 0) != size) return false;
+    if (extent[0] > 1 && descriptor_stride(v, 0) != size) return false;
     if (extent[1] > 1) {
-        leading = view_stride(v, 1) / size;
-        if (leading * size != view_stride(v, 1)) return false;
+        leading = descriptor_stride(v, 1) / size;
+        if (leading * size != descriptor_stride(v, 1)) return false;
     }
     grt_number scale;
     if (verb == GRT_ACCUMULATE && read_scalar(alpha, "alpha", 1, handle, &scale)) return false;
@@ -279,15 +279,15 @@ GRT_INLINE bool move_fast(grt_verb verb, int handle, const view *v, const intege
 #define MODULE_VERB(names, verb, work)                                                             \
     module_leave((names)[verb], (api_enter((names)[verb]), api_leave(work)))
 
-int garray_transfer(int verb, int handle, const view *v, const integers *lo, const number *alpha,
-                    bool blocking, grt_request *request) {
+int garray_transfer(int verb, int handle, const descriptor *v, const integers *lo,
+                    const number *alpha, bool blocking, grt_request *request) {
     static const char *const names[] = {"garray_get", "garray_put", "garray_accumulate"};
     if (move_fast(verb, handle, v, lo, alpha)) return 0;
     return MODULE_VERB(names, verb, move(verb, handle, v, lo, alpha, blocking, request));
 }
 
-static int move_points(grt_verb verb, int handle, const view *values, const view *indices,
-                       const number *alpha) {
+static int move_points(grt_verb verb, int handle, const descriptor *values,
+                       const descriptor *indices, const number *alpha) {
     array *a;
     transfer t;
     grt_number scale;
@@ -301,7 +301,7 @@ static int move_points(grt_verb verb, int handle, const view *values, const view
     return count ? points_transfer(a, &t, &list, values->first) : 0;
 }
 
-int garray_points(int verb, int handle, const view *values, const view *indices,
+int garray_points(int verb, int handle, const descriptor *values, const descriptor *indices,
                   const number *alpha) {
     static const char *const names[] = {"garray_gather", "garray_scatter",
                                         "garray_scatter_accumulate"};

@@ -36,7 +36,7 @@ module garray_base
     complex(c_double_complex) :: value
   end type
 
-  type, bind(c) :: view
+  type, bind(c) :: descriptor
     integer(c_int) :: code, ndim
     integer(wide) :: extent(max_axes)
     type(c_ptr) :: first, second(max_axes) ! the first element, and the next on each axis

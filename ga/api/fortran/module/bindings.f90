@@ -49,14 +49,14 @@ module garray_bindings
     integer(c_int) function c_reduce(group, values, op) bind(c, name='garray_reduce')
       import
       integer(c_int), value :: group
-      type(view) :: values
+      type(descriptor) :: values
       character(kind=c_char) :: op(*)
     end function
 
     integer(c_int) function c_broadcast(group, values, root) bind(c, name='garray_broadcast')
       import
       integer(c_int), value :: group
-      type(view) :: values
+      type(descriptor) :: values
       type(number) :: root
     end function
 
@@ -107,7 +107,7 @@ module garray_bindings
     integer(c_int) function c_access(a, block, lo) bind(c, name='garray_access')
       import
       integer(c_int), value :: a
-      type(view) :: block
+      type(descriptor) :: block
       type(integers) :: lo
     end function
 
@@ -122,7 +122,7 @@ module garray_bindings
       bind(c, name='garray_transfer')
       import
       integer(c_int), value :: verb, a
-      type(view) :: buffer
+      type(descriptor) :: buffer
       type(integers) :: lo
       type(number) :: scale
       logical(c_bool), value :: blocking
@@ -132,7 +132,7 @@ module garray_bindings
     integer(c_int) function c_points(verb, a, values, indices, scale) bind(c, name='garray_points')
       import
       integer(c_int), value :: verb, a
-      type(view) :: values, indices
+      type(descriptor) :: values, indices
       type(number) :: scale
     end function
 
@@ -187,7 +187,7 @@ module garray_bindings
     integer(c_int) function c_dot(a, b, result) bind(c, name='garray_dot')
       import
       integer(c_int), value :: a, b
-      type(view) :: result
+      type(descriptor) :: result
     end function
 
     ! ---- linear algebra ----
@@ -226,14 +226,14 @@ module garray_bindings
     integer(c_int) function c_determinant(a, result) bind(c, name='garray_determinant')
       import
       integer(c_int), value :: a
-      type(view) :: result
+      type(descriptor) :: result
     end function
 
     integer(c_int) function c_eigh(triangle, a, b, values, vectors) bind(c, name='garray_eigh')
       import
       integer(c_signed_char), value :: triangle
       integer(c_int), value :: a, b, vectors
-      type(view) :: values
+      type(descriptor) :: values
     end function
 
     integer(c_int) function c_qr(a, q, r) bind(c, name='garray_qr')
@@ -252,7 +252,7 @@ module garray_bindings
     integer(c_int) function c_svd(a, u, values, vh) bind(c, name='garray_svd')
       import
       integer(c_int), value :: a, u, vh
-      type(view) :: values
+      type(descriptor) :: values
     end function
 
     ! ---- files ----

@@ -16,7 +16,7 @@ contains
   subroutine move(verb, a, buffer, lo, alpha, request, stat)
     integer(c_int), intent(in) :: verb
     type(global_array), intent(in) :: a
-    type(view), intent(in) :: buffer
+    type(descriptor), intent(in) :: buffer
     class(*), intent(in), optional :: lo(:), alpha
     type(garray_request), intent(inout), optional :: request
     class(*), intent(inout), optional :: stat
@@ -30,7 +30,7 @@ contains
   subroutine move_points(verb, a, values, indices, alpha, stat)
     integer(c_int), intent(in) :: verb
     type(global_array), intent(in) :: a
-    type(view), intent(in) :: values
+    type(descriptor), intent(in) :: values
     class(*), intent(in) :: indices(:, :)
     class(*), intent(in), optional :: alpha
     class(*), intent(inout), optional :: stat
@@ -40,6 +40,6 @@ contains
     type is (integer(c_int64_t)); list = indices
     class default; allocate (list(0, 0))
     end select
-    call finish(c_points(verb, a%handle, values, view_int64_2(list), number_of(alpha)), stat)
+    call finish(c_points(verb, a%handle, values, descriptor_int64_2(list), number_of(alpha)), stat)
   end subroutine
 end module

@@ -1,0 +1,271 @@
+/* A view may have very many parts: a reshape has one for each row, and a cyclic array one for each
+ * block. But they come in a pattern that repeats, so a loop over the repeats is split off and
+ * becomes one more level of each strided transfer. */
+#include "ga/core/view_transfer.h"
+
+#include <stdlib.h>
+
+#include "ga/core/tallies.h"
+#include "ga/core/view_parts.h"
+
+enum { FEWEST_REPEATS = 4 };
+
+/* A loop over periods of a cyclic layout, which comes back to the same owner at each step. */
+typedef struct {
+    int64_t count, stride; /* the stride is the view's */
+    int64_t local;
+} repeat;
+
+typedef struct {
+    const view *view;
+    const buffer *local; /* for counters of zero */
+    int repeats;
+    repeat repeat[GRT_MAX_LEVELS];
+    transfer_progress *sent;
+} view_mover;
+
+static int64_t greatest_divisor(int64_t a, int64_t b) { return b ? greatest_divisor(b, a % b) : a; }
+
+/* The steps after which a loop has moved a multiple of `length`. */
+static int64_t period_of(int64_t step, int64_t length) {
+    return length / greatest_divisor(length, llabs(step));
+}
+
+/* ---- one part ---- */
+
+/* Keeps the levels in the order of their remote strides, and none of those negative. */
+static void add_level(grt_level level, grt_shape *shape, char **local, int64_t *offset) {
+    if (level.count == 1 || (!level.local && !level.remote)) return;
+    if (level.remote < 0) {
+        *local += (level.count - 1) * level.local;
+        *offset += (level.count - 1) * level.remote;
+        level = (grt_level){level.count, -level.local, -level.remote};
+    }
+    int at = shape->levels++;
+    for (; at > 0 && (uint64_t)shape->level[at - 1].remote - 1 > (uint64_t)level.remote - 1; at--)
+        shape->level[at] = shape->level[at - 1];
+    shape->level[at] = level;
+}
+
+static int64_t byte_in_block(const view *v, int64_t offset) {
+    int64_t index[MAX_AXES], element;
+    array_index_of(v->array, offset, index);
+    layout_locate(&v->array->layout, index, &element);
+    return element * v->array->type.size + v->part;
+}
+
+static void move_part(void *context, const view_part *part) {
+    const view_mover *m = context;
+    const view *v = m->view;
+    grt_place remote = {v->array->segment, part->rank, part->offset};
+    char *local = m->local->data;
+    grt_shape shape;
+    shape.row = v->type.size;
+    shape.levels = 0;
+    for (int l = 0; l < v->loops; l++) {
+        local += part->range.lo[l] * m->local->stride[l];
+        add_level((grt_level){box_extent(&part->range, l), m->local->stride[l], part->stride[l]},
+                  &shape, &local, &remote.offset);
+    }
+    for (const repeat *r = m->repeat; r < m->repeat + m->repeats; r++) {
+        int64_t next = byte_in_block(v, view_offset_at(v, part->range.lo) + r->stride);
+        add_level((grt_level){r->count, r->local, next - part->offset}, &shape, &local,
+                  &remote.offset);
+    }
+    grt_shape_simplify(&shape);
+    transfer_start_part(m->sent, remote, local, &shape);
+}
+
+/* ---- the periods of a cyclic layout ---- */
+
+static bool moves_only_along(const view_map *map, int loop, int g) {
+    for (int other = 0; other < map->axes; other++)
+        if (other != g && map->axis[other].step[loop]) return false;
+    return true;
+}
+
+/* The counters of the axis's main loop that cover whole periods, and stay out of the last block,
+ * which may be shorter than the others. False if there are too few. */
+static bool find_periods(const view_map *map, int g, const box *range, int *loop, int64_t *period,
+                         box *body) {
+    const layout *l = &map->view->array->layout;
+    const joined_axis *axis = &map->axis[g];
+    const layout_axis *along = &l->axis[axis->cut];
+    int64_t turns = l->kind == LAYOUT_CYCLIC ? l->slots : along->grid;
+    if (along->cuts || along->blocks < FEWEST_REPEATS * turns) return false;
+    *loop = map_main_loop(axis, range);
+    if (*loop < 0 || !moves_only_along(map, *loop, g)) return false;
+    int64_t step = axis->step[*loop], block = along->step * axis->unit;
+    int64_t excess = map_bounds(axis, range).most + 1 - (along->blocks - 1) * block;
+    int64_t left_out = excess > 0 ? grt_divide_up(excess, llabs(step)) : 0;
+    *period = period_of(step, turns * block);
+    int64_t periods = (box_extent(range, *loop) - left_out) / *period;
+    *body = *range;
+    if (step < 0) body->lo[*loop] += left_out;
+    body->hi[*loop] = body->lo[*loop] + periods * *period;
+    return periods >= FEWEST_REPEATS;
+}
+
+/* Looks for periods on the joined axes from `g` down. */
+static void move_periods(view_mover *m, const view_map *map, const box *range, int g) {
+    int loop;
+    int64_t period;
+    box body;
+    if (box_is_empty(range)) return;
+    if (g < 0 || m->view->loops + m->repeats == GRT_MAX_LEVELS) {
+        map_each_part(map, range, ANY_OWNER, move_part, m);
+    } else if (!find_periods(map, g, range, &loop, &period, &body)) {
+        move_periods(m, map, range, g - 1);
+    } else {
+        box before = *range, after = *range;
+        before.hi[loop] = body.lo[loop];
+        after.lo[loop] = body.hi[loop];
+        m->repeat[m->repeats++] =
+            (repeat){box_extent(&body, loop) / period, period * m->view->stride[loop],
+                     period * m->local->stride[loop]};
+        body.hi[loop] = body.lo[loop] + period;
+        move_periods(m, map, &body, g - 1);
+        m->repeats--;
+        move_periods(m, map, &before, g - 1);
+        move_periods(m, map, &after, g - 1);
+    }
+}
+
+static void move_mapped(void *context, const view_map *map, const box *range) {
+    bool dealt = !layout_one_block_each(&map->view->array->layout);
+    move_periods(context, map, range, dealt ? map->axes - 1 : -1);
+}
+
+/* ---- the rows of a reshape ---- */
+
+/* Finds a loop that comes back to its place in a row of the overrun axis again and again. */
+static bool find_rows(const view_map *map, int overrun, int *loop, int64_t *period) {
+    const view *v = map->view;
+    int64_t row = 1;
+    for (int d = 0; d <= map->axis[overrun].cut; d++) row *= v->array->layout.axis[d].extent;
+    for (*loop = 0; *loop < v->loops && v->loops < MAX_AXES; ++*loop) {
+        *period = period_of(v->stride[*loop], row);
+        if (*period > 1 && v->extent[*loop] / *period >= FEWEST_REPEATS) return true;
+    }
+    return false;
+}
+
+static void move_view(view v, buffer local, transfer_progress *sent) {
+    view_mover m;
+    m.view = &v;
+    m.local = &local;
+    m.repeats = 0;
+    m.sent = sent;
+    box range = view_range(&v);
+    view_map map;
+    int overrun = view_map_of(&v, &range, &map), loop;
+    int64_t period;
+    if (overrun == MAP_HOLDS) {
+        move_mapped(&m, &map, &range);
+    } else if (!find_rows(&map, overrun, &loop, &period)) {
+        view_each_map(&v, &range, move_mapped, &m);
+    } else {
+        int outer = v.loops;
+        view rows = v;
+        rows.loops++;
+        rows.extent[loop] = period;
+        rows.extent[outer] = v.extent[loop] / period;
+        rows.stride[outer] = period * v.stride[loop];
+        local.stride[outer] = period * local.stride[loop];
+        move_view(rows, local, sent);
+        range.lo[loop] = rows.extent[outer] * period;
+        local.data += range.lo[loop] * local.stride[loop];
+        if (!box_is_empty(&range)) move_view(view_narrowed(&v, &range), local, sent);
+    }
+}
+
+static void move_memory(const view *v, grt_verb verb, const box *range, const buffer *local) {
+    buffer own = {.data = v->data + view_offset_at(v, range->lo)};
+    memcpy(own.stride, v->stride, sizeof own.stride);
+    buffer_copy(verb == GRT_GET ? local : &own, verb == GRT_GET ? &own : local, range,
+                v->type.size);
+}
+
+void view_transfer(const view *v, const transfer *t, const box *range, const buffer *local,
+                   grt_request *request) {
+    if (box_is_empty(range)) return;
+    if (!v->array) {
+        move_memory(v, t->verb, range, local);
+        return;
+    }
+    transfer_progress sent = {.action = transfer_action(v->array, t), .request = request};
+    sent.action.type = v->type.number;
+    move_view(view_narrowed(v, range), *local, &sent);
+    tally_count(v->array, (tally_kind)t->verb, sent.bytes, sent.bytes_off_node);
+}
+
+/* ---- runs of the sequence ---- */
+
+/* The largest box of counters that a run starts with. */
+static box first_box_of_run(const view *v, int64_t position, int64_t count) {
+    box range = {.ndim = v->loops};
+    bool whole = true; /* all the loops so far are covered in full */
+    for (int l = 0; l < v->loops; l++) {
+        range.lo[l] = position % v->extent[l];
+        int64_t steps = whole ? grt_max(1, grt_min(count, v->extent[l] - range.lo[l])) : 1;
+        range.hi[l] = range.lo[l] + steps;
+        whole &= steps == v->extent[l];
+        position /= v->extent[l];
+        count /= v->extent[l];
+    }
+    return range;
+}
+
+/* A run is a few boxes: the ragged start, whole rows and planes, the ragged end. */
+void view_transfer_run(const view *v, grt_verb verb, int64_t position, int64_t count, char *data,
+                       grt_request *request) {
+    while (count > 0) {
+        box range = first_box_of_run(v, position, count);
+        buffer local = packed_buffer(data, &range, v->type.size);
+        view_transfer(v, &(transfer){.verb = verb, .flags = GRT_BLOCKING}, &range, &local, request);
+        int64_t moved = box_volume(&range);
+        position += moved, count -= moved, data += moved * v->type.size;
+    }
+}
+
+char *view_run_address(const view *v, int64_t position, int64_t count) {
+    if (count <= 0) return NULL;
+    box range = first_box_of_run(v, position, count);
+    if (box_extent(&range, 0) != count) return NULL;
+    int64_t offset = view_offset_at(v, range.lo), index[MAX_AXES];
+    if (!v->array) return v->stride[0] == v->type.size ? v->data + offset : NULL;
+    if (v->stride[0] != 1 || v->type.size != v->array->type.size) return NULL;
+
+    /* Consecutive elements lie side by side as far as the block reaches on the first joined axis.
+     */
+    view_map map;
+    if (view_map_of(v, &range, &map) != MAP_HOLDS) return NULL;
+    const layout_axis *along = &v->array->layout.axis[map.axis->cut];
+    index_bounds bounds = map_bounds(map.axis, &range);
+    axis_block block = axis_block_at(along, bounds.least / map.axis->unit);
+    if (bounds.most - bounds.least != count - 1 || bounds.most >= block.end * map.axis->unit ||
+        (count > 1 && map.axis->step[0] != 1))
+        return NULL;
+    array_index_of(v->array, offset, index);
+    int rank = layout_locate(&v->array->layout, index, &offset);
+    return grt_address(array_place(v->array, rank, offset));
+}
+
+/* ---- forked children ---- */
+
+typedef struct {
+    const array *array;
+    int status;
+} reach_check;
+
+static void check_part(void *context, const view_part *part) {
+    reach_check *check = context;
+    if (!check->status) check->status = array_check_reach(check->array, part->rank);
+}
+
+int view_check_reach(const view *v) {
+    reach_check check = {v->array, 0};
+    box range = view_range(v);
+    if (GRT_UNLIKELY(grt_forked)) view_each_part(v, &range, ANY_OWNER, check_part, &check);
+    return check.status;
+}

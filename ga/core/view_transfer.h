@@ -1,0 +1,23 @@
+/* Moving the elements of a view between its array and local memory. One-sided. */
+#ifndef GA_CORE_VIEW_TRANSFER_H
+#define GA_CORE_VIEW_TRANSFER_H
+
+#include "ga/core/transfer.h"
+#include "ga/core/view.h"
+
+/* Starts to move a range of counters, and widens `request` to cover that. The buffer's strides go
+ * by the view's loops. Of `t`, the verb, the flags and the scale count. */
+void view_transfer(const view *v, const transfer *t, const box *range, const buffer *local,
+                   grt_request *request);
+
+/* Starts a blocking put or get of `count` elements of the view's sequence, packed at `data`. */
+void view_transfer_run(const view *v, grt_verb verb, int64_t position, int64_t count, char *data,
+                       grt_request *request);
+
+/* The address of such a run if it lies without gaps on this node, or else NULL. */
+char *view_run_address(const view *v, int64_t position, int64_t count);
+
+/* array_check_reach for each owner of the view. */
+int view_check_reach(const view *v);
+
+#endif
