@@ -10,7 +10,8 @@
  *
  * Inputs are kept, but an output may be the same array as an input. After a failure the inputs are
  * as they were. A matrix that is singular, or not positive definite, or that holds NaN or infinity,
- * gives GAX_ERR_MATRIX; a workspace that doesn't fit gives GAX_ERR_MEMORY. */
+ * gives GAX_ERR_MATRIX, and so does a solver's result that would overflow. A workspace that doesn't
+ * fit gives GAX_ERR_MEMORY. */
 #ifndef GARRAY_GAX_LINALG_H
 #define GARRAY_GAX_LINALG_H
 
