@@ -11,12 +11,26 @@ MPI_Request *channel_watch(channel *c, void (*done)(void *context), void *contex
     return &c->requests[c->request_count++];
 }
 
-/* One MPI call tests everything. Watchers may add requests, so they run after the compaction. */
+/* Gives the number of requests that have completed, with one call of MPI. Open MPI's MPI_Testsome
+ * doesn't report what its own progress completes, but MPI_Test does. So while only the next batch
+ * can come, that is asked for by itself, and is served a poll sooner. */
+static int test_requests(channel *c, int indices[]) {
+    enum { POLLS_PER_FULL_TEST = 8 };
+    int count;
+    MPI_Status statuses[c->request_count];
+    indices[0] = 0;
+    if (c->request_count == c->inbox_count && !c->overtaking &&
+        ++c->idle_polls % POLLS_PER_FULL_TEST)
+        MPI_Test(c->requests, &count, statuses);
+    else
+        MPI_Testsome(c->request_count, c->requests, &count, indices, statuses);
+    return count;
+}
+
+/* Watchers may add requests, so they run after the compaction. */
 bool channel_poll(channel *c) {
     if (!c->request_count) return false;
-    int count, indices[c->request_count], kept = 0;
-    MPI_Status statuses[c->request_count];
-    MPI_Testsome(c->request_count, c->requests, &count, indices, statuses);
+    int indices[c->request_count], count = test_requests(c, indices), kept = 0;
     if (count <= 0) return false;
     channel_watcher finished[count];
     for (int i = 0; i < count; i++) finished[i] = c->watchers[indices[i]];

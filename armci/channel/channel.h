@@ -122,6 +122,7 @@ struct channel {
     MPI_Request *requests;
     channel_watcher *watchers;
     int request_count, request_room;
+    unsigned idle_polls;
 
     grt_segment *rings; /* on the node's group; NULL if the channel only goes between nodes */
 };

@@ -13,7 +13,7 @@ static _Thread_local const char *present_call;
 static _Thread_local bool admitting;
 _Thread_local bool wait_in_handler;
 bool (*_Atomic wait_run_handlers)(void);
-void (*wait_serve)(void);
+bool (*wait_serve)(void);
 
 const char *grt_name_call(const char *call) {
     const char *before = present_call;
@@ -79,19 +79,16 @@ static void watch(grt_waiter *waiter) {
 
 void grt_pause(grt_waiter *waiter) {
     grt_insist_not_forked("wait for another rank");
-    if (admitting && run_handlers()) {
-        waiter->pauses = 0; /* more calls are likely to follow */
-        return;
-    }
-    if (waiter->pauses < SPINS) {
-        waiter->pauses++;
-        if (wait_serve) wait_serve();
-        grt_cpu_relax();
-        return;
-    }
-    grt_progress();
     if (grt_job.settings.watchdog_ms) watch(waiter);
-    sched_yield();
+    if ((admitting && run_handlers()) || (wait_serve && wait_serve())) {
+        waiter->pauses = 0; /* more work is likely to follow */
+    } else if (waiter->pauses < SPINS) {
+        waiter->pauses++;
+        grt_cpu_relax();
+    } else {
+        if (!wait_serve) grt_progress();
+        sched_yield();
+    }
 }
 
 void grt_wait_mpi(MPI_Request *request, MPI_Status *status, const char *what, int whom) {

@@ -46,8 +46,9 @@ GRT_INLINE int grt_unname_call(int status) {
     return status;
 }
 
-/* What serves other ranks' transfers in each pause, or NULL if MPI does that itself. */
-extern void (*wait_serve)(void);
+/* What serves other ranks' transfers in each pause, or NULL if MPI does that itself. True if it
+ * found work. */
+extern bool (*wait_serve)(void);
 
 /* What runs the handlers of remote calls, and callbacks; NULL until there are any. True if one ran.
  */

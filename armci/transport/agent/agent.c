@@ -84,7 +84,7 @@ static void start(void) {
 }
 
 static void stop(void) {
-    agent_end_thread();
+    agent_close_thread();
     wait_serve = NULL;
     channel_close(&agent_channel);
     all_confirmed = true;

@@ -72,12 +72,14 @@ void agent_serve(const channel_delivery *delivery);
 /* ---- thread.c ---- */
 
 void agent_start_thread(void);
-void agent_end_thread(void);
+void agent_end_thread(void);   /* the program's threads may still take turns afterwards */
+void agent_close_thread(void); /* ends it if need be, and frees what it slept on */
 
 /* A long transfer has started, and the thread should see it through. */
 void agent_wake_thread(void);
 
-/* A turn by one of the program's threads, which tells the agent's to stand back. */
-void agent_turn_by_caller(void);
+/* A turn by one of the program's threads, which tells the agent's to stand back. True if it
+ * found work. */
+bool agent_turn_by_caller(void);
 
 #endif

@@ -1,80 +1,95 @@
-/* MPI has no receive that sleeps, so the agent's thread polls. Its naps are a share of the time for
- * which it has had no work, which bounds both its cost and what it adds to the gaps between
- * requests. */
+/* The agent's thread, which serves while its rank computes. It shares the rank's core, so it sleeps
+ * as much as it can, but MPI has no receive that sleeps.
+ *
+ * Over TCP, data on one of MPI's connections wakes the thread. On other networks it has to poll.
+ * Its naps are then a share of the time for which it has had no work, which bounds both its cost
+ * and what it adds to the gaps between requests. */
 #include "armci/platform/thread.h"
 
+#include <math.h>
 #include <string.h>
-#include <time.h>
 
+#include "armci/platform/sleeper.h"
 #include "armci/transport/agent/internal.h"
 
-static const double linger = 40e-6; /* awake after work, for the request that usually follows */
+/* In seconds. */
 static const double shortest_nap = 30e-6, longest_nap = 900e-6, nap_share = 0.25;
 static const double quiet_spell = 0.2, deep_nap = 1.8e-3; /* once the rank is silent too */
+static const double linger = 40e-6; /* polling after work, for the request that usually follows */
+static const double caller_gap = 10e-6; /* a rank that took a turn this recently is still waiting */
+static const double first_search = 1e-3, last_search = 1; /* between searches for connections */
 
 static pthread_t thread;
-static pthread_mutex_t sleep_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t wake_up = PTHREAD_COND_INITIALIZER;
-static bool woken, stopping;
+static sleeper bed;
+static atomic_bool stopping = true;
 static _Atomic double last_turn_by_caller;
 
-void agent_turn_by_caller(void) {
+typedef struct {
+    double last_work;
+    bool announced;    /* data on a connection woke the thread for that work */
+    double stand_back; /* the length of its nap while the rank itself serves; otherwise 0 */
+    double next_search, search_interval;
+} history;
+
+bool agent_turn_by_caller(void) {
     atomic_store_explicit(&last_turn_by_caller, grt_now(), memory_order_relaxed);
-    agent_turn();
+    return agent_turn() == TURN_WORKED;
 }
 
-static void wake_with(bool *reason) {
-    pthread_mutex_lock(&sleep_lock);
-    *reason = true;
-    pthread_mutex_unlock(&sleep_lock);
-    pthread_cond_signal(&wake_up);
+void agent_wake_thread(void) { sleeper_wake(&bed); }
+
+static double since_caller(double now) {
+    return now - atomic_load_explicit(&last_turn_by_caller, memory_order_relaxed);
 }
 
-void agent_wake_thread(void) { wake_with(&woken); }
-
-/* False once the thread is to end. */
-static bool nap(double seconds, double *last_work) {
-    double until = grt_now() + seconds;
-    struct timespec deadline = {(time_t)until, (long)((until - (double)(time_t)until) * 1e9)};
-    pthread_mutex_lock(&sleep_lock);
-    if (!woken && !stopping)
-        pthread_cond_clockwait(&wake_up, &sleep_lock, CLOCK_MONOTONIC, &deadline);
-    if (woken) *last_work = grt_now() - linger;
-    woken = false;
-    bool go_on = !stopping;
-    pthread_mutex_unlock(&sleep_lock);
-    return go_on;
+/* Work that came unannounced may have come over a new connection. */
+static void search_for_connections(history *h, double now) {
+    if (now < h->next_search) return;
+    sleeper_watch_connections(&bed);
+    h->next_search = now + h->search_interval;
+    h->search_interval = fmin(2 * h->search_interval, last_search);
 }
 
-static double nap_length(double now, double last_work) {
-    double last_call = atomic_load_explicit(&last_turn_by_caller, memory_order_relaxed);
-    if (now > last_work + quiet_spell && now > last_call + quiet_spell) return deep_nap;
-    double share = (now - last_work) * nap_share;
-    return share < shortest_nap ? shortest_nap : share > longest_nap ? longest_nap : share;
+/* Takes turns for as long as they are of use. Gives the length of the next nap. */
+static double serve(history *h, wake_reason reason) {
+    double now = grt_now();
+    if (since_caller(now) < caller_gap)
+        return h->stand_back = fmin(fmax(2 * h->stand_back, shortest_nap), longest_nap);
+    bool was_listening = h->stand_back == 0;
+    h->stand_back = 0;
+    turn_outcome outcome = TURN_IDLE;
+    for (int idle_turns = 0; since_caller(now) >= caller_gap; now = grt_now()) {
+        /* A message may take one turn to come in, and another to be seen. */
+        if (idle_turns >= 2 && (h->announced || now > h->last_work + linger)) break;
+        outcome = agent_turn();
+        idle_turns = outcome == TURN_WORKED ? 0 : idle_turns + 1;
+        if (outcome != TURN_WORKED) continue;
+        h->last_work = grt_now();
+        if (was_listening && reason != WOKEN_BY_BELL) h->announced = reason == WOKEN_BY_DATA;
+        if (!h->announced) search_for_connections(h, now);
+    }
+    /* MPI moves a long message only while it is called. */
+    if (outcome == TURN_EXPECTING) return shortest_nap;
+    if (now > h->last_work + quiet_spell && since_caller(now) > quiet_spell) return deep_nap;
+    if (h->announced) return longest_nap;
+    return fmin(fmax((now - h->last_work) * nap_share, shortest_nap), longest_nap);
 }
 
 static void *run(void *unused) {
-    double last_work = 0, now;
+    history h = {.search_interval = first_search};
     thread_ask_to_run_promptly();
-    do {
-        /* A message may take one turn to come in, and another to be seen. */
-        for (int idle_turns = 0; (now = grt_now()) < last_work + linger || idle_turns < 2;) {
-            if (now < atomic_load_explicit(&last_turn_by_caller, memory_order_relaxed) + linger / 4)
-                break; /* the rank itself is serving */
-            turn_outcome found = agent_turn();
-            idle_turns = found == TURN_WORKED ? 0 : idle_turns + 1;
-            if (found == TURN_WORKED) last_work = grt_now();
-            /* MPI doesn't tell when it has moved part of a long message, so keep the naps short. */
-            if (found == TURN_EXPECTING && last_work < now - 4 * shortest_nap)
-                last_work = now - 4 * shortest_nap;
-        }
-    } while (nap(nap_length(now, last_work), &last_work));
+    search_for_connections(&h, grt_now());
+    for (wake_reason reason = WOKEN_BY_TIME; !stopping;) {
+        double nap = serve(&h, reason);
+        reason = sleeper_sleep(&bed, nap, h.stand_back == 0);
+    }
     return unused;
 }
 
 void agent_start_thread(void) {
     stopping = false;
-    int error = thread_start(&thread, "garray-agent", run);
+    int error = sleeper_open(&bed);
+    if (!error) error = thread_start(&thread, "garray-agent", run);
     if (!error) return;
     grt_set_message("can't start the agent's thread (%s); GA_ROUTE=rma does without",
                     strerror(error));
@@ -82,7 +97,12 @@ void agent_start_thread(void) {
 }
 
 void agent_end_thread(void) {
-    if (stopping) return;
-    wake_with(&stopping);
+    if (atomic_exchange(&stopping, true)) return;
+    sleeper_wake(&bed);
     pthread_join(thread, NULL);
+}
+
+void agent_close_thread(void) {
+    agent_end_thread();
+    sleeper_close(&bed);
 }

@@ -1,0 +1,52 @@
+#include "armci/platform/sleeper.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+int sleeper_open(sleeper *s) {
+    *s = (sleeper){eventfd(0, EFD_CLOEXEC), epoll_create1(EPOLL_CLOEXEC)};
+    return s->bell < 0 || s->connections < 0 ? errno : 0;
+}
+
+void sleeper_close(sleeper *s) {
+    close(s->bell);
+    close(s->connections);
+}
+
+/* Edge-triggered, so that data which nobody reads wakes the sleeper only once. Adding a connection
+ * again fails, and changes nothing. */
+void sleeper_watch_connections(const sleeper *s) {
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder) return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        int file = (int)strtol(entry->d_name, NULL, 10), protocol;
+        socklen_t length = sizeof protocol;
+        if (!getsockopt(file, SOL_SOCKET, SO_PROTOCOL, &protocol, &length) &&
+            protocol == IPPROTO_TCP)
+            epoll_ctl(s->connections, EPOLL_CTL_ADD, file,
+                      &(struct epoll_event){.events = EPOLLIN | EPOLLET});
+    }
+    closedir(folder);
+}
+
+wake_reason sleeper_sleep(const sleeper *s, double seconds, bool listening) {
+    struct pollfd sources[] = {{s->bell, POLLIN, 0}, {s->connections, POLLIN, 0}};
+    ppoll(sources, listening ? 2 : 1, &(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
+    if (sources[0].revents) {
+        eventfd_read(s->bell, &(eventfd_t){0});
+        return WOKEN_BY_BELL;
+    }
+    if (!sources[1].revents) return WOKEN_BY_TIME;
+    enum { EVENTS = 64 };
+    epoll_wait(s->connections, (struct epoll_event[EVENTS]){0}, EVENTS, 0);
+    return WOKEN_BY_DATA;
+}
+
+void sleeper_wake(const sleeper *s) { eventfd_write(s->bell, 1); }

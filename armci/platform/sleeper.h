@@ -1,0 +1,28 @@
+/* Lets a thread sleep until another wakes it, a time passes, or data comes in on one of this
+ * process's network connections. It only watches those, and never reads from them. */
+#ifndef ARMCI_PLATFORM_SLEEPER_H
+#define ARMCI_PLATFORM_SLEEPER_H
+
+#include <stdbool.h>
+
+typedef struct {
+    int bell;        /* an eventfd */
+    int connections; /* an epoll set */
+} sleeper;
+
+typedef enum { WOKEN_BY_TIME, WOKEN_BY_BELL, WOKEN_BY_DATA } wake_reason;
+
+/* Gives 0 or an errno. */
+int sleeper_open(sleeper *s);
+void sleeper_close(sleeper *s);
+
+/* Adds the connections that the process has by now. Closed ones leave by themselves. */
+void sleeper_watch_connections(const sleeper *s);
+
+/* For less than a second. Data wakes it only if it is `listening`. */
+wake_reason sleeper_sleep(const sleeper *s, double seconds, bool listening);
+
+/* From any thread. If the sleeper is awake, this ends its next sleep. */
+void sleeper_wake(const sleeper *s);
+
+#endif
