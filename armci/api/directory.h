@@ -1,8 +1,11 @@
 /* Finds the place that a classic address stands for.
  *
  * Each rank of the world has a listing of its blocks, sorted by the addresses that this rank's
- * program was given. Transfers search it without a lock, while a collective call on another thread
- * may be changing it: they search again if the listing's version moved meanwhile. */
+ * program was given. Transfers search it without a lock, while another thread may be changing it:
+ * they search again if the listing's version moved meanwhile.
+ *
+ * The listing of a rank on another node is filled in when a search in it fails. So the directory
+ * grows with the ranks that this one addresses, and not with the job. */
 #ifndef ARMCI_API_DIRECTORY_H
 #define ARMCI_API_DIRECTORY_H
 
@@ -12,14 +15,21 @@
 #include "armci/memory/heap.h"
 
 /* One collective allocation. */
-typedef struct {
+typedef struct allocation {
     grt_segment *segment;
-    int slot; /* in its team; the same on all members */
-    struct block {
-        uintptr_t at_owner; /* the address that the owner has for it */
-        int64_t bytes;
-    } block[]; /* by rank in the group */
+    int slot;       /* in its team; the same on all members */
+    int64_t *sizes; /* a table by rank in the group, or NULL if all blocks have the same size */
+
+    /* The directory's. */
+    struct allocation *older, *newer;
+    uint64_t serial; /* rises from one allocation to the next */
+    int *listed;     /* the ranks in the group whose listings hold it */
+    int listed_count, listed_room;
 } allocation;
+
+GRT_INLINE int64_t allocation_bytes(const allocation *a, int rank) {
+    return a->sizes ? a->sizes[rank] : a->segment->bytes;
+}
 
 typedef struct {
     _Atomic uintptr_t start;
@@ -39,6 +49,7 @@ typedef struct {
     _Atomic unsigned version; /* odd during a change */
     _Atomic int count;
     _Atomic(directory_page *) page;
+    uint64_t last_serial; /* it holds all allocations up to this one */
 } directory_listing;
 
 extern _Atomic(directory_listing *) directory; /* by world rank; NULL until there is a block */
@@ -47,12 +58,22 @@ extern _Atomic(directory_listing *) directory; /* by world rank; NULL until ther
  * mapped if it is on this node, and otherwise the owner's own. */
 void *allocation_address(const allocation *a, int rank);
 
-/* Collective. The members have agreed on the `largest` of their sizes; and have synced. */
-int allocation_create(grt_group *group, int64_t bytes, int64_t largest, allocation **made);
+/* The sizes of the blocks of an allocation. */
+typedef struct {
+    int64_t own, smallest, largest;
+} block_sizes;
+
+/* Collective. Gives all members the failure of any, as grt_agree does. */
+int allocation_measure(grt_group *group, int status, int64_t bytes, block_sizes *sizes);
+
+/* Collective. The members have synced. */
+int allocation_create(grt_group *group, block_sizes sizes, allocation **made);
 void allocation_destroy(allocation *a);
 
-void directory_add(const allocation *a);
-void directory_remove(const allocation *a);
+void directory_add(allocation *a);
+void directory_remove(allocation *a);
+
+/* Also frees what the remaining allocations own, but for their memory, which goes with its heap. */
 void directory_close(void);
 
 /* The allocation in which this rank's own block starts at `address`, or NULL. */
@@ -74,7 +95,8 @@ GRT_INLINE directory_entry *directory_search(directory_entry *entry, int count, 
     return entry;
 }
 
-/* Returns the bytes from `address` to the end of its block, or 0 if it is in none of `proc`. */
+/* Returns the bytes from `address` to the end of its block, or 0 if the listing of `proc` has no
+ * such block. Then directory_locate_slowly may still find one. */
 GRT_INLINE int64_t directory_find(const void *address, int proc, grt_place *place) {
     directory_listing *listing = DIRECTORY_READ(directory);
     if (GRT_UNLIKELY(!listing)) return 0;

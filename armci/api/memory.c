@@ -11,14 +11,25 @@ static int check_request(void **addresses, int64_t bytes) {
     return check_count(bytes, "the size");
 }
 
-int allocation_create(grt_group *group, int64_t bytes, int64_t largest, allocation **made) {
+int allocation_measure(grt_group *group, int status, int64_t bytes, block_sizes *sizes) {
+    int64_t range[] = {bytes, -grt_max(bytes, 0)};
+    GRT_TRY(grt_agree_max(group, status, range, GRT_COUNT_OF(range)));
+    *sizes = (block_sizes){.own = bytes, .smallest = -range[1], .largest = range[0]};
+    return 0;
+}
+
+int allocation_create(grt_group *group, block_sizes sizes, allocation **made) {
     grt_segment *segment;
-    GRT_TRY(grt_allocate_known(group, bytes, largest, true, &segment));
-    allocation *a = *made = grt_new(1, sizeof *a + group->size * sizeof *a->block);
+    GRT_TRY(grt_allocate_known(group, sizes.own, sizes.largest, true, &segment));
+    grt_publish_addresses(segment);
+    allocation *a = *made = grt_new(1, sizeof *a);
     a->segment = segment;
     a->slot = -1;
-    struct block own = {(uintptr_t)grt_own_block(segment), bytes};
-    grt_gather_all(group, &own, sizeof own, a->block);
+    if (sizes.smallest < sizes.largest) {
+        a->sizes = grt_new_table(group->size, sizeof *a->sizes);
+        grt_gather_all(group, &sizes.own, sizeof sizes.own, a->sizes);
+        a->sizes = grt_share_table(group, a->sizes);
+    }
     directory_add(a);
     return 0;
 }
@@ -26,6 +37,7 @@ int allocation_create(grt_group *group, int64_t bytes, int64_t largest, allocati
 void allocation_destroy(allocation *a) {
     directory_remove(a);
     grt_free(a->segment);
+    grt_free_table(a->sizes);
     free(a);
 }
 
@@ -33,17 +45,17 @@ static int allocate(void **addresses, int64_t bytes, const ARMCI_Group *handle) 
     team *t;
     GRT_TRY(team_find(handle, &t));
     grt_group *group = t->group;
-    int64_t largest = bytes;
-    GRT_TRY(grt_agree_max(group, check_request(addresses, bytes), &largest, 1));
+    block_sizes sizes;
+    GRT_TRY(allocation_measure(group, check_request(addresses, bytes), bytes, &sizes));
 
     /* Nobody could name an allocation that is empty everywhere, so it needs no record. */
-    if (!largest) {
+    if (!sizes.largest) {
         for (int rank = 0; rank < group->size; rank++) addresses[rank] = NULL;
         return 0;
     }
 
     allocation *a;
-    GRT_TRY(allocation_create(group, bytes, largest, &a));
+    GRT_TRY(allocation_create(group, sizes, &a));
     a->slot = slots_add(&t->allocations, a);
     for (int rank = 0; rank < group->size; rank++) addresses[rank] = allocation_address(a, rank);
     return 0;

@@ -36,10 +36,10 @@ void reserve_close(void) {
 }
 
 static int create(int64_t bytes) {
-    int64_t largest = bytes;
+    block_sizes sizes;
     GRT_TRY(check_running());
-    GRT_TRY(grt_agree_max(grt_job.world, check_creation(bytes), &largest, 1));
-    GRT_TRY(allocation_create(grt_job.world, bytes, largest, &reserve));
+    GRT_TRY(allocation_measure(grt_job.world, check_creation(bytes), bytes, &sizes));
+    GRT_TRY(allocation_create(grt_job.world, sizes, &reserve));
     int status = grt_agree(
         grt_job.world, arena_open(&blocks, grt_own_block(reserve->segment), bytes)
                            ? 0
@@ -81,7 +81,7 @@ static int split(ARMCIX_Pointer pointer, int *rank, int64_t *offset) {
     *rank = (int)(pointer >> OFFSET_BITS);
     *offset = (int64_t)(pointer & (largest_reserve - 1));
     if (!pointer) return GRT_FAIL(ARMCIX_ERR_INDEX, "the global pointer is null");
-    if (*rank < grt_job.size && *offset < reserve->block[*rank].bytes) return 0;
+    if (*rank < grt_job.size && *offset < allocation_bytes(reserve, *rank)) return 0;
     return GRT_FAIL(ARMCIX_ERR_INDEX, "the global pointer %#llx is in no rank's reserve",
                     (unsigned long long)pointer);
 }

@@ -68,22 +68,13 @@ int team_scope(const ARMCI_Group *handle, int scope, grt_group **group) {
     return 0;
 }
 
-/* The memory itself goes with its group's heap. */
-static void forget_allocations(team *t) {
-    for (int slot = 0; slot < t->allocations.count; slot++) {
-        const allocation *a = slots_get(&t->allocations, slot);
-        if (a) free(a->segment);
-    }
-    slots_clear(&t->allocations);
-}
-
 void teams_close(void) {
     for (int slot = 0; slot < teams.count; slot++) {
         team *t = slots_get(&teams, slot);
-        if (t) forget_allocations(t);
+        if (t) slots_clear(&t->allocations);
     }
     slots_clear(&teams);
-    forget_allocations(&world);
+    slots_clear(&world.allocations);
     world = (team){0};
     default_handle = world_handle;
 }

@@ -61,9 +61,9 @@ static passed_file receive_file(int world_rank) {
     return passed;
 }
 
-/* The world rank of a member on this node; with no group, of a rank of the node. */
+/* The world rank of a member on this node. */
 static int member(const grt_group *group, int node_rank) {
-    return group ? group->world_rank[group->node_members[node_rank]] : peers[node_rank].world_rank;
+    return group->world_rank[group->node_members[node_rank]];
 }
 
 int shared_memory_map(const grt_group *group, int64_t bytes, char **memory) {
@@ -73,23 +73,14 @@ int shared_memory_map(const grt_group *group, int64_t bytes, char **memory) {
     /* Where the leader's address is free on the others too, pointers mean the same on all. */
     *memory = passed.file < 0 ? NULL : mapping_open(passed.file, bytes, passed.mapped_at);
     int error = passed.file < 0 ? -passed.file : errno;
-    for (int i = 1; leads && i < (group ? group->node_size : peer_count); i++)
+    for (int i = 1; leads && i < group->node_size; i++)
         send_file(member(group, i), (passed_file){passed.file, *memory});
     if (passed.file >= 0) close(passed.file);
     if (*memory) return 0;
     return GRT_FAIL(ARMCIX_ERR_MEMORY,
-                    "can't map %s of shared memory (%s); ask for less, or raise the limits of "
-                    "ulimit -v, -f and -n",
+                    "can't map %s of shared memory (%s); ask for less, raise the limits of "
+                    "ulimit -v, -f and -n, or have fewer ranks share memory with GA_RANKS_PER_NODE",
                     grt_describe_size((double)bytes).text, strerror(error));
-}
-
-int shared_memory_map_node(int64_t bytes, char **memory) {
-    MPI_Barrier(grt_job.node_comm);
-    int status = job_agree(grt_job.node_comm, shared_memory_map(NULL, bytes, memory));
-    if (!status) return 0;
-    mapping_close(*memory, bytes);
-    *memory = NULL;
-    return status;
 }
 
 void shared_memory_unmap(char *memory, int64_t bytes) { mapping_close(memory, bytes); }

@@ -15,9 +15,6 @@ void shared_memory_stop(void);
  * are touched. The members have just passed a barrier, and must agree on the outcome. */
 int shared_memory_map(const grt_group *group, int64_t bytes, char **memory);
 
-/* The same for all ranks of the node, before there are groups. Fails on all of them or on none. */
-int shared_memory_map_node(int64_t bytes, char **memory);
-
 void shared_memory_unmap(char *memory, int64_t bytes);
 
 #endif

@@ -149,6 +149,18 @@ int grt_allocate(grt_group *group, int64_t bytes, grt_segment **segment) {
     return grt_allocate_known(group, bytes, largest, true, segment);
 }
 
+void grt_publish_addresses(const grt_segment *segment) {
+    slab *s = segment->slab;
+    if (s->at_owners) return;
+    uintptr_t own = (uintptr_t)s->own, *table = grt_new_table(s->group->size, sizeof own);
+    grt_gather_all(s->group, &own, sizeof own, table);
+    s->at_owners = grt_share_table(s->group, table);
+}
+
+uintptr_t grt_address_at_owner(const grt_segment *segment, int rank) {
+    return segment->slab->at_owners[rank] + segment->start;
+}
+
 void grt_free(grt_segment *segment) {
     if (!segment) return;
     segment->group->segments--;

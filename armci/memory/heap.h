@@ -70,6 +70,12 @@ GRT_INLINE char *grt_own_block(const grt_segment *segment) {
     return grt_address((grt_place){segment, segment->group->rank, 0});
 }
 
+/* Makes grt_address_at_owner work for a segment. Collective; it communicates once for each slab. */
+void grt_publish_addresses(const grt_segment *segment);
+
+/* The address that a member has for its own block, which may mean nothing in this process. */
+uintptr_t grt_address_at_owner(const grt_segment *segment, int rank);
+
 /* Frees every slab of a group that is going away. Collective. */
 void heap_close(grt_group *group);
 

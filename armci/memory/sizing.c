@@ -59,7 +59,10 @@ slab_plan sizing_plan(const grt_group *group, int64_t smallest, int64_t largest,
     bool large = needed > usual && !sizing_may_keep(plan, needed, sizing_allowance(part_limit));
     plan.exclusive = (large || wastes_addresses(group, smallest, largest, part_limit)) &&
                      (!plan.pinned || can_afford_window(group, needed));
-    if (plan.exclusive) plan.bytes = needed;
+    if (plan.exclusive)
+        plan.bytes = needed;
+    else if (part_limit != SLAB_NO_LIMIT) /* more arrays of this size then leave no gap */
+        plan.bytes = slab_part_for((plan.bytes - SLAB_HEADER_BYTES) / largest * largest);
     return plan;
 }
 

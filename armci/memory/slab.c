@@ -13,6 +13,7 @@ slab_exposure slab_network = {.direct = true};
 static void release(slab *s) {
     if (s->granules) pages_forget(s);
     if (!s->stays_mapped) shared_memory_unmap(s->mapping, s->mapped_bytes);
+    grt_free_table(s->at_owners);
     free(s->parts);
     free(s->gaps);
     free(s);

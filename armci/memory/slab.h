@@ -35,7 +35,8 @@ typedef struct slab {
     int64_t own_bytes; /* in it */
     char *mapping;     /* of all parts on this node */
     int64_t mapped_bytes;
-    MPI_Win window; /* over all parts, or MPI_WIN_NULL; the transport's */
+    uintptr_t *at_owners; /* a table by rank of what each calls `own`; NULL until published */
+    MPI_Win window;       /* over all parts, or MPI_WIN_NULL; the transport's */
     grt_group *group;
     struct slab *next;
 

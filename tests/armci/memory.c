@@ -128,6 +128,30 @@ TEST(addresses_can_be_passed_between_ranks) {
     blocks_free(&b);
 }
 
+/* A rank lists the blocks of a rank on another node only when it first addresses them. */
+TEST(any_subset_of_blocks_may_be_used_between_allocations) {
+    enum { SLOTS = 12, STEPS = 100 };
+    static blocks live[SLOTS];
+    long stamps[SLOTS] = {0};
+    for (int step = 1; step <= STEPS; step++) {
+        int slot = (int)test_random_int(&test_shared_rng, 0, SLOTS - 1);
+        long longs = 1 << test_random_int(&test_shared_rng, 0, 17);
+        if (stamps[slot]) blocks_free(&live[slot]);
+        live[slot] = blocks_new((longs + step % 2 * test_rank) * (long)sizeof(long));
+        stamps[slot] = (long)step * MOST_RANKS;
+        *(long *)live[slot].own = stamps[slot] + test_rank;
+        ARMCI_Barrier();
+        for (int reads = (int)test_random_int(&test_own_rng, -2, 3); reads > 0; reads--) {
+            int from = (int)test_random_int(&test_own_rng, 0, SLOTS - 1);
+            int proc = (int)test_random_int(&test_own_rng, 0, test_size - 1);
+            if (stamps[from])
+                CHECK_EQ(ARMCI_GetValueLong(live[from].at[proc], proc), stamps[from] + proc);
+        }
+    }
+    for (int slot = 0; slot < SLOTS; slot++)
+        if (stamps[slot]) blocks_free(&live[slot]);
+}
+
 TEST(the_callers_own_memory_needs_no_allocation) {
     long from[6] = {1, 2, 3, 4, 5, 6}, to[6] = {0}, two = 2, swapped = 9;
     ARMCI_PutS(from, (int[]){8}, to, (int[]){16}, (int[]){8, 3}, 1, test_rank);
