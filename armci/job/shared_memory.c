@@ -18,17 +18,17 @@ static file_socket endpoint;
 static peer *peers; /* the ranks of this node, in order */
 static int peer_count;
 
-static void insist(int error) {
+static void die_on_socket_error(int error) {
     if (!error) return;
     grt_set_message("the ranks of this node can't pass shared memory over a local socket (%s); "
-                    "GA_RANKS_PER_NODE=1 does without it",
+                    "GA_RANKS_PER_NODE=1 needs no socket",
                     strerror(error));
     grt_die("the library");
 }
 
 void shared_memory_start(void) {
     MPI_Comm_size(grt_job.node_comm, &peer_count);
-    if (peer_count > 1) insist(file_socket_open(&endpoint));
+    if (peer_count > 1) die_on_socket_error(file_socket_open(&endpoint));
     peer own = {grt_job.rank, endpoint.address};
     peers = grt_new(peer_count, sizeof *peers);
     MPI_Allgather(&own, sizeof own, MPI_BYTE, peers, sizeof own, MPI_BYTE, grt_job.node_comm);
@@ -49,7 +49,7 @@ static void send_file(int world_rank, passed_file passed) {
     int error;
     while ((error = file_socket_send(&endpoint, &to->address, passed)) == EAGAIN)
         grt_pause(&waiter);
-    insist(error);
+    die_on_socket_error(error);
 }
 
 static passed_file receive_file(int world_rank) {
@@ -57,7 +57,7 @@ static passed_file receive_file(int world_rank) {
     grt_waiter waiter = grt_waiter_for("shared memory", world_rank);
     int error;
     while ((error = file_socket_receive(&endpoint, &passed)) == EAGAIN) grt_pause(&waiter);
-    insist(error);
+    die_on_socket_error(error);
     return passed;
 }
 

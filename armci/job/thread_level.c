@@ -29,8 +29,8 @@ static bool may_span_nodes(const grt_settings *settings) {
     return !ranks || (settings->ranks_per_node && ranks > settings->ranks_per_node);
 }
 
-/* By its name in C or in any of Fortran's bindings. Shared windows have a component of their own.
- */
+/* `name` is such a call in C or in any of Fortran's bindings. MPI_Win_allocate_shared doesn't
+ * count, since it works with threads. */
 static bool creates_windows(const char *name) {
     static const char *const calls[] = {"create", "create_dynamic", "allocate", "allocate_cptr"};
     static const char *const endings[] = {"", "_", "__", "_f08", "_f08_"};

@@ -4,8 +4,7 @@
 #ifndef ARMCI_JOB_THREAD_LEVEL_H
 #define ARMCI_JOB_THREAD_LEVEL_H
 
-/* MPI has started. Removes the variables that we set, so that child processes don't inherit them.
- */
+/* Once MPI has started, removes the variables that we set, so that children don't inherit them. */
 void thread_level_restore_environment(void);
 
 #endif

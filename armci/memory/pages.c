@@ -11,8 +11,8 @@
 enum { ABSENT, USED, CACHED };
 
 enum {
-    UNCHECKED_BYTES = 1 << 20, /* may be taken between two looks at what the system has left */
-    STRETCH = 1024             /* granules committed at once */
+    UNCHECKED_BYTES = 1 << 20, /* may be committed between two checks of the free memory */
+    COMMIT_GRANULES = 1024     /* the most that one system call commits */
 };
 
 static int64_t cached_bytes;
@@ -64,7 +64,7 @@ int pages_check_supply(grt_group *group, int64_t missing) {
     static int64_t unchecked;
     int64_t available = INT64_MAX;
     missing = grt_min(missing, INT64_MAX / group->node_size - UNCHECKED_BYTES);
-    /* Look before the others can start to take their shares. */
+    /* Read the free memory before the sum below lets the others commit their blocks. */
     if ((unchecked += missing) >= UNCHECKED_BYTES) {
         available = grt_memory_available();
         unchecked = 0;
@@ -78,11 +78,11 @@ int pages_provide(slab *s, extent block, bool zeroed) {
     for (extent run = {granules.start, granules.start}; run.start < granules.end;
          run.start = run.end) {
         bool absent = s->granules[run.start] == ABSENT;
-        int64_t last = grt_min(granules.end, run.start + STRETCH);
+        int64_t last = grt_min(granules.end, run.start + COMMIT_GRANULES);
         while (run.end < last && (s->granules[run.end] == ABSENT) == absent) run.end++;
         int64_t start = run.start * SLAB_GRANULE, end = run.end * SLAB_GRANULE;
-        /* Other groups and programs take memory while we do. */
-        if (absent && run.end - run.start == STRETCH)
+        /* Check again: other groups and programs may have taken memory meanwhile. */
+        if (absent && run.end - run.start == COMMIT_GRANULES)
             GRT_TRY(
                 check_supply(pages_missing(s, (extent){start, block.end}), grt_memory_available()));
         if (absent) {
@@ -107,7 +107,7 @@ void pages_cache(slab *s, extent block, extent gap) {
 
 void pages_release(slab *s) { mapping_decommit(s->own, s->own_bytes); }
 
-/* From the top, since blocks are taken from the bottom. */
+/* Frees the highest cached granules first, since allocation prefers the lowest. */
 static void trim(slab *s) {
     int64_t g = touched_by((extent){0, s->high_water}).end;
     while (s->cached && cached_bytes > grt_job.settings.heap_cache) {

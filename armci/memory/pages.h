@@ -1,11 +1,11 @@
-/* Which granules of this rank's part of a slab have memory behind them. Each rank keeps this
- * account alone. Freed granules stay, as a cache, up to the setting GA_HEAP_CACHE. */
+/* Which granules of this rank's part of a slab have memory behind them. Each rank tracks only
+ * its own part. Freed granules stay, as a cache, up to the setting GA_HEAP_CACHE. */
 #ifndef ARMCI_MEMORY_PAGES_H
 #define ARMCI_MEMORY_PAGES_H
 
 #include "armci/memory/slab.h"
 
-/* Starts, and ends, the account of a slab. */
+/* Starts, and ends, the tracking of a slab. Starting commits its header. */
 int pages_track(slab *s);
 void pages_forget(slab *s);
 
@@ -16,7 +16,7 @@ int64_t pages_missing(const slab *s, extent block);
  * another. */
 int pages_check_supply(grt_group *group, int64_t missing);
 
-/* Puts memory behind a block. Fresh memory holds zeros, and cached memory if `zeroed`. */
+/* Commits the pages of a block. New pages hold zeros; cached ones are cleared only if `zeroed`. */
 int pages_provide(slab *s, extent block, bool zeroed);
 
 /* `block` has been freed, and is now part of `gap`. */
@@ -27,7 +27,7 @@ void pages_cache(slab *s, extent block, extent gap);
 void pages_release(slab *s);
 
 /* Gives cached granules of any group to the system, until the cache is within its bound.
- * The slab that was freed into last goes last, since it is the likeliest to be used again. */
+ * `latest`, the slab of the last free, is trimmed last: it is the likeliest to be used again. */
 void pages_trim(slab *latest);
 
 #endif
