@@ -163,6 +163,7 @@ static GRT_COLD int call_on_credit(int rank, record r, const void *arguments,
 int ARMCIX_Call(int function, const void *arguments, int64_t bytes, int rank,
                 const ARMCIX_Answer *answer, double timeout) {
     GRT_TRY(check_proc(rank, "the rank"));
+    GRT_TRY(grt_check_not_forked("make a remote call"));
     if (GRT_UNLIKELY(function < 1 || function > function_count))
         return GRT_FAIL(ARMCIX_ERR_HANDLE,
                         "function %d isn't registered: pass what ARMCIX_Register gave", function);

@@ -343,6 +343,7 @@ static int wait_for(const char *call, ARMCIX_Future future, double timeout) {
     int status = 0;
     GRT_TRY(check_running());
     GRT_TRY(future_check(&future));
+    if (grt_forked && !future.serial) return 0;
     GRT_TRY(timed_wait_begin(&timed, call, "a future", timeout));
     while (future.serial && !is_ready(future, &timed.waiter, &status))
         GRT_TRY(timed_wait_turn(&timed));

@@ -55,7 +55,7 @@ void async_leave_handlers(void) {
 }
 
 bool async_progress(void) {
-    if (!atomic_load_explicit(&wait_run_handlers, memory_order_relaxed)) return false;
+    if (!atomic_load_explicit(&wait_run_handlers, memory_order_relaxed) || grt_forked) return false;
     bool worked = false;
     if (finish_under_way && !wait_in_handler && !handlers_held) finish_advance();
     async_lock();
@@ -73,6 +73,7 @@ bool async_progress(void) {
 
 int ARMCIX_Progress(void) {
     GRT_TRY(check_running());
+    GRT_TRY(grt_check_not_forked("make progress"));
     if (grt_job.nodes > 1) grt_progress();
     async_progress();
     return 0;

@@ -60,6 +60,7 @@ GRT_COLD int timed_wait_refuse(double timeout);
 GRT_INLINE int timed_wait_begin(timed_wait *timed, const char *call, const char *what,
                                 double timeout) {
     *timed = (timed_wait){grt_waiter_for(what, GRT_ANY_RANK), call, timeout, 0, false};
+    GRT_TRY(grt_check_not_forked("wait for another rank"));
     return timeout == 0 || (timeout > 0 && !wait_in_handler) ? 0 : timed_wait_refuse(timeout);
 }
 

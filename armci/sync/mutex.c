@@ -262,6 +262,7 @@ int grt_lock(grt_mutexes *m, int host, int index) {
 }
 
 int grt_unlock(grt_mutexes *m, int host, int index) {
+    GRT_TRY(grt_check_not_forked("release its parent's mutex"));
     guard(m);
     holding *held = find_held(m, host, index), h = held ? *held : (holding){0};
     if (held) *held = m->held[--m->held_count];

@@ -1,5 +1,6 @@
 /* A forked child may use its node's memory. It never reaches MPI, or upsets its parent's job. */
 #include <armci.h>
+#include <armcix.h>
 #include <gax.h>
 #include <link.h>
 #include <message.h>
@@ -92,6 +93,7 @@ static int reduce(void) { return GA_Dgop(&(double){1}, 1, "+"), 0; }
 static int create(void) { return even_vector(1, "the child's") == 0; }
 static int destroy(void) { return GA_Destroy(g), 0; }
 static int lock(void) { return GA_Lock(0), 0; }
+static int unlock(void) { return GA_Unlock(0), 0; }
 static int restart(void) { return GA_Initialize(), 0; }
 static int make_group(void) { return GA_Pgroup_create(&test_rank, 1) < 0; }
 static int broadcast(void) { return GA_Brdcst(&(int){1}, sizeof(int), 0), 0; }
@@ -148,6 +150,48 @@ TEST(the_same_holds_for_armci) {
     ARMCI_Finalize();
 }
 
+static int function, calls_served;
+static ARMCIX_Notifications notifications;
+static ARMCIX_Future barrier;
+
+static void count_call(void *context, int caller, const void *arguments, int64_t bytes) {
+    (void)context, (void)caller, (void)arguments, (void)bytes;
+    calls_served++;
+}
+
+/* Gives the number of the first call that isn't refused with a status, or 0. */
+static int try_asynchronous_calls(void) {
+    ARMCIX_Future future = {0};
+    int number;
+    int statuses[] = {ARMCIX_Progress(),
+                      ARMCIX_Call(function, NULL, 0, next, NULL, 0),
+                      ARMCIX_Notified(notifications, 0, 1, 0),
+                      ARMCIX_Test(barrier),
+                      ARMCIX_Barrier(NULL, &future),
+                      ARMCIX_Reduce(ARMCIX_ADD, ARMCIX_INT32, &next, 1, NULL, &future),
+                      ARMCIX_Register("the child's", count_call, NULL, &number),
+                      ARMCIX_Finish(0)};
+    for (int i = 0; i < (int)(sizeof statuses / sizeof *statuses); i++)
+        if (statuses[i] != ARMCIX_ERR_STATE) return 1 + i;
+    return 0;
+}
+
+TEST(a_child_takes_none_of_its_parents_calls_or_notifications) {
+    start();
+    CHECK_EQ(ARMCIX_Register("count", count_call, NULL, &function), 0);
+    CHECK_EQ(ARMCIX_Notifications_create(1, &notifications), 0);
+    CHECK_EQ(ARMCIX_Notify(notifications, 0, 1, next), 0);
+    GA_Sync();
+    CHECK_EQ(ARMCIX_Call(function, NULL, 0, next, NULL, ARMCIX_FOREVER), 0);
+    CHECK_EQ(ARMCIX_Barrier(NULL, &barrier), 0);
+    CHECK_EQ(run_child(try_asynchronous_calls), 0);
+    CHECK_EQ(ARMCIX_Wait(barrier, ARMCIX_FOREVER), 0);
+    CHECK_EQ(ARMCIX_Notified(notifications, 0, 1, 0), 0);
+    CHECK_EQ(ARMCIX_Finish(ARMCIX_FOREVER), 0);
+    CHECK_EQ(calls_served, 1);
+    check_job_and_stop();
+}
+
 TEST(a_child_takes_no_part_in_collectives_or_locks) {
     start();
     if (test_rank == 0) {
@@ -156,6 +200,9 @@ TEST(a_child_takes_no_part_in_collectives_or_locks) {
         expect_refusal("a creation", create);
         expect_refusal("a destruction", destroy);
         expect_refusal("a lock", lock);
+        GA_Lock(0);
+        expect_refusal("an unlock", unlock);
+        GA_Unlock(0);
         expect_refusal("a group", make_group);
         expect_refusal("a broadcast", broadcast);
     }
