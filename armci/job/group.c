@@ -102,7 +102,6 @@ int group_new(const grt_group *parent, const int *ranks, int count, grt_group **
 
     if (!parent) MPI_Comm_dup(grt_job.comm, &group->comm);
     int status = make_first_comms(group);
-    if (!status) status = grt_group_open_comm(group);
     if (status) {
         group_free(group);
         *made = NULL;

@@ -32,6 +32,8 @@ static int create(grt_group *group, void *base, int64_t bytes, MPI_Win *window) 
 }
 
 int window_open(grt_group *group, void *base, int64_t bytes, MPI_Win *window) {
+    *window = MPI_WIN_NULL;
+    GRT_TRY(grt_group_open_comm(group));
     int status = create(group, base, bytes, window);
     int64_t missing = *window == MPI_WIN_NULL;
     status = grt_agree_max(group, status, &missing, 1);
