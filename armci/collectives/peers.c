@@ -9,9 +9,11 @@
 
 enum {
     NOBODY = -1,
-    FIRST_BYTES =
-        63 << 10, /* of data go with the signature: MPI sends that much over TCP unasked */
-    PIPELINED_BYTES = 512 << 10,
+    SHORT_BYTES = 63 << 10, /* MPI sends this much over TCP without asking the receiver */
+    MOST_PIECES = 9,
+    PIPELINED_BYTES = MOST_PIECES * SHORT_BYTES,
+    MOST_UNCONFIRMED_BYTES = 16 << 20,
+    MESSAGE_OVERHEAD_BYTES = 1 << 10,
     MOST_MPI_BYTES = 1 << 30
 };
 
@@ -20,7 +22,7 @@ enum {
 typedef struct {
     exchange_signature signature;
     exchange_description description;
-    alignas(16) char data[FIRST_BYTES];
+    alignas(16) char data[SHORT_BYTES];
 } first_message;
 
 static first_message outgoing, incoming;
@@ -34,48 +36,71 @@ typedef struct {
 
 static const leg no_leg = {NOBODY, NULL, 0};
 
+/* Of broadcasts, since the last one in which this rank waited for its receivers. MPI keeps what
+ * they haven't asked for yet, so a root that ran ahead for ever would fill their memory. */
+static int64_t unconfirmed_bytes;
+
 static int world_rank_of(const peer_list *peers, int peer) {
     return peers->group->world_rank[peers->ranks ? peers->ranks[peer] : peer];
 }
 
-static void await(MPI_Request *request, int rank) {
+static void await(MPI_Request requests[], int count, int rank) {
     grt_waiter waiter = grt_waiter_for(IN_COLLECTIVE, rank);
-    for (int done; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) exchange_pause(&waiter);
+    for (int i = 0, done; i < count; i++)
+        while (MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE), !done) exchange_pause(&waiter);
 }
 
-static void start_send(const exchange *x, const leg *out, int rank, MPI_Request requests[2]) {
-    int64_t first = grt_min(out->bytes, FIRST_BYTES);
+/* Data goes in a few short messages, the first with the signature, which saves MPI a round trip.
+ * Longer data goes in one, after the signature, which saves copies. */
+static bool goes_in_pieces(int64_t bytes) { return bytes <= (int64_t)MOST_PIECES * SHORT_BYTES; }
+
+static int64_t first_bytes(int64_t bytes) {
+    return goes_in_pieces(bytes) ? grt_min(bytes, SHORT_BYTES) : 0;
+}
+
+static int piece_bytes(int64_t bytes, int64_t done) {
+    return (int)(goes_in_pieces(bytes) ? grt_min(bytes - done, SHORT_BYTES) : bytes);
+}
+
+/* Gives the number of requests. */
+static int start_send(const exchange *x, const leg *out, int rank, MPI_Request requests[]) {
+    int64_t done = first_bytes(out->bytes);
+    int count = 0;
     outgoing.signature = x->signature;
     outgoing.description = x->description;
-    if (first) memcpy(outgoing.data, out->data, first);
-    MPI_Isend(&outgoing, (int)(offsetof(first_message, data) + first), MPI_BYTE, rank,
-              TAG_COLLECTIVE, grt_job.comm, &requests[0]);
-    if (out->bytes > first)
-        MPI_Isend(out->data + first, (int)(out->bytes - first), MPI_BYTE, rank, TAG_COLLECTIVE_DATA,
-                  grt_job.comm, &requests[1]);
+    if (done) memcpy(outgoing.data, out->data, done);
+    bool confirms = unconfirmed_bytes > MOST_UNCONFIRMED_BYTES;
+    (confirms ? MPI_Issend : MPI_Isend)(&outgoing, (int)(offsetof(first_message, data) + done),
+                                        MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm,
+                                        &requests[count++]);
+    for (; done < out->bytes; done += piece_bytes(out->bytes, done))
+        MPI_Isend(out->data + done, piece_bytes(out->bytes, done), MPI_BYTE, rank,
+                  TAG_COLLECTIVE_DATA, grt_job.comm, &requests[count++]);
+    return count;
 }
 
 static int64_t receive(const exchange *x, const leg *in, int rank) {
-    MPI_Request request;
-    MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm, &request);
-    await(&request, rank);
+    MPI_Request requests[MOST_PIECES];
+    int count = 0;
+    MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm, requests);
+    await(requests, 1, rank);
     int64_t bytes = exchange_match(x, &incoming.signature, &incoming.description, in->bytes);
-    int64_t first = grt_min(bytes, FIRST_BYTES);
-    if (bytes > first)
-        MPI_Irecv(in->data + first, (int)(bytes - first), MPI_BYTE, rank, TAG_COLLECTIVE_DATA,
-                  grt_job.comm, &request);
+    int64_t first = first_bytes(bytes);
+    for (int64_t done = first; done < bytes; done += piece_bytes(bytes, done))
+        MPI_Irecv(in->data + done, piece_bytes(bytes, done), MPI_BYTE, rank, TAG_COLLECTIVE_DATA,
+                  grt_job.comm, &requests[count++]);
     if (first) memcpy(in->data, incoming.data, first);
-    if (bytes > first) await(&request, rank);
+    await(requests, count, rank);
     return bytes;
 }
 
 /* Sends and receives at once. Gives the bytes that were received. */
 static int64_t send_receive(const peer_list *peers, const exchange *x, leg out, leg in) {
-    MPI_Request sends[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    MPI_Request sends[MOST_PIECES];
     int target = out.peer == NOBODY ? GRT_ANY_RANK : world_rank_of(peers, out.peer);
-    if (out.peer != NOBODY) start_send(x, &out, target, sends);
+    int count = out.peer == NOBODY ? 0 : start_send(x, &out, target, sends);
     int64_t bytes = in.peer == NOBODY ? 0 : receive(x, &in, world_rank_of(peers, in.peer));
-    for (int i = 0; i < 2 && sends[i] != MPI_REQUEST_NULL; i++) await(&sends[i], target);
+    await(sends, count, target);
     return bytes;
 }
 
@@ -110,7 +135,7 @@ static void combine_whole(const hypercube *cube, const exchange *x, char *data, 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the cube has dimensions */
 static void combine_from(const hypercube *cube, const exchange *x, char *data, int64_t bytes,
                          int bit) {
-    if (bytes <= FIRST_BYTES || !x->element_size || bit == cube->corners) {
+    if (bytes <= SHORT_BYTES || !x->element_size || bit == cube->corners) {
         for (; bit < cube->corners; bit *= 2) combine_whole(cube, x, data, bytes, bit);
         return;
     }
@@ -182,7 +207,9 @@ static void down_binary_tree(const peer_list *peers, const exchange *x, int root
 
 void peers_broadcast(const peer_list *peers, const exchange *x, int root) {
     int position = (peers->self - root + peers->count) % peers->count;
-    (x->bytes <= FIRST_BYTES ? down_binomial_tree : down_binary_tree)(peers, x, root, position);
+    unconfirmed_bytes += x->bytes + MESSAGE_OVERHEAD_BYTES;
+    (x->bytes <= SHORT_BYTES ? down_binomial_tree : down_binary_tree)(peers, x, root, position);
+    if (unconfirmed_bytes > MOST_UNCONFIRMED_BYTES) unconfirmed_bytes = 0;
 }
 
 /* ---- scans ---- */

@@ -19,7 +19,7 @@ enum { PEERS_MOST_COMBINED_BYTES = 1 << 20 };
 /* Gives every peer the combination of all peers' data. */
 void peers_combine(const peer_list *peers, const exchange *x);
 
-/* Gives every peer the data of the one at the index `root`, which doesn't wait for them. */
+/* Gives every peer the data of the one at the index `root`, which seldom waits for them. */
 void peers_broadcast(const peer_list *peers, const exchange *x, int root);
 
 /* Combines into each peer's data those of the peers before it. `before` gets the combination of

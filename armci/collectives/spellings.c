@@ -40,6 +40,8 @@ static const char *const synonyms[][7] = {
     {"eigh", "diag", "diag_*", "pdsy*", "pzhe*"},
     {"print", "print_file"},
     {"load*"},
+    {"restore*"},
+    {"sf_create*"},
     {"*dra_create"},
     {"*dra_read*"},
     {"*dra_write*"},
