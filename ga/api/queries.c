@@ -17,7 +17,8 @@ int api_refuse_block(const array *a, int64_t number) {
 
 int api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, void *hi) {
     /* Programs ask about ranks outside the array's group too, and those own nothing. */
-    if (!layout_one_block_each(&a->layout) && (owner < 0 || owner >= a->group->size))
+    int64_t owners = grt_max(a->group->size, layout_block_count(&a->layout));
+    if (!layout_one_block_each(&a->layout) && (owner < 0 || owner >= owners))
         return api_refuse_block(a, owner);
     return face_write_box(f, &(box){.ndim = a->layout.ndim}, lo, hi);
 }

@@ -20,6 +20,16 @@ GRT_INLINE const array *api_queried(const char *call, int64_t g, bool allocated)
     return a;
 }
 
+/* array_find, but no collective compares the array among the ranks. */
+GRT_INLINE int api_find(int64_t g, array **a) {
+    array *slowly;
+    *a = array_peek(g);
+    if (GRT_LIKELY(*a && (*a)->segment && !observing)) return 0;
+    int status = array_find_slowly(g, &slowly);
+    *a = slowly;
+    return status;
+}
+
 /* Fails for a pointer that is NULL, after the array's name. */
 #define api_require_for(a, pointer, what)                                                          \
     ((pointer) ? 0 : ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "%s is a null pointer", what))
@@ -45,7 +55,7 @@ int api_check_handle(int64_t g, const char *where);
 /* `type` gets C's code. */
 GRT_INLINE int api_inquire(face f, int64_t g, int *type, int *ndim, void *dims) {
     array *a;
-    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_find(g, &a));
     GRT_TRY(api_require_for(a, type && ndim && dims, "the room for the answer"));
     int axes = a->layout.ndim;
     *type = a->type.code;
@@ -60,44 +70,49 @@ GRT_INLINE int api_inquire(face f, int64_t g, int *type, int *ndim, void *dims) 
 /* Fails, since the array has no such block. */
 GRT_COLD int api_refuse_block(const array *a, int64_t number);
 
-/* For an owner without a block. */
+/* For an owner without a block, or with an empty one. */
 int api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, void *hi);
 
-GRT_INLINE int api_distribution_as(face f, int ndim, const array *a, int64_t owner, void *lo,
-                                   void *hi) {
+GRT_INLINE int api_answer_range(face f, const array *a, int at, axis_block range, void *lo,
+                                void *hi) {
+    GRT_TRY(api_answer_at(f, a, lo, at, range.start + f.base));
+    return api_answer_at(f, a, hi, at, range.end - 1 + f.base);
+}
+
+GRT_INLINE int api_distribution(face f, int64_t g, int64_t owner, void *lo, void *hi) {
+    array *a;
+    GRT_TRY(api_find(g, &a));
+    GRT_TRY(api_require_for(a, lo && hi, lo ? "hi" : "lo"));
     const layout *l = &a->layout;
-    box block;
+    int ndim = l->ndim;
     int64_t rest = owner;
+    if (layout_one_block_each(l) && owner == a->group->rank && a->own_elements) {
+        for (int d = 0; d < ndim; d++) {
+            axis_block own = {.start = a->own_block.lo[d], .end = a->own_block.hi[d]};
+            GRT_TRY(api_answer_range(f, a, face_axis(f, ndim, d), own, lo, hi));
+        }
+        return 0;
+    }
     if (layout_one_block_each(l))
         rest = (uint64_t)owner < (uint64_t)a->group->size ? layout_slot_of(l, (int)owner) : -1;
     if (rest < 0) return api_distribution_of_none(f, a, owner, lo, hi);
-    block.ndim = ndim;
     for (int d = 0; d < ndim; d++) {
         int64_t next = d + 1 < ndim ? divide(rest, l->axis[d].by_blocks) : 0;
         int64_t number = rest - next * l->axis[d].blocks;
         if (number >= l->axis[d].blocks) return api_distribution_of_none(f, a, owner, lo, hi);
         axis_block along = axis_block_numbered(&l->axis[d], number);
-        block.lo[d] = along.start;
-        block.hi[d] = along.end;
+        if (along.start == along.end) return api_distribution_of_none(f, a, owner, lo, hi);
+        GRT_TRY(api_answer_range(f, a, face_axis(f, ndim, d), along, lo, hi));
         rest = next;
     }
-    int status = face_write_box(f, &block, lo, hi);
-    return status ? api_blame(a, status) : 0;
-}
-
-GRT_INLINE int api_distribution(face f, int64_t g, int64_t owner, void *lo, void *hi) {
-    array *a;
-    GRT_TRY(array_find(g, &a));
-    GRT_TRY(api_require_for(a, lo && hi, lo ? "hi" : "lo"));
-    return a->layout.ndim == 2 ? api_distribution_as(f, 2, a, owner, lo, hi)
-                               : api_distribution_as(f, a->layout.ndim, a, owner, lo, hi);
+    return 0;
 }
 
 /* -1 for an element outside the array. */
 GRT_INLINE int api_locate(face f, int64_t g, const void *subscript, int64_t *owner) {
     array *a;
     located_patch found;
-    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_find(g, &a));
     GRT_TRY(api_require_for(a, subscript, "the subscript"));
     *owner = -1;
     if (fast_locate(f, a, subscript, subscript, &found))
@@ -121,7 +136,7 @@ GRT_INLINE int api_locate_region(face f, int64_t g, const void *lo, const void *
     array *a;
     box patch;
     piece_walk walk;
-    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_find(g, &a));
     const layout *l = &a->layout;
     *count = 0;
     if (!fast_read_patch(f, a, lo, hi, &patch)) return api_patch(f, a, lo, hi, &patch);
@@ -133,6 +148,13 @@ GRT_INLINE int api_locate_region(face f, int64_t g, const void *lo, const void *
         return 0;
     }
     int64_t corner = (int64_t)patch.ndim * f.width;
+    located_patch found;
+    if (map && owners && fast_locate(f, a, lo, hi, &found)) { /* the patch is its only piece */
+        *count = 1;
+        GRT_TRY(face_write_box(f, &patch, map, (char *)map + corner));
+        return face_write(owner_face, owners, 0,
+                          layout_one_block_each(l) ? found.place.rank : found.block);
+    }
     for (pieces_begin(&walk, l, &patch); pieces_next(&walk); ++*count) {
         const piece *p = &walk.piece;
         char *entry = map ? (char *)map + 2 * corner * *count : NULL;
@@ -162,7 +184,7 @@ GRT_INLINE int64_t api_total_blocks(const array *a) {
 
 GRT_INLINE int api_blocks_by_axis(face f, int64_t g, void *blocks) {
     array *a;
-    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_find(g, &a));
     GRT_TRY(api_require_for(a, blocks, "the room for the answer"));
     for (int d = 0, ndim = a->layout.ndim; d < ndim; d++)
         GRT_TRY(api_answer_at(f, a, blocks, face_axis(f, ndim, d), a->layout.axis[d].blocks));
@@ -190,7 +212,7 @@ int api_grid(face f, int64_t g, void *grid);
 GRT_INLINE int api_grid_position(face f, int64_t g, int64_t rank, void *position) {
     array *a;
     int64_t values[MAX_AXES];
-    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_find(g, &a));
     GRT_TRY(api_check_owner(a, rank));
     GRT_TRY(api_require_for(a, position, "the room for the answer"));
     if (a->layout.kind == LAYOUT_CYCLIC)
@@ -209,7 +231,7 @@ int api_compare_distributions(int64_t g_a, int64_t g_b, int *differ);
 /* ---- direct access: `address` gets the first element, or NULL if there is none ---- */
 
 GRT_INLINE int api_find_for_access(int64_t g, void **address, array **a) {
-    GRT_TRY(array_find(g, a));
+    GRT_TRY(api_find(g, a));
     GRT_TRY(api_require_for(*a, address, "ptr"));
     *address = NULL;
     return 0;
@@ -236,7 +258,7 @@ GRT_INLINE int api_access(face f, int64_t g, const void *lo, const void *hi, voi
                           void *ld) {
     array *a;
     located_patch found;
-    GRT_TRY(array_find(g, &a));
+    GRT_TRY(api_find(g, &a));
     GRT_TRY(api_require_for(a, address, "ptr"));
     *address = fast_locate(f, a, lo, hi, &found) ? grt_address(found.place) : NULL;
     if (!*address) return api_access_elsewhere(f, a, lo, hi);
@@ -259,6 +281,8 @@ GRT_INLINE int api_access_block(face f, int64_t g, int64_t number, void **addres
     array *a;
     GRT_TRY(api_find_for_access(g, address, &a));
     const layout *l = &a->layout;
+    if (l->ndim == 2 && l->kind == LAYOUT_CYCLIC)
+        return api_access_block_as(f, 2, LAYOUT_CYCLIC, a, number, address, ld);
     return l->ndim == 2 ? api_access_block_as(f, 2, l->kind, a, number, address, ld)
                         : api_access_block_as(f, l->ndim, l->kind, a, number, address, ld);
 }
@@ -280,7 +304,6 @@ GRT_INLINE int api_access_segment(face f, int64_t g, int64_t rank, void **addres
 /* A block is stored without padding, so its extents are its leading dimensions too. */
 GRT_INLINE int api_access_ghosts(face f, int64_t g, void *dims, void **address, void *ld) {
     array *a;
-    piece block;
     GRT_TRY(api_find_for_access(g, address, &a));
     GRT_TRY(api_require_for(a, dims, "the room for the answer"));
     const layout *l = &a->layout;
@@ -288,9 +311,8 @@ GRT_INLINE int api_access_ghosts(face f, int64_t g, void *dims, void **address, 
         return ARRAY_FAIL(a, ARMCIX_ERR_STATE, "it is cyclic or tiled; use NGA_Access_block");
     int ndim = l->ndim, rank = a->group->rank;
     bool owns = a->own_elements > 0;
-    if (owns) layout_block_as(ndim, LAYOUT_REGULAR, l, layout_slot_of(l, rank), &block);
     for (int d = 0; d < ndim; d++) {
-        int64_t extent = owns ? box_extent(&block.box, d) + 2 * l->axis[d].ghosts : 0;
+        int64_t extent = owns ? box_extent(&a->own_block, d) + 2 * l->axis[d].ghosts : 0;
         GRT_TRY(api_answer_at(f, a, dims, face_axis(f, ndim, d), extent));
         if (ld && d + 1 < ndim) GRT_TRY(api_answer_at(f, a, ld, face_axis(f, ndim - 1, d), extent));
     }
@@ -302,7 +324,7 @@ int api_access_ghost_element(face f, int64_t g, const void *subscript, void **ad
 /* Ends any access. The memory is the array itself, so there is only the handle to check. */
 GRT_INLINE int api_release(int64_t g) {
     array *a;
-    return array_find(g, &a);
+    return api_find(g, &a);
 }
 
 #endif

@@ -122,11 +122,21 @@ static void open_fast_path(array *a) {
     a->fast_increments = adds && (a->type.number == GRT_INT32 || a->type.number == GRT_INT64);
 }
 
+/* Programs ask for these in their inner loops. */
+static void note_own_share(array *a) {
+    const layout *l = &a->layout;
+    piece block = {.box.ndim = l->ndim};
+    a->own_elements = layout_stored(l, a->group->rank);
+    if (a->own_elements && layout_one_block_each(l))
+        layout_block_numbered(l, layout_slot_of(l, a->group->rank), &block);
+    a->own_block = block.box;
+}
+
 static void attach(array *a, storage *s) {
     ghosts_forget(a);
     a->storage = s;
     a->segment = s ? s->segment : NULL;
-    a->own_elements = s ? layout_stored(&a->layout, a->group->rank) : 0;
+    if (s) note_own_share(a);
     open_fast_path(a);
 }
 

@@ -34,6 +34,7 @@ typedef struct array {
     grt_group
         *group; /* holds the blocks, and numbers their owners; of a mirrored array, the node */
     layout layout;
+    box own_block;        /* where each rank has one block; empty if this rank has none */
     int64_t own_elements; /* that this rank stores, ghost cells included */
     char *name;
     int64_t

@@ -218,7 +218,9 @@ bool layout_same_distribution(const layout *a, const layout *b) {
     for (int d = 0; d < a->ndim; d++) {
         const layout_axis *x = &a->axis[d], *y = &b->axis[d];
         if (x->extent != y->extent || x->blocks != y->blocks || x->grid != y->grid) return false;
-        int64_t distinct = x->cuts || y->cuts || x->long_blocks || y->long_blocks ? x->blocks : 1;
+        bool even = !x->cuts && !y->cuts && !x->long_blocks && !y->long_blocks;
+        if (even && x->step == y->step) continue;
+        int64_t distinct = even ? 1 : x->blocks;
         for (int64_t block = 1; block <= distinct; block++)
             if (axis_cut(x, block) != axis_cut(y, block)) return false;
     }
