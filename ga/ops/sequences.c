@@ -34,7 +34,7 @@ typedef struct {
 /* ---- Chunks ---- */
 
 static box patch_of(const stretch *s, int k, int64_t position, int64_t count) {
-    int64_t lo = s->plan.operand[k].box.lo[0] + position;
+    int64_t lo = s->plan.operand[k].offset + position;
     return (box){.ndim = 1, .lo = {lo}, .hi = {lo + count}};
 }
 
