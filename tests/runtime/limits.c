@@ -66,6 +66,9 @@ TEST(an_array_with_one_owner_takes_its_size_once) {
     value = 0;
     NGA_Get64(g, &last, &last, &value, NULL);
     CHECK_EQ(value, 7);
+    int8_t ends[2] = {-1, -1};
+    NGA_Gather_flat64(g, ends, (int64_t[]){0, last}, 2);
+    CHECK(ends[0] == 0 && ends[1] == 7);
     CHECK(mapped_bytes() - mapped_at_start < last + 2 * MIB);
     stop_limited();
 }
