@@ -15,6 +15,12 @@ static const char collective_call[] = "make a blocking collective call";
 
 int grt_check_collective(void) { return grt_check_may_block(collective_call); }
 
+bool grt_mark_callback(bool inside) {
+    bool before = wait_in_handler;
+    wait_in_handler = inside;
+    return before;
+}
+
 static peer_list leaders_of(const grt_group *group) {
     return (peer_list){group, group->leaders, group->nodes, group->this_node};
 }

@@ -13,6 +13,10 @@
  * or that goes on after a failed one, begins with this. */
 GRT_API int grt_check_collective(void);
 
+/* Marks this thread as in a callback of the program's, or out of it; gives the mark before. A
+ * collective call must mark its own callbacks, so that another one is refused in them. */
+GRT_API bool grt_mark_callback(bool inside);
+
 /* Waits for every member, and orders loads and stores. It is not a fence. */
 GRT_API void grt_barrier(grt_group *group);
 

@@ -22,7 +22,9 @@ void exchange_pause(grt_waiter *waiter) {
     if (alarm_pauses < UNTIMED_PAUSES) {
         if (++alarm_pauses == UNTIMED_PAUSES) waiting_since = grt_now();
     } else if (grt_now() - waiting_since >= present_alarm.seconds) {
+        bool before = grt_mark_callback(true);
         present_alarm.ring(present_alarm.context);
+        grt_mark_callback(before);
         present_alarm.ring = NULL;
     }
 }

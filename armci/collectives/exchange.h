@@ -84,10 +84,13 @@ GRT_INLINE int64_t exchange_match(const exchange *x, const exchange_signature *t
 /* Combines two ranks' data, or the part of it that has `bytes`. */
 GRT_INLINE void exchange_combine(const exchange *x, void *into, const void *from, int64_t bytes) {
     if (!bytes) return;
-    if (x->combine)
+    if (x->combine) {
         x->combine(into, from, bytes == x->bytes ? x->count : bytes / x->element_size);
-    else
-        x->rule(into, from, x->context);
+        return;
+    }
+    bool before = grt_mark_callback(true);
+    x->rule(into, from, x->context);
+    grt_mark_callback(before);
 }
 
 /* grt_pause, which also rings the alarm. */

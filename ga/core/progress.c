@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "armci/collectives/collective.h"
+
 static struct {
     GAX_Progress *report;
     void *context;
@@ -18,5 +20,7 @@ void progress_report(progress *p, int64_t done, int64_t share) {
     if (percent <= p->percent) return;
     p->percent = percent;
     int64_t bytes = p->total / 100 * percent + p->total % 100 * percent / 100;
+    bool before = grt_mark_callback(true);
     listener.report(p->task, p->subject, bytes, p->total, listener.context);
+    grt_mark_callback(before);
 }

@@ -124,3 +124,29 @@ TEST(collective_calls_in_a_callback_change_nothing) {
     for (const int *g = (const int[]){o.a, o.b, o.c, o.described, next, 0}; *g; g++)
         CHECK_OK(GAX_Destroy(*g));
 }
+
+static void sync_and_add(void *earlier, const void *later, void *unused) {
+    (void)unused;
+    REFUSED(GAX_Sync(GAX_WORLD));
+    *(int *)earlier += *(const int *)later;
+}
+
+static void destroy_midway(const char *task, const char *subject, int64_t done, int64_t total,
+                           void *g) {
+    test_context("%s %s: %ld of %ld", task, subject, (long)done, (long)total);
+    REFUSED(GAX_Destroy(*(int *)g));
+}
+
+TEST(a_collective_calls_own_callbacks_are_refused_too) {
+    int sum = 1, g = new_vector("g"), cyclic;
+    CHECK_OK(GAX_Combine_all(GAX_WORLD, &sum, sizeof sum, sync_and_add, NULL));
+    CHECK_EQ(sum, test_size);
+
+    GAX_Options options = {.block = (int64_t[]){7}};
+    CHECK_OK(GAX_Describe(GAX_WORLD, C_DBL, 1, (int64_t[]){100}, &options, &cyclic));
+    GAX_Set_progress(destroy_midway, &g);
+    CHECK_OK(GAX_Redistribute(g, cyclic));
+    GAX_Set_progress(NULL, NULL);
+    CHECK_OK(GAX_Destroy(cyclic));
+    CHECK_OK(GAX_Destroy(g));
+}
