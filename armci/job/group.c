@@ -19,12 +19,10 @@ static int check_made(grt_group *parent, int error, MPI_Comm *made) {
     if (!error) return MPI_Comm_set_errhandler(*made, MPI_ERRORS_ARE_FATAL), 0;
     parent->comm_stays = true;
     *made = MPI_COMM_NULL;
-    return GRT_FAIL(ARMCIX_ERR_MEMORY,
-                    "MPI has no communicator left for another group; destroy some groups first");
+    return GRT_FAIL(ARMCIX_ERR_MEMORY, "MPI has no communicator left; destroy some groups first");
 }
 
-int grt_group_copy_comm(grt_group *group, MPI_Comm *copy) {
-    GRT_TRY(grt_group_open_comm(group));
+static int copy_comm(grt_group *group, MPI_Comm *copy) {
     return_errors(group);
     return check_made(group, MPI_Comm_dup(group->comm, copy), copy);
 }
@@ -32,7 +30,7 @@ int grt_group_copy_comm(grt_group *group, MPI_Comm *copy) {
 /* All come from the world's, which costs least to keep after a failure. */
 static int make_comm(const grt_group *group, MPI_Comm *made) {
     grt_group *world = grt_job.world;
-    if (group == world) return grt_group_copy_comm(world, made);
+    if (group == world) return copy_comm(world, made);
     MPI_Group all, members;
     MPI_Comm_group(world->comm, &all);
     MPI_Group_incl(all, group->size, group->world_rank, &members);
@@ -45,6 +43,16 @@ static int make_comm(const grt_group *group, MPI_Comm *made) {
 
 int grt_group_open_comm(grt_group *group) {
     return group->comm == MPI_COMM_NULL ? make_comm(group, &group->comm) : 0;
+}
+
+int grt_group_check_comms_left(grt_group *group, int count) {
+    GRT_TRY(grt_group_open_comm(group));
+    MPI_Comm *trials = grt_new(count, sizeof(MPI_Comm));
+    int made = 0, status = 0;
+    while (made < count && !(status = make_comm(group, &trials[made]))) made++;
+    while (made) MPI_Comm_free(&trials[--made]);
+    free(trials);
+    return status;
 }
 
 /* These two can't wait until they are used: one rank alone may ask for the first, and a nonblocking

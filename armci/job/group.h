@@ -37,8 +37,9 @@ struct grt_group {
 /* Makes `comm`, which only the world has from the start, unless it exists. Collective. */
 GRT_API int grt_group_open_comm(grt_group *group);
 
-/* MPI_Comm_dup of that communicator, but running out of them is an error. Collective. */
-GRT_API int grt_group_copy_comm(grt_group *group, MPI_Comm *copy);
+/* The same, and fails unless MPI can make `count` more. For MPI's windows and for BLACS, which
+ * crash if they get none. */
+GRT_API int grt_group_check_comms_left(grt_group *group, int count);
 
 /* The rank in `group` of a world rank, or -1. Takes time in step with the group's size, unless the
  * two numberings agree on that rank. */

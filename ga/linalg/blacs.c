@@ -62,16 +62,6 @@ static grid_cache *cache_of(const grt_group *group) {
     return cache;
 }
 
-/* BLACS doesn't check that it got its communicators, so see first whether MPI has enough left. */
-static int check_communicators(grt_group *group) {
-    MPI_Comm trials[COMMUNICATORS_PER_GRID];
-    int made = 0, status = 0;
-    while (made < COMMUNICATORS_PER_GRID && !(status = grt_group_copy_comm(group, &trials[made])))
-        made++;
-    for (int i = 0; i < made; i++) MPI_Comm_free(&trials[i]);
-    return status;
-}
-
 static void open_grid(grid *g, const grt_group *group, const int64_t shape[2], bool member) {
     blas_int handle = Csys2blacs_handle(group->comm);
     *g = (grid){{shape[0], shape[1]}, handle, member};
@@ -100,7 +90,7 @@ int blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context) {
     GRT_TRY(grt_agree_max(group, 0, &missing, 1));
     if (missing) {
         close_grid(g);
-        GRT_TRY(grt_agree(group, check_communicators(group)));
+        GRT_TRY(grt_agree(group, grt_group_check_comms_left(group, COMMUNICATORS_PER_GRID)));
         open_grid(g, group, shape, member);
     }
     *context = g->context;

@@ -10,4 +10,5 @@ garray_add_suite(collectives-costs SOURCES support.c costs.c LAUNCHES 12 5-agent
 garray_add_launches(collectives-costs COMMAND test-collectives-costs LAUNCHES 64 64-agent
   LABELS slow)
 
-garray_add_suite(collectives-supply SOURCES support.c supply.c LAUNCHES 2 2-rma-apart LABELS slow)
+garray_add_suite(collectives-supply SOURCES support.c supply.c LAUNCHES 2 2-rma-apart
+  ENVIRONMENT GA_CROSSOVER=0 LABELS slow)

@@ -1,7 +1,7 @@
 /* The end of MPI's supply of communicators is an error, wherever it falls. */
 #include "tests/collectives/support.h"
 
-enum { MOST = 1 << 16, N = 600, TURNS = 12 };
+enum { MOST = 1 << 16, N = 40, TURNS = 16 };
 
 static bool succeeded(int status) {
     CHECK_MSG(!status || status == GAX_ERR_MEMORY, "%s", GAX_Error_message());

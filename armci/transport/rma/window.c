@@ -32,8 +32,9 @@ static int create(grt_group *group, void *base, int64_t bytes, MPI_Win *window) 
 }
 
 int window_open(grt_group *group, void *base, int64_t bytes, MPI_Win *window) {
+    enum { COMMUNICATORS_PER_WINDOW = 3 }; /* its own, its node's and its leaders' */
     *window = MPI_WIN_NULL;
-    GRT_TRY(grt_group_open_comm(group));
+    GRT_TRY(grt_group_check_comms_left(group, COMMUNICATORS_PER_WINDOW));
     int status = create(group, base, bytes, window);
     int64_t missing = *window == MPI_WIN_NULL;
     status = grt_agree_max(group, status, &missing, 1);
