@@ -21,7 +21,8 @@ expect_output(listing "matrix\\(7,2\\) = 207.*\\[1:7, ?1:5\\]" test-fortran)
 expect_output(error "ga_error_: out of luck \\(" test-fortran)
 
 # libga's objects, with those functions compiled again as a build with -ff2c would have them.
-if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CROSSCOMPILING AND NOT GA_COVERAGE)
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CROSSCOMPILING
+   AND NOT GA_COVERAGE AND NOT GA_SANITIZE)
   garray_find_fortran_results(f2c_results -ff2c)
   add_executable(test-f2c checks.F90 classic.F90 operations.F90 results.F90
     ${PROJECT_SOURCE_DIR}/ga/api/fortran/operations.c
