@@ -8,10 +8,13 @@
 /* Unlike isnan, this takes integers and complex numbers too. */
 #define IS_NAN(x) ((x) != (x)) /* NOLINT(misc-redundant-expression) */
 
-/* A NaN in either place is the result. `|` doesn't branch, so loops over these vectorize. */
+/* `||` without a branch, so that loops over it vectorize. */
+#define EITHER(p, q) ((int)(p) | (int)(q))
+
+/* A NaN in either place is the result. */
 #define SUM_OF(x, y) ((x) + (y))
-#define MAX_OF(x, y) (((y) > (x)) | IS_NAN(y) ? (y) : (x))
-#define MIN_OF(x, y) (((y) < (x)) | IS_NAN(y) ? (y) : (x))
+#define MAX_OF(x, y) (EITHER((y) > (x), IS_NAN(y)) ? (y) : (x))
+#define MIN_OF(x, y) (EITHER((y) < (x), IS_NAN(y)) ? (y) : (x))
 
 /* Where the compiler may fuse a product with a sum, it must be the same one in every loop. */
 #ifdef FP_FAST_FMA

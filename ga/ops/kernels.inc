@@ -104,8 +104,8 @@ GRT_INLINE bool TYPED(exceeds)(T a, T b) { return a > b; }
 #endif
 
 /* A NaN in either place is the result. */
-GRT_INLINE T TYPED(larger)(T a, T b) { return TYPED(exceeds)(a, b) | IS_NAN(a) ? a : b; }
-GRT_INLINE T TYPED(smaller)(T a, T b) { return TYPED(exceeds)(b, a) | IS_NAN(a) ? a : b; }
+GRT_INLINE T TYPED(larger)(T a, T b) { return EITHER(TYPED(exceeds)(a, b), IS_NAN(a)) ? a : b; }
+GRT_INLINE T TYPED(smaller)(T a, T b) { return EITHER(TYPED(exceeds)(b, a), IS_NAN(a)) ? a : b; }
 
 GRT_INLINE T TYPED(load)(const void *number) {
     T value;
