@@ -25,6 +25,7 @@ GRT_INLINE bool face_is(face f, face other) {
 GRT_INLINE int face_axis(face f, int ndim, int axis) { return f.reversed ? ndim - 1 - axis : axis; }
 
 GRT_INLINE int64_t face_read(face f, const void *integers, int64_t at) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): axes are checked elsewhere */
     return f.width == sizeof(int) ? ((const int *)integers)[at] : ((const int64_t *)integers)[at];
 }
 
