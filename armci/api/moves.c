@@ -123,8 +123,7 @@ void move_start(move *m, grt_place remote, void *local, grt_shape *shape) {
         return;
     }
     grt_start_strided(&m->action, remote, local, shape, &m->request);
-    /* The parts of one call have no order among themselves. */
-    m->action.flags &= ~GRT_ORDERED;
+    grt_action_next_part(&m->action);
 }
 
 int move_end(move *m) {

@@ -26,7 +26,7 @@ static void send_bundle(move *m, bundle *b) {
     grt_start_list(&m->action, b->block, b->packed, &(grt_list){b->offset, b->count, b->size},
                    &request);
     grt_wait(request);
-    m->action.flags &= ~GRT_ORDERED;
+    grt_action_next_part(&m->action);
     for (int i = 0; get && i < b->count; i++)
         move_bytes(b->local[i], b->packed + i * size, b->size);
     b->count = 0;

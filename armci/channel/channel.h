@@ -14,6 +14,7 @@
  *   send.c     the origin's side
  *   receive.c  the target's side
  *   ring.c     the ring
+ *   request.c  the tickets that name operations
  *
  * A channel has no lock: its user holds one around every call. */
 #ifndef ARMCI_CHANNEL_CHANNEL_H
@@ -201,7 +202,8 @@ bool channel_has_payload(const channel_queue *q);
 /* ---- the target's side ---- */
 
 /* Serves the next batch from this node, and those that a poll has seen come from others. True if
- * there were any. One thread at a time; `serve` may release the lock meanwhile. */
+ * there were any, or anything else completed. One thread at a time; `serve` may release the lock
+ * meanwhile. */
 bool channel_serve(channel *c);
 
 /* Room for the next `bytes` of the reply. */

@@ -71,18 +71,19 @@ static void post_inboxes(channel *c) {
 }
 
 /* A probe finds a message only if every inbox is taken, perhaps by an origin that has paused in the
- * middle of its message. The message then gets an inbox of its own. */
-static void probe(channel *c) {
-    if (c->inbox_count == MOST_INBOXES) return;
+ * middle of its message. The message then gets an inbox of its own. True if the poll for it saw
+ * anything complete, which may have returned credit. */
+static bool probe(channel *c) {
+    if (c->inbox_count == MOST_INBOXES) return false;
     MPI_Message claimed;
     int found;
     MPI_Improbe(MPI_ANY_SOURCE, c->first_tag + TAG_BATCH, grt_job.comm, &found, &claimed,
                 MPI_STATUS_IGNORE);
-    if (!found) return;
+    if (!found) return false;
     channel_message *inbox = add_inbox(c);
     MPI_Imrecv(inbox->text, message_bytes(c), MPI_BYTE, &claimed,
                channel_watch(c, note_arrival, inbox));
-    channel_poll(c);
+    return channel_poll(c);
 }
 
 static uint64_t identity(int origin, uint32_t serial) { return (uint64_t)origin << 32 | serial; }
@@ -162,7 +163,7 @@ static bool serve_ring(channel *c) {
 }
 
 static bool serve_messages(channel *c) {
-    if (!c->inboxes || c->overtaking || ++c->polls % POLLS_PER_PROBE == 0) probe(c);
+    bool polled = (!c->inboxes || c->overtaking || ++c->polls % POLLS_PER_PROBE == 0) && probe(c);
     int served = 0;
     for (channel_message *inbox;
          served < INBOXES_AHEAD && c->reply_count < MOST_REPLIES && (inbox = take_arrival(c));
@@ -175,7 +176,7 @@ static bool serve_messages(channel *c) {
         free_message(inbox);
         post_inboxes(c);
     }
-    return served;
+    return served || polled;
 }
 
 bool channel_serve(channel *c) {

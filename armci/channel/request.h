@@ -11,6 +11,15 @@ typedef struct {
     uint64_t first, last;
 } grt_request;
 
+/* A request for one new operation to a rank. */
+grt_request ticket_draw(int world_rank);
+
+/* Everything that this rank has started so far. A classic handle stores its `last`. */
+GRT_API grt_request grt_started(void);
+
+/* False if it is known that none of a request's operations went to the rank. */
+bool request_may_reach(grt_request request, int world_rank);
+
 GRT_INLINE void grt_request_widen(grt_request *request, grt_request more) {
     if (!more.last) return;
     if (!request->last || more.first < request->first) request->first = more.first;
@@ -29,9 +38,14 @@ typedef struct {
     completion until;
 } selection;
 
+/* Whether any of the operations to a rank that `tickets` spans is chosen. Its two ends are such
+ * operations, but those between may have gone to other ranks. */
 GRT_INLINE bool selects(selection s, grt_request tickets, int world_rank) {
-    return tickets.last && tickets.first <= s.tickets.last && s.tickets.first <= tickets.last &&
-           (s.rank == GRT_ANY_RANK || (s.rank == world_rank) != s.all_others);
+    if (!tickets.last || tickets.first > s.tickets.last || s.tickets.first > tickets.last)
+        return false;
+    if (s.rank != GRT_ANY_RANK && (s.rank == world_rank) == s.all_others) return false;
+    return s.tickets.first <= tickets.first || tickets.last <= s.tickets.last ||
+           request_may_reach(s.tickets, world_rank);
 }
 
 #endif

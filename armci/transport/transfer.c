@@ -5,19 +5,6 @@
 #include "armci/transport/local/local.h"
 #include "armci/transport/route.h"
 
-/* ---- tickets ---- */
-
-static _Atomic uint64_t tickets_drawn;
-
-grt_request ticket_draw(void) {
-    uint64_t ticket = atomic_fetch_add_explicit(&tickets_drawn, 1, memory_order_relaxed) + 1;
-    return (grt_request){ticket, ticket};
-}
-
-grt_request grt_started(void) {
-    return (grt_request){1, atomic_load_explicit(&tickets_drawn, memory_order_relaxed)};
-}
-
 /* ---- completion ---- */
 
 /* A transfer that a transport can't finish ends the job. */

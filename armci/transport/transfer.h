@@ -13,9 +13,6 @@
 
 /* ---- completion ---- */
 
-/* Everything that this rank has started so far. A classic handle stores its `last`. */
-GRT_API grt_request grt_started(void);
-
 GRT_API void grt_wait_for(grt_request request, int world_rank);
 
 /* Complete: the local buffers of puts and accumulates are free, and gets have their data. */
@@ -56,7 +53,9 @@ enum {
     /* Somebody is waiting for this write: don't leave it in a batch. */
     GRT_URGENT = 4,
     /* With GRT_URGENT: no fence is likely to follow, so the target needn't confirm it unasked. */
-    GRT_ONE_WAY = 8
+    GRT_ONE_WAY = 8,
+    /* A later part of a GRT_ORDERED call. It follows the same writes, but not the other parts. */
+    GRT_LATER_PART = 16
 };
 
 typedef struct {
@@ -65,6 +64,11 @@ typedef struct {
     grt_type type;     /* of an accumulate */
     const void *scale; /* of an accumulate: one element, read before the start returns */
 } grt_action;
+
+/* Prepares an action for the next part of its call. The parts have no order among themselves. */
+GRT_INLINE void grt_action_next_part(grt_action *action) {
+    if (action->flags & GRT_ORDERED) action->flags ^= GRT_ORDERED | GRT_LATER_PART;
+}
 
 /* Moves a strided shape between `local` and `remote`. Simplifies `shape` in place. */
 GRT_API void grt_start_strided(const grt_action *action, grt_place remote, void *local,

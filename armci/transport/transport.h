@@ -49,9 +49,6 @@ typedef struct {
     void (*stop)(void);
 } transport;
 
-/* A request for one new operation. */
-grt_request ticket_draw(void);
-
 GRT_INLINE int world_rank_of(grt_place place) {
     return place.segment->group->world_rank[place.rank];
 }

@@ -19,6 +19,7 @@ garray_add_suite(armci-threads LIBRARIES armci-test-support SOURCES running.c th
 
 garray_add_suite(armci-paused LIBRARIES armci-test-support SOURCES running.c paused.c
   LAUNCHES 4x1-agent 4-agent-apart TIMEOUT 60)
+garray_add_launches(armci-paused COMMAND test-armci-paused "one_get_*" LAUNCHES 4x1-rma TIMEOUT 60)
 
 garray_add_suite(armci-quirks LIBRARIES GlobalArrays::armci
   SOURCES quirks.c ${PROJECT_SOURCE_DIR}/armci/platform/quirks.c LAUNCHES 1)

@@ -30,6 +30,12 @@ static scene scene_new(void) {
     return s;
 }
 
+static void scene_free(scene *s) {
+    blocks_free(&s->b);
+    free(s->ones);
+    free(s->fetched);
+}
+
 static void add_ones(const scene *s, char *there, int bytes, int owner) {
     ARMCI_NbAccS(ARMCI_ACC_LNG, s->ones, s->ones, NULL, there, NULL, &bytes, 0, owner, NULL);
 }
@@ -78,10 +84,27 @@ static void run(bool paused_ranks_are_origins) {
     if (!paused_ranks_are_origins && test_rank >= FIRST_PAUSED) check_transfers(&s, 0);
     for (int rank = FIRST_PAUSED; rank < RANKS; rank++)
         if (paused_ranks_are_origins && test_rank == HEALTHY) check_transfers(&s, rank);
-    blocks_free(&s.b);
-    free(s.ones);
-    free(s.fetched);
+    scene_free(&s);
 }
 
 TEST(paused_targets_delay_no_other_transfers) { run(false); }
 TEST(paused_origins_delay_no_other_transfers) { run(true); }
+
+/* The later gets outnumber the requests that the rma transport has room for. */
+TEST(one_get_from_a_paused_rank_delays_no_later_gets) {
+    scene s = scene_new();
+    long unanswered = -1;
+    *(long *)s.b.own = 100 + test_rank;
+    ARMCI_Barrier();
+    if (test_rank == FIRST_PAUSED) raise(SIGSTOP);
+    if (test_rank == 0) {
+        test_await_stop(s.pids[FIRST_PAUSED]);
+        ARMCI_NbGet(s.b.at[FIRST_PAUSED], &unanswered, sizeof unanswered, FIRST_PAUSED, NULL);
+        for (int i = 0; i < SMALL_ONES; i++)
+            CHECK_EQ(ARMCI_GetValueLong(s.b.at[HEALTHY], HEALTHY), 100 + HEALTHY);
+        kill(s.pids[FIRST_PAUSED], SIGCONT);
+        ARMCI_WaitAll();
+        CHECK_EQ(unanswered, 100 + FIRST_PAUSED);
+    }
+    scene_free(&s);
+}

@@ -111,6 +111,38 @@ TEST(promise_2_operations_to_one_target_keep_order) {
     blocks_free(&signal);
 }
 
+/* The signal is the last piece of a vector, and lies apart from what the accumulate wrote. */
+TEST(promise_2_every_piece_of_a_vector_follows_earlier_operations) {
+    enum { ROUNDS = 20, PIECES = 2, APART = 4096 };
+    if (test_size < 2) SKIP("needs two ranks");
+    blocks b = blocks_new((PIECES + 1) * APART);
+    char *there = b.at[last_rank()], *piece = zeros(APART);
+    for (int round = 1; round <= ROUNDS; round++) {
+        int bytes = round % 2 ? (int)sizeof(int) : APART; /* packed into a list, or not */
+        void *from[] = {piece, piece}, *to[] = {there + APART, there + 2 * APART};
+        armci_giov_t sets[PIECES];
+        for (int i = 0; i < PIECES; i++)
+            sets[i] = (armci_giov_t){.src_ptr_array = from + i,
+                                     .dst_ptr_array = to + i,
+                                     .ptr_array_len = 1,
+                                     .bytes = bytes};
+        *(int *)piece = round;
+        if (test_rank == 0) {
+            add_to((long *)there, 1, last_rank());
+            ARMCI_PutV(sets, PIECES, last_rank());
+            usleep(500); /* so that no fence hurries the accumulate */
+            ARMCI_Fence(last_rank());
+        }
+        if (test_rank == last_rank()) {
+            await_int(to[1], round, test_rank);
+            CHECK_EQ(ARMCI_GetValueLong(there, test_rank), round);
+        }
+        ARMCI_Barrier();
+    }
+    free(piece);
+    blocks_free(&b);
+}
+
 /* Each of two ranks sets its own cell, then reads the other's. In order, one of them sees a 1. */
 TEST(promise_2_a_get_follows_a_put_to_another_address) {
     if (test_size < 2) SKIP("needs two ranks");

@@ -53,3 +53,29 @@ TEST(stalls_leave_a_finish_its_time_out) {
     CHECK_EQ(*b.own, test_rank == last_rank() ? 7 : 0);
     blocks_free(&b);
 }
+
+/* The gets alternate between two ranks, so the stopped one's batches span the other's tickets. */
+TEST(stalls_leave_the_requests_to_other_ranks_alone) {
+    enum { GETS = 16 };
+    if (!has_agent() || test_size < 3) SKIP("needs the agent, and three ranks");
+    int starts[MOST_RANKS];
+    for (int rank = 0; rank < test_size; rank++) starts[rank] = rank;
+    int g = NGA_Create_irreg(C_LONG, 1, &(int){test_size}, "ranks", &(int){test_size}, starts);
+    long all[MOST_RANKS], got[GETS] = {0};
+    GAX_Request requests[GETS] = {0};
+    NGA_Put(g, &(int){test_rank}, &(int){test_rank}, &(long){100 + test_rank}, NULL);
+    GA_Sync();
+    NGA_Get(g, &(int){0}, &(int){test_size - 1}, all, NULL); /* so that the ranks are connected */
+    int pid = stall();
+    if (test_rank == 0) {
+        for (int i = 0; i < GETS; i++) {
+            int64_t owner = last_rank() - i % 2;
+            OK(GAX_Get(g, INDEX(owner), INDEX(owner), NULL, &got[i], NULL, &requests[i]));
+        }
+        for (int i = 1; i < GETS; i += 2) OK(GAX_Wait(&requests[i]));
+        resume(pid);
+        for (int i = 0; i < GETS; i += 2) OK(GAX_Wait(&requests[i]));
+        for (int i = 0; i < GETS; i++) CHECK_EQ(got[i], 100 + last_rank() - i % 2);
+    }
+    GA_Destroy(g);
+}

@@ -220,13 +220,14 @@ static void note_write(channel_queue *q, const transfer *t) {
     if (end > q->written_end) q->written_end = end;
 }
 
+/* The first part of a call only queues behind the writes here, so its later parts must too. */
 bool agent_has_writes_before(footprint later) {
     if (agent_is_idle()) return false;
     uint64_t start = position_of(later.place.segment->slab->id, slab_offset_of(later.place));
     agent_lock();
     const channel_queue *q = channel_find_queue(&agent_channel, world_rank_of(later.place));
     bool found = q && q->written_end &&
-                 (later.flags & GRT_ORDERED ||
+                 (later.flags & (GRT_ORDERED | GRT_LATER_PART) ||
                   (start < q->written_end && q->written_start < start + (uint64_t)later.span));
     agent_unlock();
     return found;
@@ -239,7 +240,7 @@ static void submit(transfer *t, bool detachable, grt_request *request) {
     bool replied = t->header.fetches || t->step == step_bulk, overlaps = !(t->flags & GRT_BLOCKING);
     bool is_long = detachable && t->step != step_atomics && shape_bytes(&t->shape) > PIECE_BYTES;
     agent_lock();
-    t->ticket = ticket_draw();
+    t->ticket = ticket_draw(t->rank);
     channel_queue *q = channel_queue_to(&agent_channel, t->rank);
     if (t->written.end) note_write(q, t);
     bool encoded = !q->backlog && encode(t, q);

@@ -14,16 +14,18 @@ enum {
 };
 
 typedef struct {
-    MPI_Request request;
     grt_request ticket;
     int world_rank;
+    char answer; /* to a probe */
 } pending_get;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static rma_link links[MOST_LINKS];
 static atomic_int link_count; /* read without the lock to see that there is nothing to do */
-static pending_get gets[MOST_REQUESTS]; /* a queue */
-static unsigned gets_begun, gets_ended;
+/* Slots for gets. Those past the used ones are free, and so is one with MPI_REQUEST_NULL. */
+static pending_get gets[MOST_REQUESTS];
+static MPI_Request requests[MOST_REQUESTS];
+static int slots_used;
 static char *staging;
 static int64_t staged;
 
@@ -178,15 +180,13 @@ char *link_staging(int64_t bytes) {
 /* The world rank that a chosen get still waits for, or -1. */
 static int awaited_by_gets(selection chosen) {
     int awaited = -1;
-    for (unsigned i = gets_ended; i != gets_begun && awaited < 0; i++) {
-        pending_get *get = &gets[i % MOST_REQUESTS];
+    for (int slot = 0; slot < slots_used && awaited < 0; slot++) {
         int done = 1;
-        if (selects(chosen, get->ticket, get->world_rank))
-            MPI_Test(&get->request, &done, MPI_STATUS_IGNORE);
-        if (!done) awaited = get->world_rank;
+        if (selects(chosen, gets[slot].ticket, gets[slot].world_rank))
+            MPI_Test(&requests[slot], &done, MPI_STATUS_IGNORE);
+        if (!done) awaited = gets[slot].world_rank;
     }
-    while (gets_ended != gets_begun && gets[gets_ended % MOST_REQUESTS].request == MPI_REQUEST_NULL)
-        gets_ended++;
+    while (slots_used && requests[slots_used - 1] == MPI_REQUEST_NULL) slots_used--;
     return awaited;
 }
 
@@ -199,21 +199,28 @@ static void wait_for_gets(selection chosen) {
     }
 }
 
+/* If all are taken it waits for any get, since the oldest may be to a rank that is paused. */
+static int free_slot(void) {
+    for (int slot = 0; slot < slots_used; slot++)
+        if (requests[slot] == MPI_REQUEST_NULL) return slot;
+    if (slots_used < MOST_REQUESTS) return slots_used++;
+    int count, freed[MOST_REQUESTS];
+    MPI_Status statuses[MOST_REQUESTS];
+    grt_waiter waiter = grt_waiter_for("a transfer's target to call MPI", gets[0].world_rank);
+    while (MPI_Testsome(MOST_REQUESTS, requests, &count, freed, statuses), !count)
+        grt_pause(&waiter);
+    return freed[0];
+}
+
 MPI_Request *link_request(const rma_link *link, grt_request ticket) {
-    pending_get *get = &gets[gets_begun++ % MOST_REQUESTS];
-    if (gets_begun - gets_ended > MOST_REQUESTS) {
-        grt_wait_mpi(&get->request, MPI_STATUS_IGNORE, "a transfer's target to call MPI",
-                     get->world_rank);
-        gets_ended++;
-    }
-    *get = (pending_get){MPI_REQUEST_NULL, ticket, link->world_rank};
-    return &get->request;
+    int slot = free_slot();
+    gets[slot] = (pending_get){.ticket = ticket, .world_rank = link->world_rank};
+    return &requests[slot];
 }
 
 void link_push(rma_link *link, grt_request ticket) {
-    static char answers[MOST_REQUESTS];
     MPI_Request *request = link_request(link, ticket);
-    send_probe(link, &answers[gets_begun % MOST_REQUESTS], request);
+    send_probe(link, &gets[request - requests].answer, request);
 }
 
 /* ---- completion ---- */

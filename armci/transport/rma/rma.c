@@ -48,7 +48,7 @@ static operation begin(grt_place remote, extent bytes, int kind, unsigned flags)
                     .start = start,
                     .near = grt_address(remote),
                     .reach = {{start + bytes.start, start + bytes.end}, kind},
-                    .ticket = ticket_draw()};
+                    .ticket = ticket_draw(world_rank_of(remote))};
     rma_lock();
     /* A put that may overlap an earlier one costs a round trip, but MPI orders its replacing
      * accumulates for nothing. They are slower otherwise, so they are kept for runs of small puts.
