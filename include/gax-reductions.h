@@ -13,7 +13,7 @@ extern "C" {
  * 64 bits or more, where integers wrap around. A NaN wins every comparison, and complex numbers
  * compare by their real parts first. */
 enum {
-    GAX_SUM,     /* the result is of the input's kind, of any size; or real, for integers */
+    GAX_SUM,     /* the result has the input's kind; or, for integers, it may be a real */
     GAX_PRODUCT, /* the same */
     GAX_MIN,     /* the result has the input's type */
     GAX_MAX,
@@ -31,7 +31,7 @@ enum {
 int GAX_Reduce(int op, const GAX_View *to, const GAX_View *from, unsigned axes);
 
 /* GAX_SUM_SQUARES of from - center, as for a variance. `center` has the shape of `to`. Its type is
- * C_DBL, or C_DCPL if `from` is complex; for long doubles, that of `from`. */
+ * C_DBL, or C_DCPL if `from` is complex; for long doubles, that of `from`. NULL means zeros. */
 int GAX_Reduce_deviations(const GAX_View *to, const GAX_View *from, const GAX_View *center,
                           unsigned axes);
 
@@ -40,7 +40,7 @@ int GAX_Reduce_deviations(const GAX_View *to, const GAX_View *from, const GAX_Vi
 typedef struct {
     const void *identity;
     /* Takes in the inputs, which are the other operands. Operand 0 has a stride of 0 along the
-     * reduced axes, and along no others. */
+     * axes of the piece that are to be reduced. */
     GAX_Piece_function *fold;
     /* Takes in operand 1, which holds other partial results. The piece has one axis. */
     GAX_Piece_function *merge;
@@ -52,7 +52,9 @@ int GAX_Reduce_with(const GAX_Reduction *reduction, const GAX_View *to, int coun
                     const GAX_View from[], unsigned axes, const GAX_Apply_options *options);
 
 /* Each element of `to` becomes the GAX_SUM, GAX_PRODUCT, GAX_MIN or GAX_MAX of the elements of
- * `from` up to and including its own place along `axis`. Both have one shape. */
+ * `from` up to and including its own place along `axis`. Both have one shape. `to` is of an array,
+ * and has the type of `from`; or, for a sum or a product, the type of 64 bits that they are worked
+ * out in. */
 int GAX_Scan(int op, const GAX_View *to, const GAX_View *from, int axis);
 
 #pragma GCC visibility pop

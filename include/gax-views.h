@@ -55,8 +55,9 @@ int GAX_View_acc(const GAX_View *view, const void *buffer, const int64_t strides
 /* ---- Operations ----
  *
  * These, and those of gax-reductions.h and gax-selections.h, are collective over the one group of
- * their arrays, and a sync on entry and on return. They fail if the ranks give different views.
- * An output may overlap the inputs in any way: the result is as if they had been read first. */
+ * their arrays, none of which is mirrored, and a sync on entry and on return. They fail if the
+ * ranks give different views. An output may overlap the inputs in any way: the result is as if they
+ * had been read first. */
 
 /* Makes an array with the shape of `model`, laid out so that an operation on both moves little.
  * Unless `zeroed`, its elements may hold anything. It has no ghost cells. */

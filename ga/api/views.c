@@ -97,6 +97,9 @@ void view_call_start(view_call *call, face f) {
 }
 
 static int check_role(const view_call *call, const view *v, const char *role, unsigned flags) {
+    if (v->array && v->array->mirrored)
+        return ARRAY_FAIL(v->array, ARMCIX_ERR_ARGUMENT,
+                          "it is mirrored, but this call needs a distributed array");
     if (v->array && v->array->group_handle != call->array->group_handle)
         return ARRAY_FAIL(v->array, ARMCIX_ERR_ARGUMENT, "its group is %d, but that of '%s' is %d",
                           v->array->group_handle, call->array->name, call->array->group_handle);

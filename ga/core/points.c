@@ -85,12 +85,99 @@ static void locate_indices(const array *a, const int64_t indices[], int count, i
         locate_as(a, l->ndim, LAYOUT_REGULAR, indices, count, ranks, offsets);
 }
 
+/* ---- element numbers ---- */
+
+/* The elements for each index of the slowest axis, if only that is cut and each rank has one block
+ * of it; or else 0. A block then holds consecutive numbers, without gaps. */
+static int64_t row_length(const layout *l) {
+    int64_t length = layout_one_block_each(l);
+    for (int d = 0; d + 1 < l->ndim; d++)
+        length *= l->axis[d].blocks == 1 && !l->axis[d].ghosts ? l->axis[d].extent : 0;
+    return length;
+}
+
+GRT_INLINE void locate_in_rows(const array *restrict a, int64_t length, const int64_t numbers[],
+                               int count, int *restrict ranks, int64_t *restrict offsets) {
+    const layout *l = &a->layout;
+    const layout_axis *rows = &l->axis[l->ndim - 1];
+    const divider by_length = divider_of(length);
+    for (int i = 0; i < count; i++) {
+        axis_block block =
+            axis_block_at(rows, length == 1 ? numbers[i] : divide(numbers[i], by_length));
+        ranks[i] = layout_rank_in(l, block.number);
+        offsets[i] = (numbers[i] + (rows->ghosts - block.start) * length) * a->type.size;
+    }
+}
+
+/* No more than READ_AT_ONCE. */
+static void locate_numbers(const array *a, const int64_t numbers[], int count, int ranks[],
+                           int64_t offsets[]) {
+    const layout *l = &a->layout;
+    int64_t length = row_length(l), indices[READ_AT_ONCE * MAX_AXES];
+    if (length == 1) {
+        locate_in_rows(a, 1, numbers, count, ranks, offsets);
+    } else if (length) {
+        locate_in_rows(a, length, numbers, count, ranks, offsets);
+    } else {
+        for (int64_t i = 0; i < count; i++) indices[i * l->ndim] = numbers[i];
+        for (int d = 0; d + 1 < l->ndim; d++) {
+            const divider by_extent = divider_of(l->axis[d].extent);
+            for (int64_t i = 0, *index = indices + d; i < count; i++, index += l->ndim) {
+                index[1] = divide(index[0], by_extent);
+                index[0] -= index[1] * l->axis[d].extent;
+            }
+        }
+        locate_indices(a, indices, count, ranks, offsets);
+    }
+}
+
+/* Without a branch, which random numbers would defeat. */
+static int pick_from_rows(const array *a, int64_t length, const int64_t numbers[], int count,
+                          int64_t *restrict offsets, uint16_t *restrict chosen) {
+    const layout_axis *rows = &a->layout.axis[a->layout.ndim - 1];
+    int slot = layout_slot_of(&a->layout, a->group->rank), picked = 0;
+    if (slot < 0) return 0;
+    axis_block own = axis_block_numbered(rows, slot);
+    int64_t first = own.start * length, before = rows->ghosts * length, size = a->type.size;
+    uint64_t held = (own.end - own.start) * length;
+    for (int i = 0; i < count; i++) {
+        offsets[i] = (numbers[i] - first + before) * size;
+        chosen[picked] = (uint16_t)i;
+        picked += (uint64_t)(numbers[i] - first) < held;
+    }
+    return picked;
+}
+
+int points_pick_own(const array *a, const int64_t numbers[], int count, int64_t offsets[],
+                    uint16_t chosen[]) {
+    int64_t length = row_length(&a->layout);
+    if (length) return pick_from_rows(a, length, numbers, count, offsets, chosen);
+    int picked = 0, ranks[READ_AT_ONCE];
+    for (int done = 0; done < count; done += READ_AT_ONCE) {
+        int now = (int)grt_min(READ_AT_ONCE, count - done);
+        locate_numbers(a, numbers + done, now, ranks, offsets + done);
+        for (int i = 0; i < now; i++) {
+            chosen[picked] = (uint16_t)(done + i);
+            picked += ranks[i] == a->group->rank;
+        }
+    }
+    return picked;
+}
+
+/* ---- lists of either kind ---- */
+
 /* With `into` NULL, only checks. */
 static int locate(const array *a, const point_list *list, int64_t first, int64_t count,
                   point_batch *into) {
     int64_t indices[READ_AT_ONCE * MAX_AXES];
     for (int64_t done = 0; done < count; done += READ_AT_ONCE) {
         int now = (int)grt_min(READ_AT_ONCE, count - done);
+        if (list->numbers) {
+            if (into)
+                locate_numbers(a, list->numbers + first + done, now, into->rank + done,
+                               into->offset + done);
+            continue;
+        }
         const int64_t *read = usable_as_given(a, list, first + done, now);
         if (!read) GRT_TRY(read_indices(a, list, first + done, now, indices));
         if (into)
@@ -204,6 +291,7 @@ typedef struct {
     const array *array;
     grt_action action;
     char *values;
+    int64_t part, size; /* of what is moved of each element */
     int64_t off_node;
 } point_transfer;
 
@@ -228,7 +316,7 @@ void point_batch_permute(const point_batch *batch, char *values, bool to_list, i
 
 static void transfer_batch(void *context, const point_batch *batch) {
     point_transfer *t = context;
-    int64_t size = t->array->type.size;
+    int64_t size = t->size;
     grt_request request = {0};
     if (t->action.verb != GRT_GET) point_batch_permute(batch, t->values, false, size);
     /* Other nodes first, so that they work while we do. */
@@ -236,7 +324,7 @@ static void transfer_batch(void *context, const point_batch *batch) {
         for (int start = 0, end; start < batch->count; start = end) {
             end = point_batch_run_end(batch, start);
             if (array_on_node(t->array, batch->rank[start]) != near) continue;
-            grt_start_list(&t->action, array_place(t->array, batch->rank[start], 0),
+            grt_start_list(&t->action, (grt_place){t->array->segment, batch->rank[start], t->part},
                            batch->values + start * size,
                            &(grt_list){batch->offset + start, end - start, size}, &request);
             if (!near) t->off_node += end - start;
@@ -250,22 +338,22 @@ static void transfer_batch(void *context, const point_batch *batch) {
 static void copy_batch(void *context, const point_batch *batch) {
     point_transfer *t = context;
     const grt_segment *segment = t->array->segment;
-    int64_t size = t->array->type.size;
+    int64_t size = t->size;
     for (int i = 0; i < batch->count; i++)
         batch->offset[i] += grt_block_distance(segment, batch->rank[i]);
-    grt_start_list(&t->action, (grt_place){segment, 0, 0}, t->values + batch->first * size,
+    grt_start_list(&t->action, (grt_place){segment, 0, t->part}, t->values + batch->first * size,
                    &(grt_list){batch->offset, batch->count, size}, &(grt_request){0});
 }
 
 int points_transfer(const array *a, const transfer *t, const point_list *list, void *values) {
-    point_transfer state = {a, transfer_action(a, t), values, 0};
+    int64_t size = t->field_size ? t->field_size : a->type.size;
+    point_transfer state = {a, transfer_action(a, t), values, t->field_offset, size, 0};
     state.action.flags |= GRT_BLOCKING;
     bool at_hand = t->verb != GRT_ACCUMULATE && a->group->nodes == 1;
     unsigned options =
         (t->verb == GRT_GET ? 0 : POINTS_CHECK_FIRST) | (at_hand ? POINTS_UNSORTED : 0);
-    GRT_TRY(points_each_batch(a, list, options, a->type.size, at_hand ? copy_batch : transfer_batch,
-                              &state));
-    tally_count(a, (tally_kind)(TALLY_GATHER + t->verb), list->count * a->type.size,
-                state.off_node * a->type.size);
+    GRT_TRY(
+        points_each_batch(a, list, options, size, at_hand ? copy_batch : transfer_batch, &state));
+    tally_count(a, (tally_kind)(TALLY_GATHER + t->verb), list->count * size, state.off_node * size);
     return 0;
 }

@@ -4,13 +4,14 @@
 
 #include "ga/core/transfer.h"
 
-/* Subscripts in a caller's own convention, in one of three forms. */
+/* Subscripts in a caller's own convention, in one of three forms; or elements' numbers. */
 typedef struct {
     face face;
     int64_t count;
     const void *flat;            /* one subscript after another */
     const void *const *pointers; /* or a pointer to each */
     const void *by_axis[2];      /* or, for a matrix, a list for each of the caller's axes */
+    const int64_t *numbers;      /* or places in storage order, which the caller has checked */
 } point_list;
 
 /* A stretch of a list, sorted by owner and otherwise in order. */
@@ -40,7 +41,14 @@ typedef void batch_work(void *context, const point_batch *batch);
 int points_each_batch(const array *a, const point_list *list, unsigned options, int64_t value_bytes,
                       batch_work *work, void *context);
 
-/* Gather, scatter or scatter-accumulate of packed `values`. One-sided and blocking. */
+/* Finds the entries that this rank owns among up to 65,536 element numbers, and gives how many
+ * there are. `chosen` gets their places in the list, and `offsets`, at those places, their bytes in
+ * its block. */
+int points_pick_own(const array *a, const int64_t numbers[], int count, int64_t offsets[],
+                    uint16_t chosen[]);
+
+/* Gather, scatter or scatter-accumulate of packed `values`. One-sided and blocking. The transfer's
+ * field may reach into the elements that follow in the block. */
 int points_transfer(const array *a, const transfer *t, const point_list *list, void *values);
 
 #endif

@@ -18,16 +18,6 @@ view view_of_array(const array *a) {
     return view_of_patch(a, &whole);
 }
 
-view view_of_memory(void *data, const element_type *type, const box *range) {
-    view v = {.data = data, .type = *type, .loops = range->ndim};
-    box_packed_strides(range, type->size, v.stride);
-    for (int l = 0; l < v.loops; l++) {
-        v.extent[l] = range->hi[l];
-        v.offset -= range->lo[l] * v.stride[l];
-    }
-    return v;
-}
-
 /* ---- other views of the same elements ---- */
 
 view view_narrowed(const view *v, const box *range) {

@@ -22,10 +22,6 @@ typedef struct {
 view view_of_patch(const array *a, const box *patch);
 view view_of_array(const array *a);
 
-/* Memory that holds the elements at a range of counters without gaps. Its loops are as long as the
- * range's ends, but only the range may be used. */
-view view_of_memory(void *data, const element_type *type, const box *range);
-
 static inline int64_t view_count(const view *v) {
     int64_t count = 1;
     for (int l = 0; l < v->loops; l++) count *= v->extent[l];

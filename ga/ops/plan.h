@@ -65,6 +65,7 @@ typedef struct {
     const box *share; /* the counters that this rank works on; NULL lets the driver choose */
     bool costly;      /* each call of `work` is, so small blocks are copied into large portions */
     int64_t most;     /* elements in a portion; 0 for any */
+    bool in_order;    /* the portions of each line along a loop come in the order of its counter */
 } visitor;
 
 /* The walk beneath plan_walk, for any work. Unless the plan is positional, a portion may be a row

@@ -64,6 +64,13 @@ bool slices_next(slice_walk *s) {
     return true;
 }
 
+void slices_go_to(slice_walk *s, int64_t number) {
+    for (int l = 0; l < s->range.ndim; number /= s->numbers.hi[l++])
+        s->number[l] = number % s->numbers.hi[l];
+    s->done = false;
+    slices_next(s);
+}
+
 /* ---- Transfers between an operand and its buffer ---- */
 
 static bool is_reshaped(const plan *p, int k) {

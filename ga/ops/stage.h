@@ -29,4 +29,8 @@ typedef struct {
 void slices_begin(slice_walk *s, const box *range, const int order[], int64_t most);
 bool slices_next(slice_walk *s);
 
+/* Or the slices are taken by their numbers. */
+static inline int64_t slices_count(const slice_walk *s) { return box_volume(&s->numbers); }
+void slices_go_to(slice_walk *s, int64_t number);
+
 #endif

@@ -5,7 +5,7 @@
 #include "ga/ops/stage.h"
 
 /* Copying fewer elements than this takes less time than a costly call on them, or a cheap one. */
-enum { SMALL_PART = 16 << 10, TINY_PART = 32 };
+enum { SMALL_PART = 16 << 10, TINY_PART = 256 };
 
 _Thread_local bool plan_is_walking;
 
@@ -47,8 +47,10 @@ static void visit(walk *w, const box *range) {
         locate(w->cutter[i].map.view, w->cutter[i].part, range, &at[w->cutter[i].operand]);
     bool in_reach = true;
     for (int k = 0; k < p->count; k++) in_reach &= at[k].data != NULL;
+    bool in_order = w->stage.visitor->in_order;
+    if (in_order && in_reach) stage_finish(&w->stage);
+    if (in_order || in_reach != w->staging) stage_add(&w->stage, range, at);
     w->deferred |= !in_reach;
-    if (in_reach != w->staging) stage_add(&w->stage, range, at);
 }
 
 static part_visitor enter_part;
@@ -169,11 +171,9 @@ static int walk_share(const plan *p, const visitor *v) {
     /* All ranks do what is on their node first. A transfer may need its target to be in the
      * waiting loop, so one that began early would only wait. */
     cut(&w, &share);
-    if (w.deferred) {
-        w.staging = true;
-        cut(&w, &share);
-        stage_finish(&w.stage);
-    }
+    w.staging = true;
+    if (w.deferred && !v->in_order) cut(&w, &share);
+    if (w.deferred) stage_finish(&w.stage);
     return w.stage.status;
 }
 

@@ -55,15 +55,6 @@ TEST(a_repeated_element_is_read_into_every_place) {
     }
 }
 
-/* Steps through the indices of a box in C order. */
-static bool advance(int ndim, const int64_t shape[], int64_t index[]) {
-    for (int d = ndim - 1; d >= 0; d--) {
-        if (++index[d] < shape[d]) return true;
-        index[d] = 0;
-    }
-    return false;
-}
-
 TEST(the_blocks_of_a_view_cover_it_once) {
     for (int round = 0; round < ROUNDS; round++) {
         test_context("round %d", round);

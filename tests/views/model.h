@@ -24,6 +24,15 @@ static inline int64_t draw(int64_t lowest, int64_t highest) {
     return test_random_int(&test_shared_rng, lowest, highest);
 }
 
+/* Steps through the indices of a box in C order. */
+static inline bool advance(int ndim, const int64_t shape[], int64_t index[]) {
+    for (int d = ndim - 1; d >= 0; d--) {
+        if (++index[d] < shape[d]) return true;
+        index[d] = 0;
+    }
+    return false;
+}
+
 typedef struct {
     int g, type, ndim;
     int64_t size, count, dims[GA_MAX_DIM];

@@ -1,0 +1,16 @@
+/* The adapters of the reductions and scans along axes. Views and axes are in C's order, and the
+ * face only words the messages. */
+#ifndef GA_API_REDUCTIONS_H
+#define GA_API_REDUCTIONS_H
+
+#include "ga/api/views.h"
+#include "gax-reductions.h"
+
+/* `center` may be NULL. */
+int api_reduce_along(face f, int op, const GAX_View *to, const GAX_View *from,
+                     const GAX_View *center, unsigned axes);
+int api_reduce_with(const GAX_Reduction *own, const GAX_View *to, int count, const GAX_View from[],
+                    unsigned axes, const GAX_Apply_options *options);
+int api_scan_along(face f, int op, const GAX_View *to, const GAX_View *from, int axis);
+
+#endif
