@@ -5,6 +5,7 @@
 #include "armci/api/face.h"
 #include "armci/api/teams.h"
 #include "armci/async/calls.h"
+#include "armci/collectives/collective.h"
 #include "armci/sync/sync.h"
 
 static int nesting;      /* ARMCI_Init calls that await their ARMCI_Finalize */
@@ -52,7 +53,7 @@ int ARMCI_Initialized(void) { return grt_job.world != NULL; }
 
 static int finalize(void) {
     if (grt_forked) return 0; /* a child may run its parent's exit functions */
-    if (nesting) GRT_TRY(grt_check_may_block("stop the library"));
+    if (nesting) GRT_TRY(grt_check_collective());
     if (nesting == 1)
         stop();
     else if (nesting)

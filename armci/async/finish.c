@@ -6,6 +6,7 @@
  * Nobody may hold handlers back for long, since others can depend on them. So a busy rank joins a
  * round at once, and after a time-out every turn of progress moves the rounds on. */
 #include "armci/async/calls.h"
+#include "armci/collectives/collective.h"
 #include "armci/transport/transfer.h"
 
 enum { BALANCE, NOT_COUNTING, SUMS };
@@ -77,7 +78,7 @@ void finish_advance(void) {
 static int finish(const char *call, double timeout) {
     timed_wait timed;
     GRT_TRY(check_running());
-    GRT_TRY(grt_check_may_block("call ARMCIX_Finish"));
+    GRT_TRY(grt_check_collective());
     GRT_TRY(timed_wait_begin(&timed, call, "all ranks to finish their remote calls", timeout));
     ARMCIX_Hold_handlers(false);
     if (!finish_under_way) {

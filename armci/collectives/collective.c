@@ -11,14 +11,25 @@
 #include "armci/job/shared_memory.h"
 #include "armci/job/wait.h"
 
-static const char collective_call[] = "make a blocking collective call";
-
-int grt_check_collective(void) { return grt_check_may_block(collective_call); }
+/* Unlike a handler, such a callback may take a lock or wait for a transfer. */
+static _Thread_local bool in_callback __attribute__((tls_model("initial-exec")));
 
 bool grt_mark_callback(bool inside) {
-    bool before = wait_in_handler;
-    wait_in_handler = inside;
+    bool before = in_callback;
+    in_callback = inside;
     return before;
+}
+
+int grt_check_collective(void) {
+    if (GRT_LIKELY(!in_callback)) return grt_check_may_block("make a blocking collective call");
+    return GRT_FAIL(ARMCIX_ERR_STATE, "a callback of a collective call can't make another one");
+}
+
+/* Ends the job after a failure, where no status can be returned. */
+static void insist(int status) {
+    if (GRT_LIKELY(!status)) return;
+    const char *call = grt_name_call(NULL);
+    grt_die(call ? call : "the library");
 }
 
 static peer_list leaders_of(const grt_group *group) {
@@ -53,7 +64,7 @@ static void meet(grt_group *group, const exchange *x) {
 /* ---- broadcasts ---- */
 
 void grt_broadcast(grt_group *group, void *data, int64_t bytes, int root) {
-    wait_insist_may_block(collective_call);
+    insist(grt_check_collective());
     if (group->size == 1 || !bytes) return;
     exchange x;
     exchange_open(&x, group, (exchange_form){bytes, root, .kind = EXCHANGE_BROADCAST});
@@ -106,11 +117,7 @@ int grt_agree_max(grt_group *group, int status, int64_t *values, int count) {
 
 int grt_agree(grt_group *group, int status) { return grt_agree_max(group, status, NULL, 0); }
 
-void grt_barrier(grt_group *group) {
-    if (!grt_agree(group, 0)) return;
-    const char *call = grt_name_call(NULL);
-    grt_die(call ? call : "the library");
-}
+void grt_barrier(grt_group *group) { insist(grt_agree(group, 0)); }
 
 /* ---- reductions ---- */
 
@@ -142,7 +149,7 @@ int grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data, in
 static void open_record(exchange *x, const grt_group *group, exchange_kind kind, void *record,
                         int64_t bytes, grt_combiner *combine, int64_t count) {
     GRT_ASSERT(bytes <= GRT_RECORD_BYTES || !combine);
-    wait_insist_may_block(collective_call);
+    insist(grt_check_collective());
     exchange_open(x, group, (exchange_form){.count = bytes, .kind = kind});
     x->data = record;
     x->bytes = bytes;
@@ -200,7 +207,7 @@ void grt_scan(grt_group *group, const void *record, int64_t bytes, grt_combiner 
  * are broadcast one by one, which moves half as many bytes. */
 void grt_gather_all(grt_group *group, const void *mine, int bytes, void *all) {
     enum { LONG_ROW = 32 << 10 };
-    wait_insist_may_block(collective_call);
+    insist(grt_check_collective());
     char *table = all;
     int64_t own = (int64_t)group->rank * bytes, total = (int64_t)group->size * bytes;
     memmove(table + own, mine, bytes);

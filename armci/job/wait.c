@@ -43,10 +43,6 @@ int grt_check_may_block(const char *what) {
                     what);
 }
 
-void wait_insist_may_block(const char *what) {
-    if (grt_check_may_block(what)) grt_die(present_call ? present_call : "the library");
-}
-
 double grt_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

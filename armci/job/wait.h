@@ -64,9 +64,6 @@ extern _Thread_local bool wait_in_handler;
 /* Fails in a handler, since other ranks may be waiting for it to return, and in a forked child. */
 GRT_API int grt_check_may_block(const char *what);
 
-/* The same, where no status can be returned. */
-void wait_insist_may_block(const char *what);
-
 /* Seconds on a clock that never goes back. */
 GRT_API double grt_now(void);
 

@@ -152,7 +152,7 @@ int api_broadcast(int64_t handle, void *data, int64_t bytes, int64_t root) {
     grt_group *group;
     GRT_TRY(begin_exchange(handle, data, bytes, &group));
     GRT_TRY(api_check_rank(group, root));
-    GRT_TRY(grt_check_may_block("broadcast"));
+    GRT_TRY(grt_check_collective());
     grt_broadcast(group, data, bytes, (int)root);
     return 0;
 }

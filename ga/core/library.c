@@ -41,7 +41,7 @@ int library_start(MPI_Comm comm) {
 
 void library_stop(void) {
     if (!library_is_running || grt_forked) return; /* a child may run its parent's exit functions */
-    if (grt_check_may_block("stop the library")) grt_die("GA_Terminate");
+    if (grt_check_collective()) grt_die("GA_Terminate");
     grt_name_call("GA_Terminate"); /* in every spelling, and when MPI_Finalize calls this */
     grt_finish_calls();
     group_sync(grt_job.world, 0);

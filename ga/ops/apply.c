@@ -65,7 +65,10 @@ int call_on_piece(void *context, const box *range, const buffer operands[]) {
         piece.shape[d] = box_extent(range, l);
         for (int k = 0; k < caller->count; k++) piece.operand[k].strides[d] = operands[k].stride[l];
     }
-    return function_status(caller->function(&piece, caller->context));
+    bool before = grt_mark_callback(true);
+    int returned = caller->function(&piece, caller->context);
+    grt_mark_callback(before);
+    return function_status(returned);
 }
 
 int ops_apply(plan *p, piece_caller *caller, int64_t most) {

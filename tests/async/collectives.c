@@ -1,4 +1,6 @@
 /* Nonblocking collectives. */
+#include <math.h>
+
 #include "tests/async/support.h"
 
 static int64_t share_of(int rank, int64_t at) { return (rank * 37 + at * 11) % 61 - 20; }
@@ -87,4 +89,16 @@ TEST(collectives_barrier_is_a_fence) {
         CHECK_EQ(b.own[round % 2], round);
     }
     blocks_free(&b);
+}
+
+TEST(collectives_keep_a_nan_of_any_rank) {
+    for (int rank = 0; rank < test_size; rank++) {
+        double largest = test_rank == rank ? NAN : 1.0;
+        float smallest = (float)largest;
+        ARMCIX_Future both = ARMCIX_READY;
+        OK(ARMCIX_Reduce(ARMCIX_MAX, ARMCIX_DOUBLE, &largest, 1, NULL, &both));
+        OK(ARMCIX_Reduce(ARMCIX_MIN, ARMCIX_FLOAT, &smallest, 1, NULL, &both));
+        OK(ARMCIX_Wait(both, ARMCIX_FOREVER));
+        CHECK(isnan(largest) && isnan(smallest));
+    }
 }

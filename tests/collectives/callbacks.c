@@ -58,6 +58,10 @@ static void call_on_arrays(const objects *o) {
     REFUSED(GAX_Destroy(a));
     REFUSED(GAX_Copy(b, NULL, a));
     REFUSED(GAX_Update_ghosts(a));
+    GAX_View to, from;
+    CHECK_OK(GAX_View_array(a, &to) || GAX_View_array(b, &from));
+    REFUSED(GAX_Assign(&to, &from));
+    REFUSED(GAX_Create_like(&to, C_INT, 1, &made));
     REFUSED(GAX_Redistribute(a, o->described));
     REFUSED(GAX_Rebalance(1, &a, 1));
     REFUSED(GAX_Rebalance_rows(1, &a, 0, values));
@@ -137,10 +141,23 @@ static void destroy_midway(const char *task, const char *subject, int64_t done, 
     REFUSED(GAX_Destroy(*(int *)g));
 }
 
+static int broadcast_in_piece(const GAX_Piece *piece, void *mutex) {
+    REFUSED(GAX_Broadcast(GAX_WORLD, piece->operand[0].data, 1, 0));
+    CHECK_OK(GAX_Mutex_lock(*(int *)mutex));
+    return GAX_Mutex_unlock(*(int *)mutex);
+}
+
 TEST(a_collective_calls_own_callbacks_are_refused_too) {
     int sum = 1, g = new_vector("g"), cyclic;
     CHECK_OK(GAX_Combine_all(GAX_WORLD, &sum, sizeof sum, sync_and_add, NULL));
     CHECK_EQ(sum, test_size);
+
+    int mutex;
+    GAX_View view;
+    CHECK_OK(GAX_Mutex_create(GAX_WORLD, &mutex));
+    CHECK_OK(GAX_View_array(g, &view));
+    CHECK_OK(GAX_Apply(1, 1, &view, broadcast_in_piece, &mutex, NULL));
+    CHECK_OK(GAX_Mutex_destroy(mutex));
 
     GAX_Options options = {.block = (int64_t[]){7}};
     CHECK_OK(GAX_Describe(GAX_WORLD, C_DBL, 1, (int64_t[]){100}, &options, &cyclic));

@@ -45,7 +45,7 @@ static int group_from_comm(MPI_Comm comm, int *group) {
     MPI_Group theirs, ours;
     int size, between = 0, status = 0;
     GRT_TRY(library_check_running());
-    GRT_TRY(grt_check_may_block("make a group"));
+    GRT_TRY(grt_check_collective());
     if (comm != MPI_COMM_NULL) MPI_Comm_test_inter(comm, &between);
     if (comm == MPI_COMM_NULL || between)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "%s can't become a group",
