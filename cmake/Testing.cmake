@@ -23,13 +23,14 @@ endif()
 # garray_add_launches(NAME COMMAND target-or-program [ARG...]
 #                     [LAUNCHES launch...]          in place of GARRAY_ALL_LAUNCHES
 #                     [MPICH_LAUNCHES launch...]    more, for what Open MPI can't do
+#                     [OPENMPI_LAUNCHES launch...]  more, for what MPICH can't do
 #                     [TIMEOUT seconds] [LABELS label...] [ENVIRONMENT VAR=value...]
 #                     [EXPECT regex])               what the output must match
 #
 # Adds the test NAME.LAUNCH for each launch. With the label soak, only `ctest -C soak` runs it.
 function(garray_add_launches name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT;EXPECT"
-    "COMMAND;LAUNCHES;MPICH_LAUNCHES;LABELS;ENVIRONMENT")
+    "COMMAND;LAUNCHES;MPICH_LAUNCHES;OPENMPI_LAUNCHES;LABELS;ENVIRONMENT")
   if(NOT GA_BUILD_TESTS)
     return()
   endif()
@@ -38,6 +39,8 @@ function(garray_add_launches name)
   endif()
   if(GARRAY_MPI_FAMILY STREQUAL "mpich")
     list(APPEND arg_LAUNCHES ${arg_MPICH_LAUNCHES})
+  else()
+    list(APPEND arg_LAUNCHES ${arg_OPENMPI_LAUNCHES})
   endif()
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 300)
@@ -68,13 +71,14 @@ endfunction()
 # Builds the program test-NAME on the harness and on libga, or on LIBRARIES, and launches it.
 function(garray_add_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT"
-    "SOURCES;LIBRARIES;CASES;LAUNCHES;MPICH_LAUNCHES;LABELS;ENVIRONMENT")
+    "SOURCES;LIBRARIES;CASES;LAUNCHES;MPICH_LAUNCHES;OPENMPI_LAUNCHES;LABELS;ENVIRONMENT")
   if(NOT arg_LIBRARIES)
     set(arg_LIBRARIES GlobalArrays::ga)
   endif()
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE harness ${arg_LIBRARIES})
   garray_add_launches(${name} COMMAND test-${name} ${arg_CASES}
-    LAUNCHES ${arg_LAUNCHES} MPICH_LAUNCHES ${arg_MPICH_LAUNCHES} TIMEOUT ${arg_TIMEOUT}
+    LAUNCHES ${arg_LAUNCHES} MPICH_LAUNCHES ${arg_MPICH_LAUNCHES}
+    OPENMPI_LAUNCHES ${arg_OPENMPI_LAUNCHES} TIMEOUT ${arg_TIMEOUT}
     LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT})
 endfunction()

@@ -11,6 +11,9 @@
 /* `count` zeroed entries. */
 GRT_API __attribute__((malloc, returns_nonnull)) void *grt_new(size_t count, size_t size);
 
+/* Not zeroed, so the pages of a large buffer cost nothing until they are used. */
+__attribute__((malloc, returns_nonnull)) void *grt_new_buffer(size_t bytes);
+
 /* Replaces `count` entries, or NULL, by a copy with `more` zeroed ones behind. */
 GRT_API __attribute__((returns_nonnull)) void *grt_extend(void *entries, size_t count, size_t more,
                                                           size_t size);

@@ -34,7 +34,7 @@ static channel_message *new_message(channel *c) {
         c->spare_messages = m->next;
         c->spare_message_count--;
     } else {
-        m = grt_new(1, sizeof *m + message_bytes(c));
+        m = grt_new_buffer(sizeof *m + message_bytes(c));
     }
     *m = (channel_message){.channel = c};
     return m;

@@ -12,7 +12,7 @@ enum {
     /* Past SHARED_BATCHES, only a target that has none gets another. */
     SHARED_BATCHES = 48,
     MOST_BATCHES = 512,
-    MOST_QUIET_QUEUES = 256, /* past these every batch wants a reply, so that its queue ends */
+    MOST_QUIET_QUEUES = 256, /* past these every batch wants a reply, which ends its queue */
     MOST_DESTINATIONS = 256
 };
 
@@ -69,7 +69,8 @@ static channel_batch *new_batch(channel_queue *q) {
         c->spare_batches = b->next;
         c->spare_batch_count--;
     } else {
-        b = grt_new(1, sizeof *b + c->batch_bytes);
+        b = grt_new_buffer(sizeof *b + c->batch_bytes);
+        b->fetch_area = NULL;
     }
     c->batch_count++;
     bool small = !q->waiting && channel_ring_of(c, q->rank);
@@ -96,7 +97,7 @@ static void free_batch(channel *c, channel_batch *b) {
 
 void channel_expect(channel_batch *b, char *local, const grt_shape *packing, grt_request ticket) {
     if (!b->fetch_area)
-        b->fetch_area = grt_new(1, sizeof(fetch_area) + b->queue->channel->batch_bytes);
+        b->fetch_area = grt_new_buffer(sizeof(fetch_area) + b->queue->channel->batch_bytes);
     b->fetch_area->destinations[b->destination_count++] = (destination){local, *packing};
     b->fetched += shape_bytes(packing);
     b->wants_reply = true;

@@ -15,7 +15,8 @@ garray_add_launches(armci-soak COMMAND test-armci soak
   LAUNCHES 3 2x2-rma 2x2-agent MPICH_LAUNCHES 3-rma 2x2-mixed LABELS soak TIMEOUT 86400)
 
 garray_add_suite(armci-threads LIBRARIES armci-test-support SOURCES running.c threads.c
-  LAUNCHES 2-threads 3-agent MPICH_LAUNCHES 3-rma-threads 3-mixed LABELS threads)
+  LAUNCHES 2-threads 3-agent MPICH_LAUNCHES 3-rma-threads 3-mixed
+  OPENMPI_LAUNCHES 3-unaided LABELS threads)
 
 garray_add_suite(armci-paused LIBRARIES armci-test-support SOURCES running.c paused.c
   LAUNCHES 4x1-agent 4-agent-apart TIMEOUT 60)
@@ -25,7 +26,7 @@ garray_add_suite(armci-quirks LIBRARIES GlobalArrays::armci
   SOURCES quirks.c ${PROJECT_SOURCE_DIR}/armci/platform/quirks.c LAUNCHES 1)
 
 garray_add_suite(armci-life LIBRARIES armci-test-support SOURCES life.c
-  LAUNCHES 3 3-rma 2x2-agent MPICH_LAUNCHES 2x2-mixed)
+  LAUNCHES 3 3-rma 2x2-agent MPICH_LAUNCHES 2x2-mixed OPENMPI_LAUNCHES 3-unaided)
 
 add_executable(armci-without-mpi without_mpi.c)
 target_link_libraries(armci-without-mpi PRIVATE GlobalArrays::armci)

@@ -24,8 +24,8 @@ struct transfer {
     extent written; /* in the slab; empty for a get */
     grt_request ticket;
     char *local;
-    bool scaled;
-    grt_number scale; /* or the operand of a lone atomic */
+    bool has_number;
+    grt_number number; /* the scale of an accumulate, or the operand of a lone atomic */
     union {
         struct {
             grt_shape shape;
@@ -42,7 +42,7 @@ struct transfer {
 
 static int detached_count;
 
-static const void *scale_of(const transfer *t) { return t->scaled ? &t->scale : NULL; }
+static const void *scale_of(const transfer *t) { return t->has_number ? &t->number : NULL; }
 
 /* ---- the steps ---- */
 
@@ -137,7 +137,7 @@ static bool step_atomics(transfer *t, channel_queue *q) {
     char *items = append_entries(t, q, values, &count);
     if (!items) return false;
     int64_t bytes = count * t->header.size;
-    if (values > 0) memcpy(items, t->scaled ? &t->scale : rest.operands, bytes);
+    if (values > 0) memcpy(items, t->has_number ? &t->number : rest.operands, bytes);
     if (values > 1) memcpy(items + bytes, rest.expected, bytes);
     t->done += count;
     return true;
@@ -274,8 +274,8 @@ static void describe(transfer *t, record_kind kind, const grt_action *action, gr
     address(t, remote, get ? 0 : span, action->flags,
             (record){.kind = kind, .verb = action->verb, .type = action->type, .fetches = get});
     t->local = local;
-    t->scaled = action->verb == GRT_ACCUMULATE && !number_is_one(action->type, action->scale);
-    if (t->scaled) memcpy(&t->scale, action->scale, grt_types[action->type].size);
+    t->has_number = action->verb == GRT_ACCUMULATE && !number_is_one(action->type, action->scale);
+    if (t->has_number) memcpy(&t->number, action->scale, grt_types[action->type].size);
 }
 
 static bool goes_in_bulk(grt_verb verb, const grt_shape *shape) {
@@ -325,11 +325,11 @@ void agent_atomics(const grt_atomics *atomics, grt_place remote, const int64_t *
     t.total = count;
     /* A lone update, such as a notification behind a long put, can wait in a backlog by itself. */
     static const int64_t no_offset = 0;
-    t.scaled = count == 1 && atomics->operands && !atomics->expected;
-    if (t.scaled) {
-        memcpy(&t.scale, atomics->operands, t.header.size);
+    t.has_number = count == 1 && atomics->operands && !atomics->expected;
+    if (t.has_number) {
+        memcpy(&t.number, atomics->operands, t.header.size);
         t.header.offset += *offsets;
         t.offsets = &no_offset;
     }
-    submit(&t, t.scaled, request);
+    submit(&t, t.has_number, request);
 }

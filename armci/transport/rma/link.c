@@ -16,7 +16,7 @@ enum {
 typedef struct {
     grt_request ticket;
     int world_rank;
-    char answer; /* to a probe */
+    char answer; /* to a ping */
 } pending_get;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -54,8 +54,8 @@ static bool conflict(accesses earlier, accesses later) {
 
 static bool has_writes(const rma_link *link) { return any(link->writes) || any(link->open_writes); }
 
-/* A get of one byte, which the target answers after what was sent before it. */
-static void send_probe(const rma_link *link, char *answer, MPI_Request *request) {
+/* A ping is a get of one byte, which the target answers after what was sent before it. */
+static void send_ping(const rma_link *link, char *answer, MPI_Request *request) {
     MPI_Rget(answer, 1, MPI_BYTE, link->rank, SLAB_HEADER_BYTES - 1, 1, MPI_BYTE,
              link->slab->window, request);
 }
@@ -80,7 +80,7 @@ static void flush(const rma_link *link, bool to_target) {
     if ((yielding || grt_job.settings.watchdog_ms) && link->world_rank != grt_job.rank) {
         MPI_Request request;
         char answer;
-        send_probe(link, &answer, &request);
+        send_ping(link, &answer, &request);
         grt_wait_mpi(&request, MPI_STATUS_IGNORE, "a transfer's target to call MPI",
                      link->world_rank);
         start = grt_now();
@@ -103,7 +103,7 @@ static bool local_flush_suffices(const rma_link *link) {
            !mpi_quirks()->local_flush_overlooks;
 }
 
-static void free_buffers(rma_link *link) {
+static void complete_locally(rma_link *link) {
     if (!local_flush_suffices(link)) link_flush(link);
     if (link->open.last) flush(link, false);
     include(&link->writes, link->open_writes);
@@ -167,7 +167,7 @@ void link_note(rma_link *link, grt_request ticket, const accesses *written, int6
 char *link_staging(int64_t bytes) {
     if (!staging) staging = grt_new(STAGING_BYTES, 1);
     if (staged + bytes > STAGING_BYTES) {
-        for (int i = 0; i < link_count; i++) free_buffers(&links[i]);
+        for (int i = 0; i < link_count; i++) complete_locally(&links[i]);
         staged = 0;
     }
     char *room = staging + staged;
@@ -220,7 +220,7 @@ MPI_Request *link_request(const rma_link *link, grt_request ticket) {
 
 void link_push(rma_link *link, grt_request ticket) {
     MPI_Request *request = link_request(link, ticket);
-    send_probe(link, &gets[request - requests].answer, request);
+    send_ping(link, &gets[request - requests].answer, request);
 }
 
 /* ---- completion ---- */
@@ -228,7 +228,7 @@ void link_push(rma_link *link, grt_request ticket) {
 static void complete_links(selection chosen) {
     for (int i = 0; i < link_count; i++) {
         if (selects(chosen, links[i].fences, links[i].world_rank)) link_flush(&links[i]);
-        if (selects(chosen, links[i].open, links[i].world_rank)) free_buffers(&links[i]);
+        if (selects(chosen, links[i].open, links[i].world_rank)) complete_locally(&links[i]);
     }
     drop_idle_links();
 }
@@ -243,7 +243,7 @@ int rma_wait(selection chosen) {
     return 0;
 }
 
-/* MPI has no flush that doesn't block. So send a probe behind the writes, and flush once that is
+/* MPI has no flush that doesn't block. So send a ping behind the writes, and flush once that is
  * back. */
 static void start_confirmations(selection chosen) {
     for (int i = 0; i < link_count; i++) {
