@@ -104,7 +104,7 @@ enum {
 enum { GAX_LOW_SIDE = 1, GAX_HIGH_SIDE = 2, GAX_BOTH_SIDES = 3 };
 
 /* Sets the boundary for every later update of the ghost cells. `value` is one element, for
- * GAX_CONSTANT; NULL means zero. Duplicates inherit it, and it outlasts a redistribution. */
+ * GAX_CONSTANT; NULL means zero. GA_Duplicate passes it on, and it outlasts a redistribution. */
 int GAX_Set_boundary(int g, int axis, int sides, int boundary, const void *value);
 
 /* Gives that of one side, and its constant unless `value` is NULL. Local. */

@@ -4,6 +4,7 @@
 #include "ga/core/async.h"
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
+#include "gax-arrays.h"
 
 /* ---- patches ---- */
 
@@ -193,6 +194,58 @@ static int check_side(face f, const array *a, int64_t axis, int64_t side) {
     if (side != -1 && side != 1)
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "the direction is %lld; allowed: -1 and 1",
                           (long long)side);
+    return 0;
+}
+
+static int check_boundary(face f, const array *a, int64_t axis, int sides, int most_sides,
+                          int kind) {
+    GRT_TRY(check_side(f, a, axis, 1));
+    if (sides < GAX_LOW_SIDE || sides > most_sides)
+        return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "the side is %d; allowed: GAX_LOW_SIDE%s", sides,
+                          most_sides == GAX_BOTH_SIDES ? ", GAX_HIGH_SIDE and GAX_BOTH_SIDES"
+                                                       : " and GAX_HIGH_SIDE");
+    if (kind < GAX_WRAP || kind > GAX_CONSTANT)
+        return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
+                          "the boundary %d is unknown; allowed: GAX_WRAP to GAX_CONSTANT", kind);
+    return 0;
+}
+
+/* The bytes of a long double include padding, so only its value is compared. */
+static int64_t digest_element(int64_t digest, const element_type *type, const char *value) {
+    bool padded = type->number == GRT_LONG_DOUBLE || type->number == GRT_COMPLEX_LONG_DOUBLE;
+    for (int64_t at = 0; at < type->size; at += padded ? sizeof(long double) : 1) {
+        long double number = 0;
+        if (value && padded) memcpy(&number, value + at, sizeof number);
+        int64_t bits = value && !padded ? value[at] : 0;
+        if (padded) memcpy(&bits, &(double){(double)number}, sizeof bits);
+        digest = digest_absorb(digest, bits);
+    }
+    return digest;
+}
+
+int api_set_boundary(face f, int64_t g, int64_t axis, int sides, int kind, const void *value,
+                     int status) {
+    array *a;
+    collective call;
+    GRT_TRY(array_find(g, &a));
+    if (!status) status = check_boundary(f, a, axis, sides, GAX_BOTH_SIDES, kind);
+    int64_t digest = digest_absorb(digest_absorb(digest_absorb(0, axis), sides), kind);
+    if (!status && kind == GAX_CONSTANT) digest = digest_element(digest, &a->type, value);
+    GRT_TRY(collective_begin_agreed(&call, array_callers(a), status, digest | 1));
+    for (int side = 0; side < 2; side++)
+        if (sides >> side & 1)
+            ghosts_set_boundary(a, face_axis(f, a->layout.ndim, (int)(axis - f.base)), side, kind,
+                                value);
+    return collective_end(&call, 0);
+}
+
+int api_inquire_boundary(face f, int64_t g, int64_t axis, int side, int *kind, void *value) {
+    array *a;
+    GRT_TRY(array_find(g, &a));
+    GRT_TRY(check_boundary(f, a, axis, side, GAX_HIGH_SIDE, GAX_WRAP));
+    GRT_TRY(api_require_for(a, kind, "the place for the answer"));
+    *kind = ghosts_boundary(a, face_axis(f, a->layout.ndim, (int)(axis - f.base)),
+                            side == GAX_HIGH_SIDE, value);
     return 0;
 }
 

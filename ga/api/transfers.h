@@ -77,6 +77,12 @@ int api_points(grt_verb verb, int64_t g, const void *values, point_list list, co
 /* With a request, only starts the update, after the opening sync. */
 int api_update_ghosts(int64_t g, Integer *request);
 int api_set_ghost_corners(int64_t g, bool corners);
+
+/* The axis is the caller's own. Setting is collective; `status` is the caller's verdict on its
+ * other arguments. */
+int api_set_boundary(face f, int64_t g, int64_t axis, int sides, int kind, const void *value,
+                     int status);
+int api_inquire_boundary(face f, int64_t g, int64_t axis, int side, int *kind, void *value);
 /* `axis` counts from the face's base, and in every face from the fastest axis. */
 int api_update_ghost_side(face f, int64_t g, int64_t axis, int64_t side, bool corners);
 int api_start_ghost_region(face f, int64_t g, const void *mask, Integer *request);

@@ -284,7 +284,9 @@ int array_create_scratch(const array *model, const box *shape, int group_handle,
 int array_duplicate(const array *model, const element_type *type, const char *name, array **made) {
     array *a = array_draft(model->group_handle, name);
     array_copy_layout(a, model);
-    return create_typed(a, type ? type : &model->type, C64_FACE, made);
+    GRT_TRY(create_typed(a, type ? type : &model->type, C64_FACE, made));
+    ghosts_inherit_boundaries(a, model);
+    return 0;
 }
 
 /* ---- change and end ---- */
@@ -319,6 +321,8 @@ void array_deallocate(array *a) {
         storage_release(a->storage);
     free(a->cost_history);
     a->cost_history = NULL;
+    free(a->boundaries);
+    a->boundaries = NULL;
     a->read_only = a->cached = false;
     attach(a, NULL);
 }

@@ -40,7 +40,8 @@ typedef struct array {
     int64_t
         identity; /* the same on all its ranks once it is allocated, which a handle need not be */
     storage *storage;
-    struct halo *halo; /* the plan of a ghost update, once there has been one */
+    struct halo *halo;             /* the plan of a ghost update, once there has been one */
+    struct boundaries *boundaries; /* NULL while the ghost cells wrap around on every side */
     struct array_profile *profile;
     struct cost_table *cost_history; /* what rebalancing has learnt: one block from malloc */
     struct array *older, *newer;

@@ -6,12 +6,20 @@
 
 #include "ga/core/groups.h"
 #include "ga/core/tallies.h"
+#include "ga/core/view_transfer.h"
+#include "gax-arrays.h"
 
 typedef struct {
     grt_place remote;
     char *local;
     grt_shape shape;
 } halo_part;
+
+/* A part whose `remote` has no segment is filled with the constant at that offset in `values`. */
+struct boundaries {
+    uint8_t kind[MAX_AXES][2];
+    char values[]; /* an element for each side of each axis */
+};
 
 /* The gets of a whole update, worked out once. */
 struct halo {
@@ -33,6 +41,98 @@ bool ghosts_own_block(const array *a, piece *block) {
     return true;
 }
 
+/* ---- boundaries ---- */
+
+static int64_t constant_offset(const array *a, int axis, int side) {
+    return (2 * axis + side) * a->type.size;
+}
+
+static size_t boundaries_size(const array *a) {
+    return sizeof(struct boundaries) + (size_t)constant_offset(a, a->layout.ndim, 0);
+}
+
+void ghosts_set_boundary(array *a, int axis, int side, int kind, const void *value) {
+    if (!a->boundaries) a->boundaries = grt_new(1, boundaries_size(a));
+    char *constant = a->boundaries->values + constant_offset(a, axis, side);
+    a->boundaries->kind[axis][side] = (uint8_t)kind;
+    memset(constant, 0, (size_t)a->type.size);
+    if (value && kind == GAX_CONSTANT) memcpy(constant, value, (size_t)a->type.size);
+    ghosts_forget(a);
+}
+
+int ghosts_boundary(const array *a, int axis, int side, void *value) {
+    if (value) memset(value, 0, (size_t)a->type.size);
+    if (!a->boundaries) return GAX_WRAP;
+    if (value)
+        memcpy(value, a->boundaries->values + constant_offset(a, axis, side), (size_t)a->type.size);
+    return a->boundaries->kind[axis][side];
+}
+
+void ghosts_inherit_boundaries(array *a, const array *model) {
+    if (element_types_match(&a->type, &model->type))
+        a->boundaries = grt_clone(model->boundaries, 1, boundaries_size(model));
+}
+
+/* Consecutive cells along an axis, which copy the elements first, first + step, ... */
+typedef struct {
+    int64_t count, first, step;
+    int constant; /* the side whose constant they hold instead, or -1 */
+} ghost_run;
+
+/* The longest run from `index` on, as far as `end`. */
+static ghost_run run_at(const array *a, int axis, int64_t index, int64_t end) {
+    int64_t extent = a->layout.axis[axis].extent;
+    if (index >= 0 && index < extent)
+        return (ghost_run){grt_min(end, extent) - index, index, 1, -1};
+    int side = index >= 0, kind = a->boundaries->kind[axis][side];
+    int64_t count = (side ? end : grt_min(end, 0)) - index;
+    if (kind == GAX_CONSTANT) return (ghost_run){count, 0, 0, side};
+    if (kind == GAX_EDGE || extent == 1) return (ghost_run){count, side ? extent - 1 : 0, 0, -1};
+    /* A period has the elements in order, and then all or some of them in reverse. */
+    int64_t period = kind == GAX_WRAP        ? extent
+                     : kind == GAX_SYMMETRIC ? 2 * extent
+                                             : 2 * extent - 2;
+    int64_t phase = (index % period + period) % period;
+    if (phase < extent) return (ghost_run){grt_min(count, extent - phase), phase, 1, -1};
+    return (ghost_run){grt_min(count, period - phase), period - phase - (kind == GAX_SYMMETRIC), -1,
+                       -1};
+}
+
+typedef struct {
+    const box *region;
+    part_mover *move;
+    void *context;
+} region_walk;
+
+/* Cuts a region into runs along the axes from `axis` down. `source` has the runs of the slower
+ * ones, and `constant` is the offset of the constant that they end in, or -1. */
+static void each_part_of_runs(const region_walk *w, int axis, view source, buffer cells,
+                              int64_t constant) {
+    const array *a = source.array;
+    if (axis < 0 && constant < 0) {
+        view_each_transfer(&source, &cells, w->move, w->context);
+    } else if (axis < 0) {
+        grt_shape shape = {.row = a->type.size, .levels = source.loops};
+        for (int d = 0; d < source.loops; d++)
+            shape.level[d] = (grt_level){source.extent[d], cells.stride[d], 0};
+        w->move(w->context, (grt_place){.offset = constant}, cells.data, &shape);
+    } else {
+        for (int64_t index = w->region->lo[axis]; index < w->region->hi[axis];) {
+            ghost_run run = run_at(a, axis, index, w->region->hi[axis]);
+            view narrow = source;
+            narrow.offset += run.first * source.stride[axis];
+            narrow.stride[axis] *= run.step;
+            narrow.extent[axis] = run.count;
+            each_part_of_runs(w, axis - 1, narrow, cells,
+                              run.constant < 0 ? constant : constant_offset(a, axis, run.constant));
+            index += run.count;
+            cells.data += run.count * cells.stride[axis];
+        }
+    }
+}
+
+/* ---- updates ---- */
+
 static void each_part_of_region(const array *a, const int64_t side[], part_mover *move,
                                 void *context) {
     piece block;
@@ -47,7 +147,11 @@ static void each_part_of_region(const array *a, const int64_t side[], part_mover
         region.hi[d] -= width;
     }
     buffer own = buffer_of_piece(a, &block), cells = buffer_within(&own, &block.box, &region);
-    transfer_each_part(a, &(transfer){.verb = GRT_GET}, &region, &cells, move, context);
+    if (a->boundaries)
+        each_part_of_runs(&(region_walk){&region, move, context}, region.ndim - 1, view_of_array(a),
+                          cells, -1);
+    else
+        transfer_each_part(a, &(transfer){.verb = GRT_GET}, &region, &cells, move, context);
 }
 
 static void plan_part(void *context, grt_place remote, char *local, grt_shape *shape) {
@@ -76,22 +180,35 @@ void ghosts_forget(array *a) {
     a->halo = NULL;
 }
 
+typedef struct {
+    const array *array;
+    transfer_progress sent;
+} ghost_update;
+
+static void start_part(void *context, grt_place remote, char *local, grt_shape *shape) {
+    ghost_update *update = context;
+    if (remote.segment)
+        transfer_start_part(&update->sent, remote, local, shape);
+    else
+        grt_copy_shape(local, update->array->boundaries->values + remote.offset, shape);
+}
+
 void ghosts_start(array *a, unsigned flags, grt_request *request) {
-    transfer_progress sent = {.action = {.verb = GRT_GET, .flags = flags}, .request = request};
+    ghost_update update = {a, {.action = {.verb = GRT_GET, .flags = flags}, .request = request}};
     if (!a->halo) a->halo = plan(a);
     /* Other nodes first, so that they work while we do. */
     for (int near = 0; near < 2; near++)
         for (halo_part *part = a->halo->parts; part != a->halo->parts + a->halo->count; part++)
-            if (array_on_node(a, part->remote.rank) == near)
-                transfer_start_part(&sent, part->remote, part->local, &part->shape);
-    tally_count(a, TALLY_GET, sent.bytes, sent.bytes_off_node);
+            if ((!part->remote.segment || array_on_node(a, part->remote.rank)) == near)
+                start_part(&update, part->remote, part->local, &part->shape);
+    tally_count(a, TALLY_GET, update.sent.bytes, update.sent.bytes_off_node);
 }
 
 void ghosts_start_region(const array *a, const int64_t side[], unsigned flags,
                          grt_request *request) {
-    transfer_progress sent = {.action = {.verb = GRT_GET, .flags = flags}, .request = request};
-    each_part_of_region(a, side, transfer_start_part, &sent);
-    tally_count(a, TALLY_GET, sent.bytes, sent.bytes_off_node);
+    ghost_update update = {a, {.action = {.verb = GRT_GET, .flags = flags}, .request = request}};
+    each_part_of_region(a, side, start_part, &update);
+    tally_count(a, TALLY_GET, update.sent.bytes, update.sent.bytes_off_node);
 }
 
 int ghosts_update(array *a) {

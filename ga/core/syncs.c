@@ -89,7 +89,8 @@ int collective_begin_agreed(collective *call, grt_group *group, int status, int6
     *call = (collective){group, !skip_end};
     GRT_TRY(group_sync_max(group, status, range, GRT_COUNT_OF(range)));
     if (range[0] == -range[1]) return 0;
-    return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks disagree on the views or the other arguments");
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                    "the ranks disagree on the arguments: a view, an index or a value");
 }
 
 int collective_end(collective *call, int status) {

@@ -21,7 +21,8 @@ typedef struct {
     const buffer *local; /* for counters of zero */
     int repeats;
     repeat repeat[GRT_MAX_LEVELS];
-    transfer_progress *sent;
+    part_mover *move;
+    void *context;
 } view_mover;
 
 static int64_t greatest_divisor(int64_t a, int64_t b) { return b ? greatest_divisor(b, a % b) : a; }
@@ -73,7 +74,7 @@ static void move_part(void *context, const view_part *part) {
                   &remote.offset);
     }
     grt_shape_simplify(&shape);
-    transfer_start_part(m->sent, remote, local, &shape);
+    m->move(m->context, remote, local, &shape);
 }
 
 /* ---- the periods of a cyclic layout ---- */
@@ -150,32 +151,35 @@ static bool find_rows(const view_map *map, int overrun, int *loop, int64_t *peri
     return false;
 }
 
-static void move_view(view v, buffer local, transfer_progress *sent) {
-    view_mover m;
-    m.view = &v;
-    m.local = &local;
+void view_each_transfer(const view *v, const buffer *local, part_mover *move, void *context) {
+    view_mover m; /* not zeroed, since small transfers come through here */
+    m.view = v;
+    m.local = local;
     m.repeats = 0;
-    m.sent = sent;
-    box range = view_range(&v);
+    m.move = move;
+    m.context = context;
+    box range = view_range(v);
     view_map map;
-    int overrun = view_map_of(&v, &range, &map), loop;
+    int overrun = view_map_of(v, &range, &map), loop;
     int64_t period;
     if (overrun == MAP_HOLDS) {
         move_mapped(&m, &map, &range);
     } else if (!find_rows(&map, overrun, &loop, &period)) {
-        view_each_map(&v, &range, move_mapped, &m);
+        view_each_map(v, &range, move_mapped, &m);
     } else {
-        int outer = v.loops;
-        view rows = v;
+        int outer = v->loops;
+        view rows = *v;
+        buffer at = *local;
         rows.loops++;
         rows.extent[loop] = period;
-        rows.extent[outer] = v.extent[loop] / period;
-        rows.stride[outer] = period * v.stride[loop];
-        local.stride[outer] = period * local.stride[loop];
-        move_view(rows, local, sent);
+        rows.extent[outer] = v->extent[loop] / period;
+        rows.stride[outer] = period * v->stride[loop];
+        at.stride[outer] = period * at.stride[loop];
+        view_each_transfer(&rows, &at, move, context);
         range.lo[loop] = rows.extent[outer] * period;
-        local.data += range.lo[loop] * local.stride[loop];
-        if (!box_is_empty(&range)) move_view(view_narrowed(&v, &range), local, sent);
+        at.data += range.lo[loop] * at.stride[loop];
+        view rest = view_narrowed(v, &range);
+        if (!box_is_empty(&range)) view_each_transfer(&rest, &at, move, context);
     }
 }
 
@@ -195,7 +199,8 @@ void view_transfer(const view *v, const transfer *t, const box *range, const buf
     }
     transfer_progress sent = {.action = transfer_action(v->array, t), .request = request};
     sent.action.type = v->type.number;
-    move_view(view_narrowed(v, range), *local, &sent);
+    view narrow = view_narrowed(v, range);
+    view_each_transfer(&narrow, local, transfer_start_part, &sent);
     tally_count(v->array, (tally_kind)t->verb, sent.bytes, sent.bytes_off_node);
 }
 

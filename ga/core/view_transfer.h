@@ -10,6 +10,9 @@
 void view_transfer(const view *v, const transfer *t, const box *range, const buffer *local,
                    grt_request *request);
 
+/* As transfer_each_part, for all of a view that isn't empty. */
+void view_each_transfer(const view *v, const buffer *local, part_mover *move, void *context);
+
 /* Starts a blocking put or get of `count` elements of the view's sequence, packed at `data`. */
 void view_transfer_run(const view *v, grt_verb verb, int64_t position, int64_t count, char *data,
                        grt_request *request);

@@ -31,6 +31,8 @@ program module_test
   call test_access_after_own_writes()
   call test_groups()
   call test_operations()
+  call test_dimensions()
+  call test_boundaries()
   call test_solvers()
   call test_decompositions()
   call test_files()
@@ -59,6 +61,56 @@ contains
     call garray_get(a, contents)
     call garray_sync()
   end function
+
+  subroutine test_dimensions()
+    type(global_array) :: a, rows, places
+    real(dp) :: x(m, n), running(m, n), sums(m)
+    integer :: found(n), j, stat
+    x = sin(model(m, n))
+    a = array_of(x)
+    call garray_create(rows, [m])
+    call garray_create(places, [n], mold=0)
+    call garray_reduce_along(a, rows, '+', 2)
+    call garray_reduce_along(a, places, 'maxloc', dim=1)
+    call garray_get(rows, sums)
+    call garray_get(places, found)
+    call check(all(abs(sums - sum(x, 2)) < 1e-12_dp), 'sums along a dimension')
+    call check(all(found == maxloc(x, 1)), 'maxloc along a dimension')
+    call garray_scan_along(a, a, 'max', 2)
+    do j = 1, n
+      running(:, j) = maxval(x(:, :j), 2)
+    end do
+    call check(all(contents(a) == running), 'a running maximum')
+    call garray_reduce_along(a, rows, 'mean', 2, stat)
+    call check(stat == garray_err_argument, 'an unknown reduction')
+    call garray_scan_along(a, a, '+', 3, stat)
+    call check(stat == garray_err_index, 'a dimension that is not there')
+    call garray_destroy(a)
+    call garray_destroy(rows)
+    call garray_destroy(places)
+  end subroutine
+
+  subroutine test_boundaries()
+    type(global_array) :: a
+    real(dp) :: padded(0:m + 1, 0:n + 1)
+    real(dp), pointer :: block(:, :)
+    padded(1:m, 1:n) = model(m, n)
+    call garray_create(a, [m, n], ghosts=[1, 1])
+    if (me == 0) call garray_put(a, padded(1:m, 1:n))
+    call garray_set_boundary(a, 2, 'reflect')
+    call garray_set_boundary(a, 1, 'edge', side='low')
+    call garray_set_boundary(a, 1, 'constant', side='high', value=-3)
+    padded(1:m, 0) = padded(1:m, 2)
+    padded(1:m, n + 1) = padded(1:m, n - 1)
+    padded(0, :) = padded(1, :)
+    padded(m + 1, :) = -3
+    call garray_update_ghosts(a)
+    call garray_access(a, block)
+    if (size(block) > 0) call check(all(block == padded(lbound(block, 1):ubound(block, 1), &
+                                                        lbound(block, 2):ubound(block, 2))), &
+                                    'ghost cells at the boundaries')
+    call garray_destroy(a)
+  end subroutine
 
   subroutine test_transfers()
     type(global_array) :: a

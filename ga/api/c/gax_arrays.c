@@ -164,3 +164,11 @@ static int copy(int g_from, const int axes[], int g_to) {
 
 int GAX_Copy(int from, const int axes[], int to) { return OBSERVED(copy(from, axes, to)); }
 int GAX_Update_ghosts(int g) { return OBSERVED(api_update_ghosts(g, NULL)); }
+
+int GAX_Set_boundary(int g, int axis, int sides, int boundary, const void *value) {
+    return OBSERVED(api_set_boundary(C64_FACE, g, axis, sides, boundary, value, 0));
+}
+
+int GAX_Inquire_boundary(int g, int axis, int side, int *boundary, void *value) {
+    return api_inquire_boundary(C64_FACE, g, axis, side, boundary, value);
+}

@@ -116,6 +116,14 @@ module garray_bindings
       integer(c_int), value :: a
     end function
 
+    integer(c_int) function c_set_boundary(a, dim, boundary, side, value) &
+      bind(c, name='garray_set_boundary')
+      import
+      integer(c_int), value :: a
+      type(number) :: dim, value
+      character(kind=c_char) :: boundary(*), side(*)
+    end function
+
     ! ---- one-sided calls ----
 
     integer(c_int) function c_transfer(verb, a, buffer, lo, scale, blocking, request) &
@@ -188,6 +196,20 @@ module garray_bindings
       import
       integer(c_int), value :: a, b
       type(descriptor) :: result
+    end function
+
+    integer(c_int) function c_reduce_along(from, to, op, dim) bind(c, name='garray_reduce_along')
+      import
+      integer(c_int), value :: from, to
+      character(kind=c_char) :: op(*)
+      type(number) :: dim
+    end function
+
+    integer(c_int) function c_scan_along(from, to, op, dim) bind(c, name='garray_scan_along')
+      import
+      integer(c_int), value :: from, to
+      character(kind=c_char) :: op(*)
+      type(number) :: dim
     end function
 
     ! ---- linear algebra ----

@@ -20,7 +20,8 @@ module garray
   public :: garray_shape, garray_lbound, garray_ubound, garray_owner
   public :: garray_get, garray_put, garray_accumulate, garray_wait, garray_test, garray_read_inc
   public :: garray_gather, garray_scatter, garray_scatter_accumulate
-  public :: garray_access, garray_update_ghosts
+  public :: garray_access, garray_update_ghosts, garray_set_boundary
+  public :: garray_reduce_along, garray_scan_along
   public :: garray_fill, garray_scale, garray_add, garray_copy, garray_transpose, garray_dot
   public :: garray_matmul, garray_solve, garray_cholesky, garray_cholesky_solve, garray_inverse
   public :: garray_determinant, garray_eigh, garray_qr, garray_least_squares, garray_svd
@@ -195,11 +196,25 @@ contains
     call finish(c_owner(a%handle, integers_of(index), rank))
   end function
 
-  ! Copies into each ghost cell the element that it stands for, wrapping around. Collective.
+  ! Copies into each ghost cell the element that it stands for. Collective.
   subroutine garray_update_ghosts(a, stat)
     type(global_array), intent(in) :: a
     class(*), intent(inout), optional :: stat
     call finish(c_update_ghosts(a%handle), stat)
+  end subroutine
+
+  ! Says what the ghost cells hold beyond the array's edge along `dim`: 'wrap' (the default),
+  ! 'reflect', 'symmetric', 'edge', or 'constant' with a `value` that is 0 unless given. `side` is
+  ! 'low', 'high' or 'both' (the default). Collective.
+  subroutine garray_set_boundary(a, dim, boundary, side, value, stat)
+    type(global_array), intent(in) :: a
+    class(*), intent(in) :: dim
+    character(*), intent(in) :: boundary
+    character(*), intent(in), optional :: side
+    class(*), intent(in), optional :: value
+    class(*), intent(inout), optional :: stat
+    call finish(c_set_boundary(a%handle, number_of(dim), c_string(boundary), c_string(side), &
+                               number_of(value)), stat)
   end subroutine
 
   ! ---- One-sided calls ----
@@ -259,6 +274,25 @@ contains
     type(global_array), intent(in) :: from, to
     class(*), intent(inout), optional :: stat
     call finish(c_transpose(from%handle, to%handle), stat)
+  end subroutine
+
+  ! Reduces along `dim`. `to` has the other dimensions, with or without a 1 in its place. `op` is
+  ! '+', '*', 'min', 'max', 'minloc', 'maxloc', 'any', 'all', 'count' or 'squares'.
+  subroutine garray_reduce_along(from, to, op, dim, stat)
+    type(global_array), intent(in) :: from, to
+    character(*), intent(in) :: op
+    class(*), intent(in) :: dim
+    class(*), intent(inout), optional :: stat
+    call finish(c_reduce_along(from%handle, to%handle, c_string(op), number_of(dim)), stat)
+  end subroutine
+
+  ! The running '+', '*', 'min' or 'max' along `dim`. `to` may be `from`.
+  subroutine garray_scan_along(from, to, op, dim, stat)
+    type(global_array), intent(in) :: from, to
+    character(*), intent(in) :: op
+    class(*), intent(in) :: dim
+    class(*), intent(inout), optional :: stat
+    call finish(c_scan_along(from%handle, to%handle, c_string(op), number_of(dim)), stat)
   end subroutine
 
   ! ---- Linear algebra, as gax-linalg.h describes it. All are collective. ----
