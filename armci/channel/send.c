@@ -37,6 +37,7 @@ static channel_queue *new_queue(channel *c, int rank) {
         q = grt_new(1, sizeof *q);
     *q = (channel_queue){
         .next_in_bucket = *bucket, .channel = c, .rank = rank, .index = c->queue_count};
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the entries are pointers */
     GRT_GROW(c->queues, c->queue_count, c->queue_room);
     return c->queues[c->queue_count++] = *bucket = q;
 }
@@ -173,7 +174,7 @@ static bool send_message(channel *c, channel_queue *q, channel_batch *b) {
     q->credit_used += b->bytes + MESSAGE_WEIGHT;
     q->unasked_credit = unasked;
     grt_request_widen(&q->unasked, b->carried);
-    if (!b->wants_reply) return true;
+    if (slot < 0) return true;
 
     /* The receive is posted while the batch travels. */
     MPI_Irecv(place_for_reply(b), (int)b->fetched, MPI_BYTE, q->rank,
@@ -284,12 +285,13 @@ int channel_awaited(channel *c, selection chosen) {
     return awaited;
 }
 
+static bool any_payload(const channel_batch *b) {
+    while (b && !b->payload) b = b->next;
+    return b;
+}
+
 bool channel_has_payload(const channel_queue *q) {
-    const channel_batch *lists[] = {q->waiting, q->sent};
-    for (int i = 0; i < GRT_COUNT_OF(lists); i++)
-        for (const channel_batch *b = lists[i]; b; b = b->next)
-            if (b->payload) return true;
-    return false;
+    return any_payload(q->waiting) || any_payload(q->sent);
 }
 
 void channel_stop_sending(channel *c) {
