@@ -45,7 +45,7 @@ def small_reads() -> None:
         into = np.empty(expected.shape)
         names.update(expected=expected, into=into, buffer=[into, MPI.DOUBLE], target=target)
         statements = {
-            "": f"x = a[{index}]",
+            "": f"x = a.onesided[{index}]",
             "@NumPy": f"x = local[{index}]{copy}",
             "@mpi4py": "get(buffer, 1, target); flush(1); x = into",
         }
@@ -59,11 +59,11 @@ def large_patches() -> None:
     a = ga.fromfunction(first, (2 * LARGE, 2 * LARGE), split=0)
     library = ctypes.CDLL(ga._core.__file__)
     lo, hi, ld = (np.array(x, np.intc) for x in ([LARGE, 0], [2 * LARGE - 1, LARGE - 1], [LARGE]))
-    expected = a[LARGE:, :LARGE]
+    expected = a.onesided[LARGE:, :LARGE]
     names = {"a": a, "c": library, "expected": expected, "into": np.empty_like(expected)}
     for case, buffer, ours, call in (
         ("get", "into", "x = a.get(patch, out=into)", "NGA_Get"),
-        ("put", "expected", "x = a[patch] = expected", "NGA_Put"),
+        ("put", "expected", "x = a.onesided[patch] = expected", "NGA_Put"),
     ):
         pointers = [ctypes.c_void_p(x.ctypes.data) for x in (lo, hi, names[buffer], ld)]
         names.update(patch=np.s_[LARGE:, :LARGE], arguments=(a.handle, *pointers))

@@ -31,7 +31,7 @@ def main() -> None:
     times, histogram = ga.zeros((SIZE, SIZE), np.int32), ga.zeros(MOST_STEPS + 1, int)
     start, done = MPI.Wtime(), 0
     for band in ga.tasks([slice(row, row + BAND) for row in range(0, SIZE, BAND)]):
-        times[band] = found = escape_times(band)
+        times.onesided[band] = found = escape_times(band)
         histogram.acc(..., np.bincount(found.ravel(), minlength=len(histogram)))
         done += 1
     reports = ga.world.comm.gather((done, MPI.Wtime() - start))
@@ -40,7 +40,7 @@ def main() -> None:
     if reports:
         for rank, (bands, seconds) in enumerate(reports):
             print(f"rank {rank}: {bands} bands in {seconds:.2f} s")
-        np.testing.assert_array_equal(times[...], escape_times(slice(None)))
+        np.testing.assert_array_equal(np.asarray(times), escape_times(slice(None)))
         np.testing.assert_equal(histogram[-1], inside)
         print(f"verified: the set's area is about {inside * (2.6 / SIZE) ** 2:.2f}")
 

@@ -10,17 +10,24 @@ cimport cython
 cimport numpy as cnp
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.list cimport PyList_GET_ITEM
 from cpython.number cimport PyIndex_Check, PyNumber_AsSsize_t
+from cpython.object cimport PyTypeObject
+from cpython.pythread cimport PyThread_get_thread_ident
 from cpython.ref cimport Py_DECREF, Py_INCREF, PyObject
 from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
 from gax cimport *
-from libc.stdint cimport int64_t
+from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 from libc.stdio cimport fprintf, stderr
-from libc.string cimport memset
+from libc.string cimport memcmp, memcpy, memset
 from posix.unistd cimport getpid
 
 import errno
 import os
+from collections.abc import Sequence
+from contextvars import Context
+from math import prod
 from threading import get_ident
 from time import monotonic
 
@@ -34,6 +41,11 @@ include "leaving.pxi"
 include "creation.pxi"
 include "selection.pxi"
 include "handle.pxi"
+include "digest.pxi"
+include "spares.pxi"
+include "team.pxi"
+include "driver.pxi"
+include "elementwise.pxi"
 include "linalg.pxi"
 include "files.pxi"
 include "async.pxi"

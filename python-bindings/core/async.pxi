@@ -254,14 +254,15 @@ def start_patch(Handle a not None, Verb verb, index, value, alpha, int counters,
     cdef Selection s
     cdef Pending done = Pending.__new__(Pending)
     cdef ARMCIX_Events events = ARMCIX_Events(NULL, &done.future, counters, number)
-    cdef int g = a.live(), status, axis
-    cdef bint plain = select(&s, a.ndim, a.dims, index) and not s.skips
+    cdef int g = a._whole("a transfer with a future").live(), status, axis
+    cdef bint plain = a.select(&s, index) and not s.skips
     for axis in range(a.ndim if plain else 0):
         plain &= s.hi[axis] <= s.lo[axis] or not s.backwards[axis]
     if not plain:
         raise IndexError("a transfer with a future takes integers, and slices with a step of 1")
     buffer = new_array(a.dtype, s.ndim, s.shape)
     if verb != GET:
+        a._check_writable()
         buffer[...] = a._convert(value, verb)
     if not s.size:
         return done, buffer

@@ -14,13 +14,17 @@ cdef dict EXCEPTIONS = {
 }
 
 
-cdef int fail(int status) except -1:
+cdef object error_for(int status):
     message = GAX_Error_message().decode(errors="replace")
     if status == GAX_ERR_FILE:
         # As in NumPy: OSError where the system refused, and ValueError for the wrong contents.
         number = ARMCIX_Error_errno()
-        raise OSError(number, message) if number else ValueError(message)
-    raise EXCEPTIONS.get(status, RuntimeError)(message)
+        return OSError(number, message) if number else ValueError(message)
+    return EXCEPTIONS.get(status, RuntimeError)(message)
+
+
+cdef int fail(int status) except -1:
+    raise error_for(status)
 
 
 cdef inline int check(int status) except -1:
@@ -57,3 +61,9 @@ cdef inline void *data_of(cnp.ndarray values):
 
 cdef tuple tuple_of(const int64_t *values, int count):
     return tuple([values[i] for i in range(count)])
+
+
+cdef int check_axes(Py_ssize_t count) except -1:
+    if count > GA_MAX_DIM:
+        raise ValueError(f"a distributed array has up to {GA_MAX_DIM} axes, not {count}")
+    return 0

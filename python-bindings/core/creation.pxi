@@ -56,12 +56,28 @@ def update_ghosts(int g):
     call(GAX_Update_ghosts, g)
 
 
-def copy(int source, cnp.ndarray axes, int target):
-    cdef int *order = <int *>data_of(axes)
-    cdef int status
+BOUNDARIES = {
+    "wrap": GAX_WRAP, "reflect": GAX_REFLECT, "symmetric": GAX_SYMMETRIC, "edge": GAX_EDGE
+}
+cdef int SIDES[2]
+SIDES[:] = [GAX_LOW_SIDE, GAX_HIGH_SIDE]
+
+
+def set_boundary(int g, int axis, int side, boundary):
+    """`boundary` is a name, or a constant in an array of the right type."""
+    cdef bint named = isinstance(boundary, str)
+    cdef int code = BOUNDARIES[boundary] if named else GAX_CONSTANT, status
+    cdef void *value = NULL if named else data_of(boundary)
     with nogil:
-        status = GAX_Copy(source, order, target)
+        status = GAX_Set_boundary(g, axis, SIDES[side], code, value)
     check(status)
+
+
+def inquire_boundary(int g, int axis, int side, dtype):
+    cdef int code
+    value = np.zeros((), dtype)
+    check(GAX_Inquire_boundary(g, axis, SIDES[side], &code, data_of(value)))
+    return {number: name for name, number in BOUNDARIES.items()}.get(code, value[()])
 
 
 def redistribute(int g, int model):

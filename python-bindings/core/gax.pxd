@@ -12,7 +12,15 @@ cdef extern from "mpi.h" nogil:
     int MPI_Abort(MPI_Comm, int)
 
 cdef extern from "armci.h" nogil:
+    enum:
+        ARMCI_DOMAIN_SMP
     void ARMCI_Cleanup()
+    int armci_domain_my_id(int)
+    int armci_domain_nprocs(int, int)
+    int armci_domain_glob_proc_id(int, int, int)
+
+cdef extern from "ga.h" nogil:
+    void GA_Mask_sync(int, int)
 
 cdef extern from "ga-build.h":
     const char *GARRAY_VERSION
@@ -25,6 +33,10 @@ cdef extern from "gax.h" nogil:
         C_INT, C_LONG, C_LONGLONG, C_FLOAT, C_DBL, C_LDBL, C_SCPL, C_DCPL, C_LDCPL
         C_CHAR, F_BYTE, F_LOG
         GA_MAX_DIM, GAX_WORLD, GAX_MAX_AGREED
+        GAX_WRAP, GAX_REFLECT, GAX_SYMMETRIC, GAX_EDGE, GAX_CONSTANT, GAX_LOW_SIDE, GAX_HIGH_SIDE
+        GAX_MAX_OPERANDS, GAX_POSITIONS, GAX_UPDATES
+        GAX_SUM, GAX_PRODUCT, GAX_MIN, GAX_MAX, GAX_ARGMIN, GAX_ARGMAX, GAX_ANY, GAX_ALL
+        GAX_COUNT_NONZERO, GAX_SUM_SQUARES
 
     const char *GAX_Error_message()
     int ARMCIX_Error_errno()
@@ -35,6 +47,13 @@ cdef extern from "gax.h" nogil:
         const int *world_ranks
         MPI_Comm comm
 
+    ctypedef struct GAX_Step:
+        const char *name
+        uint64_t digest
+        void (*on_long_wait)(void *) noexcept nogil
+        void *context
+        double patience
+
     void ARMCIX_Hold_handlers(int)
     int GAX_Initialize(MPI_Comm)
     int GAX_Terminate()
@@ -44,7 +63,7 @@ cdef extern from "gax.h" nogil:
     int GAX_Group_split(int, int64_t, int *)
     int GAX_Group_destroy(int)
     int GAX_Fence()
-    int GAX_Agree(int, int, int64_t *)
+    int GAX_Agree_on(int, const GAX_Step *, int, int64_t *)
     int GAX_Broadcast(int, void *, int64_t, int)
     int GAX_Gather_all(int, const void *, int64_t, void *)
     int GAX_Mutex_create(int, int *)
@@ -96,8 +115,9 @@ cdef extern from "gax.h" nogil:
     int GAX_List_blocks(int, int, int64_t, GAX_Block *, int64_t *)
     int GAX_Retain(int, GAX_Memory **)
     void GAX_Release(GAX_Memory *)
-    int GAX_Copy(int, const int *, int)
     int GAX_Update_ghosts(int)
+    int GAX_Set_boundary(int, int, int, int, const void *)
+    int GAX_Inquire_boundary(int, int, int, int *, void *)
     int GAX_Get(int, axes_t, axes_t, axes_t, void *, axes_t, GAX_Request *)
     int GAX_Put(int, axes_t, axes_t, axes_t, const void *, axes_t, GAX_Request *)
     int GAX_Acc(int, axes_t, axes_t, axes_t, const void *, axes_t, const void *, GAX_Request *)
@@ -107,6 +127,59 @@ cdef extern from "gax.h" nogil:
     int GAX_Scatter(int, int64_t, const int64_t *, const void *)
     int GAX_Scatter_acc(int, int64_t, const int64_t *, const void *, const void *)
     int GAX_Read_inc(int, axes_t, int64_t, int64_t *)
+
+    # gax-views.h, gax-reductions.h and gax-selections.h
+    ctypedef struct GAX_View:
+        int array, type, part, ndim
+        int64_t offset
+        int64_t shape[GA_MAX_DIM]
+        int64_t strides[GA_MAX_DIM]
+        void *data
+
+    ctypedef struct piece_operand:
+        void *data
+        int64_t strides[GA_MAX_DIM]
+
+    ctypedef struct GAX_Piece:
+        int ndim
+        int64_t start[GA_MAX_DIM]
+        int64_t shape[GA_MAX_DIM]
+        piece_operand operand[GAX_MAX_OPERANDS]
+
+    ctypedef struct GAX_Apply_options:
+        unsigned flags
+        int64_t piece_elements
+        uint64_t digest
+
+    ctypedef int (*piece_function)(const GAX_Piece *, void *) noexcept nogil
+    ctypedef int (*update_function)(void *, int64_t, const int64_t *, const void *, int64_t,
+                                    void *) noexcept nogil
+
+    ctypedef struct GAX_Reduction:
+        const void *identity
+        piece_function fold, merge
+        void *context
+
+    ctypedef const GAX_View *view_t "const GAX_View *"
+
+    int GAX_View_array(int, GAX_View *)
+    int GAX_View_blocks(view_t, int, int64_t, GAX_Block *, int64_t *)
+    int GAX_View_get(view_t, void *, axes_t, GAX_Request *)
+    int GAX_View_put(view_t, const void *, axes_t, GAX_Request *)
+    int GAX_View_acc(view_t, const void *, axes_t, const void *, GAX_Request *)
+    int GAX_Assign(view_t, view_t)
+    int GAX_Apply(int, int, view_t, piece_function, void *, const GAX_Apply_options *)
+    int GAX_Reduce(int, view_t, view_t, unsigned)
+    int GAX_Reduce_deviations(view_t, view_t, view_t, unsigned)
+    int GAX_Reduce_with(const GAX_Reduction *, view_t, int, view_t, unsigned,
+                        const GAX_Apply_options *)
+    int GAX_Scan(int, view_t, view_t, int)
+    int GAX_Compress(view_t, view_t, int *)
+    int GAX_Nonzero(view_t, int *)
+    int GAX_Expand(view_t, view_t, view_t)
+    int GAX_Take(view_t, view_t, int, view_t)
+    int GAX_Put_at(view_t, int, view_t, view_t)
+    int GAX_Update_at(view_t, int, view_t, view_t, update_function, void *)
 
     # gax-linalg.h
     int GAX_Matmul(char, char, const void *, int, int, const void *, int)

@@ -61,8 +61,39 @@ cdef class Request:
                 GAX_Wait(&self.request)
 
 
+cdef type array_class
+cdef cnp.dtype NO_BYTES = np.dtype([])
+cdef char *STAND_IN_ORIGIN = <char *>(<size_t>1 << 62)
+
+
+def set_array_class(type array):
+    global array_class
+    array_class = array
+
+
+cdef inline Handle new_handle():
+    return <Handle>(<PyTypeObject *>array_class).tp_new(array_class, <PyObject *>(), NULL)
+
+
+@cython.final
+@cython.freelist(4)
+cdef class OneSided:
+    """What `a.onesided` gives. Its brackets read a NumPy value, or write, with no other rank."""
+
+    cdef Handle array
+
+    def __getitem__(self, index):
+        return self.array.read(index, None, None)
+
+    def __setitem__(self, index, value):
+        self.array.write(PUT, index, value, None, None)
+
+    def __delitem__(self, index):
+        raise ValueError("cannot delete array elements")
+
+
 cdef class Handle(Resource):
-    """The compiled part of Array, which adds `_move_advanced` and `_put_array`."""
+    """The compiled part of Array, which adds the methods that this calls and lacks."""
 
     cdef readonly tuple shape
     """The extents. Local."""
@@ -70,48 +101,278 @@ cdef class Handle(Resource):
     """The type of the elements. Local."""
     cdef readonly int ndim
     """The number of axes. Local."""
-    cdef int64_t dims[GA_MAX_DIM]
+    cdef readonly Handle base
+    """The array whose elements a view selects, or None. Local."""
+    cdef public bint _read_only
+    cdef Agreements team
+    cdef GAX_View view  # its `array` is set where it is used
     cdef int64_t itemsize
-    cdef int rank, typenum
-    cdef bint spans_nodes
-    cdef char *viewed_start  # the memory of the latest views
+    cdef int typenum
+    cdef char *viewed_start  # around the memory of all local views
     cdef char *viewed_end
 
-    def _attach(self, int handle):
-        """Borrows an array of the C library, and returns the handle of its group."""
+    cdef int attach(self, int handle) except? -1:
         cdef GAX_Array_info info
-        cdef GAX_Group_info group
         check(GAX_Inquire(handle, &info))
-        check(GAX_Inquire_group(info.group, &group))
+        check(GAX_View_array(handle, &self.view))
         self._handle = handle
         self.ndim = info.ndim
-        self.dims = info.dims
         self.shape = tuple_of(info.dims, info.ndim)
         self.itemsize = info.element_bytes
         self.dtype = dtype_of(info.type, info.element_bytes)
-        self.typenum = self.dtype.num
-        self.rank = group.rank
-        self.spans_nodes = group.nodes > 1
+        self.typenum = self.dtype.type_num
         return info.group
 
+    def _attach(self, int handle, find_team):
+        """Borrows an array of the C library. `find_team` takes the handle of its group."""
+        self.team = find_team(self.attach(handle))
+
+    @property
+    def _team(self):
+        return self.team
+
+    @cython.final
+    cdef inline Handle root(self):
+        return self if self.base is None else self.base
+
+    @cython.final
     cdef inline int live(self) except 0:
-        if not self._handle:
+        cdef int handle = self._handle if self.base is None else self.base._handle
+        if not handle:
             raise ValueError("the array is closed")
-        return self._handle
+        return handle
+
+    cpdef int _check_writable(self) except -1:
+        if self._read_only:
+            raise ValueError("assignment destination is read-only")
+        return 0
+
+    @cython.final
+    cdef inline int64_t count(self) noexcept:
+        cdef int64_t elements = 1
+        for d in range(self.ndim):
+            elements *= self.view.shape[d]
+        return elements
+
+    @property
+    def _live(self):
+        """The handle of the array, or of a view's base, for a call of the package."""
+        return self.live()
 
     @property
     def handle(self):
-        """The integer by which C and Fortran know the array. Local."""
-        return self.live()
+        """The integer by which C and Fortran know the array. A view has none. Local."""
+        cdef Handle whole = self._whole("a handle")
+        whole.reusable = False
+        return whole.live()
+
+    def _forget_layout(self):
+        """For an array that is about to differ from those that the package makes for results."""
+        self.team.spares.splits.pop(self.live(), None)
+        self.reusable = False
+
+    @cython.final
+    cdef bint wraps(self) except -1:
+        cdef int axis, side, boundary
+        for axis in range(self.ndim):
+            for side in range(2):
+                check(GAX_Inquire_boundary(self._handle, axis, SIDES[side], &boundary, NULL))
+                if boundary != GAX_WRAP:
+                    return False
+        return True
+
+    cpdef Handle _bounded_like(self, Handle like):
+        """Within a call, give a new array the boundaries of another, or the default ones."""
+        if not self.wraps() or (like is not None and not like.wraps()):
+            self._inherit_boundaries(like)
+        return self
+
+    # ---- views ----
+
+    @cython.final
+    cdef Handle derived(self, const GAX_View *view):
+        cdef Handle made = new_handle()
+        self.live()
+        made.base = self.root()
+        made.team = self.team
+        made.view = view[0]
+        made.ndim = view.ndim
+        made.shape = tuple_of(view.shape, view.ndim)
+        made.dtype, made.itemsize, made.typenum = self.dtype, self.itemsize, self.typenum
+        made._read_only = self._read_only
+        if not made.count():
+            made.view.offset = 0
+        for d in range(made.ndim):
+            if view.shape[d] == 1 or not made.count():  # so equal views have equal numbers
+                made.view.strides[d] = 0
+        return made
+
+    @cython.final
+    cdef Handle selected(self, Selection *s):
+        cdef GAX_View view = self.view
+        cdef int k, axis
+        check_axes(s.ndim)
+        view.ndim = s.ndim
+        for k in range(s.ndim):
+            view.shape[k], view.strides[k] = s.shape[k], 0
+        for axis in range(self.ndim):
+            k = s.place[axis]
+            if k >= 0 and s.backwards[axis]:
+                view.offset += s.hi[axis] * self.view.strides[axis]
+                view.strides[k] = -s.skip[axis] * self.view.strides[axis]
+            else:
+                view.offset += s.lo[axis] * self.view.strides[axis]
+                if k >= 0:
+                    view.strides[k] = s.skip[axis] * self.view.strides[axis]
+        return self.derived(&view)
+
+    @cython.final
+    cdef Handle restrided(self, shape, strides, int64_t offset):
+        cdef GAX_View view = self.view
+        check_axes(len(shape))
+        view.ndim, view.offset = len(shape), offset
+        for d in range(view.ndim):
+            view.shape[d], view.strides[d] = shape[d], strides[d]
+        return self.derived(&view)
+
+    def __getitem__(self, index):
+        cdef Selection s
+        cdef long double element[2]
+        if not self.select(&s, index):
+            return self._take(index)
+        if not s.scalar:
+            return self.selected(&s)
+        if self.typenum == cnp.NPY_VOID:
+            return self.read(index, None, None)
+        self.move_element(GET, &s, element)
+        return PyArray_Scalar(element, self.dtype, NULL)
+
+    def _view(self, index):
+        """The view that a basic index selects, even of one element; None for any other index."""
+        cdef Selection s
+        return self.selected(&s) if self.select(&s, index) else None
+
+    def _restrided(self, shape, strides):
+        return self.restrided(shape, strides, self.view.offset)
+
+    cpdef Handle _transposed(self, axes):
+        return self.restrided([self.shape[d] for d in axes], [self.view.strides[d] for d in axes],
+                              self.view.offset)
+
+    cpdef Handle _broadcast(self, tuple shape):
+        cdef GAX_View view = self.view
+        spread(&view, shape)
+        return self.derived(&view)
+
+    def _part(self, bint imaginary):
+        cdef Handle part = self.derived(&self.view)
+        part.dtype = np.finfo(self.dtype).dtype
+        part.itemsize, part.typenum = self.itemsize // 2, part.dtype.type_num
+        part.view.type, part.view.part = code_of(part.dtype), imaginary * part.itemsize
+        return part
+
+    def _stand_in(self):
+        """A NumPy array with these strides, whose elements have no bytes."""
+        return new_array(NO_BYTES, self.ndim, <cnp.npy_intp *>self.view.shape,
+                         <cnp.npy_intp *>self.view.strides, STAND_IN_ORIGIN + self.view.offset,
+                         cnp.NPY_ARRAY_WRITEABLE)
+
+    def _viewed_as(self, cnp.ndarray stand_in):
+        """The view that NumPy has made of the stand-in."""
+        view = self.restrided((<object>stand_in).shape, (<object>stand_in).strides,
+                              cnp.PyArray_BYTES(stand_in) - STAND_IN_ORIGIN)
+        view._read_only |= not cnp.PyArray_ISWRITEABLE(stand_in)
+        return view
+
+    @property
+    def _strides(self):
+        """In elements of the base, as they are numbered in C order."""
+        return tuple_of(self.view.strides, self.ndim)
+
+    @property
+    def _offset(self):
+        return self.view.offset
+
+    @property
+    def _is_part(self):
+        return self.itemsize != self.root().itemsize
+
+    cpdef bint _contiguous(self) except -1:
+        cdef int64_t stride = 1
+        cdef int d
+        if self.count() < 2:
+            return True
+        for d in reversed(range(self.ndim)):
+            if self.view.shape[d] > 1 and self.view.strides[d] != stride:
+                return False
+            stride *= self.view.shape[d]
+        return self.itemsize == self.root().itemsize
+
+    cpdef bint _covers_base(self) except -1:
+        """Whether it has the elements of its base, or their parts, in the same places."""
+        cdef Handle root = self.root()
+        if self.shape != root.shape or self.view.offset:
+            return False
+        for d in range(self.ndim if self.count() else 0):
+            if self.view.shape[d] > 1 and self.view.strides[d] != root.view.strides[d]:
+                return False
+        return True
+
+    cpdef Handle _whole(self, str need=None):
+        """The array that this is all of. Without one, None; or an error that names the `need`."""
+        if self.base is None or (self._covers_base() and self.itemsize == self.base.itemsize):
+            return self.root()
+        if need is not None:
+            raise ValueError(f"{need} needs a whole array, and this is a view, or a result in "
+                             "transposed order; use its copy() or its base")
+        return None
+
+    cpdef list _storage_order(self):
+        """The axes from the slowest to the fastest, or None if they are in that order."""
+        cdef int64_t last = INT64_MAX, step
+        cdef bint falling = True
+        cdef int d
+        for d in range(self.ndim):
+            step = abs(self.view.strides[d])
+            if step:
+                falling &= step <= last
+                last = step
+        if falling:
+            return None
+        moving = [d for d in range(self.ndim) if self.view.strides[d]]
+        ranked = sorted([(-abs(self.view.strides[d]), d) for d in moving])
+        return [ranked[moving.index(d)][1] if d in moving else d for d in range(self.ndim)]
+
+    def _same_view(self, other):
+        return (isinstance(other, Handle) and (<Handle>other).root() is self.root()
+                and self.shape == other.shape and self.dtype == other.dtype
+                and self.view.part == (<Handle>other).view.part
+                and self._offset == other._offset and self._strides == other._strides)
+
+    def _drop(self):
+        self.base = None
+        Resource._drop(self)
 
     # ---- transfers ----
+
+    @property
+    def onesided(self):
+        """Brackets for one rank alone, which read NumPy values, or write. One-sided."""
+        cdef OneSided access = OneSided.__new__(OneSided)
+        access.array = self
+        return access
+
+    @cython.final
+    cdef inline int select(self, Selection *s, index) except -1:
+        s.view = NULL if self.base is None else &self.view
+        return select(s, self.ndim, self.view.shape, index)
 
     cdef inline int move(self, Verb verb, Selection *s, const void *alpha,
                          GAX_Request *request) except -1:
         cdef int g = self.live(), status
         if not s.size:
             return 0
-        if not self.spans_nodes and s.size * self.itemsize < SHORT_BYTES:
+        if not self.team.spans_nodes and s.size * self.itemsize < SHORT_BYTES:
             return check(transfer(verb, g, s, alpha, request))
         with nogil:
             status = transfer(verb, g, s, alpha, request)
@@ -123,7 +384,12 @@ cdef class Handle(Resource):
         return self.move(verb, s, NULL, NULL)
 
     cdef inline bint aliases(self, cnp.ndarray buffer) noexcept:
-        return self.viewed_start <= cnp.PyArray_BYTES(buffer) < self.viewed_end
+        cdef Handle root = self.root()
+        return root.viewed_start <= cnp.PyArray_BYTES(buffer) < root.viewed_end
+
+    cpdef object _apart(self, value):
+        """The value; or a copy, if it lies in this array's local blocks."""
+        return value.copy() if cnp.PyArray_Check(value) and self.aliases(value) else value
 
     cpdef cnp.ndarray _convert(self, value, Verb verb):
         """A value to be written, in the array's type and in memory apart from the array's."""
@@ -153,7 +419,7 @@ cdef class Handle(Resource):
     cdef object read(self, index, out, Request request):
         cdef Selection s
         cdef long double element[2]
-        if not select(&s, self.ndim, self.dims, index):
+        if not self.select(&s, index):
             return self._move_advanced(GET, index, out, None)
         if s.scalar and out is None and request is None and self.typenum != cnp.NPY_VOID:
             self.move_element(GET, &s, element)
@@ -177,7 +443,8 @@ cdef class Handle(Resource):
     cdef int write(self, Verb verb, index, value, alpha, Request request) except -1:
         cdef Selection s
         cdef double number
-        if not select(&s, self.ndim, self.dims, index):
+        self._check_writable()
+        if not self.select(&s, index):
             self._move_advanced(verb, index, value, alpha)
             return 0
         if s.scalar and type(value) is float and self.typenum == cnp.NPY_DOUBLE and alpha is None:
@@ -197,21 +464,12 @@ cdef class Handle(Resource):
         request.buffer = buffer
         return self.move(verb, &s, data_of(scale), &request.request)
 
-    def __getitem__(self, index):
-        return self.read(index, None, None)
-
-    def __setitem__(self, index, value):
-        self.write(PUT, index, value, None, None)
-
-    def __delitem__(self, index):
-        raise ValueError("cannot delete array elements")
-
     def get(self, index=..., out=None):
-        """Return `a[index]`, in `out` if given, which has its shape and type. One-sided."""
+        """Return `a.onesided[index]`, in `out` if given, which has its shape and type. One-sided."""
         return self.read(index, out, None)
 
     def put(self, index, value):
-        """Do `a[index] = value`. Other ranks see it after a fence or a sync. One-sided."""
+        """Do `a.onesided[index] = value`. Others see it after a fence or a sync. One-sided."""
         self.write(PUT, index, value, None, None)
 
     def acc(self, index, value, alpha=None):
@@ -240,8 +498,12 @@ cdef class Handle(Resource):
         return request
 
     cdef int select_element(self, Selection *s, index) except -1:
-        if not select(s, self.ndim, self.dims, index) or s.ndim:
+        if not self.select(s, index) or s.ndim:
             raise IndexError(f"one element is needed here, so {self.ndim} integers")
+        if s.view:  # the subscripts become those of the base
+            place = self.selected(s).view.offset
+            for axis in reversed(range(self.base.ndim)):
+                place, s.lo[axis] = divmod(place, self.base.view.shape[axis])
         return 0
 
     def read_inc(self, index, increment=1):
@@ -249,8 +511,9 @@ cdef class Handle(Resource):
         cdef Selection s
         cdef int64_t old, step = PyNumber_AsSsize_t(increment, OverflowError)
         cdef int g = self.live(), status
+        self._check_writable()
         self.select_element(&s, index)
-        if self.spans_nodes:
+        if self.team.spans_nodes:
             with nogil:
                 status = GAX_Read_inc(g, s.lo, step, &old)
         else:
@@ -267,8 +530,9 @@ cdef class Handle(Resource):
         cdef int g = self.live(), status, axis
         scale = self.factor(alpha)
         cdef void *scaled = data_of(scale)
-        select(&s, self.ndim, self.dims, pattern)
-        if s.size == 1:
+        self.select(&s, pattern)
+        cdef bint by_points = s.size == 1 and not s.view
+        if by_points:
             buffer = np.ascontiguousarray(buffer)
             for axis in range(self.ndim):
                 for i in range(count if s.place[axis] >= 0 else 0):
@@ -276,7 +540,7 @@ cdef class Handle(Resource):
         bind(&s, self.ndim, buffer[0, ...])
         stride = buffer.strides[0]
         with nogil:
-            if s.size == 1:
+            if by_points:
                 status = transfer_points(verb, g, count, &points[0, 0], s.data, scaled)
             else:
                 status = transfer_patches(verb, g, self.ndim, &s, count, &points[0, 0], stride,
@@ -305,41 +569,51 @@ cdef class Handle(Resource):
         check(GAX_Inquire_cuts(self.live(), axis, <int64_t *>data_of(starts)))
         return starts
 
-    def _same_layout(self, Handle other not None):
-        cdef int same
-        check(GAX_Same_layout(self.live(), other.live(), &same))
-        return same != 0
+    @cython.final
+    cdef Memory pin(self):
+        cdef Memory memory = Memory.__new__(Memory)
+        check(GAX_Retain(self.live(), &memory.retained))
+        self.root().reusable = False
+        return memory
+
+    cdef int list_blocks(self, int64_t room, GAX_Block *blocks, int64_t *count) except -1:
+        cdef GAX_View view
+        if self.base is None:
+            return check(GAX_List_blocks(self._handle, self.team.rank, room, blocks, count))
+        view_of(self, &view)
+        return check(GAX_View_blocks(&view, self.team.rank, room, blocks, count))
 
     def _blocks(self, bint with_ghosts=False):
-        """This rank's blocks that aren't empty, each as its slices and a view."""
+        """This rank's blocks that aren't empty, each as its slices and a NumPy view."""
         cdef GAX_Array_info info
         cdef int64_t count
-        cdef Memory memory = Memory.__new__(Memory)
+        cdef Memory memory = self.pin()
         check(GAX_Inquire(self.live(), &info))
-        check(GAX_Retain(self._handle, &memory.retained))
-        check(GAX_List_blocks(self._handle, self.rank, 0, NULL, &count))
+        if not with_ghosts:
+            memset(info.ghosts, 0, sizeof(info.ghosts))
+        self.list_blocks(0, NULL, &count)
         room = PyBytes_FromStringAndSize(NULL, count * sizeof(GAX_Block))
         cdef GAX_Block *blocks = <GAX_Block *>PyBytes_AS_STRING(room)
-        check(GAX_List_blocks(self._handle, self.rank, count, blocks, &count))
-        self.viewed_start = self.viewed_end = NULL
-        return [self.view(&blocks[i], &info, with_ghosts, memory) for i in range(count)]
+        self.list_blocks(count, blocks, &count)
+        return [self.local_block(&blocks[i], &info, memory) for i in range(count)]
 
-    cdef tuple view(self, GAX_Block *block, GAX_Array_info *info, bint with_ghosts, Memory memory):
+    cdef tuple local_block(self, GAX_Block *block, GAX_Array_info *info, Memory memory):
         cdef cnp.npy_intp shape[GA_MAX_DIM]
+        cdef Handle root = self.root()
         cdef char *data = <char *>block.data
-        cdef int64_t before = 0, after = self.itemsize
+        cdef int64_t before = 0, after = self.itemsize, reach
         cdef int d
         for d in range(self.ndim):
-            shape[d] = block.hi[d] + 1 - block.lo[d] + 2 * info.ghosts[d] * with_ghosts
-            before += info.ghosts[d] * block.strides[d]
-            after += (block.hi[d] - block.lo[d] + info.ghosts[d]) * block.strides[d]
-        if not self.viewed_start or data - before < self.viewed_start:
-            self.viewed_start = data - before
-        if data + after > self.viewed_end:
-            self.viewed_end = data + after
-        values = new_array(self.dtype, self.ndim, shape, <cnp.npy_intp *>block.strides,
-                           data - before * with_ghosts,
-                           0 if info.read_only else cnp.NPY_ARRAY_WRITEABLE)
+            shape[d] = block.hi[d] + 1 - block.lo[d] + 2 * info.ghosts[d]
+            data -= info.ghosts[d] * block.strides[d]
+            reach = (shape[d] - 1) * block.strides[d]
+            before, after = before + max(0, -reach), after + max(0, reach)
+        if not root.viewed_start or data - before < root.viewed_start:
+            root.viewed_start = data - before
+        if data + after > root.viewed_end:
+            root.viewed_end = data + after
+        values = new_array(self.dtype, self.ndim, shape, <cnp.npy_intp *>block.strides, data,
+                           0 if info.read_only or self._read_only else cnp.NPY_ARRAY_WRITEABLE)
         cnp.set_array_base(values, memory)
         return tuple([slice(block.lo[d], block.hi[d] + 1) for d in range(self.ndim)]), values
 

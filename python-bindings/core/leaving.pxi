@@ -53,6 +53,7 @@ cdef void close_tally() noexcept nogil:
 cdef void wait_for_all_to_leave() noexcept nogil:
     global finishes_begun, finishes_ended
     cdef int64_t values[AGREED]
+    cdef GAX_Step step = GAX_Step(STEP_NAME, 0, NULL, NULL, 0)
     if forked:
         return
     close_tally()
@@ -60,7 +61,7 @@ cdef void wait_for_all_to_leave() noexcept nogil:
         memset(values, 0, sizeof(values))
         values[<int>LEAVING] = 1
         values[<int>FLAGS] = finishes_begun
-        if GAX_Agree(GAX_WORLD, AGREED, values):
+        if GAX_Agree_on(GAX_WORLD, &step, AGREED, values):
             return
         if not values[<int>STAYING]:
             break

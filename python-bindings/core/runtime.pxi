@@ -23,7 +23,8 @@ WORLD = GAX_WORLD
 # An agreement starts with these two flags. A rank at the end of its program takes part with no
 # more than them, so the others learn that it has left, and don't wait for it.
 cdef enum:
-    LEAVING, STAYING, FLAGS, AGREED = 9
+    LEAVING, STAYING, FLAGS, AGREED = 7
+cdef const char *STEP_NAME = "a collective call of Python"
 
 
 cdef int refuse_in_fork(str action) except -1:
@@ -61,23 +62,6 @@ def abort(int status):
     """Ends the job, unless MPI has ended or this process is a fork."""
     if mpi_running():
         end_job(status)
-
-
-def agree(int group, tuple mine, bint closing=False):
-    """A sync that gives the largest of each value, or None if a member has left the program."""
-    cdef int64_t values[AGREED]
-    cdef int status, i
-    refuse_in_fork("make a collective call")
-    memset(values, 0, sizeof(values))
-    values[<int>STAYING] = 1
-    for i in range(min(len(mine), AGREED - FLAGS)):
-        values[FLAGS + i] = mine[i]
-    with nogil:
-        ARMCIX_Hold_handlers(closing)
-        status = GAX_Agree(group, AGREED, values)
-        ARMCIX_Hold_handlers(False)
-    check_wait(status)
-    return None if values[<int>LEAVING] else tuple_of(values + <int>FLAGS, AGREED - FLAGS)
 
 
 def fence():
@@ -131,6 +115,13 @@ def world_ranks(int group):
     cdef GAX_Group_info info
     check(GAX_Inquire_group(group, &info))
     return tuple([info.world_ranks[rank] for rank in range(info.size)])
+
+
+def ranks_on_node():
+    """The ranks of the world that share this one's node."""
+    cdef int node = armci_domain_my_id(ARMCI_DOMAIN_SMP)
+    return [armci_domain_glob_proc_id(ARMCI_DOMAIN_SMP, node, k)
+            for k in range(armci_domain_nprocs(ARMCI_DOMAIN_SMP, node))]
 
 
 def group_create(int parent, const int[::1] ranks):
@@ -196,6 +187,13 @@ cdef class Resource:
 
     cdef readonly int _handle  # 0 once it is closed
     cdef list graveyard  # None if somebody else owns the handle
+    cdef bint reusable  # an array whose handle and memory nobody outside the package has seen
+
+    cdef inline int announce_death(self) except -1:
+        """An obituary is twice the handle, plus 1 if it can be reused."""
+        if self._handle and self.graveyard is not None:
+            self.graveyard.append(2 * <int64_t>self._handle + self.reusable)
+        return 0
 
     def _hold(self, int handle, list graveyard):
         self._handle = handle
@@ -207,10 +205,8 @@ cdef class Resource:
 
     def _drop(self):
         """Gives the handle up as dead."""
-        if self._handle and self.graveyard is not None:
-            self.graveyard.append(self._handle)
+        self.announce_death()
         self._handle = 0
 
     def __dealloc__(self):
-        if self._handle and self.graveyard is not None:
-            self.graveyard.append(self._handle)
+        self.announce_death()

@@ -11,6 +11,7 @@ cdef struct Selection:
     int place[GA_MAX_DIM]  # among the result's axes, or -1
     bint backwards[GA_MAX_DIM]
     char *data
+    const GAX_View *view  # that the axes belong to, or NULL for an array's own
     bint skips, scalar
     int64_t size
     int ndim  # of the result
@@ -105,6 +106,7 @@ cdef int select(Selection *s, int ndim, const int64_t *dims, index) except -1:
 
 
 cdef extern from "Python.h":
+    Py_ssize_t references "Py_REFCNT"(PyObject *)
     PyObject **PySequence_Fast_ITEMS(object)
 
 
@@ -139,9 +141,27 @@ cdef enum Verb:
 globals().update(GET=<int>GET, PUT=<int>PUT, ACC=<int>ACC)
 
 
+cdef int transfer_view(Verb verb, int g, Selection *s, const void *alpha,
+                       GAX_Request *request) noexcept nogil:
+    cdef GAX_View part = s.view[0]
+    cdef int axis
+    part.array = g
+    for axis in range(part.ndim):
+        part.offset += s.lo[axis] * part.strides[axis]
+        part.shape[axis] = (s.hi[axis] - s.lo[axis]) // s.skip[axis] + 1
+        part.strides[axis] *= s.skip[axis]
+    if verb == GET:
+        return GAX_View_get(&part, s.data, s.strides, request)
+    if verb == PUT:
+        return GAX_View_put(&part, s.data, s.strides, request)
+    return GAX_View_acc(&part, s.data, s.strides, alpha, request)
+
+
 cdef inline int transfer(Verb verb, int g, Selection *s, const void *alpha,
                          GAX_Request *request) noexcept nogil:
     cdef const int64_t *skip = &s.skip[0] if s.skips else NULL
+    if s.view:
+        return transfer_view(verb, g, s, alpha, request)
     if verb == GET:
         return GAX_Get(g, s.lo, s.hi, skip, s.data, s.strides, request)
     if verb == PUT:

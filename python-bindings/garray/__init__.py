@@ -1,5 +1,8 @@
 """Distributed arrays that feel like NumPy's. Every rank runs the same script.
 
+Brackets, operators and NumPy's functions are NumPy: every rank runs them, and they give NumPy's
+answer on any number of ranks. What one rank does alone is spelled out, as in `a.onesided[index]`.
+
 Each call is one of three kinds, and its docstring says which:
 
 - local: it involves no other rank;
@@ -9,17 +12,20 @@ Each call is one of three kinds, and its docstring says which:
 Importing the package is collective: it starts the library, and MPI if need be.
 """
 
+from typing import Any
+
 # isort: off
 from ._array import Array  # first, since it imports the modules that need it
 
 # isort: on
-from . import linalg, random
+from . import _blas, _dispatch, linalg, random
 from ._balance import rebalance
 from ._coordination import Counter, Lock, tasks
 from ._core import VERSION as __version__
 from ._core import Request
 from ._creation import (
     arange,
+    array,
     asarray,
     empty,
     empty_like,
@@ -36,6 +42,7 @@ from ._elementwise import apply
 from ._files import Checkpoint, PendingCheckpoint, checkpoint, has_checkpoint, load, restore, save
 from ._futures import Future, barrier_async, progress, when_all, when_any
 from ._groups import Group, fence, rank, size, sync, world
+from ._job import abort
 from ._kernels import compile_flags, link_flags
 from ._layout import Layout
 from ._notifications import Notifications
@@ -54,8 +61,10 @@ __all__ = [
     "Remote",
     "Request",
     "__version__",
+    "abort",
     "apply",
     "arange",
+    "array",
     "asarray",
     "barrier_async",
     "checkpoint",
@@ -90,3 +99,17 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
+
+newaxis = None
+
+
+def __getattr__(name: str) -> Any:
+    """NumPy's ufuncs, types, constants and supported functions, for `import garray as np`."""
+    value = _dispatch.from_numpy(name)
+    if value is None:
+        raise AttributeError(f"module 'garray' has no attribute {name!r}")
+    globals()[name] = value
+    return value
+
+
+_blas.share_cores()

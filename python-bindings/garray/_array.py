@@ -14,55 +14,59 @@ from . import _core, _layout
 from ._atomics import Atomics
 from ._futures import Future
 from ._groups import Closable, Group
-from ._layout import Layout
+from ._layout import Boundary, Layout
 from ._notifications import Notification, address_of
-from ._operators import Operators, operate
-from ._team import Call
+from ._operators import PLAIN, Operators, operate
+from ._team import CREATION, Team
 from ._types import Box, Local, Shape
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 MIRROR_GROUP = 0
+SIDES = {"low": (0,), "high": (1,), None: (0, 1)}
 
 
 class Array(_core.Handle, Closable, Operators):
     """An array whose blocks lie with the ranks of a group. `garray.zeros` and its kin make one.
 
-    Indexing is one-sided, and gives NumPy arrays. Operators, ufuncs and methods on the whole array
-    are collective, and give distributed ones. Nothing but `local` and its kin gives a view.
+    Brackets, operators, ufuncs and methods do what NumPy's do, and every rank runs them. Basic
+    indices give distributed views. `onesided`, `get`, `put` and `acc` are for one rank alone.
     """
 
-    __slots__ = ("__weakref__", "_group")
-    _group: Group
+    __slots__ = ("__weakref__",)
 
     def __init__(self, handle: int, *, own: bool = False) -> None:
         """Wrap an array that C or Fortran made. Local, but all its ranks give the same `own`.
 
         With `own`, it is destroyed like any other Array. Without, it stays theirs to destroy.
         """
-        if self._handle:
+        if self._team is not None:
             raise ValueError("the array is initialized already")
-        group = self._attach(handle)
-        if group == MIRROR_GROUP:
-            raise ValueError("a mirrored array can't be used from Python")
-        self._group = Group.from_handle(group)
+        self._attach(handle, _team_of)
         if own:
-            self._group._team.own(self, handle, _core.destroy)
+            self._team.own(self, handle, _core.destroy)
 
-    def _call(self, name: str, *facts: object) -> Call:
-        return self._group._team.call(name, self._handle, *facts)
+    def _call(self, name: str, *facts: object) -> _core.Call:
+        return self._team.call(name, self, *facts)
 
     def close(self) -> None:
-        """Free the array now. Its views stay valid, as plain memory. Collective."""
-        self._group._team.close(self)
+        """Free the array now; a view only lets go of its base. Collective.
+
+        Its distributed views are closed too. Those from `local` stay valid, as plain memory.
+        """
+        if self.base is None:
+            self._team.close(self)
+        else:
+            self._drop()
 
     def detach(self) -> int:
         """Return the handle, which is then C's to destroy. Local, but all its ranks must call."""
-        handle = self.handle
-        if self._owned:
-            self._group._team.disown(self)
-        self._hold(0, None)
+        whole = self._whole("detach")
+        handle = whole.handle
+        if whole._owned:
+            self._team.disown(whole)
+        whole._hold(0, None)
         return handle
 
     # ---- futures and atomics ----
@@ -116,7 +120,7 @@ class Array(_core.Handle, Closable, Operators):
     @property
     def group(self) -> Group:
         """The ranks that take part in collective calls on the array. Local."""
-        return self._group
+        return self._team.group
 
     @property
     def name(self) -> str:
@@ -125,15 +129,27 @@ class Array(_core.Handle, Closable, Operators):
 
     @property
     def ghosts(self) -> Shape:
-        """The widths of the ghost cells. Local."""
-        return self._inquire()[1]
+        """The widths of the ghost cells. A view has none. Local."""
+        return (0,) * self.ndim if self._whole() is None else self._inquire()[1]
+
+    @property
+    def boundary(self) -> tuple[tuple[Any, ...], ...]:
+        """For each axis, what the ghost cells beyond its low and its high end hold. Local."""
+        handle = self._whole("boundary")._live
+        return tuple(
+            tuple(_core.inquire_boundary(handle, axis, side, self.dtype) for side in (0, 1))
+            for axis in range(self.ndim)
+        )
 
     @property
     def cuts(self) -> tuple[Shape, ...]:
         """For each axis, the indices at which blocks start. Local."""
-        return tuple(tuple(self._starts(axis).tolist()) for axis in range(self.ndim))
+        whole = self._whole("cuts")
+        return tuple(tuple(whole._starts(axis).tolist()) for axis in range(self.ndim))
 
     def __len__(self) -> int:
+        if not self.ndim:
+            raise TypeError("len() of unsized object")
         return self.shape[0]
 
     def __repr__(self) -> str:
@@ -148,10 +164,15 @@ class Array(_core.Handle, Closable, Operators):
         _, _, counts, dealt = self._inquire()
         if dealt:
             raise ValueError("blocks are dealt in turn, so a rank has several: use local_blocks()")
-        for block in self._blocks(with_ghosts):
-            return block
+        blocks = (self._whole("local_with_ghosts") if with_ghosts else self)._blocks(with_ghosts)
+        if len(blocks) > 1:
+            raise ValueError("a rank has several blocks of this view: use local_blocks()")
+        if blocks:
+            return blocks[0]
+        if not self.ndim:
+            return (), np.zeros(0, self.dtype)
         # The other axes keep their extents, so that code for whole rows works on every rank.
-        cut = counts.index(max(counts))
+        cut = counts.index(max(counts)) if self._whole() is not None else _core.cut_axis(self)
         box = tuple(slice(0, 0 if axis == cut else n) for axis, n in enumerate(self.shape))
         rims = self.ghosts if with_ghosts else (0,) * self.ndim
         shape = [side.stop + 2 * rim for side, rim in zip(box, rims, strict=True)]
@@ -181,14 +202,52 @@ class Array(_core.Handle, Closable, Operators):
         return self._blocks()
 
     def update_ghosts(self) -> None:
-        """Refresh the ghost cells, which wrap around the array. Collective."""
-        self._group._team.agree(f"update_ghosts({self._handle})")
-        _core.update_ghosts(self.handle)
+        """Refresh the ghost cells. Collective."""
+        with self._call("update_ghosts") as team:
+            handle = self._whole("update_ghosts")._live
+            team.agree("update_ghosts")
+            _core.update_ghosts(handle)
+
+    def set_boundary(
+        self, boundary: Boundary, axis: int | Sequence[int] | None = None, side: str | None = None
+    ) -> None:
+        """Choose what later updates put in the ghost cells beyond the array's ends. Collective.
+
+        `boundary` is "wrap", "reflect", "symmetric" or "edge", as for np.pad, or a number. `side`
+        is "low" or "high". By default it holds for all axes and both sides.
+        """
+        with self._call("set_boundary", boundary, axis, side):
+            if side not in SIDES:
+                raise ValueError(f"the side is {side!r}; allowed: 'low', 'high' and None")
+            checked = _layout.checked_boundary(boundary, self.dtype)
+            axes = _layout.checked_axes(axis, self.ndim)
+            self._whole("set_boundary")._set_boundaries(
+                {(d, end): checked for d in axes for end in SIDES[side]}
+            )
+
+    def _set_boundaries(self, boundaries: dict[tuple[int, int], str | Local]) -> None:
+        for (axis, side), boundary in boundaries.items():
+            self._team.together(_core.set_boundary, self._live, axis, side, boundary)
+
+    def _inherit_boundaries(self, like: Array | None) -> None:
+        def converted(boundary: Any) -> str | Local:
+            if isinstance(boundary, str):
+                return boundary
+            with np.errstate(all="ignore"):
+                return np.array(boundary if self.dtype.kind == "c" else boundary.real).astype(
+                    self.dtype
+                )
+
+        wanted = (("wrap", "wrap"),) * self.ndim if like is None else like.boundary
+        if self.boundary != wanted:
+            self._set_boundaries(
+                {(d, side): converted(wanted[d][side]) for d in range(self.ndim) for side in (0, 1)}
+            )
 
     def redistribute(self, **layout: Unpack[Layout]) -> None:
         """Move the array to the layout that the keywords of creation give. Collective.
 
-        Ghost widths stay unless they are given. Earlier views keep the old values.
+        Ghost widths stay unless they are given. Earlier views from `local` keep the old values.
         """
         _balance.redistribute(self, layout)
 
@@ -203,7 +262,9 @@ class Array(_core.Handle, Closable, Operators):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Local:
         if copy is False:
             raise ValueError("a distributed array can't become a NumPy array without a copy")
-        return np.asarray(self[...], dtype)
+        values = np.asarray(self.get(), dtype)
+        values.flags.writeable = bool(copy)  # or a write that was meant for the array would vanish
+        return values
 
     def __iter__(self) -> Iterator[Any]:
         return (self[row] for row in range(len(self)))
@@ -215,7 +276,29 @@ class Array(_core.Handle, Closable, Operators):
         """Return the only element as a Python number. One-sided."""
         if self.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
-        return self[...].item()
+        return self.get().item()
+
+    def __int__(self) -> int:
+        return int(self._scalar())
+
+    def __float__(self) -> float:
+        return float(self._scalar())
+
+    def __complex__(self) -> complex:
+        return complex(self._scalar())
+
+    def __index__(self) -> int:
+        if self.ndim or self.dtype.kind not in "iu":
+            raise TypeError("only integer scalar arrays can be converted to a scalar index")
+        return int(self)
+
+    def __format__(self, specification: str) -> str:
+        return super().__format__(specification) if self.ndim else format(self[()], specification)
+
+    def _scalar(self) -> Any:
+        if self.size != 1:
+            raise TypeError("only arrays of one element can be converted to Python scalars")
+        return self.item()
 
     def __bool__(self) -> bool:
         if self.size != 1:
@@ -225,9 +308,81 @@ class Array(_core.Handle, Closable, Operators):
             )
         return bool(self.item())
 
+    # ---- views ----
+
+    def reshape(
+        self, *shape: Any, order: str = "C", copy: bool | None = None, **layout: Unpack[Layout]
+    ) -> Array:
+        """Return a view with another shape. Local.
+
+        Where NumPy copies, or keywords choose a layout, this copies too, and is collective.
+        """
+        extents = shape[0] if len(shape) == 1 else shape
+        return _shapes.reshape(self, extents, order, copy=copy, **layout)
+
+    def ravel(self, order: str = "C") -> Array:
+        """Return a view with one axis, which is local; or where NumPy copies, a collective copy."""
+        return _shapes.ravel(self, order)
+
+    def transpose(self, *axes: Any, **layout: Unpack[Layout]) -> Array:
+        """Return a view with its axes reversed, or in the given order. Local.
+
+        If keywords choose a layout, this copies, and is collective.
+        """
+        return _shapes.transpose(self, axes[0] if len(axes) == 1 else axes or None, **layout)
+
+    @property
+    def T(self) -> Array:
+        """A view with its axes reversed. Local."""
+        return self._transposed(range(self.ndim)[::-1])
+
+    def swapaxes(self, axis1: int, axis2: int) -> Array:
+        """Return a view with two axes exchanged. Local."""
+        return _shapes.view_by(np.swapaxes, self, axis1, axis2)
+
+    def squeeze(self, axis: Any = None) -> Array:
+        """Return a view without axes of one. Local."""
+        return _shapes.view_by(np.squeeze, self, axis)
+
+    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+        """Return a read-only view of a diagonal. Local."""
+        return _shapes.view_by(np.diagonal, self, offset, axis1, axis2)
+
+    @property
+    def real(self) -> Array:
+        """A view of the real parts. Local."""
+        return self._part(False) if self.dtype.kind == "c" else self
+
+    @real.setter
+    def real(self, value: Any) -> None:
+        self.real[...] = value
+
+    @property
+    def imag(self) -> Array:
+        """A view of the imaginary parts, which is local; of real numbers, collective zeros."""
+        return _shapes.imaginary_part(self)
+
+    @imag.setter
+    def imag(self, value: Any) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError("array does not have imaginary part to set")
+        self.imag[...] = value
+
     # ---- collective ----
 
+    def _take(self, index: Any) -> Any:
+        return _selections.take(self, index)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        _selections.assign(self, index, value)
+
+    def __delitem__(self, index: Any) -> None:
+        raise ValueError("cannot delete array elements")
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        plain = method == "__call__" and not options and PLAIN.issuperset(map(type, inputs))
+        if plain and ufunc.signature is None:
+            return _core.compute(ufunc.__name__, ufunc, inputs, (None,) * ufunc.nout)
         return _dispatch.ufunc(ufunc, method, inputs, options)
 
     def __array_function__(
@@ -238,13 +393,16 @@ class Array(_core.Handle, Closable, Operators):
     # With a scalar these operators of NumPy aren't their ufuncs: `** 2` squares, `** 0.5` takes the
     # root, and text is unequal to numbers. The details vary with its version, so it does the work.
 
-    def _operate(self, function: Callable[[Any, Any], Any], ufunc: np.ufunc, other: Any) -> Array:
-        if _is_scalar(other):
+    def _operate(self, function: Callable[[Any, Any], Any], ufunc: np.ufunc, other: Any) -> Any:
+        numbers = ufunc is not np.power and type(other) in (int, float)
+        if _is_scalar(other) and not numbers:
             return _elementwise.apply(function, self, other)
-        return cast(Array, operate(ufunc, self, other))
+        return operate(ufunc, self, other)
 
     def __pow__(self, other: Any) -> Array:
-        return self._operate(operator.pow, np.power, other)
+        if type(other) is int and other == 2 and self.dtype != bool:
+            return cast(Array, np.square(self))
+        return cast(Array, self._operate(operator.pow, np.power, other))
 
     def __ipow__(self, other: Any) -> Array:
         if _is_scalar(other):
@@ -253,18 +411,18 @@ class Array(_core.Handle, Closable, Operators):
         return cast(Array, np.power(self, other, out=cast(Any, (self,))))
 
     def __eq__(self, other: object) -> Array:  # type: ignore[override]
-        return self._operate(operator.eq, np.equal, other)
+        return cast(Array, self._operate(operator.eq, np.equal, other))
 
     def __ne__(self, other: object) -> Array:  # type: ignore[override]
-        return self._operate(operator.ne, np.not_equal, other)
+        return cast(Array, self._operate(operator.ne, np.not_equal, other))
 
     def fill(self, value: Any) -> None:
         """Set every element. Collective."""
         _elementwise.assign(self, value)
 
-    def copy(self, **layout: Unpack[Layout]) -> Array:
+    def copy(self, order: str = "C", **layout: Unpack[Layout]) -> Array:
         """Return a copy, in the same layout unless keywords choose another. Collective."""
-        return self.astype(self.dtype, **layout)
+        return self.astype(self.dtype, order, **layout)
 
     def __copy__(self) -> Array:
         return self.copy()
@@ -275,52 +433,36 @@ class Array(_core.Handle, Closable, Operators):
     def astype(
         self,
         dtype: DTypeLike,
+        order: str = "K",
         *,
         casting: Any = "unsafe",
         copy: bool = True,
         **layout: Unpack[Layout],
     ) -> Array:
-        """Return the array with another element type. Collective."""
-        with self._call("astype"):
-            np.empty(0, self.dtype).astype(dtype, casting=casting)
-            if not copy and not layout and self.dtype == np.dtype(dtype):
-                return self
-            result = _creation.empty_like(self, dtype, **layout)
-            _elementwise.assign(result, self)
-            return result
+        """Return the array with another element type. Collective, unless it needs no copy."""
+        wanted = np.dtype(dtype).newbyteorder("=")
+        if layout.get("group") in (None, self.group):
+            layout.pop("group", None)
+        if not copy and not layout and self.dtype == wanted and _shapes.has_order(self, order):
+            return self
+        if not np.can_cast(self.dtype, wanted, casting):
+            raise TypeError(
+                f"Cannot cast array data from {self.dtype!r} to {wanted!r} according to the rule "
+                f"{casting!r}"
+            )
+        return _shapes.converted(self, wanted, order, layout)
 
-    def reshape(self, *shape: Any, order: str = "C", **layout: Unpack[Layout]) -> Array:
-        """Return a copy with another shape. Collective."""
-        return _shapes.reshape(self, shape[0] if len(shape) == 1 else shape, order, **layout)
-
-    def ravel(self, order: str = "C") -> Array:
+    def flatten(self, order: str = "C") -> Array:
         """Return a copy with one axis. Collective."""
-        return self.reshape(-1, order="C" if order in ("K", "k") else order)
-
-    flatten = ravel
-
-    def transpose(self, *axes: Any, **layout: Unpack[Layout]) -> Array:
-        """Return a copy with its axes reversed, or in the given order. Collective."""
-        return _shapes.transpose(self, axes[0] if len(axes) == 1 else axes or None, **layout)
-
-    @property
-    def T(self) -> Array:
-        """A copy with its axes reversed. Collective."""
-        return self.transpose()
-
-    @property
-    def real(self) -> Array:
-        """A copy of the real parts. Collective."""
-        return _elementwise.apply(np.real, self)
-
-    @property
-    def imag(self) -> Array:
-        """A copy of the imaginary parts. Collective."""
-        return _elementwise.apply(np.imag, self)
+        return _shapes.ravel(self, order, copy=True)
 
     def conj(self) -> Array:
-        """Return the complex conjugate. Collective."""
-        return _elementwise.apply(np.ndarray.conj, self)
+        """Return the complex conjugate; of real numbers, as in NumPy, the array. Collective."""
+        return cast(Array, np.conjugate(self)) if self.dtype.kind == "c" else self
+
+    def nonzero(self) -> tuple[Array, ...]:
+        """Return the indices of the elements that aren't zero, for each axis. Collective."""
+        return _selections.nonzero(self)
 
     def dot(self, other: Any) -> Any:
         """Return the product of vectors or matrices. Collective."""
@@ -352,23 +494,41 @@ class Array(_core.Handle, Closable, Operators):
 
     def argmin(self, *args: Any, **options: Any) -> Any:
         """Return the index of the first minimum, with NumPy's options. Collective."""
-        return _reductions.locate(np.minimum, self, *args, **options)
+        return _reductions.locate(np.argmin, self, *args, **options)
 
     def argmax(self, *args: Any, **options: Any) -> Any:
         """Return the index of the first maximum, with NumPy's options. Collective."""
-        return _reductions.locate(np.maximum, self, *args, **options)
+        return _reductions.locate(np.argmax, self, *args, **options)
+
+    def cumsum(self, *args: Any, **options: Any) -> Any:
+        """Return the running sums, with NumPy's options. Collective."""
+        return _reductions.accumulate(np.add, self, *args, **options)
+
+    def cumprod(self, *args: Any, **options: Any) -> Any:
+        """Return the running products, with NumPy's options. Collective."""
+        return _reductions.accumulate(np.multiply, self, *args, **options)
 
     def mean(self, *args: Any, **options: Any) -> Any:
-        """Return the mean, with NumPy's options but `where`. Collective."""
+        """Return the mean, with NumPy's options. Collective."""
         return _statistics.mean(self, *args, **options)
 
     def var(self, *args: Any, **options: Any) -> Any:
-        """Return the variance, with NumPy's options but `where` and `mean`. Collective."""
+        """Return the variance, with NumPy's options but `mean`. Collective."""
         return _statistics.var(self, *args, **options)
 
     def std(self, *args: Any, **options: Any) -> Any:
         """Return the standard deviation, with the options of `var`. Collective."""
         return _statistics.std(self, *args, **options)
+
+
+_core.set_array_class(Array)
+PLAIN.add(Array)
+
+
+def _team_of(group: int) -> Team:
+    if group == MIRROR_GROUP:
+        raise ValueError("a mirrored array can't be used from Python")
+    return Group.from_handle(group)._team
 
 
 def _is_scalar(value: Any) -> bool:
@@ -387,26 +547,59 @@ def allocate(
     like: Array | None = None,
     zeros: bool = False,
 ) -> Array:
-    """Make an array within a collective call, with the layout of `like` if that fits."""
-    model = 0
-    if like is not None and like.group is group and like.shape == _layout.integers(shape):
-        model = like.handle
-    description = _layout.describe(
-        group, shape, dtype, layout or {}, like=model, unfilled=not zeros
-    )
-    return Array(group._team.together(description.create), own=True)
+    """Make an array, with the layout of `like` if that fits. Collective."""
+    keywords: Any = {key: value for key, value in (layout or {}).items() if key != "group"}
+    with group._team.call(CREATION, shape, dtype, keywords, like, zeros) as team:
+        extents, kind = _layout.checked_shape(shape), np.dtype(dtype).newbyteorder("=")
+        if like is not None and (like.group is not group or like.shape != extents):
+            like = None
+        model = None if like is None else like._whole()
+        if keywords:
+            return _laid_out(group, extents, kind, keywords, model, zeros)
+        split = 0 if like is None or model is not None else _core.split_for(like)
+        if not zeros:
+            return team.allocate(extents, kind, model, split)
+        spare = (
+            None
+            if model is not None and any(model.ghosts)
+            else team.reuse(extents, kind, model, split)
+        )
+        if spare is None:
+            return team.allocate(extents, kind, model, split, True)
+        _elementwise.write(spare, 0)
+        return spare
+
+
+def _laid_out(
+    group: Group,
+    shape: Shape,
+    dtype: np.dtype[Any],
+    layout: Layout,
+    like: Array | None,
+    zeros: bool,
+) -> Array:
+    if not shape:
+        return _laid_out(group, (1,), dtype, layout, None, zeros).reshape(())
+    boundaries = _layout.boundaries(layout.get("boundary"), len(shape), dtype)
+    model = 0 if like is None else like._live
+    description = _layout.describe(group, shape, dtype, layout, like=model, unfilled=not zeros)
+    result = group._team.adopt(group._team.together(description.create))
+    if layout.get("name"):  # which another array must not inherit
+        result._forget_layout()
+    result._bounded_like(like)._set_boundaries(boundaries)
+    return result
 
 
 # These modules import Array.
 from . import (  # noqa: E402
     _balance,
-    _creation,
     _dispatch,
     _display,
     _elementwise,
     _indexing,
     _products,
     _reductions,
+    _selections,
     _shapes,
     _statistics,
 )

@@ -34,7 +34,14 @@ class Atomics:
                     )
             points[..., d] = axis
             points[..., d] %= max(extent, 1)
-        return Elements(self._array, points)
+        base = self._array.base
+        if base is None:
+            return Elements(self._array, points, self._array._read_only)
+        if self._array._is_part:
+            raise TypeError("the parts of complex numbers have no atomic updates")
+        places = self._array._offset + points @ np.array(self._array._strides, np.int64)
+        points = np.stack(np.unravel_index(places, [max(n, 1) for n in base.shape]), -1)
+        return Elements(base, points, self._array._read_only)
 
 
 def _fitting_integers(value: Any, dtype: np.dtype[Any]) -> Local:
@@ -58,8 +65,9 @@ class Elements:
     `notify` is raised once at each owner, after its updates.
     """
 
-    def __init__(self, array: _core.Handle, points: Local) -> None:
+    def __init__(self, array: _core.Handle, points: Local, read_only: bool) -> None:
         self._array = array
+        self._read_only = read_only
         self._shape = points.shape[:-1]
         self._points = points.reshape(-1, array.ndim)
 
@@ -74,10 +82,12 @@ class Elements:
     def _update(
         self, op: str, value: Any, fetch: bool, notify: Notification | None, expected: Any = None
     ) -> Any:
+        if self._read_only and op != "load":
+            raise ValueError("assignment destination is read-only")
         operands = None if op == "load" else self._spread(value)
         compared = self._spread(expected) if op == "compare_swap" else None
         old = np.empty(self._shape, self._array.dtype) if fetch else None
-        handle = self._array.handle
+        handle = self._array._live
         _core.update(handle, op, self._points, operands, compared, old, *address_of(notify))
         return None if old is None else old[()]
 

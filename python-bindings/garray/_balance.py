@@ -7,18 +7,22 @@ from numpy.typing import ArrayLike
 
 from . import _core, _layout
 from ._array import Array
-from ._files import first_of, handles_of
+from ._files import checked, first_of, handles_of
 from ._layout import Layout
 
 
-def redistribute(a: Array, layout: Layout) -> None:
-    with a._call("redistribute") as team:
+def redistribute(view: Array, layout: Layout) -> None:
+    with view._call("redistribute") as team:
+        a = view._whole("redistribute")
         if (layout.get("group") or a.group) is not a.group:
             raise ValueError("an array stays on its group")
         layout.setdefault("ghosts", a.ghosts)
+        boundaries = _layout.boundaries(layout.get("boundary"), a.ndim, a.dtype)
         model = _layout.describe(a.group, a.shape, np.uint8, layout).describe()
+        a._forget_layout()
         try:
-            team.together(_core.redistribute, a.handle, model)
+            a._set_boundaries(boundaries)
+            team.together(_core.redistribute, a._live, model)
         finally:
             _core.destroy(model)
 
@@ -39,6 +43,9 @@ def rebalance(
     listed = [arrays] if isinstance(arrays, Array) else list(arrays)
     first = first_of(listed)
     with first._call("rebalance", axis, tile) as team:
+        listed = [checked(a)._whole("rebalance") for a in listed]
+        for a in listed:
+            a._forget_layout()
         costs = np.array(cost, float, order="C")
         if axis is not None and tile is not None:
             raise ValueError("axis and tile can't be given together")

@@ -1,4 +1,4 @@
-"""Boxes of indices, and their division into pieces of bounded size."""
+"""Boxes of indices, and their division into pieces of bounded size, for one rank alone."""
 
 from collections.abc import Iterator
 from itertools import islice, product
@@ -14,20 +14,6 @@ def whole(shape: Shape) -> Box:
 
 def extents(box: Box) -> Shape:
     return tuple(side.stop - side.start for side in box)
-
-
-def within(part: Box, box: Box) -> Box:
-    """Index a part in a buffer that holds `box`."""
-    return tuple(
-        slice(inner.start - outer.start, inner.stop - outer.start)
-        for inner, outer in zip(part, box, strict=True)
-    )
-
-
-def broadcast_source(box: Box, shape: Shape) -> Box:
-    """Give the elements of an array of `shape` that broadcasting spreads over `box`."""
-    sides = box[len(box) - len(shape) :]
-    return tuple(slice(0, 1) if n == 1 else side for n, side in zip(shape, sides, strict=True))
 
 
 def pieces(box: Box, limit: int = PIECE, first: int = 0, every: int = 1) -> Iterator[Box]:

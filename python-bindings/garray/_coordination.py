@@ -1,15 +1,21 @@
 """Locks, and counters that hand out work."""
 
+import atexit
 import operator
+import os
 from collections.abc import Iterator, Sequence, Sized
-from typing import Any, TypeVar, overload
+from contextlib import suppress
+from threading import get_ident
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
 from . import _core, _creation
-from ._groups import Closable, Group, given
+from ._groups import Closable, Group, given, world
 
 T = TypeVar("T")
+
+_held: list["Lock"] = []
 
 
 class Lock(_core.Resource):
@@ -20,8 +26,13 @@ class Lock(_core.Resource):
 
     def __init__(self, group: Group | None = None) -> None:
         self._team = given(group)._team
+        self._ranks = frozenset(self._team.ranks)
         with self._team.call("Lock") as team:
+            # Each rank's element tells it that a holder has ended its program.
+            self._deserted = _creation.zeros(team.size, np.int32, group=group, name="lock")
             team.own(self, team.together(_core.mutex_create, team.handle), _core.mutex_destroy)
+        atexit.unregister(_desert_locks)
+        atexit.register(_desert_locks, os.getpid())  # so it runs before the wait for all ranks
 
     def _mutex(self) -> int:
         if not self._handle:
@@ -31,10 +42,20 @@ class Lock(_core.Resource):
     def acquire(self) -> None:
         """Wait for the lock, and take it. One-sided."""
         _core.mutex_lock(self._mutex())
+        if deserter := self._deserted[self._team.rank]:
+            _core.mutex_unlock(self._handle)
+            raise RuntimeError(f"rank {deserter - 1} ended its program while it held the lock")
+        self._section = get_ident(), self._ranks, "inside a lock"
+        _core.sections.append(self._section)
+        _held.append(self)
 
     def release(self) -> None:
         """Make this rank's writes visible, and give the lock up. One-sided."""
-        _core.mutex_unlock(self._mutex())
+        mutex = self._mutex()
+        if self in _held:
+            _held.remove(self)
+            _core.sections.remove(self._section)
+        _core.mutex_unlock(mutex)
 
     def __enter__(self) -> None:
         self.acquire()
@@ -45,6 +66,14 @@ class Lock(_core.Resource):
     def close(self) -> None:
         """Free the lock now. Collective."""
         self._team.close(self)
+        self._deserted.close()
+
+
+def _desert_locks(process: int) -> None:
+    for lock in _held.copy() if os.getpid() == process else ():
+        with suppress(RuntimeError, ValueError):  # MPI has ended, or the lock's group
+            lock._deserted.put(..., world.rank + 1)
+            lock.release()
 
 
 class Counter(Closable):
@@ -79,6 +108,28 @@ class Counter(Closable):
         self._next._drop()
 
 
+class Tasks(Generic[T]):
+    """What `tasks` returns."""
+
+    def __init__(self, items: Sequence[T], group: Group) -> None:
+        self._items = items
+        self._numbers = Counter(len(items), group)
+        self._ranks = frozenset(group.ranks)
+
+    def __next__(self) -> T:
+        return self._items[next(self._numbers)]
+
+    def __iter__(self) -> Iterator[T]:
+        """A loop owns this generator, so a `break` ends it even if the tasks are kept."""
+        section = get_ident(), self._ranks, "inside a loop over tasks"
+        _core.sections.append(section)
+        try:
+            for number in self._numbers:
+                yield self._items[number]
+        finally:
+            _core.sections.remove(section)
+
+
 @overload
 def tasks(work: int, group: Group | None = None) -> Iterator[int]: ...
 @overload
@@ -89,4 +140,4 @@ def tasks(work: int | Sequence[T], group: Group | None = None) -> Iterator[int |
     The call is collective. The loop over its result is one-sided, and ends without a sync.
     """
     items: Any = work if isinstance(work, Sized) else range(work)
-    return (items[number] for number in Counter(len(items), group))
+    return Tasks(items, given(group))

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _boxes, _elementwise
+from . import _core, _elementwise
 from ._array import Array, allocate
 from ._layout import Layout, checked_shape, group_in
-from ._types import Box
+from ._types import Local, Shape
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -25,11 +25,12 @@ Type = DTypeLike | None
 def _new(shape: Extents, dtype: Type, layout: Layout, like: Array | None, value: Any) -> Array:
     """A value of None leaves the elements unset."""
     group = group_in(layout) if like is None or layout.get("group") else like.group
-    with group._team.call("a creation"):
-        zero = type(value) is int and value == 0
-        result = allocate(group, shape, dtype, layout, like=like, zeros=zero)
-        if value is not None and not zero:
-            _elementwise.assign(result, value)
+    zero = type(value) is int and value == 0
+    if value is None or zero:
+        return allocate(group, shape, dtype, layout, like=like, zeros=zero)
+    with group._team.call("a filled array", value):
+        result = allocate(group, shape, dtype, layout, like=like)
+        _elementwise.write(result, value)
         return result
 
 
@@ -104,15 +105,14 @@ def asarray(
 ) -> Array:
     """Distribute values that every rank has, or that rank `root` alone has. Collective.
 
-    A distributed array is returned as it is, unless the arguments ask for a change.
+    A distributed array or view is returned as it is, which is local, unless the arguments ask for
+    a change.
     """
     if isinstance(a, Array) and root is None:
-        if layout.get("group") in (None, a.group):
-            layout.pop("group", None)
         return a.astype(a.dtype if dtype is None else dtype, copy=False, **layout)
     group = group_in(layout)
     with group._team.call("asarray", root) as team:
-        _elementwise.refuse_nested(a)
+        _core.refuse_nested(a)
         if root is None:
             values = np.asarray(_elementwise.prepared([a], group)[0] if dtype is None else a, dtype)
             return _new(values.shape, values.dtype, layout, None, values)
@@ -121,18 +121,33 @@ def asarray(
         values = np.asarray(a, dtype) if team.rank == root else np.empty(0)
         result = allocate(group, *team.broadcast((values.shape, values.dtype), root), layout)
         if team.rank == root:
-            result[...] = values
+            result.put(..., values)
         return result
 
 
-def _filled(shape: Extents, values_in: Callable[[Box], Any], layout: Layout) -> Array:
-    """Within a collective call. The first element tells the type."""
-    shape = checked_shape(shape)
-    first = values_in(_boxes.whole(tuple(min(extent, 1) for extent in shape)))
-    result = allocate(group_in(layout), shape, np.asarray(first).dtype, layout)
-    for box, block in result._blocks():
-        for piece in _boxes.pieces(box):
-            np.copyto(block[_boxes.within(piece, box)], values_in(piece))
+def array(a: ArrayLike, dtype: Type = None, **layout: Unpack[Layout]) -> Array:
+    """Return `asarray`, but always as a copy. Collective."""
+    if isinstance(a, Array):
+        return a.astype(a.dtype if dtype is None else dtype, **layout)
+    return asarray(a, dtype, **layout)
+
+
+def whole(a: Array) -> Array:
+    """Within a call, give an array with a handle, for C to read: `a`, or a copy of a view."""
+    stored = a._whole()
+    return a.copy() if stored is None else stored
+
+
+def _filled(
+    shape: Shape, dtype: Type, fill: Callable[[Local, Shape], object], layout: Layout
+) -> Array:
+    """The last step of a call. `fill` gets a piece of the new array, and the index of its start."""
+
+    def kernel(out: tuple[Local], start: Shape) -> None:
+        fill(out[0], start)
+
+    result = allocate(group_in(layout), shape, dtype, layout)
+    _core.walk(result._team, kernel, (), (result,), shape, _core.POSITIONS, _elementwise.PIECE)
     return result
 
 
@@ -144,12 +159,19 @@ def fromfunction(
     The function gets grids of indices for a piece of the array at a time.
     """
 
-    def values_in(box: Box) -> Any:
-        sides = [np.arange(side.start, side.stop).astype(np.dtype(dtype)) for side in box]
-        return function(*np.meshgrid(*sides, indexing="ij"))
+    def values_in(extents: Shape, start: Shape) -> Any:
+        grids = np.empty((len(extents), *extents), dtype)
+        for axis, (extent, first) in enumerate(zip(extents, start, strict=True)):
+            np.moveaxis(grids[axis], axis, -1)[...] = np.arange(first, first + extent).astype(dtype)
+        return function(*grids)
 
-    with group_in(layout)._team.call("fromfunction"):
-        return _filled(shape, values_in, layout)
+    def fill(piece: Local, start: Shape) -> None:
+        np.copyto(piece, values_in(piece.shape, start))
+
+    with group_in(layout)._team.call("fromfunction", function, dtype):
+        shape = checked_shape(shape)
+        first = values_in(tuple(min(extent, 1) for extent in shape), (0,) * len(shape))
+        return _filled(shape, np.asarray(first).dtype, fill, layout)
 
 
 def _steps(start: Any, stop: Any, step: Any) -> int:
@@ -175,7 +197,7 @@ def arange(
     **layout: Unpack[Layout],
 ) -> Array:
     """Return evenly spaced real numbers, from `start` up to but without `stop`. Collective."""
-    with group_in(layout)._team.call("arange"):
+    with group_in(layout)._team.call("arange", start, stop, step):
         if stop is None:
             start, stop = None, start
         if stop is None:
@@ -189,26 +211,34 @@ def arange(
         pair = np.array([start, start + step] if count > 1 else [start][:count], dtype)
         if pair.dtype == bool and count > 2:
             raise TypeError("arange() is only supported for booleans with a length of at most 2")
+        if count <= 2:
+            return asarray(pair, **layout)
         exact = pair.astype(np.float32) if pair.dtype == np.float16 else pair
+        first, delta = exact[:1], exact[1:] - exact[:1]
+        numbers = np.arange(min(count, _elementwise.PIECE), dtype=float)
+        strides = numbers.astype(np.int64).astype(exact.dtype) * delta
 
-        def values_in(box: Box) -> Any:
-            if count <= 2:
-                return pair[box]
-            steps = np.arange(box[0].start, box[0].stop).astype(exact.dtype)
-            values = (exact[:1] + steps * (exact[1:] - exact[:1])).astype(pair.dtype)
-            values[: len(pair[box])] = pair[box]
-            return values
+        def fill(piece: Local, at: Shape) -> None:
+            if exact.dtype.kind in "iu":  # where every order of operations gives the same
+                origin = first + np.array(at).astype(exact.dtype) * delta
+                np.add(strides[: len(piece)], origin, out=piece)
+                return
+            values = piece if exact is pair else np.empty(len(piece), exact.dtype)
+            np.add(numbers[: len(piece)], at[0], out=values)
+            values *= delta[0]
+            np.add(values, first[0], out=piece)
+            piece[: len(pair[at[0] :])] = pair[at[0] :][: len(piece)]
 
-        return _filled(count, values_in, layout)
+        return _filled((count,), pair.dtype, fill, layout)
 
 
 def eye(
     N: int, M: int | None = None, k: int = 0, dtype: Type = float, **layout: Unpack[Layout]
 ) -> Array:
     """Return a matrix with ones on diagonal `k`, and zeros elsewhere. Collective."""
-    with group_in(layout)._team.call("eye"):
+    with group_in(layout)._team.call("eye", k):
         result = zeros((N, N if M is None else M), dtype, **layout)
-        for (rows, columns), block in result._blocks():
-            shift = operator.index(k) + rows.start - columns.start
-            np.fill_diagonal(block[max(0, -shift) :, max(0, shift) :], 1)
+        diagonal = result.diagonal(k)
+        diagonal._read_only = False
+        _elementwise.write(diagonal, 1)
         return result

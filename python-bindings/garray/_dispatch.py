@@ -1,24 +1,28 @@
 """Which of NumPy's functions work on distributed arrays. The others raise, and never gather."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cache, partial
+from functools import cache
+from inspect import signature
+from operator import index
 from typing import Any
 
 import numpy as np
 
-from . import _creation, _elementwise, _files, _products, _reductions, _shapes, linalg
+from . import _creation, _elementwise, _files, _products, _reductions, _selections, _shapes, linalg
 from ._array import Array
-from ._elementwise import apply, deliver
+from ._elementwise import apply
+from ._operators import PLAIN
 
 Function = Callable[..., Any]
 
+_HELPERS = {"dtype", "errstate", "finfo", "iinfo", "s_", "seterr"}
 _MADE_OF_UFUNCS = (np.clip, np.isclose, np.allclose)
 
 
 def _unsupported(name: str) -> TypeError:
     return TypeError(
-        f"{name} isn't supported on distributed arrays. Use it on a.local, or on np.asarray(a), "
-        "which fetches the whole array"
+        f"{name} isn't supported on distributed arrays. np.asarray(a) fetches a whole array, and "
+        "garray.apply runs a function that works element by element"
     )
 
 
@@ -29,7 +33,8 @@ def _overrides(kind: type, protocol: str) -> bool:
 
 
 def any_overrides_ufuncs(*operands: Any) -> bool:
-    return any(_overrides(type(operand), "__array_ufunc__") for operand in operands)
+    kinds = set(map(type, operands)) - PLAIN - {type(None)}
+    return bool(kinds) and any(_overrides(kind, "__array_ufunc__") for kind in kinds)
 
 
 def ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str, Any]) -> Any:
@@ -42,6 +47,10 @@ def ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str
         return _products.matmul(inputs[0], inputs[1], out, **options)
     if method == "reduce" and isinstance(inputs[0], Array):
         return _reductions.reduce(ufunc, inputs[0], options.pop("axis", 0), out=out, **options)
+    if method == "accumulate" and isinstance(inputs[0], Array) and ufunc in _reductions.IN_C:
+        return _reductions.accumulate(ufunc, inputs[0], options.pop("axis", 0), out=out, **options)
+    if method == "at":
+        return _selections.update_at(ufunc, *inputs)
     raise _unsupported(f"np.{ufunc.__name__}.{method}".removesuffix(".__call__"))
 
 
@@ -65,29 +74,47 @@ def _method(name: str) -> Function:
     return call
 
 
-def _where(condition: Any, *choices: Any) -> Array:
-    if not choices:
-        raise _unsupported("np.where with one argument")
-    return apply(np.where, condition, *choices)
+def _where(condition: Any, *choices: Any) -> Any:
+    return apply(np.where, condition, *choices) if choices else _selections.nonzero(condition)
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, **bounds: Any) -> Any:
     low, high = bounds.pop("min", a_min), bounds.pop("max", a_max)
-    return deliver(apply(partial(np.clip, **bounds), a, low, high), out)
+
+    def kernel(*values: Any, out: Any) -> Any:
+        return np.clip(*values, out=out[0], **bounds)
+
+    if "where" in bounds:
+        raise _unsupported("np.clip with `where`")
+    return _elementwise.compute("clip", kernel, (a, low, high), (out,), (bounds,))
 
 
 def _round(a: Array, decimals: int = 0, out: Any = None) -> Any:
-    return deliver(apply(partial(np.round, decimals=decimals), a), out)
+    return apply(np.round, a, decimals if type(decimals) is int else index(decimals), out=out)
 
 
-def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Array:
-    return apply(partial(np.isclose, equal_nan=equal_nan), a, b, rtol, atol)
+def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Any:
+    return apply(np.isclose, a, b, rtol, atol, bool(equal_nan))
+
+
+def _copy(a: Array, order: Any = "K", subok: bool = False) -> Array:
+    return a.copy(order)
+
+
+def _view(function: Function) -> Function:
+    """For a function that always gives a view of its first argument."""
+    first = next(iter(signature(function).parameters))
+    return lambda *args, **kwargs: _shapes.view_by(
+        function, *(args or [kwargs.pop(first)]), **kwargs
+    )
 
 
 def _array_equal(a: Any, b: Any, equal_nan: bool = False) -> bool:
     if np.shape(a) != np.shape(b):
         return False
-    return bool(apply(lambda x, y: (x == y) | (equal_nan & (x != x) & (y != y)), a, b).all())
+    if not equal_nan:
+        return bool(np.equal(a, b).all())
+    return bool(apply(lambda x, y: (x == y) | ((x != x) & (y != y)), a, b).all())
 
 
 def _of_stand_ins(function: Function) -> Function:
@@ -103,12 +130,13 @@ def _of_stand_ins(function: Function) -> Function:
 
 @cache
 def _functions() -> dict[Function, Function]:
-    methods = "sum prod min max any all argmin argmax mean var std ravel real imag copy astype"
+    methods = "sum prod min max any all argmin argmax mean var std ravel real imag astype"
+    methods += " cumsum cumprod nonzero"
     table: dict[str, Function] = {name: _method(name) for name in methods.split()}
     for name in ("empty_like", "zeros_like", "ones_like", "full_like"):
         table[name] = getattr(_creation, name)
-    for name in ("swapaxes", "moveaxis", "squeeze", "expand_dims"):
-        table[name] = partial(_shapes.as_numpy_would, getattr(np, name))
+    for name in ("swapaxes", "moveaxis", "squeeze", "expand_dims", "broadcast_to", "diagonal"):
+        table[name] = _view(getattr(np, name))
     for name in ("shape", "ndim", "size", "result_type", "can_cast", "iscomplexobj", "isrealobj"):
         table[name] = _of_stand_ins(getattr(np, name))
     table.update(
@@ -124,7 +152,10 @@ def _functions() -> dict[Function, Function]:
         isclose=_isclose,
         allclose=lambda *args, **kwargs: bool(_isclose(*args, **kwargs).all()),
         array_equal=_array_equal,
-        count_nonzero=lambda a, axis=None, **kwargs: (a != 0).sum(axis, **kwargs),
+        count_nonzero=_reductions.count_nonzero,
+        flatnonzero=_selections.flatnonzero,
+        ix_=_shapes.ix_,
+        copy=_copy,
         copyto=_elementwise.copyto,
         save=lambda file, arr, allow_pickle=True: _files.save(file, arr),
     )
@@ -137,3 +168,12 @@ def _functions() -> dict[Function, Function]:
         for name, ours in functions.items()
         if hasattr(module, name)
     }
+
+
+def from_numpy(name: str) -> Any:
+    """Give what `import garray as np` takes from NumPy as it is, or None."""
+    value = None if name.startswith("_") else vars(np).get(name)
+    is_type = isinstance(value, type) and issubclass(value, np.generic)
+    if is_type or isinstance(value, np.ufunc | float) or name in _HELPERS:
+        return value
+    return value if callable(value) and value in _functions() else None

@@ -15,7 +15,9 @@ def _facts(a: Array) -> str:
     name, ghosts, blocks, dealt = a._inquire()
     facts = [
         *([f"name={name!r}"] if name else []),
-        f"shape={a.shape}, dtype={a.dtype}, blocks={blocks}{' dealt in turn' if dealt else ''}",
+        f"shape={a.shape}, dtype={a.dtype}",
+        *([] if a.base is None else [f"a view of shape={a.base.shape}"]),
+        f"blocks={blocks}{' dealt in turn' if dealt else ''}",
         *([f"ghosts={ghosts}"] if any(ghosts) else []),
         f"ranks={a.group.size}",
     ]
@@ -26,11 +28,11 @@ def _values(a: Array) -> str:
     """As NumPy prints them. Of a large array, only the edges that are shown are fetched."""
     options = np.get_printoptions()
     if a.size <= options["threshold"]:
-        return np.array2string(a[...], separator=", ")
+        return np.array2string(a.get(), separator=", ")
     edge = options["edgeitems"]
     # An element in the middle stands for those that are left out.
     shown = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else np.arange(n) for n in a.shape]
-    return np.array2string(a[np.ix_(*shown)], separator=", ", threshold=0)
+    return np.array2string(a.get(np.ix_(*shown)), separator=", ", threshold=0)
 
 
 def text(a: Array) -> str:
@@ -53,6 +55,8 @@ def picture(a: Array) -> str:
     title, _, values = map(html.escape, text(a).partition("\n"))
     if not values or not a.size:
         return f"<pre>{title}</pre>"
+    if a._whole() is None:
+        return f"<pre>{title}\n{values}</pre>"
     rows, columns = _bands(a, a.ndim - 2), _bands(a, a.ndim - 1)
     extents = rows[-1][1], columns[-1][1]
     height, width = (max(THINNEST, SIDE * extent / max(extents)) for extent in extents)

@@ -1,208 +1,180 @@
-"""Element-wise operations. Each rank runs NumPy's own loops on its blocks of the result.
-
-An operand with the result's layout is read in place. Any other is fetched, a piece at a time.
-"""
+"""Element-wise operations. C's driver brings the operands together, and NumPy's loops compute."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from . import _boxes, _core
-from ._array import Array, allocate
+from . import _core, _creation
+from ._array import Array
 from ._groups import Group, world
-from ._types import Box, Local, Shape
+from ._types import Local, Shape
 
-Kernel = Callable[[list[Any], tuple[Local, ...]], object]  # of inputs and outputs
+PIECE = 1 << 14  # elements; a formula's temporaries fit a core's cache, and outweigh its calls
 
 
 def group_of(operands: Sequence[Any]) -> Group:
     return next((operand.group for operand in operands if isinstance(operand, Array)), world)
 
 
-def refuse_nested(values: Any) -> None:
-    """NumPy would fetch the whole of each distributed array that it finds in a list."""
-    if not isinstance(values, list | tuple):
-        return
-    kinds = set(map(type, values))
-    if any(issubclass(kind, Array) for kind in kinds):
-        raise TypeError(
-            "a list of distributed arrays isn't supported; assign each to its part of a new array"
-        )
-    if any(issubclass(kind, list | tuple) for kind in kinds):
-        for item in values:
-            refuse_nested(item)
-
-
 def prepared(operands: Sequence[Any], group: Group) -> list[Any]:
     """Python's numbers stay as they are, since NumPy promotes them differently."""
-    for operand in operands:
-        if isinstance(operand, Array) and operand.group is not group:
-            raise ValueError("the operands lie on different groups; copy one by indexing")
-        if isinstance(operand, np.ndarray) and hasattr(operand, "mask"):
-            raise TypeError("a distributed array has no mask; fill the masked operand first")
-        refuse_nested(operand)
-    kept = Array | int | float | complex | None
-    return [operand if isinstance(operand, kept) else np.asarray(operand) for operand in operands]
+    return [_core.as_operand(group._team, operand) for operand in operands]
 
 
-def _shape(operand: Any) -> Shape:
+def shape_of(operand: Any) -> Shape:
     return getattr(operand, "shape", ())
 
 
-def _emptied(operand: Any) -> Any:
-    """On these NumPy finds the types of results, and objects to wrong ones."""
-    return np.empty(0, operand.dtype) if _shape(operand) else operand
+def compute(
+    name: str,
+    kernel: Callable[..., Any],
+    inputs: Sequence[Any],
+    outputs: Sequence[Any],
+    facts: tuple[object, ...] = (),
+    flags: int = 0,
+    piece: int = 0,
+) -> Any:
+    """`_core.compute`, whose outputs may also be NumPy arrays. Each rank gets all of those."""
+    if all(out is None or isinstance(out, Array) for out in outputs):
+        return _core.compute(name, kernel, tuple(inputs), tuple(outputs), facts, flags, piece)
+    group = group_of([*inputs, *outputs])
+    with group._team.call(name, assigns=True):
+        stand_ins = [distributed_output(out, group, flags == _core.UPDATES) for out in outputs]
+        results = compute(name, kernel, inputs, stand_ins, facts, flags, piece)
+        pairs = zip(results if len(outputs) > 1 else [results], outputs, strict=True)
+        delivered = [out if isinstance(out, Array) else deliver(x, out) for x, out in pairs]
+        return tuple(delivered) if len(outputs) > 1 else delivered[0]
 
 
-def _model(operands: Sequence[Any], shape: Shape) -> Array | None:
-    return next((x for x in operands if isinstance(x, Array) and x.shape == shape), None)
+def distributed_output(out: Any, group: Group, with_values: bool) -> Array | None:
+    if out is None or isinstance(out, Array):
+        return out
+    if not isinstance(out, np.ndarray):
+        raise TypeError("return arrays must be of ArrayType")
+    prepared([out], group)
+    return (_creation.array if with_values else _creation.empty_like)(out, group=group)
 
 
-class _Operand:
-    """Gives an operand's values for the pieces of the lead's blocks."""
-
-    def __init__(self, source: Any, lead: Array) -> None:
-        self.source = source
-        distributed = isinstance(source, Array)
-        aligned = source is lead or (distributed and source._same_layout(lead))
-        self.blocks = source._blocks() if aligned else None
-        self.fetches = distributed and not aligned
-        self._region: Box | None = None
-        self._values = source
-
-    def read(self, number: int, piece: Box | None, box: Box) -> Any:
-        """A piece of None is all of the box."""
-        if self.blocks is not None:
-            values = self.blocks[number][1]
-            return values[_boxes.within(piece, box)] if piece else values
-        if _shape(self.source):
-            region = _boxes.broadcast_source(piece or box, self.source.shape)
-            if region != self._region:
-                self._region, self._values = region, self.source[region]
-        return self._values
-
-
-def run(kernel: Kernel, inputs: list[Any], outputs: Sequence[Array], *, bounded: bool) -> None:
-    """Within a collective call. `bounded` is for a kernel that makes temporaries."""
-    writers = [_Operand(output, outputs[0]) for output in outputs]
-    written = [values for output in writers for _, values in output.blocks or ()]
-    readers = [_Operand(_apart(source, written), outputs[0]) for source in inputs]
-    bounded = bounded or any(operand.fetches for operand in readers + writers)
-    for number, (box, _) in enumerate(writers[0].blocks or ()):
-        for piece in _boxes.pieces(box) if bounded else (None,):
-            results = tuple([output.read(number, piece, box) for output in writers])
-            kernel([operand.read(number, piece, box) for operand in readers], results)
-            for output, values in zip(writers, results, strict=True):
-                if output.fetches:
-                    output.source[piece] = values
-
-
-def _apart(source: Any, written: list[Local]) -> Any:
-    is_view = isinstance(source, np.ndarray) and source.base is not None
-    if is_view and any(np.may_share_memory(source, block) for block in written):
-        return source.copy()
-    return source
-
-
-def check_output(out: Any, shape: Shape) -> Array:
-    if not isinstance(out, Array):
-        raise TypeError(
-            "the output of an operation on distributed arrays must be one too; "
-            "np.asarray(a) fetches a whole array"
-        )
-    if out.shape != shape:
-        raise ValueError(f"the output has the shape {out.shape}, but the result has {shape}")
+def deliver(result: Any, out: Any) -> Any:
+    """Within a call, honour the `out` of an operation that has made its result elsewhere."""
+    if out is None:
+        return result
+    if not isinstance(out, Array | np.ndarray):
+        raise TypeError("output must be an array")
+    if out.shape != shape_of(result):
+        raise ValueError(f"the output has the shape {out.shape}, but the result has {result.shape}")
+    if isinstance(result, Array) and type(out) is np.ndarray and out.dtype == result.dtype:
+        return result.get(out=out)
+    out[...] = result
     return out
 
 
 def call(ufunc: np.ufunc, inputs: Sequence[Any], options: dict[str, Any]) -> Any:
-    outputs = list(options.pop("out", None) or [None] * ufunc.nout)
-    given = [output for output in outputs if output is not None]
-    operands = [*inputs, options.pop("where", True)]
-    group = group_of(operands + given)
-    handles = [operand._handle for operand in operands + given if isinstance(operand, Array)]
+    outputs = options.pop("out", None) or (None,) * ufunc.nout
+    where = options.pop("where", True)
+    loop = partial(ufunc, **options) if options else ufunc
+    if where is True:
+        return compute(ufunc.__name__, loop, inputs, outputs, (options,) if options else ())
 
-    def kernel(values: list[Any], results: tuple[Local | None, ...]) -> Any:
-        return ufunc(*values[:-1], out=results, where=values[-1], **options)
+    def kernel(*values: Any, out: Any) -> Any:
+        return loop(*values[:-1], out=out, where=values[-1])
 
-    with group._team.call(ufunc.__name__, *handles):
-        operands = prepared(operands, group)
-        shapes = {_shape(operand) for operand in operands + prepared(given, group)} - {()}
-        shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
-        emptied = [None if out is None else _emptied(check_output(out, shape)) for out in outputs]
-        samples = kernel([_emptied(operand) for operand in operands], tuple(emptied))
-        for at, sample in enumerate(samples if ufunc.nout > 1 else [samples]):
-            if outputs[at] is None:
-                model = _model(given + operands, shape)
-                outputs[at] = allocate(group, shape, sample.dtype, like=model)
-        run(kernel, operands, outputs, bounded=False)
-        return tuple(outputs) if ufunc.nout > 1 else outputs[0]
+    return compute(ufunc.__name__, kernel, (*inputs, where), outputs, (options,), _core.UPDATES)
 
 
-def apply(function: Callable[..., Any], *inputs: Any) -> Array:
+def apply(function: Callable[..., Any], *inputs: Any, out: Any = None) -> Any:
     """Return `function(*inputs)`, for a function that works element by element. Collective.
 
-    It is called on NumPy arrays that hold pieces of the inputs, which are broadcast together, and
-    once on empty ones, to learn the type of the result. One input at least is distributed.
+    It gets NumPy arrays that hold pieces of the inputs, which are broadcast together. The pieces
+    are small enough that its temporaries stay in the cache, and valid only until it returns. It is
+    also called once on empty arrays, to learn the types of its results. If it returns a tuple, so
+    does this, and `out` is one too. An output may overlap the inputs.
     """
-    if not any(isinstance(operand, Array) for operand in inputs):
-        raise TypeError("one input at least must be a distributed array")
-    group = group_of(inputs)
-    with group._team.call("apply", *(x._handle for x in inputs if isinstance(x, Array))):
-        operands = prepared(inputs, group)
-        shape = np.broadcast_shapes(*map(_shape, operands))
-        dtype = np.asarray(function(*map(_emptied, operands))).dtype
-        result = allocate(group, shape, dtype, like=_model(operands, shape))
-        run(lambda x, out: np.copyto(out[0], function(*x)), operands, [result], bounded=True)
-        return result
+    outputs = () if out is None else out if isinstance(out, tuple) else (out,)
+    if not any(isinstance(operand, Array) for operand in (*inputs, *outputs)):
+        raise TypeError("one operand at least must be a distributed array")
+
+    def kernel(*values: Any, out: tuple[Local | None, ...]) -> Any:
+        results = function(*values)
+        listed = results if isinstance(results, tuple) else (results,)
+        if out and len(out) != len(listed):
+            raise ValueError(f"the function has {len(listed)} results, but out has {len(out)}")
+        if len(listed) > 1:  # one may be an input, which another is about to overwrite
+            listed = tuple(np.array(x) if _is_among(x, out) else x for x in listed)
+        for target, result in zip(out, listed, strict=False):
+            if target is not None:
+                np.copyto(target, result)
+        return results
+
+    return compute("apply", kernel, inputs, outputs, (function,), 0, PIECE)
+
+
+def _is_among(values: Any, outputs: tuple[Local | None, ...]) -> bool:
+    return any(out is not None and np.may_share_memory(values, out) for out in outputs)
 
 
 def update(function: Callable[[Local, Any], object], target: Array, scalar: Any) -> None:
-    """Have `function(values, scalar)` change each block in place. Collective."""
-    with target._call(function.__name__):
-        function(_emptied(target), scalar)
-        for _, values in target._blocks():
-            function(values, scalar)
+    """Have `function(values, scalar)` change the elements in place. Collective."""
+
+    def kernel(value: Any, out: tuple[Local]) -> object:
+        return function(out[0], value)
+
+    compute(function.__name__, kernel, (scalar,), (target,), (), _core.UPDATES)
 
 
-def _check_fit(value: Any, target: Array) -> None:
-    if np.broadcast_shapes(_shape(value), target.shape) != target.shape:
-        raise ValueError(
-            f"could not broadcast input array from shape {_shape(value)} into shape {target.shape}"
-        )
+def fitted(value: Any, shape: Shape) -> Any:
+    """Check that a value broadcasts as in an assignment, which drops surplus axes of one."""
+    given = shape_of(value)
+    surplus = max(0, len(given) - len(shape))
+    wanted = (1,) * surplus + shape[max(0, len(shape) - len(given)) :]
+    if given != wanted and any(n not in (1, m) for n, m in zip(given, wanted, strict=True)):
+        raise ValueError(f"could not broadcast input array from shape {given} into shape {shape}")
+    return value[(0,) * surplus + (...,)] if surplus else value
 
 
 def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
-    def kernel(values: list[Any], results: tuple[Local, ...]) -> None:
-        np.copyto(results[0], values[0], casting, values[1])
+    def kernel(values: Any, mask: Any, out: tuple[Local]) -> Local:
+        np.copyto(out[0], values, casting, mask)
+        return out[0]
 
-    target = check_output(dst, np.shape(dst))
-    with target._call("copyto"):
-        operands = prepared([src, where], target.group)
-        for operand in operands:
-            _check_fit(operand, target)
-        kernel([_emptied(operand) for operand in operands], (_emptied(target),))
-        run(kernel, operands, [target], bounded=False)
+    source = fitted(src, dst.shape) if isinstance(src, Array | np.ndarray) else src
+    flags = 0 if where is True else _core.UPDATES
+    compute("copyto", kernel, (source, where), (dst,), (casting, src), flags)
+
+
+def assigned_value(target: Array, value: Any) -> Array | Local:
+    """An array of numbers keeps its type, to be cast a piece at a time."""
+    if isinstance(value, np.ndarray) and value.ndim and value.dtype.kind in "biufc":
+        value = np.asarray(value)
+    elif not isinstance(value, Array):
+        _core.refuse_nested(value)
+        return target._convert(value, _core.PUT)
+    converted: Array | Local = _core.as_operand(target._team, value)
+    return converted
+
+
+def _cast(values: Local, out: tuple[Local]) -> None:
+    out[0][...] = values
+
+
+def write(target: Array, value: Any) -> None:
+    """Do `target[...] = value`, as the last step of a call that has compared the value."""
+    target._check_writable()
+    if target._same_view(value):  # the second half of `a[1:] += x`
+        return
+    value = fitted(assigned_value(target, value), target.shape)
+    if value.dtype == target.dtype and value.shape == target.shape:
+        _core.copy_view(target, value)
+        return
+    if value.dtype.kind == "c" != target.dtype.kind:  # so that all ranks get NumPy's warning
+        _cast(np.empty(0, value.dtype), (np.empty(0, target.dtype),))
+    _core.walk(target._team, _cast, (value,), (target,), target.shape)
 
 
 def assign(target: Array, value: Any) -> None:
-    """Do `target[...] = value`, each rank for its own blocks. Collective."""
-
-    def kernel(values: list[Any], results: tuple[Local, ...]) -> None:
-        results[0][...] = values[0]
-
-    with target._call("assign"):
-        (value,) = prepared([value], target.group)
-        _check_fit(value, target)
-        if not _shape(value):
-            value = target._convert(value, _core.PUT)
-        run(kernel, [value], [target], bounded=False)
-
-
-def deliver(result: Any, out: Any) -> Any:
-    """Honour the `out` of an operation that has made its result elsewhere."""
-    if out is None:
-        return result
-    assign(check_output(out, _shape(result)), result)
-    return out
+    """Do `target[...] = value`. Collective."""
+    value = target._apart(value)
+    with target._team.call("an assignment", target, value, assigns=True):
+        write(target, value)

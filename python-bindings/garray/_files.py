@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core, _elementwise
+from . import _core, _creation, _elementwise
 from ._array import Array, allocate
 from ._groups import Group, given
 from ._layout import Layout, c_text, group_in
@@ -32,7 +32,7 @@ def _c_path(path: Path) -> bytes:
     return c_text(os.fsencode(path))
 
 
-def _checked(a: object) -> Array:
+def checked(a: object) -> Array:
     if not isinstance(a, Array):
         raise TypeError(f"expected a distributed array, not {type(a).__name__}")
     return a
@@ -40,13 +40,18 @@ def _checked(a: object) -> Array:
 
 def handles_of(arrays: list[Array]) -> Local:
     _elementwise.prepared(arrays, arrays[0].group)
-    return np.array([_checked(a).handle for a in arrays], np.intc)
+    return np.array([checked(a)._live for a in arrays], np.intc)
 
 
 def first_of(arrays: list[Array]) -> Array:
     if not arrays:
         raise ValueError("one array at least is needed")
-    return _checked(arrays[0])
+    return checked(arrays[0])
+
+
+def _with_axes(a: Array) -> Array:
+    """A file's scalar comes back with one axis, too."""
+    return a if checked(a).ndim else a[None]
 
 
 def save(file: Path, arr: Array) -> None:
@@ -54,8 +59,9 @@ def save(file: Path, arr: Array) -> None:
 
     Until it is whole and on the disk, a file that was there is unchanged.
     """
-    with _checked(arr)._call("save") as team:
-        team.together(_core.save, arr.handle, _c_path(file).removesuffix(b".npy") + b".npy")
+    with checked(arr)._call("save") as team:
+        whole = _creation.whole(_with_axes(arr))
+        team.together(_core.save, whole._live, _c_path(file).removesuffix(b".npy") + b".npy")
 
 
 def load(file: Path, dtype: DTypeLike | None = None, **layout: Unpack[Layout]) -> Array:
@@ -64,7 +70,7 @@ def load(file: Path, dtype: DTypeLike | None = None, **layout: Unpack[Layout]) -
     with group._team.call("load") as team:
         stored, shape = team.together(_core.inquire_file, group.handle, _c_path(file))
         result = allocate(group, shape or 1, _known(stored) if dtype is None else dtype, layout)
-        team.together(_core.load_into, _c_path(file), result.handle)
+        team.together(_core.load_into, _c_path(file), result._live)
         return result
 
 
@@ -140,7 +146,8 @@ def checkpoint(
     """
     listed = list(arrays.values())
     first = first_of(listed)
-    with first._call("checkpoint", bool(wait)) as team:
+    with first._call("checkpoint", bool(wait), listed) as team:
+        listed = [_creation.whole(_with_axes(a)) for a in listed]
         arguments = _c_path(folder), _c_names(arrays), handles_of(listed), _encoded(state)
         request = team.together(_core.checkpoint, *arguments, bool(wait))
         return PendingCheckpoint(first.group, request)
@@ -166,8 +173,18 @@ def _inquire(group: Group, folder: Path) -> _Description:
 def _restore_into(group: Group, folder: Path, arrays: dict[str, Array]) -> _Description:
     if not arrays:
         return _inquire(group, folder)
-    arguments = _c_path(folder), _c_names(arrays), handles_of(list(arrays.values()))
-    return _found(group._team.together(_core.restore, *arguments), folder)
+    views = [_with_axes(a) for a in arrays.values()]
+    wholes = []
+    for view in views:
+        view._check_writable()
+        whole = view._whole()
+        wholes.append(allocate(group, view.shape, view.dtype) if whole is None else whole)
+    arguments = _c_path(folder), _c_names(arrays), handles_of(wholes)
+    found = _found(group._team.together(_core.restore, *arguments), folder)
+    for view, whole in zip(views, wholes, strict=True):
+        if view._whole() is None:
+            view[...] = whole
+    return found
 
 
 def _allocate_for(group: Group, contents: _Contents) -> dict[str, Array]:
@@ -207,7 +224,7 @@ def restore(
     is damaged. Another job may be writing to the folder: all that is read is of one checkpoint.
     """
     group = first_of(list(into.values())).group if into else given(group)
-    with group._team.call("restore"):
+    with group._team.call("restore", list((into or {}).values())):
         if into is None:
             return _restore_all(group, folder)
         arrays = dict(into)

@@ -65,7 +65,7 @@ class Group(Closable):
         self._enlist(_core.group_create(_core.WORLD, np.array(listed, np.intc)))
 
     def _enlist(self, handle: int) -> "Group":
-        self._team = Team(handle)
+        self._team = Team(handle, self)
         _by_handle[handle] = self
         return self
 
@@ -121,7 +121,7 @@ class Group(Closable):
 
     def sync(self) -> None:
         """Complete every member's writes and direct stores, and wait for all. Collective."""
-        self._team.agree("sync", reaps=not self._team.depth)
+        self._team.sync()
 
     def split(self, color: int) -> "Group":
         """Return the group of the ranks that give the same color, 0 or more. Collective."""

@@ -1,4 +1,5 @@
-"""Indices that hold lists or masks, and writes whose value is a distributed array. One-sided."""
+"""Indices that hold lists or masks, and writes whose value is a distributed array, for
+`a.onesided` and its kin."""
 
 import math
 import operator
@@ -6,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _boxes, _core
+from . import _boxes, _core, _elementwise
 from ._array import Array
-from ._types import Local, Shape
+from ._types import Box, Local, Shape
 
 
 def stand_in(shape: Shape) -> Local:
@@ -64,7 +65,7 @@ class _Listing:
             column = self.points[..., axis]
             column[...] = values
             np.add(column, shape[axis], out=column, where=column < 0)
-        self.points = self.points.reshape(-1, len(shape))
+        self.points = self.points.reshape(math.prod(self.list_shape), len(shape))
 
     @staticmethod
     def _axes_taken(item: Any) -> int:
@@ -102,7 +103,7 @@ def _spread(values: Local, shape: Shape) -> Local:
 
 def move(a: Array, verb: int, index: Any, value: Any, alpha: Any) -> Any:
     """For a get, `value` is the place for the result, or None."""
-    a.handle  # noqa: B018 - raises if the array is closed
+    a._live  # noqa: B018 - raises if the array is closed
     listing = _Listing(a.shape, index)
     if verb == _core.GET:
         if value is not None:
@@ -127,8 +128,8 @@ def contains(a: Array, value: Any) -> bool:
     value = value if isinstance(value, Array) or np.isscalar(value) else np.asarray(value)
     shape = np.broadcast_shapes(a.shape, np.shape(value))
 
-    def part(x: Any, piece: tuple[slice, ...]) -> Any:
-        return x[_boxes.broadcast_source(piece, x.shape)] if np.ndim(x) else x
+    def part(x: Any, piece: Box) -> Any:
+        return x if np.isscalar(x) else np.asarray(np.broadcast_to(x, shape)[piece])
 
     pieces = _boxes.pieces(_boxes.whole(shape))
     return any(np.any(part(a, piece) == part(value, piece)) for piece in pieces)
@@ -137,37 +138,17 @@ def contains(a: Array, value: Any) -> bool:
 def put_array(a: Array, verb: int, index: Any, value: Array, alpha: Any) -> None:
     """Write a distributed value at a basic index, a bounded piece at a time."""
 
-    def write(where: Any, values: Local) -> None:
+    def write(target: Array, where: Any, values: Local) -> None:
         if verb == _core.ACC:
-            a.acc(where, values, alpha)
+            target.acc(where, values, alpha)
         else:
-            a.put(where, values)
+            target.put(where, values)
 
-    items = [*index] if isinstance(index, tuple) else [index]
-    shape = np.shape(stand_in(a.shape)[index])
-    if value.size <= _boxes.PIECE or value.handle == a.handle:  # the latter may overlap
-        write(index, value[...])
+    if value.size <= _boxes.PIECE or value._live == a._live:  # the latter may overlap
+        write(a, index, value.get())
         return
-    _spread(stand_in(value.shape), shape)
-    gap = next((at for at, item in enumerate(items) if item is ...), len(items))
-    items[gap : gap + 1] = [slice(None)] * (
-        a.ndim - sum(item is not None and item is not ... for item in items)
-    )
-    surplus = (0,) * max(0, value.ndim - len(shape))
-    for piece in _boxes.pieces(_boxes.whole(shape)) if math.prod(shape) else ():
-        source = _boxes.broadcast_source(piece, value.shape[len(surplus) :])
-        write(_narrowed(items, a.shape, piece), value[surplus + source])
-
-
-def _narrowed(items: list[Any], shape: Shape, piece: tuple[slice, ...]) -> tuple[Any, ...]:
-    """The index that selects a piece of what `items` select."""
-    sides, extents = iter(piece), iter(shape)
-    narrowed: list[Any] = []
-    for item in items:
-        if isinstance(item, slice):
-            part = range(next(extents))[item][next(sides)]
-            narrowed.append(slice(part.start, part.stop if part.stop >= 0 else None, part.step))
-        else:
-            next(sides if item is None else extents)
-            narrowed.append(item)
-    return tuple(narrowed)
+    view = a._view(index)
+    assert view is not None
+    source = _elementwise.fitted(value, view.shape)._broadcast(view.shape)
+    for piece in _boxes.pieces(_boxes.whole(view.shape)):
+        write(view, piece, source.get(piece))

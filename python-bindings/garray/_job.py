@@ -1,11 +1,10 @@
 """Starting the library, and ending the whole job when one rank fails."""
 
 import atexit
-import builtins
 import ctypes
 import faulthandler
-import gc
 import importlib.util
+import operator
 import os
 import signal
 import sys
@@ -14,7 +13,7 @@ import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from types import ModuleType, TracebackType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from . import _core
 
@@ -82,11 +81,14 @@ class _Mpi4pyWatch:
 # ---- failures ----
 
 
-def abort(status: int) -> None:
+def abort(status: int = 1) -> NoReturn:
+    """End the whole job at once, with an exit status that is not 0. Local."""
+    status = operator.index(status) % 256 or 1
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):
             stream.flush()
-    _core.abort(status % 256 or 1)
+    _core.abort(status)
+    os._exit(status)  # MPI has ended, or this process is a fork
 
 
 def _report(text: str) -> None:
@@ -95,7 +97,7 @@ def _report(text: str) -> None:
     sys.stderr.write(f"garray: rank {_core.inquire_group(_core.WORLD)[0]} ends the job: {text}")
 
 
-def arrive(before: int, step: str) -> None:
+def arrive(before: int, step: object) -> None:
     """Precede a blocking call on a group other than the world, in which `before` precedes us."""
     if not _core.arrive(before):
         _report(f"rank {before} has ended its program, but is needed in {step}\n")
@@ -103,30 +105,8 @@ def arrive(before: int, step: str) -> None:
         abort(1)
 
 
-def _watch_exits() -> None:
-    """No hook tells of a SystemExit, and the exit functions that follow it wait for all ranks. But
-    only when nothing has caught it is its `code` read with no caller above."""
-    member = vars(SystemExit)["code"]
-
-    def code(leaving: SystemExit) -> Any:
-        value = member.__get__(leaving)
-        if sys._getframe().f_back is None and value not in (None, 0):
-            with suppress(Exception):
-                _report(f"SystemExit({value!r}) was not caught\n")
-                stack = vars(leaving).get("_stack") or traceback.extract_tb(leaving.__traceback__)
-                if stack:
-                    sys.stderr.writelines(["Traceback (most recent call last):\n", *stack.format()])
-            abort(value if isinstance(value, int) else 1)
-        return value
-
-    # A built-in class takes no assignment, so this goes to the dictionary behind its proxy.
-    (attributes,) = gc.get_referents(vars(SystemExit))
-    attributes["code"] = property(code, member.__set__, member.__delete__, member.__doc__)
-    ctypes.pythonapi.PyType_Modified(ctypes.py_object(SystemExit))
-
-
 def _end_job_with_rank() -> None:
-    show, plain_exit = sys.excepthook, sys.exit
+    show = sys.excepthook
 
     def excepthook(
         kind: type[BaseException], error: BaseException, trace: TracebackType | None
@@ -138,19 +118,7 @@ def _end_job_with_rank() -> None:
         finally:
             abort(1)
 
-    def exit_job(code: str | int | None = None) -> NoReturn:
-        """Before 3.12, Python's own may make no exception object, and keeps no traceback."""
-        leaving = SystemExit() if code is None else SystemExit(code)
-        vars(leaving)["_stack"] = traceback.extract_stack(sys._getframe(1))
-        raise leaving
-
     sys.excepthook = excepthook
-    _watch_exits()
-    for module in list(sys.modules.values()):  # sys, and those with `from sys import exit`
-        if type(module) is ModuleType and vars(module).get("exit") is plain_exit:
-            vars(module)["exit"] = exit_job
-    for name in vars(builtins).keys() & {"exit", "quit"}:
-        setattr(builtins, name, exit_job)
 
     # A rank that waits in C for the others would never see a KeyboardInterrupt.
     in_main = threading.current_thread() is threading.main_thread()

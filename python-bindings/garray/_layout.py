@@ -9,7 +9,9 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._groups import Group, given
-from ._types import Shape
+from ._types import Local, Shape
+
+Boundary = str | complex  # "wrap", "reflect", "symmetric", "edge", or a constant
 
 
 class Layout(TypedDict, total=False):
@@ -22,6 +24,7 @@ class Layout(TypedDict, total=False):
     grid: Sequence[int]  # with `block` or `cuts`: deal them over this grid of ranks
     ranks: Sequence[int]  # that own the blocks, in place of all
     ghosts: int | Sequence[int]  # widths
+    boundary: Boundary | Sequence[Boundary | Sequence[Boundary]]  # by axis, then by side
     group: Group | None
     name: str
 
@@ -34,17 +37,19 @@ def group_in(layout: Layout) -> Group:
 
 
 def integers(values: Any) -> Shape:
-    many = isinstance(values, Iterable) and getattr(values, "ndim", None) != 0
+    if type(values) is int:
+        return (values,)
+    many = type(values) is tuple or (isinstance(values, Iterable) and getattr(values, "ndim", 1))
     return tuple(map(operator.index, values if many else (values,)))
 
 
 def checked_shape(shape: int | Sequence[int]) -> Shape:
     extents = integers(shape)
-    if not 1 <= len(extents) <= _core.MAX_AXES:
-        raise ValueError(f"a distributed array has 1 to {_core.MAX_AXES} axes, not {len(extents)}")
-    if min(extents) < 0:
+    if len(extents) > _core.MAX_AXES:
+        raise ValueError(f"a distributed array has up to {_core.MAX_AXES} axes, not {len(extents)}")
+    if min(extents, default=0) < 0:
         raise ValueError("negative dimensions are not allowed")
-    if max(extents) > np.iinfo(np.int64).max:
+    if max(extents, default=0) >= 1 << 63:
         raise ValueError("Maximum allowed dimension exceeded")
     return extents
 
@@ -66,6 +71,36 @@ def by_axis(keyword: str, value: Any, ndim: int) -> Shape:
     if len(values) != ndim:
         raise ValueError(f"{keyword} has {len(values)} entries, but the array has {ndim} axes")
     return values
+
+
+def checked_boundary(boundary: Any, dtype: DTypeLike) -> str | Local:
+    """Give a name, or a constant in the array's type."""
+    if isinstance(boundary, str):
+        if boundary not in _core.BOUNDARIES:
+            names = ", ".join(map(repr, _core.BOUNDARIES))
+            raise ValueError(f"the boundary is {boundary!r}; allowed: {names}, or a number")
+        return boundary
+    if np.ndim(boundary) or np.asarray(boundary).dtype.kind not in "biufc":
+        raise TypeError(f"a boundary is a name or a number, not {boundary!r}")
+    constant = np.empty((), dtype)
+    constant[()] = boundary
+    return constant
+
+
+def boundaries(given: Any, ndim: int, dtype: DTypeLike) -> dict[tuple[int, int], str | Local]:
+    """Spell the keyword `boundary` out, by axis and side."""
+
+    def repeated(value: Any, count: int, what: str) -> Sequence[Any]:
+        values = value if isinstance(value, list | tuple) else [value] * count
+        if len(values) != count:
+            raise ValueError(f"boundary has {len(values)} entries for {count} {what}")
+        return values
+
+    return {
+        (axis, side): checked_boundary(boundary, dtype)
+        for axis, sides in enumerate(() if given is None else repeated(given, ndim, "axes"))
+        for side, boundary in enumerate(repeated(sides, 2, "sides"))
+    }
 
 
 def c_text(text: bytes) -> bytes:

@@ -5,7 +5,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ._core import compute
+
 A = TypeVar("A")
+
+# Types that have no rules of their own for ufuncs, so NumPy's search for those can be skipped.
+PLAIN: set[type] = {bool, int, float, complex, np.ndarray, *np.sctypeDict.values()}
+NEW = (None,)
 
 
 def _unary(ufunc: np.ufunc) -> Callable[[A], A]:
@@ -17,16 +23,41 @@ def operate(ufunc: np.ufunc, a: Any, other: Any) -> Any:
     return NotImplemented if declines else ufunc(a, other)
 
 
+def _is_elementwise(ufunc: np.ufunc) -> bool:
+    return ufunc.signature is None and ufunc.nout == 1
+
+
 def _forward(ufunc: np.ufunc) -> Callable[[A, Any], A]:
-    return lambda self, other: operate(ufunc, self, other)
+    name, direct = ufunc.__name__, _is_elementwise(ufunc)
+
+    def method(self: Any, other: Any) -> Any:
+        if direct and type(self) in PLAIN and type(other) in PLAIN:
+            return compute(name, ufunc, (self, other), NEW)
+        return operate(ufunc, self, other)
+
+    return method
 
 
 def _reflected(ufunc: np.ufunc) -> Callable[[A, Any], A]:
-    return lambda self, other: ufunc(other, self)
+    name, direct = ufunc.__name__, _is_elementwise(ufunc)
+
+    def method(self: Any, other: Any) -> Any:
+        if direct and type(self) in PLAIN and type(other) in PLAIN:
+            return compute(name, ufunc, (other, self), NEW)
+        return ufunc(other, self)
+
+    return method
 
 
 def _in_place(ufunc: np.ufunc) -> Callable[[A, Any], A]:
-    return lambda self, other: ufunc(self, other, out=(self,))
+    name, direct = ufunc.__name__, _is_elementwise(ufunc)
+
+    def method(self: Any, other: Any) -> Any:
+        if direct and type(self) in PLAIN and type(other) in PLAIN:
+            return compute(name, ufunc, (self, other), (self,))
+        return ufunc(self, other, out=(self,))
+
+    return method
 
 
 def _all_three(

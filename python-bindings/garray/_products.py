@@ -1,17 +1,16 @@
-"""Matrix products. C does vectors and matrices of its types, and NumPy's loops do the rest."""
+"""Matrix products. C's product takes matrices of its types; the rest is a reduction over pieces."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _boxes, _core, _creation, _elementwise
+from . import _core, _creation, _elementwise
 from ._array import Array, allocate
 from ._groups import Group
-from ._types import Shape
+from ._types import Local, Shape
 
 IN_C = {np.dtype(letters) for letters in ("i4", "i8", "f4", "f8", "c8", "c16")}
-PANEL = 512  # rows, columns and depth of the parts that NumPy multiplies
 
 
 def _result_shape(a: Shape, b: Shape) -> Shape:
@@ -25,49 +24,63 @@ def _result_shape(a: Shape, b: Shape) -> Shape:
 def matmul(a: Any, b: Any, out: Any = None, dtype: DTypeLike | None = None) -> Any:
     """Return `a @ b`. An operand may be a NumPy array that every rank has. Collective."""
     group = _elementwise.group_of([a, b, out])
-    with group._team.call("matmul", *(x._handle for x in (a, b) if isinstance(x, Array))):
+    with group._team.call("matmul", dtype, operands=(a, b)):
         a, b = _elementwise.prepared([a, b], group)
-        shape = _result_shape(np.shape(a), np.shape(b))
-        sample = None if out is None else np.empty((0, 0), out.dtype)
+        shape = _result_shape(_elementwise.shape_of(a), _elementwise.shape_of(b))
         product = np.matmul(np.empty((0, 0), a.dtype), np.empty((0, 0), b.dtype), dtype=dtype)
-        if sample is not None:
-            np.copyto(sample, product)
-        result = allocate(group, shape or 1, product.dtype)
-        if product.dtype in IN_C and max(a.ndim, b.ndim) <= 2:
-            a, b = (_creation.asarray(x, product.dtype, group=group) for x in (a, b))
-            group._team.together(_core.matmul, a.handle, b.handle, result.handle)
+        if out is not None:
+            np.copyto(np.empty((0, 0), out.dtype), product)
+        if product.dtype in IN_C and a.ndim == b.ndim == 2:
+            result = _of_matrices(a, b, shape, product.dtype, group)
         else:
-            _by_panels(a, b, result, group)
-        return _elementwise.deliver(result if shape else result[0], out)
+            result = _by_pieces(a, b, shape, product.dtype, group)
+        return _elementwise.deliver(result, out)
 
 
-def _by_panels(a: Any, b: Any, result: Array, group: Group) -> None:
-    """Each rank computes its own blocks. A vector lacks the rows, or the columns."""
-    working = np.float32 if result.dtype == np.float16 else result.dtype
-    stacked = max(a.ndim, b.ndim, 2) - 2
-    depth = a.shape[-1]
-    for box, values in result._blocks():
-        values[...] = 0
-        for piece in _panels(box, stacked, depth):
-            rows = piece[stacked : stacked + 1] if a.ndim > 1 else ()
-            columns = piece[-1:] if b.ndim > 1 else ()
-            of_a, of_b = (_boxes.broadcast_source(piece[:stacked], x.shape[:-2]) for x in (a, b))
-            total = np.zeros(_boxes.extents(piece), working)
-            for start in range(0, depth, PANEL):
-                inner = slice(start, start + PANEL)
-                left, right = a[(*of_a, *rows, inner)], b[(*of_b, inner, *columns)]
-                total += np.matmul(left, right, dtype=working)
-            values[_boxes.within(piece, box)] = total
-    group.sync()
+def _of_matrices(a: Any, b: Any, shape: Shape, dtype: np.dtype[Any], group: Group) -> Array:
+    def stored(x: Any) -> tuple[Array, bool]:
+        """A whole array, and whether `x` is its transpose."""
+        x = _creation.asarray(x, dtype, group=group)
+        turned = x._whole() is None and x._storage_order() is not None
+        return _creation.whole(x.T if turned else x), turned
+
+    (left, left_turned), (right, right_turned) = stored(a), stored(b)
+    result = allocate(group, shape, dtype)
+    arguments = left._live, left_turned, right._live, right_turned, result._live
+    group._team.together(_core.matmul, *arguments)
+    return result
 
 
-def _panels(box: tuple[slice, ...], stacked: int, depth: int) -> list[tuple[slice, ...]]:
-    """Pieces of a result whose operands' panels are bounded too."""
-    longest = min(PANEL, max(1, depth, *_boxes.extents(box[stacked:])))
-    panels = list(_boxes.pieces(box[:stacked], (PANEL // longest) ** 2))
-    for side in box[stacked:]:
-        panels = [outer + inner for outer in panels for inner in _boxes.pieces((side,), PANEL)]
-    return panels
+def _by_pieces(a: Any, b: Any, shape: Shape, dtype: np.dtype[Any], group: Group) -> Any:
+    """Sums `a[..., i, k, None] * b[..., None, k, j]` over k, with NumPy's product on each piece."""
+    working = np.dtype(np.float32) if dtype == np.float16 else dtype
+    if not isinstance(b, Array):
+        a = _creation.asarray(a, group=group)
+    left, right = a[None] if a.ndim == 1 else a, b[:, None] if b.ndim == 1 else b
+    stack = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
+    result: Any = allocate(group, shape, working) if shape else np.empty((), working)
+    if len(stack) + 3 > _core.MAX_AXES:  # no room for the summed axis
+        left, right = (np.broadcast_to(x, stack + x.shape[-2:]) for x in (left, right))
+        for at in range(stack[0]):
+            part = matmul(left[at], right[at], dtype=working)
+            result[at] = part.reshape(shape[1:])
+        return result.astype(dtype, copy=False)
+    extents = (*stack, *left.shape[-2:], right.shape[-1])
+    inputs = [left[..., None], right[..., None, :, :]]
+    # The first operand's owners do the work, so that the larger one stays where it is.
+    swapped = not isinstance(a, Array) or (isinstance(b, Array) and b.size > a.size)
+
+    def fold(*pieces: Local, out: tuple[Local], start: Shape) -> None:
+        x, y = pieces[::-1] if swapped else pieces
+        out[0][..., 0, :] += np.matmul(x[..., 0], y[..., 0, :, :], dtype=working)
+
+    sums = result.reshape(*extents[:-2], extents[-1])
+    zero, summed = np.zeros((), working), (len(extents) - 2,)
+    inputs = inputs[::-1] if swapped else inputs
+    _core.reduce_with(
+        group._team, fold, np.add, zero, sums, inputs, extents, summed, _core.POSITIONS
+    )
+    return result.astype(dtype, copy=False) if shape else result.astype(dtype)[()]
 
 
 def dot(a: Any, b: Any, out: Any = None) -> Any:

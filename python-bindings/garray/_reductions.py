@@ -1,185 +1,116 @@
-"""Reductions. Each rank condenses its own blocks, and the owners of the result combine those.
+"""Reductions and scans. C moves and combines the partial results; it computes the common ones too,
+and NumPy's loops the rest."""
 
-What is known of a part of the array is a state: a tuple of arrays with the reduced axes kept at
-one. Its last member is the answer.
-"""
-
-import math
-import sys
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _boxes, _elementwise
-from ._array import Array, allocate
+from . import _core, _creation, _elementwise
+from ._array import Array
 from ._layout import checked_axes
-from ._types import Box, Local, Shape
-
-State = tuple[Local, ...]
+from ._types import Local, Shape
 
 ASSOCIATIVE = {
     *(np.add, np.multiply, np.minimum, np.maximum, np.fmin, np.fmax, np.gcd, np.lcm, np.hypot),
     *(np.logical_and, np.logical_or, np.logical_xor, np.logaddexp, np.logaddexp2),
     *(np.bitwise_and, np.bitwise_or, np.bitwise_xor),
 }
+IN_C: dict[np.ufunc, str] = {
+    np.add: "sum",
+    np.multiply: "product",
+    np.minimum: "min",
+    np.maximum: "max",
+    np.logical_or: "any",
+    np.logical_and: "all",
+}
 
 
-class _Rule(Protocol):
-    piece: ClassVar[int]  # the most elements for one `start`
-
-    @property
-    def dtypes(self) -> tuple[np.dtype[Any], ...]: ...
-
-    def start(self, values: Local, box: Box, axes: Shape) -> State: ...
-
-    def fold(self, state: State, axes: Shape) -> State: ...
-
-    def merge(self, into: State, more: State) -> None: ...
+def new_result(a: Array, axes: Shape, dtype: DTypeLike, keepdims: bool) -> Any:
+    """Room for a reduction of `a`: distributed, or on every rank if it has no axes."""
+    if len(axes) == a.ndim and not keepdims:
+        return np.empty((), dtype)
+    kept = [d for d in range(a.ndim) if keepdims or d not in axes]
+    shape = tuple(1 if d in axes else a.shape[d] for d in kept)
+    model = a._restrided(shape, [a._strides[d] for d in kept])
+    return _core.result_for(a._team, shape, np.dtype(dtype), [model], False)
 
 
-@dataclass
-class _Totals:
-    ufunc: np.ufunc
-    dtypes: tuple[np.dtype[Any]]
-    piece: ClassVar[int] = sys.maxsize
-
-    def start(self, values: Local, box: Box, axes: Shape) -> State:
-        return self.fold((values,), axes)
-
-    def fold(self, state: State, axes: Shape) -> State:
-        return (self.ufunc.reduce(state[0], axes, self.dtypes[0], keepdims=True),)
-
-    def merge(self, into: State, more: State) -> None:
-        self.ufunc(into[0], more[0], out=into[0])
+def finished(result: Any) -> Any:
+    return result[()] if isinstance(result, np.ndarray) else result
 
 
-@dataclass
-class _Places:
-    """The best value, and the lowest index that has it. NaN beats all, as in NumPy."""
-
-    best: np.ufunc
-    dtypes: tuple[np.dtype[Any], np.dtype[Any]]
-    shape: Shape
-    piece: ClassVar[int] = 8 * _boxes.PIECE  # NumPy copies what isn't contiguous
-
-    def start(self, values: Local, box: Box, axes: Shape) -> State:
-        find = values.argmin if self.best is np.minimum else values.argmax
-        if len(axes) == 1:
-            at = find(axes[0], keepdims=True)
-            return np.take_along_axis(values, at, axes[0]), at + box[axes[0]].start
-        local = np.unravel_index(find(), values.shape)
-        index = [at + side.start for at, side in zip(local, box, strict=True)]
-        ones = (1,) * values.ndim
-        return np.full(ones, values[local]), np.full(ones, np.ravel_multi_index(index, self.shape))
-
-    def fold(self, state: State, axes: Shape) -> State:
-        values, indices = state
-        with np.errstate(invalid="ignore"):
-            best = self.best.reduce(values, axes, keepdims=True)
-            ties = (values == best) | (values != values)
-        return best, indices.min(axes, keepdims=True, where=ties, initial=np.iinfo(np.intp).max)
-
-    def merge(self, into: State, more: State) -> None:
-        both = tuple(np.stack(pair) for pair in zip(into, more, strict=True))
-        for target, values in zip(into, self.fold(both, (0,)), strict=True):
-            target[...] = values[0]
+def in_c(name: str, a: Array, axes: Shape, dtype: DTypeLike, keepdims: bool, *center: Any) -> Any:
+    result = new_result(a, axes, dtype, keepdims)
+    _core.reduce(a, name, result, axes, *center)
+    return finished(result)
 
 
-def _flattened(box: Box, axes: Shape, at: Callable[[int], int] = lambda axis: 0) -> Box:
-    return tuple(slice(at(d), at(d) + 1) if d in axes else side for d, side in enumerate(box))
+def without_halves(a: Array) -> Array:
+    """C has no arithmetic on half floats."""
+    return a.astype(np.float32) if a.dtype == np.float16 else a
 
 
-def _condense(
-    rule: _Rule, read: Callable[[Box], State], box: Box, axes: Shape, limit: int
-) -> State:
-    """The state of a box, from those of its pieces."""
-    if math.prod(_boxes.extents(box)) <= limit:
-        return read(box)
-    kept = _flattened(box, axes)
-    state = tuple(np.empty(_boxes.extents(kept), dtype) for dtype in rule.dtypes)
-    for piece in _boxes.pieces(box, limit):
-        into = tuple(part[_boxes.within(_flattened(piece, axes), kept)] for part in state)
-        if any(piece[axis].start > box[axis].start for axis in axes):
-            rule.merge(into, read(piece))
+def _identity(ufunc: np.ufunc, dtype: np.dtype[Any]) -> Local:
+    value: Any = ufunc.identity
+    if ufunc in (np.fmin, np.fmax) and dtype.kind in "fc":
+        value = np.nan
+    elif ufunc is np.lcm:
+        value = 1
+    elif value is None:
+        largest = ufunc in (np.minimum, np.fmin)
+        if dtype.kind in "iu":
+            value = np.iinfo(dtype).max if largest else np.iinfo(dtype).min
         else:
-            for target, values in zip(into, read(piece), strict=True):
-                target[...] = values
-    return state
+            value = largest if dtype.kind == "b" else np.inf if largest else -np.inf
+            value = complex(value, value) if dtype.kind == "c" else value
+    return np.array(value).astype(dtype)
 
 
-def _condense_own(rule: _Rule, block: tuple[Box, Local], part: Box, axes: Shape) -> State:
-    def read(piece: Box) -> State:
-        return rule.start(block[1][_boxes.within(piece, block[0])], piece, axes)
+def folded(
+    ufunc: np.ufunc,
+    terms: Callable[..., Any],
+    a: Array,
+    others: Sequence[Any],
+    axes: Shape,
+    dtype: np.dtype[Any],
+    keepdims: bool,
+) -> Any:
+    """Within a call, reduce `terms(a, *others)`, which is worked out a piece at a time."""
 
-    return _condense(rule, read, part, axes, rule.piece)
+    def fold(*values: Any, out: tuple[Local]) -> None:
+        along = tuple(axis for axis, stride in enumerate(out[0].strides) if not stride)
+        partial = out[0][(*(slice(None if stride else 1) for stride in out[0].strides), ...)]
+        ufunc(partial, ufunc.reduce(terms(*values), along, dtype, keepdims=True), out=partial)
 
-
-def _over_all(rule: _Rule, a: Array) -> Any:
-    """Every rank combines the same states in the same order, and so gets the same bits."""
-    axes = tuple(range(a.ndim))
-    states = [_condense_own(rule, block, block[0], axes) for block in a._blocks()]
-    for state in states[1:]:
-        rule.merge(states[0], state)
-    fields = [(str(number), dtype) for number, dtype in enumerate(rule.dtypes)]
-    mine = np.zeros(1, np.dtype([("any", bool), *fields], align=True))
-    if states:
-        mine[0] = (True, *(part.flat[0] for part in states[0]))
-    team = a.group._team
-    everybody = np.frombuffer(team.together(team.gather_bytes, mine.tobytes()), mine.dtype)
-    present = everybody["any"]
-    return rule.fold(tuple(everybody[name][present] for name, _ in fields), (0,))[-1][0]
-
-
-def _layers(rule: _Rule, a: Array, axes: Shape) -> list[Array]:
-    """The states of all blocks, as arrays with a layer for each block along the reduced axes."""
-    starts = {axis: np.unique(a._starts(axis)) for axis in axes}
-    shape = [int((starts[d] < n).sum()) if d in axes else n for d, n in enumerate(a.shape)]
-    layers = [allocate(a.group, shape, dtype) for dtype in rule.dtypes]
-    for block in a._blocks():
-        box = block[0]
-        numbers = {axis: int(starts[axis].searchsorted(box[axis].start)) for axis in axes}
-        for kept in _boxes.pieces(_flattened(box, axes, numbers.__getitem__)):
-            part = tuple(box[d] if d in axes else side for d, side in enumerate(kept))
-            for layer, values in zip(layers, _condense_own(rule, block, part, axes), strict=True):
-                layer[kept] = values
-    a.group.sync()
-    return layers
+    if np.broadcast_shapes(a.shape, *map(_elementwise.shape_of, others)) != a.shape:
+        raise ValueError(f"an operand could not be broadcast to the shape {a.shape}")
+    result, identity = new_result(a, axes, dtype, keepdims), _identity(ufunc, dtype)
+    piece = 4 * _elementwise.PIECE
+    _core.reduce_with(a._team, fold, ufunc, identity, result, [a, *others], a.shape, axes, 0, piece)
+    return finished(result)
 
 
-def _along(rule: _Rule, a: Array, axes: Shape, keepdims: bool) -> Array:
-    layers = _layers(rule, a, axes)
-    staying = [d for d in range(a.ndim) if keepdims or d not in axes]
-    result = allocate(a.group, [1 if d in axes else a.shape[d] for d in staying], rule.dtypes[-1])
-
-    def read(piece: Box) -> State:
-        return rule.fold(tuple(layer[piece] for layer in layers), axes)
-
-    for box, values in result._blocks():
-        for piece in _boxes.pieces(box):
-            sides = {d: side for d, side in zip(staying, piece, strict=True) if d not in axes}
-            part = tuple(sides.get(d, slice(0, n)) for d, n in enumerate(layers[0].shape))
-            answers = _condense(rule, read, part, axes, _boxes.PIECE)[-1]
-            values[_boxes.within(piece, box)] = answers.reshape(_boxes.extents(piece))
-    return result
-
-
-def _reduced(rule: _Rule, a: Array, axes: Shape, keepdims: bool) -> Any:
-    if len(axes) < a.ndim:
-        return _along(rule, a, axes, keepdims)
-    answer = _over_all(rule, a)
-    return _spread(a, np.reshape(answer, (1,) * a.ndim)) if keepdims else answer
+def _c_computes(ufunc: np.ufunc, given: np.dtype[Any], wanted: np.dtype[Any]) -> bool:
+    if ufunc not in IN_C or given == np.float16:
+        return False
+    if ufunc in (np.logical_or, np.logical_and):
+        return wanted.kind == "b"
+    if ufunc in (np.minimum, np.maximum):
+        return wanted == given
+    kinds = "iuf" if given.kind in "biu" else given.kind
+    return wanted.kind in kinds and np.can_cast(given, wanted)
 
 
 def _spread(a: Array, values: Any) -> Any:
     """Distribute what every rank has worked out, unless it is a scalar."""
-    if not np.ndim(values):
-        return values
-    result = allocate(a.group, values.shape, values.dtype)
-    _elementwise.assign(result, values)
-    return result
+    return _creation.asarray(values, group=a.group) if np.ndim(values) else values
+
+
+def _working_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """NumPy too adds half floats in single precision."""
+    return np.dtype(np.float32) if dtype == np.float16 else dtype
 
 
 def reduce(
@@ -192,12 +123,11 @@ def reduce(
     initial: Any = None,
     where: Any = True,
 ) -> Any:
-    with a._call(f"{ufunc.__name__}.reduce") as team:
+    with a._call(f"{ufunc.__name__}.reduce", axis, dtype, bool(keepdims), initial, where):
         if ufunc not in ASSOCIATIVE:
             raise TypeError(f"{ufunc.__name__}.reduce depends on the order, and isn't supported")
-        axes = checked_axes(axis, a.ndim)
-        team.agree(f"a reduction along {sorted(axes)}, keepdims={bool(keepdims)}")
-        if dtype is None and isinstance(out, Array) and ufunc in (np.add, np.multiply):
+        axes = checked_axes(axis, a.ndim) if a.ndim or axis not in (0, -1) else ()
+        if dtype is None and out is not None and ufunc in (np.add, np.multiply):
             dtype = out.dtype
         options: dict[str, Any] = {} if initial is None else {"initial": initial}
         if not a.size:
@@ -205,36 +135,68 @@ def reduce(
             values = ufunc.reduce(empty, axes, dtype, keepdims=keepdims, **options)
             return _elementwise.deliver(_spread(a, values), out)
 
-        dtype = ufunc.reduce(np.ones(1, a.dtype), 0, dtype).dtype
+        wanted = ufunc.reduce(np.zeros(1, a.dtype), 0, dtype).dtype
+        working = _working_type(wanted)
         if where is not True:
-            a = _masked(ufunc, a, where, dtype, options if ufunc.identity is None else {})
-        # NumPy too adds half floats in single precision.
-        working = np.dtype(np.float32 if dtype == np.float16 else dtype)
-        result = _reduced(_Totals(ufunc, (working,)), a, axes, keepdims)
+            (mask,) = _elementwise.prepared([where], a.group)
+            # NumPy objects to a mask that isn't boolean, and may need an initial value.
+            ufunc.reduce(np.zeros(1, wanted), where=np.zeros(1, np.result_type(mask)), **options)
+            neutral = _identity(ufunc, working)
+
+            def terms(values: Local, keep: Local) -> Local:
+                return np.where(keep, values.astype(working, copy=False), neutral)
+
+            result = folded(ufunc, terms, a, [mask], axes, working, keepdims)
+        elif _c_computes(ufunc, a.dtype, working):
+            result = in_c(IN_C[ufunc], a, axes, working, keepdims)
+        else:
+            result = folded(ufunc, np.asarray, a, [], axes, working, keepdims)
         if options:
-            result = ufunc(result, ufunc.reduce(np.empty(0, dtype), 0, dtype, **options))
-        return _elementwise.deliver(result.astype(dtype) if working != dtype else result, out)
+            result = ufunc(result, ufunc.reduce(np.empty(0, wanted), 0, wanted, **options))
+        return _elementwise.deliver(result.astype(wanted) if working != wanted else result, out)
 
 
-def _masked(ufunc: np.ufunc, a: Array, where: Any, dtype: Any, options: dict[str, Any]) -> Array:
-    """Put a value without effect in place of those that are left out."""
-    neutral = ufunc.reduce(np.ones(1, dtype), 0, dtype, where=np.array([False]), **options)
-    masked = _elementwise.apply(lambda x, keep: np.where(keep, x.astype(dtype), neutral), a, where)
-    return _elementwise.check_output(masked, a.shape)
+def count_nonzero(a: Array, axis: Any = None, *, keepdims: bool = False) -> Any:
+    with a._call("count_nonzero", axis, bool(keepdims)):
+        axes = checked_axes(axis, a.ndim)
+        return in_c("count_nonzero", without_halves(a), axes, np.intp, keepdims)
 
 
 def locate(
-    best: np.ufunc, a: Array, axis: Any = None, out: Any = None, *, keepdims: bool = False
+    find: Callable[..., Any], a: Array, axis: Any = None, out: Any = None, *, keepdims: bool = False
 ) -> Any:
-    find = np.argmin if best is np.minimum else np.argmax
-    with a._call(find.__name__) as team:
-        sample = find(
-            np.zeros([min(n, 1) if a.size else n for n in a.shape], a.dtype),
-            axis,
-            keepdims=keepdims,
+    """`find` is np.argmin or np.argmax."""
+    with a._call(find.__name__, axis, bool(keepdims)):
+        sample = np.zeros([min(n, 1) if a.size else n for n in a.shape], a.dtype)
+        result = find(sample, axis, keepdims=keepdims)
+        if a.size and a.ndim:
+            axes = checked_axes(axis, a.ndim)
+            result = in_c(find.__name__, without_halves(a), axes, np.intp, keepdims)
+            return _elementwise.deliver(result, out)
+        return _elementwise.deliver(_spread(a, result), out)
+
+
+def accumulate(
+    ufunc: np.ufunc, a: Array, axis: Any = None, dtype: DTypeLike | None = None, out: Any = None
+) -> Any:
+    """An axis of None runs through all elements, as for np.cumsum."""
+    with a._call(f"{ufunc.__name__}.accumulate", axis, dtype) as team:
+        if dtype is None and out is not None:
+            dtype = out.dtype
+        wanted = ufunc.accumulate(np.zeros(1, a.dtype), 0, dtype).dtype
+        if wanted.kind == "b":
+            ufunc = np.maximum if ufunc in (np.add, np.maximum, np.logical_or) else np.minimum
+        a = a.reshape(-1) if axis is None or not a.ndim else a
+        along = checked_axes(0 if axis is None else axis, a.ndim)
+        if len(along) != 1:
+            raise ValueError("accumulate does not allow multiple axes")
+        working = _working_type(wanted)
+        widens = ufunc in (np.add, np.multiply) and a.dtype.kind + working.char in (
+            "bl",
+            "il",
+            "uL",
         )
-        axes = checked_axes(axis, a.ndim)
-        team.agree(f"a search along {axes}, keepdims={bool(keepdims)}")
-        rule = _Places(best, (a.dtype, np.dtype(np.intp)), a.shape)
-        result = _reduced(rule, a, axes, keepdims) if a.size else _spread(a, sample)
-        return _elementwise.deliver(result, out)
+        a = a if widens else a.astype(working, copy=False)
+        result = _core.result_for(team, a.shape, working, [a])
+        _core.scan(a, IN_C[ufunc], result, along[0])
+        return _elementwise.deliver(result.astype(wanted, copy=False), out)

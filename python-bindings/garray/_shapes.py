@@ -1,50 +1,130 @@
-"""Copies with another shape, or another order of axes. All are collective."""
+"""Views with another shape or order of axes, and the copies that NumPy makes where none exists."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _core
+from . import _core, _creation, _elementwise
 from ._array import Array, allocate
 from ._indexing import stand_in
-from ._layout import Layout, checked_axes
+from ._layout import Layout
 from ._types import Shape
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _copy(a: Array, axes: Shape, shape: Shape, layout: Layout) -> Array:
-    if (layout.get("group") or a.group) is not a.group:
-        raise ValueError("the result lies on the array's own group")
-    team = a.group._team
-    team.agree(f"a copy with the axes {axes}")
-    result = allocate(a.group, shape, a.dtype, layout)
-    team.together(_core.copy, a.handle, np.array(axes, np.intc), result.handle)
-    return result
+def view_by(function: Callable[..., Any], a: Array, *args: Any, **kwargs: Any) -> Array:
+    """Do a function of NumPy that always gives a view. Local."""
+    return a._viewed_as(function(a._stand_in(), *args, **kwargs))
 
 
-def reshape(a: Array, shape: Any, order: str = "C", **layout: Unpack[Layout]) -> Array:
-    with a._call("reshape", order):
-        shape = stand_in(a.shape).reshape(shape, order=order).shape  # type: ignore[call-overload]
-        axes = tuple(range(a.ndim))
-        if order not in ("F", "f", b"F", b"f"):
-            return _copy(a, axes, shape, layout)
-        return transpose(_copy(a, axes[::-1], shape[::-1], {}), **layout)
+def _strides_for(a: Array, shape: Shape) -> list[int] | None:
+    """Those with which `shape` runs through the same elements in C order, if there are any."""
+    runs: list[tuple[int, int]] = []  # merged axes, the fastest last, as extent and stride
+    for extent, stride in zip(a.shape, a._strides, strict=True):
+        if extent > 1 and runs and runs[-1][1] == extent * stride:
+            runs[-1] = runs[-1][0] * extent, stride
+        elif extent > 1:
+            runs.append((extent, stride))
+    strides = [0] * len(shape)
+    for axis in reversed(range(len(shape) if a.size else 0)):
+        if shape[axis] > 1:
+            extent, strides[axis] = runs.pop()
+            if extent % shape[axis]:
+                return None
+            if extent > shape[axis]:
+                runs.append((extent // shape[axis], strides[axis] * shape[axis]))
+    return strides
+
+
+def _order(a: Array, order: Any, allowed: str) -> str:
+    """Give C, F or K."""
+    letter = (order.decode() if isinstance(order, bytes) else order or "C").upper()
+    if len(letter) != 1 or letter not in allowed:
+        raise ValueError(f"the order is {order!r}; allowed: {', '.join(allowed)}")
+    if letter == "A":
+        return "F" if a.T._contiguous() and not a._contiguous() else "C"
+    return str(letter)
+
+
+def has_order(a: Array, order: Any) -> bool:
+    letter = _order(a, order, "CFAK")
+    return letter == "K" or (a.T if letter == "F" else a)._contiguous()
+
+
+def _copied(a: Array, shape: Shape, layout: Layout) -> Array:
+    with a._call("a copy", shape) as team:
+        if (layout.get("group") or a.group) is not a.group:
+            raise ValueError("the result lies on the array's own group")
+        if layout or shape != a.shape:
+            result = allocate(a.group, shape, a.dtype, layout)
+        else:
+            result = _core.result_for(team, shape, a.dtype, [a], False)
+        _core.copy_view(result, a)
+        return result
+
+
+def reshape(
+    a: Array, shape: Any, order: Any = "C", *, copy: bool | None = None, **layout: Unpack[Layout]
+) -> Array:
+    shape = stand_in(a.shape).reshape(shape).shape
+    if _order(a, order, "CFA") == "F":
+        turned = reshape(a.T, shape[::-1], copy=None if layout else copy).T
+        return _copied(turned, shape, layout) if layout else turned
+    strides = None if copy or layout else _strides_for(a, shape)
+    if strides is not None:
+        return a._restrided(shape, strides)
+    if copy is False:
+        raise ValueError("Unable to avoid creating a copy while reshaping.")
+    return _copied(a, shape, layout)
+
+
+def ravel(a: Array, order: Any = "C", *, copy: bool = False) -> Array:
+    letter = _order(a, order, "CFAK")
+    axes = a._storage_order() if letter == "K" else None
+    a = a.T if letter == "F" else a if axes is None else a._transposed(axes)
+    return reshape(a, -1, copy=copy or not a._contiguous())
 
 
 def transpose(a: Array, axes: Any = None, **layout: Unpack[Layout]) -> Array:
-    with a._call("transpose"):
-        shape = stand_in(a.shape).transpose(axes).shape
-        order = checked_axes(axes, a.ndim)
-        return _copy(a, order[::-1] if axes is None else order, shape, layout)
+    view = view_by(np.transpose, a, axes)
+    return _copied(view, view.shape, layout) if layout else view
 
 
-def as_numpy_would(function: Any, a: Array, *args: Any, **kwargs: Any) -> Array:
-    """Do a function of NumPy that only reorders axes, or only adds and drops axes of one."""
-    with a._call(function.__name__):
-        if function in (np.squeeze, np.expand_dims):
-            return reshape(a, function(stand_in(a.shape), *args, **kwargs).shape)
-        return transpose(a, function(stand_in(tuple(range(a.ndim))), *args, **kwargs).shape)
+def converted(a: Array, dtype: np.dtype[Any], order: Any, layout: Layout) -> Array:
+    """Return a copy with the type and the order of axes given. Collective."""
+    with a._call("a copy", dtype, order) as team:
+        letter = _order(a, order, "CFAK")
+        if layout:
+            result = _creation.empty_like(a, dtype, **layout)
+        elif letter == "F":
+            result = _core.result_for(team, a.shape[::-1], dtype, [a.T], False).T
+        else:
+            result = _core.result_for(team, a.shape, dtype, [a], letter == "K")
+        _elementwise.write(result, a)
+        return result
+
+
+def imaginary_part(a: Array) -> Array:
+    if a.dtype.kind == "c":
+        return a._part(True)
+    zeros = _creation.zeros_like(a)
+    zeros._read_only = True
+    return zeros
+
+
+def ix_(*lists: Any) -> tuple[Any, ...]:
+    grids = []
+    for axis, values in enumerate(lists):
+        if not isinstance(values, Array):
+            (values,) = np.ix_(values)
+        elif values.ndim != 1:
+            raise ValueError("Cross index must be 1 dimensional")
+        elif values.dtype == bool:
+            (values,) = values.nonzero()
+        grids.append(values[(None,) * axis + (slice(None),) + (None,) * (len(lists) - 1 - axis)])
+    return tuple(grids)

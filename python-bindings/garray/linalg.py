@@ -13,7 +13,7 @@ import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike
 
-from . import _core, _creation, _elementwise, _statistics
+from . import _core, _creation, _elementwise, _reductions, _statistics
 from ._array import Array, allocate
 from ._layout import checked_axes
 from ._products import matmul
@@ -66,9 +66,8 @@ def _matrices(
     name: str, *operands: Any, square: bool = True, options: object = ()
 ) -> Iterator[tuple[Team, list[Array]]]:
     """A collective call, with its operands distributed and of one type. The first is a matrix."""
-    arrays = [x for x in operands if isinstance(x, Array)]
-    group = _elementwise.group_of(arrays)
-    with group._team.call(name, *(x._handle for x in arrays), options) as team:
+    group = _elementwise.group_of(operands)
+    with group._team.call(name, options, operands=operands) as team:
         given = _elementwise.prepared(operands, group)
         shape = np.shape(given[0])
         if len(shape) != 2:
@@ -82,7 +81,7 @@ def _matrices(
             if dtype.char not in "fdFD" and dtype.kind not in "biu":
                 raise TypeError(f"array type {dtype} is unsupported in linalg")
         common = np.result_type(*(float if dtype.kind in "biu" else dtype for dtype in types))
-        yield team, [_creation.asarray(x, common, group=group) for x in given]
+        yield team, [_creation.whole(_creation.asarray(x, common, group=group)) for x in given]
 
 
 def _new(model: Array, *shape: int) -> Array:
@@ -94,7 +93,7 @@ def _reals(model: Array, count: int) -> Local:
 
 
 def _check_right_side(a: Array, b: Array, error: type[Exception]) -> None:
-    if b.ndim > 2 or len(b) != len(a):
+    if b.ndim not in (1, 2) or len(b) != len(a):
         raise error(f"Incompatible dimensions: the matrix is {a.shape}, the right side {b.shape}")
 
 
@@ -103,7 +102,7 @@ def solve(a: ArrayLike, b: ArrayLike) -> Array:
     with _matrices("solve", a, b) as (team, (matrix, right)):
         _check_right_side(matrix, right, ValueError)
         x = _new(right, *right.shape)
-        team.together(_core.solve, matrix.handle, right.handle, x.handle)
+        team.together(_core.solve, matrix._live, right._live, x._live)
         return x
 
 
@@ -111,7 +110,7 @@ def inv(a: ArrayLike) -> Array:
     """Return the inverse. Collective."""
     with _matrices("inv", a) as (team, (matrix,)):
         inverse = _new(matrix, *matrix.shape)
-        team.together(_core.inverse, matrix.handle, inverse.handle)
+        team.together(_core.inverse, matrix._live, inverse._live)
         return inverse
 
 
@@ -119,7 +118,7 @@ def cholesky(a: ArrayLike, *, upper: bool = False) -> Array:
     """Return the lower or the upper Cholesky factor, from that triangle of `a`. Collective."""
     with _matrices("cholesky", a, options=bool(upper)) as (team, (matrix,)):
         factor = _new(matrix, *matrix.shape)
-        team.together(_core.cholesky, bool(upper), matrix.handle, factor.handle)
+        team.together(_core.cholesky, bool(upper), matrix._live, factor._live)
         return factor
 
 
@@ -127,7 +126,7 @@ def det(a: ArrayLike) -> Any:
     """Return the determinant. Collective."""
     with _matrices("det", a) as (team, (matrix,)):
         result = np.empty(1, matrix.dtype)
-        team.together(_core.determinant, matrix.handle, result)
+        team.together(_core.determinant, matrix._live, result)
         return result[0]
 
 
@@ -135,7 +134,7 @@ def slogdet(a: ArrayLike) -> SlogdetResult:
     """Return the sign of the determinant, and the logarithm of its modulus. Collective."""
     with _matrices("slogdet", a) as (team, (matrix,)):
         sign, logarithm = np.empty(1, matrix.dtype), _reals(matrix, 1)
-        logarithm[0] = team.together(_core.log_determinant, matrix.handle, sign)
+        logarithm[0] = team.together(_core.log_determinant, matrix._live, sign)
         return SlogdetResult(sign[0], logarithm[0])
 
 
@@ -146,8 +145,8 @@ def _eigen(a: Any, b: Any, triangle: str, count: int | None, with_vectors: bool)
             raise ValueError("UPLO argument must be 'L' or 'U'")
         values = _reals(matrix, len(matrix) if count is None else count)
         vectors = _new(matrix, len(matrix), len(values)) if with_vectors else None
-        g_b, g_vectors = metric[0].handle if metric else 0, 0 if vectors is None else vectors.handle
-        team.together(_core.eigh, triangle in "Uu", matrix.handle, g_b, values, g_vectors)
+        g_b, g_vectors = metric[0]._live if metric else 0, 0 if vectors is None else vectors._live
+        team.together(_core.eigh, triangle in "Uu", matrix._live, g_b, values, g_vectors)
         return values if vectors is None else EighResult(values, vectors)
 
 
@@ -178,7 +177,7 @@ def qr(a: ArrayLike, mode: str = "reduced") -> Any:
         rows, columns = matrix.shape
         inner = rows if mode == "complete" else min(rows, columns)
         q, r = None if mode == "r" else _new(matrix, rows, inner), _new(matrix, inner, columns)
-        team.together(_core.qr, matrix.handle, 0 if q is None else q.handle, r.handle)
+        team.together(_core.qr, matrix._live, 0 if q is None else q._live, r._live)
         return r if q is None else QRResult(q, r)
 
 
@@ -186,7 +185,7 @@ def svdvals(a: ArrayLike) -> Local:
     """Return the singular values, in descending order. Collective."""
     with _matrices("svdvals", a, square=False) as (team, (matrix,)):
         values = _reals(matrix, min(matrix.shape))
-        team.together(_core.svd, matrix.handle, 0, values, 0)
+        team.together(_core.svd, matrix._live, 0, values, 0)
         return values
 
 
@@ -199,7 +198,7 @@ def svd(a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True) -> An
         values = _reals(matrix, min(rows, columns))
         u = _new(matrix, rows, rows if full_matrices else len(values))
         vh = _new(matrix, columns if full_matrices else len(values), columns)
-        team.together(_core.svd, matrix.handle, u.handle, values, vh.handle)
+        team.together(_core.svd, matrix._live, u._live, values, vh._live)
         return SVDResult(u, values, vh)
 
 
@@ -213,7 +212,7 @@ def lstsq(
         x = _new(right, columns, *right.shape[1:])
         eps = float(np.finfo(matrix.dtype).eps)
         cutoff = eps * max(rows, columns) if rcond is None else eps if rcond < 0 else float(rcond)
-        rank = team.together(_core.least_squares, matrix.handle, right.handle, x.handle, cutoff)
+        rank = team.together(_core.least_squares, matrix._live, right._live, x._live, cutoff)
         residuals = _reals(matrix, 0)
         if rank == columns < rows:
             squares = _elementwise.apply(_statistics.squared_size, matrix @ x - right)
@@ -234,35 +233,47 @@ def pinv(a: ArrayLike, rcond: float = 1e-15) -> Array:
     u, values, vh = svd(a, full_matrices=False)
     large = values > rcond * values.max(initial=0)
     inverses = np.divide(1, values, out=np.zeros_like(values), where=large)
-    result: Array = ((u * inverses) @ vh).conj().T
+    result: Array = vh.conj().T @ (u * inverses).conj().T
     return result
 
 
 def norm(x: ArrayLike, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     """Return a norm of vectors or matrices. 2, -2 and "nuc" need a single matrix. Collective."""
     a = _creation.asarray(x)
-    with a._call("norm", ord):
+    with a._call("norm", ord, axis, bool(keepdims)):
         np.linalg.norm(np.ones((1,) * a.ndim), ord, axis)
         axes = checked_axes(axis, a.ndim)
         inexact: np.dtype[Any] = a.dtype if a.dtype.kind in "fc" else np.dtype(float)
 
-        def total(function: Any, along: Any, keep: bool = keepdims) -> Any:
-            terms = _elementwise.apply(lambda values: function(values.astype(inexact)), a)
-            return terms.sum(along, keepdims=keep)
+        real = np.finfo(inexact).dtype
+        working = np.promote_types(real, np.float32)
+
+        def magnitudes(values: Local) -> Any:
+            return np.abs(values.astype(inexact, copy=False))
+
+        def total(function: Any, along: Any, keep: bool = keepdims, by: np.ufunc = np.add) -> Any:
+            sums = _reductions.folded(by, function, a, [], along, working, keep)
+            return sums.astype(real, copy=False)
 
         if not a.size:  # every norm of nothing is 0
-            return total(abs, axes)
+            return total(magnitudes, axes)
         if ord in (None, "fro", "f") or (ord == 2 and len(axes) == 1):
-            return np.sqrt(total(_statistics.squared_size, axes))
+            numbers = _reductions.without_halves(a)
+            squares = _reductions.in_c("sum_squares", numbers, axes, working, keepdims)
+            return np.sqrt(squares).astype(real, copy=False)
+        if len(axes) == 1 and ord == 1:
+            return total(magnitudes, axes)
         if len(axes) == 1 and abs(ord) != np.inf:
             if ord == 0:
-                return total(lambda v: (v != 0).astype(v.real.dtype), axes)
-            power = np.finfo(inexact).dtype.type(ord)
-            return total(lambda v: abs(v) ** power, axes) ** np.reciprocal(power)
+                return total(lambda v: v != 0, axes)
+            power = real.type(ord)
+            return total(lambda v: magnitudes(v) ** power, axes) ** np.reciprocal(power)
+        if len(axes) == 1:
+            return total(magnitudes, axes, by=np.maximum if ord > 0 else np.minimum)
         if ord in (2, -2, "nuc"):
             values = svdvals(a)
             result = values.sum() if ord == "nuc" else values[0 if ord > 0 else -1]
             return _creation.full((1, 1), result, group=a.group) if keepdims else result
-        # The sums down the columns for 1, along the rows for infinity; of a vector, none.
-        sums = total(abs, axes[abs(ord) != 1] if len(axes) == 2 else (), keep=True)
+        # The sums down the columns for 1, and along the rows for infinity.
+        sums = total(magnitudes, (axes[abs(ord) != 1],), keep=True)
         return (sums.max if ord > 0 else sums.min)(axes, keepdims=keepdims)

@@ -49,7 +49,7 @@ class Generator:
             pieces = _boxes.pieces(_boxes.whole(result.shape), _STREAM, team.rank, team.size)
             for number, piece in zip(count(team.rank, team.size), pieces):
                 stream = np.random.SeedSequence(seed, spawn_key=(self._arrays, number))
-                result[piece] = function(np.random.default_rng(stream), _boxes.extents(piece))
+                result.put(piece, function(np.random.default_rng(stream), _boxes.extents(piece)))
         self._arrays += 1
         return result
 

@@ -14,23 +14,27 @@ from hypothesis.extra import numpy as hnp
 
 DTYPES = [np.dtype(letter) for letter in "dlfD?bhiBHILegFG"]
 LAST = ga.size() - 1
+SEED = os.environ.get("GA_TEST_SEED") or zlib.crc32(
+    f"{ga.size()}{os.environ.get('GA_ROUTE')}".encode()
+)
+
+
+def settings(count, **more):
+    """Shrinking would part the ranks, so a failure is shown as it was drawn."""
+    return hypothesis.settings(
+        max_examples=math.ceil(count * float(os.environ.get("GA_TEST_EFFORT", "1"))),
+        phases=[hypothesis.Phase.generate],
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        **more,
+    )
 
 
 def examples(count):
-    """Shrinking would part the ranks, so a failure is shown as it was drawn."""
-
     def decorate(test):
-        @hypothesis.seed(
-            os.environ.get("GA_TEST_SEED")
-            or zlib.crc32(f"{ga.size()}{os.environ.get('GA_ROUTE')}".encode())
-        )
-        @hypothesis.settings(
-            max_examples=math.ceil(count * float(os.environ.get("GA_TEST_EFFORT", "1"))),
-            phases=[hypothesis.Phase.generate],
-            database=None,
-            deadline=None,
-            suppress_health_check=list(hypothesis.HealthCheck),
-        )
+        @hypothesis.seed(SEED)
+        @settings(count)
         @hypothesis.given(st.data())
         def run(data):
             drawn = []
@@ -65,6 +69,8 @@ def shapes(min_side=0, max_dims=3):
 
 def random_layout(shape, seed):
     rng, ranks = np.random.default_rng(seed), ga.size()
+    if not shape:
+        return {}
     axis = int(rng.integers(len(shape)))
     block = rng.integers(1, 4, len(shape)).tolist()
     starts = [0, *sorted(rng.integers(0, shape[axis] + 1, ranks - 1).tolist())]
@@ -112,6 +118,33 @@ def broadcastable(shape):
 
 def basic_indices(shape):
     return hnp.basic_indices(shape, allow_newaxis=True)
+
+
+def random_index(shape, seed):
+    """Lists, masks, slices and the rest in any mixture; now and then a wrong one."""
+    rng = np.random.default_rng(seed)
+    list_shape = [(3,), (2, 2), (1,), (0,), (4,)][rng.integers(5)]
+    items, axis = [], 0
+    while axis < len(shape) and rng.random() < 0.9:
+        n, kind = shape[axis], rng.integers(10)
+        numbers = rng.integers(-n, max(n, 1) + (rng.random() < 0.03), list_shape)
+        width = {5: int(rng.integers(1, len(shape) - axis + 1)), 6: 0, 7: 0, 8: 0}.get(kind, 1)
+        items.append(
+            [
+                numbers,
+                numbers.tolist(),
+                numbers[:1].astype(np.int8),
+                slice(None, None, [None, -1, 2, -3][rng.integers(4)]),
+                int(rng.integers(-n, max(n, 1))),
+                rng.random(shape[axis : axis + width]) < 0.4,
+                None,
+                ...,
+                bool(rng.random() < 0.8),
+                slice(int(rng.integers(n + 1)), None),
+            ][kind]
+        )
+        axis += width
+    return tuple(items) if len(items) != 1 else items[0]
 
 
 def assert_same(actual, expected, *, distributed=None, tolerance=0):

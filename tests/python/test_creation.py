@@ -97,11 +97,38 @@ def test_ghost_cells_wrap_around(draw):
         assert_same(a.local_with_ghosts, padded[tuple(box)])
 
 
+@examples(10)
+def test_boundaries(draw):
+    model = random_values(draw(shapes(min_side=3)), float)
+    kinds = st.sampled_from(["wrap", "reflect", "symmetric", "edge", 0, -2.5])
+    boundary = tuple((draw(kinds), draw(kinds)) for _ in model.shape)
+    a = ga.asarray(model, ghosts=2, boundary=boundary)
+    a.set_boundary(boundary[0][0], axis=0, side="low")
+    ga.zeros_like(a, boundary="edge")  # dies, and must not be taken for a result
+    a = a + 0
+    assert (a.boundary, ga.empty(a.shape).boundary[0]) == (boundary, ("wrap", "wrap"))
+    a.update_ghosts()
+    for axis, sides in enumerate(boundary):
+        widths = [(2, 2) if d == axis else (0, 0) for d in range(a.ndim)]
+        low, high = (
+            np.pad(model, widths, side)
+            if isinstance(side, str)
+            else np.pad(model, widths, constant_values=side)
+            for side in sides
+        )
+        model = np.concatenate([low.take([0, 1], axis), model, high.take([-2, -1], axis)], axis)
+    if a.local.size:
+        box = tuple(slice(s.start, s.stop + 4) for s in a.local_slices)
+        assert_same(a.local_with_ghosts, model[box])
+
+
 @pytest.mark.parametrize(
     ("error", "shape", "options"),
     [
         (ValueError, -1, {}),
-        (ValueError, (), {}),
+        (ValueError, 3, {"boundary": "open"}),
+        (ValueError, 3, {"boundary": ["edge", "edge"]}),
+        (TypeError, 3, {"boundary": [[None, 1]]}),
         (ValueError, (1,) * 8, {}),
         (ValueError, 10**30, {}),
         (TypeError, 2.5, {}),
@@ -157,14 +184,16 @@ def test_every_docstring_says_who_takes_part():
         if not isinstance(member, type | type(ga)):
             assert any(
                 word in member.__doc__
-                for word in ("Collective", "collective", "One-sided", "Local")
+                for word in ("Collective", "collective", "One-sided", "Local", "local")
             ), name
 
 
 def test_a_rank_without_a_block_has_no_rows():
     a = ga.ones((1, 5), split=0, ghosts=1)
     a.local *= np.arange(5)
-    assert a.local.shape == a[a.local_slices].shape == a.local_with_ghosts[1:-1, 1:-1].shape
+    assert (
+        a.local.shape == a.onesided[a.local_slices].shape == a.local_with_ghosts[1:-1, 1:-1].shape
+    )
     assert a.sum() == 10
 
 

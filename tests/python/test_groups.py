@@ -41,7 +41,7 @@ def test_a_lock_excludes():
     lock, other, total = ga.Lock(), ga.Lock(), ga.zeros(1, int)
     for _ in range(10):
         with lock, other:
-            total[0] += 1
+            total.onesided[0] += 1
     ga.sync()
     assert total[0] == 10 * ga.size()
     with lock, pytest.raises(RuntimeError, match="already holds"):
@@ -79,9 +79,9 @@ def test_with_mpi4py():
     half.Free()
 
     a = ga.zeros(ga.size())
-    a[ga.rank() - 1] = 1
+    a.onesided[ga.rank() - 1] = 1
     ga.fence()
     ga.world.comm.Barrier()
-    assert a[:].all()
+    assert a.onesided[:].all()
     with pytest.raises(ValueError, match="MPI_COMM_NULL"):
         ga.Group.from_comm(MPI.COMM_NULL)

@@ -1,4 +1,4 @@
-"""One-sided access gives what NumPy's indexing gives."""
+"""Indexing gives what NumPy's gives, by one rank alone or by all."""
 
 import gc
 import threading
@@ -18,36 +18,15 @@ from support import (
     local,
     outcome,
     pair,
+    random_index,
     random_values,
     shapes,
 )
 
 
-def random_index(shape, seed):
-    """Lists, masks, slices and the rest in any mixture; now and then a wrong one."""
-    rng = np.random.default_rng(seed)
-    list_shape = [(3,), (2, 2), (1,), (0,), (4,)][rng.integers(5)]
-    items, axis = [], 0
-    while axis < len(shape) and rng.random() < 0.9:
-        n, kind = shape[axis], rng.integers(10)
-        numbers = rng.integers(-n, max(n, 1) + (rng.random() < 0.03), list_shape)
-        width = {5: int(rng.integers(1, len(shape) - axis + 1)), 6: 0, 7: 0, 8: 0}.get(kind, 1)
-        items.append(
-            [
-                numbers,
-                numbers.tolist(),
-                numbers[:1].astype(np.int8),
-                slice(None, None, [None, -1, 2, -3][rng.integers(4)]),
-                int(rng.integers(-n, max(n, 1))),
-                rng.random(shape[axis : axis + width]) < 0.4,
-                None,
-                ...,
-                bool(rng.random() < 0.8),
-                slice(int(rng.integers(n + 1)), None),
-            ][kind]
-        )
-        axis += width
-    return tuple(items) if len(items) != 1 else items[0]
+def maybe_turned(draw, *arrays):
+    view = draw(st.sampled_from([lambda x: x, lambda x: x.T[::-1], lambda x: x.real[..., 1:]]))
+    return [view(x) for x in arrays]
 
 
 def indices(shape):
@@ -56,12 +35,12 @@ def indices(shape):
 
 @examples(30)
 def test_reading(draw):
-    model, a = pair(draw)
+    model, a = maybe_turned(draw, *pair(draw))
     for index in [draw(indices(a.shape)), *(random_index(a.shape, draw(seeds)) for _ in range(5))]:
-        for read in (a.__getitem__, lambda at: a.nbget(at).wait()):
+        for read in (a.onesided.__getitem__, lambda at: a.nbget(at).wait()):
             assert_like_numpy(lambda f, at: f(at), [read, index], [model.__getitem__, index])
         if not isinstance(expected := outcome(model.__getitem__, index), type):
-            assert type(a[index]) is type(expected)
+            assert type(a.onesided[index]) is type(expected)
             room = np.zeros((*expected.shape, 2), model.dtype)[..., 1]
             assert a.get(index, out=room) is room
             assert_same(room, expected)
@@ -72,7 +51,7 @@ seeds = st.integers(0, 1 << 30)
 
 @examples(40)
 def test_writing(draw):
-    model, a = pair(draw)
+    model, a = maybe_turned(draw, *pair(draw))
     for _ in range(3):
         index = draw(indices(a.shape))
         selected = outcome(model.__getitem__, index)
@@ -80,7 +59,7 @@ def test_writing(draw):
         value = local(draw, shape, draw(st.just(model.dtype) | dtypes))
         value = value if model.dtype.kind == "c" else abs(value.real if shape else value[()].real)
         value = value.tolist() if draw(st.booleans()) and value.size else value
-        write = draw(st.sampled_from([a.__setitem__, lambda *both: a.nbput(*both).wait()]))
+        write = draw(st.sampled_from([a.onesided.__setitem__, lambda *both: a.nbput(*both).wait()]))
         expected = outcome(model.__setitem__, index, value)
         if ga.rank() == LAST:
             assert outcome(write, index, value) is expected
@@ -114,7 +93,8 @@ def test_accumulating(draw):
 )  # fmt: skip
 def test_odd_indices(index):
     model = random_values((4, 3), float)
-    assert_like_numpy(lambda x: x[index], [ga.asarray(model)], [model])
+    assert_like_numpy(lambda x: x[index], [ga.asarray(model)], [model], distributed=True)
+    assert_like_numpy(lambda x: x[index], [ga.asarray(model).onesided], [model])
 
 
 @pytest.mark.parametrize(
@@ -128,7 +108,9 @@ def test_odd_values(index, value):
         x[index] = value
         return x[...]
 
-    assert_like_numpy(assigned, [ga.zeros((4, 3), np.int8)], [np.zeros((4, 3), np.int8)])
+    for access in (lambda a: a), (lambda a: a.onesided):
+        a = ga.zeros((4, 3), np.int8)
+        assert_like_numpy(assigned, [access(a)], [np.zeros((4, 3), np.int8)])
 
 
 def test_wrong_outputs_and_accumulates_change_nothing():
@@ -154,11 +136,11 @@ def test_wrong_outputs_and_accumulates_change_nothing():
 @examples(5)
 def test_a_distributed_mask_or_value(draw):
     model, a = pair(draw, draw(shapes(min_side=1)), float)
-    assert_same(a[a > 0], model[model > 0])
+    assert_same(a.onesided[a > 0], model[model > 0])
     mask, doubled = a < 0, 2 * a
     if ga.rank() == 0:
-        a[...] = doubled
-        a[mask] = 9
+        a.onesided[...] = doubled
+        a.onesided[mask] = 9
     ga.sync()
     assert_same(a, np.where(model < 0, 9, 2 * model))
 
@@ -169,7 +151,7 @@ def test_a_large_distributed_value_moves_in_pieces():
     for index in np.s_[1, 599::-2], np.s_[..., None, 1::2, ::-1]:
         model[index] = values
         if ga.rank() == LAST:
-            a[index] = value
+            a.onesided[index] = value
     ga.sync()
     assert_same(a, model)
 
@@ -180,8 +162,8 @@ def test_a_buffer_may_be_a_view_of_the_array():
     model[::-1] = model
     model[::2] = model[:4500].copy()
     if ga.rank() == 0:
-        a[1:] = a.local[:-1]
-        a[::-1] = a.local
+        a.onesided[1:] = a.local[:-1]
+        a.onesided[::-1] = a.local
         a.get(np.s_[:4500], out=a.local[::2])
     ga.sync()
     assert_same(a, model)

@@ -35,6 +35,31 @@ def test_a_loop_runs_in_flat_memory():
     assert (view == 1).all()
 
 
+def test_a_chain_of_operators_reuses_its_temporaries():
+    a, handles = ga.ones((40, 30)), set()
+    for _ in range(20):
+        result = (a[1:] + a[:-1]) * 2 - 1
+        handles.add(result._handle)
+        assert (result == 3).all()
+    assert len(handles) <= 3
+    del result
+    assert not ga.zeros((39, 30)).any()
+    ga.sync()
+    assert not any(map(exists, handles))
+
+
+def test_memory_that_one_rank_still_sees_is_not_reused():
+    a, kept = ga.ones(1000), []
+    view = (a + 1).onesided
+    if ga.rank() != LAST:
+        view = None
+    ga.apply(lambda x: kept.append(x) or x, a + 2)
+    others = [a + 9 for _ in range(4)]
+    assert ga.rank() != LAST or (view[...] == 2).all()
+    assert all((piece == 3).all() for piece in kept)
+    assert all((other == 10).all() for other in others)
+
+
 def test_an_array_lives_while_any_rank_has_it():
     gc.collect()
     arrays = [ga.full(9, n) for n in range(3)]
@@ -45,7 +70,7 @@ def test_an_array_lives_while_any_rank_has_it():
     for _ in range(2):
         ga.sync()
         assert [exists(handle) for handle in handles] == [False, True, False]
-    assert kept is None or (kept[:] == 1).all()
+    assert kept is None or (kept.onesided[:] == 1).all()
     del kept
     ga.sync()
     assert not exists(handles[1])
@@ -96,8 +121,8 @@ def test_an_error_on_one_rank_is_raised_on_all():
     exponents[-1] = -1
     with pytest.raises(ValueError, match="negative integer powers"):
         2**exponents
-    with pytest.raises(ValueError, match="broadcast"):
-        exponents + np.ones(5 if ga.rank() == LAST else 12)
+    with pytest.raises(ValueError, match="inhomogeneous"):
+        exponents + ([1, [2]] if ga.rank() == LAST else 1)
     with pytest.raises(FloatingPointError), np.errstate(all="raise"):
         np.sqrt(exponents)
 
@@ -126,7 +151,10 @@ def test_a_warning_on_one_rank_is_given_on_all():
     ]
     with pytest.raises(RuntimeWarning):  # the tests' filter makes it an error
         1 / a
-    assert a.sum() == 66
+    seen = []
+    with np.errstate(divide="call", call=lambda *error: seen.append(error)):
+        1 / a
+    assert (seen, a.sum()) == ([("divide by zero", 1)], 66)
 
 
 @several
@@ -137,7 +165,7 @@ def test_ranks_that_disagree_all_raise():
         a.sum if first else ga.sync,
         (a if first else b).max,
         lambda: a.sum(axis=int(first)),
-        lambda: a.transpose((0, 1) if first else (1, 0)),
+        lambda: a.transpose((0, 1) if first else (1, 0)).copy(),
         lambda: ga.random.default_rng(ga.rank()).random(3),
         lambda: ga.tasks(5 + first),
     ):

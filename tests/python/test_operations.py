@@ -124,6 +124,14 @@ def test_the_first_nan_is_the_extreme(draw):
         "np.dot(a.astype(np.int8), 100), np.dot(0.1, a.astype(np.float32))",
         "np.copyto(a, np.ones((2, 4, 5)))",
         "np.copyto(a, 1j)",
+        "np.cumsum(a), a.cumprod(0), (a > 0).cumsum(1), np.minimum.accumulate(a.T), np.where(a)",
+        "np.logical_or.accumulate(a > 1, 1), a.astype('e').cumsum(1), np.flatnonzero(a.T)",
+        "a.mean(where=a > 0), a.std(1, where=a != 3), a.mean(0, where=[True] * 5), a.T.var(0)",
+        "np.fmax.reduce(a), np.bitwise_and.reduce(a > -3, 1), np.gcd.reduce(a.astype(int), None)",
+        "a[np.ix_(a[:, 0] > -9, [4, 0])], a[a.argmin(0), [0, 1, 2, 3, 4]], a[:, a[0] > 0]",
+        "a[1, 2, ...] + 1, a[1, 2, ...].sum(), a[1, 2, ...].copy(), float(a[1, 2, ...])",
+        "a[:2] @ a[1:].T, a.T[::2] @ a[:, ::-1], a[:, 1] @ a, a[0] @ a[1], a[:, None] @ a[0]",
+        "a.reshape(2, 1, 1, 1, 1, 2, 5) @ a.T, a.T.copy('F').ravel('K'), a.T.flatten('A')",
         "a.min(where=a > 0)",
         "a.sum(2)",
         "a.argmax((0, 1))",
@@ -176,14 +184,15 @@ def test_arrays_of_many_pieces():
 
 def test_an_operand_may_be_a_view_of_the_output():
     a = ga.asarray(model := random_values((6, 4), float), ranks=[0])
-    a += a.local[0] if ga.rank() == 0 else np.zeros(4)
-    assert_same(a, model + model[0])
+    a += a.local[0] if ga.rank() == 0 else model[0]
+    a[1:] = a.local[:-1] if ga.rank() == 0 else (model + model[0])[:-1]
+    assert_same(a, (model + model[0])[[0, 0, 1, 2, 3, 4]])
 
 
 @pytest.mark.parametrize(
     "expression",
-    ["np.sort(a)", "np.fft.fft(a)", "np.cumsum(a)", "np.add.outer(a, a)", "np.subtract.reduce(a)",
-     "np.concatenate([a, a])", "np.where(a)", "np.add(a, 1, out=np.ones(3))",
+    ["np.sort(a)", "np.fft.fft(a)", "np.add.outer(a, a)", "np.subtract.reduce(a)",
+     "np.concatenate([a, a])", "np.subtract.accumulate(a)",
      "np.sum(np.ones((2, 3)), 0, out=a)", "a + np.ma.ones(3)", "a + np.ones(3, object)",
      "a + [a, a]", "ga.asarray([[a], [a]], float)"],
 )  # fmt: skip

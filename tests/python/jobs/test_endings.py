@@ -22,20 +22,13 @@ def script(lines):
         ("", "1 / 0", "ga.sync()", 1, "ZeroDivisionError"),
         ("", "raise SystemExit(4)", "while a[0] == 0: pass", 4, ""),
         ("", "sys.exit(0)", "a.sum()", 1, "a rank ended its program"),
-        ("import garray; garray.remote(abs)", "exit(5)", "while a[0] == 0: pass", 5, "line 7"),
-        (
-            "import garray; garray.remote(abs)",
-            "raise SystemExit(6)",
-            "while a[0] == 0: pass",
-            6,
-            "",
-        ),
-        ("from sys import exit", "exit(7)", "ga.sync()", 7, "line 7"),
+        ("from sys import exit", "exit(7)", "ga.sync()", 7, ""),
+        ("", "ga.abort(5)", "while a[0] == 0: pass", 5, ""),
+        ("import garray; garray.remote(abs)", "exit(5)", "a[0] = 1", 1, "a.onesided"),
+        pytest.param(FIRST, "1 / 0", "MPI.COMM_WORLD.Barrier()", 1, "line 7", marks=needs_mpi4py),
+        pytest.param(FIRST, "ga.abort(3)", "MPI.COMM_WORLD.Barrier()", 3, "", marks=needs_mpi4py),
         pytest.param(
-            FIRST, "raise SystemExit(2)", "MPI.COMM_WORLD.Barrier()", 2, "", marks=needs_mpi4py
-        ),
-        pytest.param(
-            FIRST, "sys.exit(3)", "MPI.COMM_WORLD.Barrier()", 3, "line 7", marks=needs_mpi4py
+            FIRST, "sys.exit(3)", "a.sum()", 1, "a rank ended its program", marks=needs_mpi4py
         ),
     ],
 )
@@ -50,6 +43,69 @@ def test_one_rank_ends_the_job(before, failure, others, status, report):
         {others}
     """))  # fmt: skip
     assert (done.returncode, report in done.stderr) == (status, True), done.stderr
+
+
+def test_python_is_left_as_it_is():
+    succeed(2, *script("""
+        import builtins, sys
+        before = sys.exit, builtins.exit, vars(SystemExit)["code"]
+        import garray
+        assert before == (sys.exit, builtins.exit, vars(SystemExit)["code"])
+    """))  # fmt: skip
+
+
+@pytest.mark.parametrize("before", ["", pytest.param(FIRST, marks=needs_mpi4py)])
+def test_a_rank_that_has_ended_serves_its_data_but_not_its_lock(before):
+    output = succeed("2-apart", *script(f"""
+        import sys, time
+        {before}
+        import garray as ga
+        a, lock = ga.arange(4), ga.Lock()
+        if ga.rank() == 1:
+            lock.acquire()
+            a.onesided[0] = 9
+            sys.exit()
+        while a[0] != 9:
+            pass
+        time.sleep(0.2)
+        try:
+            lock.acquire()
+        except RuntimeError as error:
+            print(a[3], error)
+    """))  # fmt: skip
+    assert "3 rank 1 ended its program while it held the lock" in output
+
+
+@pytest.mark.slow
+def test_an_assignment_that_waits_says_so_once(tmp_path):
+    (tmp_path / "old.py").write_text(textwrap.dedent("""
+        import time
+        import garray as ga
+        a = ga.zeros(4)
+        time.sleep(32 * ga.rank())
+        a[1:] += 1
+    """))  # fmt: skip
+    done = launch(2, tmp_path / "old.py")
+    assert (done.returncode, done.stderr.count("a.onesided")) == (0, 1)
+    assert "line 6: a[1:] += 1" in done.stderr
+
+
+@pytest.mark.parametrize("chosen", ["", "2"])
+def test_ranks_share_the_cores_among_their_blas(chosen):
+    output = succeed(2, *script(f"""
+        import os, numpy, threadpoolctl
+        for name in [name for name in os.environ if name.endswith("_NUM_THREADS")]:
+            del os.environ[name]
+        os.environ["OMP_NUM_THREADS"] = "{chosen}"
+        threadpoolctl.threadpool_limits(64)
+        before = threadpoolctl.threadpool_info()[0]["num_threads"]
+        import garray as ga
+        cores = ga.world._team.gather(os.sched_getaffinity(0))
+        share = max(1, len(cores[ga.rank()]) // (2 if cores[0] & cores[1] else 1))
+        now = [library["num_threads"] for library in threadpoolctl.threadpool_info()]
+        print("shared" if max(now) <= share else "kept" if before in now else now)
+    """))  # fmt: skip
+    assert output.count("kept" if chosen else "shared") == 2
 
 
 @pytest.mark.parametrize("late", [0, 1])
@@ -107,13 +163,13 @@ def test_an_interrupt_ends_ranks_that_wait():
         import os
         import garray as ga
         lock = ga.Lock()
+        held = ga.Notifications()
         if ga.rank() == 0:
             lock.acquire()
-        ga.sync()
-        if ga.rank() == 1:
-            print(os.getpid(), flush=True)
-            lock.acquire()
-        ga.sync()
+            held.notify(1)
+        held.wait()
+        print(os.getpid(), flush=True)
+        lock.acquire()
     """)
     limited = ["timeout", "60", *command(2, *waiting)]
     with subprocess.Popen(limited, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as job:

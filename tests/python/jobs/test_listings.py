@@ -5,16 +5,22 @@ import re
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from running import ROOT, has_mpi4py, succeed
 
 EXAMPLES = ROOT / "examples/python"
 
 
-def test_stencil(tmp_path):
-    output = succeed(3, EXAMPLES / "stencil.py", "--size", 40, "--steps", 50, cwd=tmp_path)
-    assert "verified" in output
-    assert (tmp_path / "stencil.png").read_bytes().startswith(b"\x89PNG")
+def test_the_stencil_is_numpy_with_one_import_changed(tmp_path):
+    source = (EXAMPLES / "stencil.py").read_text()
+    (tmp_path / "serial.py").write_text(source.replace("import garray as", "import numpy as"))
+    options = "--size", 40, "--steps", 50
+    succeed(3, EXAMPLES / "stencil.py", *options, "ours.npy", cwd=tmp_path)
+    succeed(0, "serial.py", *options, "theirs.npy", cwd=tmp_path)
+    ours, theirs = np.load(tmp_path / "ours.npy"), np.load(tmp_path / "theirs.npy")
+    np.testing.assert_array_equal(ours, theirs)
+    assert ours.std() > 0.01
 
 
 def test_pca_without_a_launcher(tmp_path):

@@ -1,0 +1,195 @@
+"""Lines of NumPy, on distributed arrays and on NumPy's own. Arguments are prefixes of cases."""
+
+import statistics
+import sys
+import time
+from types import CodeType, ModuleType
+from typing import Any
+
+import garray as ga
+import numpy as np
+
+N = 1 << 22
+ROUNDS = 5
+
+# A line leaves its result in r. One that writes does so to w, which is a copy of a.
+CASES = {
+    # element by element
+    "add": "r = a + b",
+    "scale": "r = 2.5 * a",
+    "formula": "r = (a - b) * (a + b) / 3 + 1",
+    "in_place": "w += b; r = w",
+    "out": "r = np.multiply(a, b, out=w)",
+    "exp": "r = np.exp(a)",
+    "sqrt_abs": "r = np.sqrt(abs(a))",
+    "square": "r = a ** 2",
+    "power": "r = abs(a) ** 1.5",
+    "compare": "r = a > b",
+    "where": "r = np.where(a > 0, a, b)",
+    "clip": "r = np.clip(a, -1, 1)",
+    "round": "r = np.round(a, 2)",
+    "isclose": "r = np.isclose(a, b)",
+    "astype": "r = a.astype(np.float32)",
+    "copy": "r = a.copy()",
+    "float32": "r = single * single + 1",
+    "int32": "r = (whole >> 2) & whole",
+    "int32.modulo": "r = whole % 7",
+    "uint8": "r = octets + octets",
+    "complex": "r = z * z.conj()",
+    "complex.abs": "r = abs(z)",
+    "complex.parts": "r = z.real * z.imag",
+    "broadcast.row": "r = a - a[0]",
+    "broadcast.column": "r = a * a[:, :1]",
+    "broadcast.outer": "r = v[:, None] * v",
+    "broadcast.numpy": "r = a + local_row",
+    "broadcast.tall": "r = tall - tall[0]",
+    "broadcast.4d": "r = block * block[:, :1, :, :1]",
+    # views
+    "difference.rows": "r = a[1:] - a[:-1]",
+    "difference.columns": "r = a[:, 1:] - a[:, :-1]",
+    "difference.vector": "r = line[1:] - line[:-1]",
+    "difference.4d": "r = block[:, :, 2:] - block[:, :, :-2]",
+    "stencil": "w[1:-1, 1:-1] = a[2:, 1:-1] + a[:-2, 1:-1] + a[1:-1, 2:] + a[1:-1, :-2]; r = w",
+    "strided": "r = a[::2, ::2] + b[1::2, 1::2]",
+    "reversed": "r = line[::-1] + line",
+    "half": "r = a[: len(a) // 2] * 2",
+    "columns.tall": "r = tall[:, 0] * tall[:, 1]",
+    "rows.flat": "r = flat[0] * flat[1] + flat[2]",
+    "transposed.add": "r = a.T + b",
+    "transposed.scale": "r = a.T * 2",
+    "transposed.copy": "r = a.T.copy()",
+    "transposed.tall": "r = tall.T.copy()",
+    "transposed.4d": "r = block.transpose(2, 0, 3, 1).copy()",
+    "reshaped": "r = a.reshape(-1) + line",
+    "reshaped.flat": "r = flat.reshape(a.shape) + a",
+    # assignment
+    "fill": "w[...] = 1.5; r = w",
+    "fill.slice": "w[:, 100:] = 0; r = w",
+    "assign": "w[...] = b; r = w",
+    "assign.shift": "w[1:] = w[:-1]; r = w",
+    "assign.numpy": "w[...] = local_row; r = w",
+    "assign.mask": "w[mask] = 0; r = w",
+    "assign.mask.values": "w[mask] = b[mask]; r = w",
+    "assign.rows": "w[order] = b; r = w",
+    "add_at": "r = xp.zeros(1000); np.add.at(r, bins, line)",
+    # selection
+    "mask": "r = a[mask]",
+    "mask.rows": "r = tall[tall[:, 0] > 0]",
+    "nonzero": "r = np.flatnonzero(mask)",
+    "take": "r = line[places]",
+    "take.table": "r = v[bins]",
+    "take.rows": "r = a[order]",
+    "take.columns": "r = a[:, order]",
+    "take.ix": "r = a[np.ix_(local_order[:1000], local_order[:1000])]",
+    # reductions
+    "sum": "r = a.sum()",
+    "sum.0": "r = a.sum(0)",
+    "sum.1": "r = a.sum(1)",
+    "sum.tall.0": "r = tall.sum(0)",
+    "sum.tall.1": "r = tall.sum(1)",
+    "sum.flat.0": "r = flat.sum(0)",
+    "sum.4d": "r = block.sum((1, 3))",
+    "sum.view": "r = a[1:, 1:].sum()",
+    "sum.float32": "r = single.sum()",
+    "sum.int32": "r = whole.sum()",
+    "sum.where": "r = a.sum(where=mask)",
+    "mean.flat.1": "r = flat.mean(1)",
+    "max": "r = a.max()",
+    "max.0": "r = a.max(0)",
+    "min.tall.1": "r = tall.min(1)",
+    "max.uint8": "r = octets.max()",
+    "argmax": "r = a.argmax()",
+    "argmax.0": "r = a.argmax(0)",
+    "argmin.tall.1": "r = tall.argmin(1)",
+    "std": "r = a.std()",
+    "std.0": "r = a.std(0)",
+    "var.tall.0": "r = tall.var(0)",
+    "any": "r = (a > 99).any()",
+    "count_nonzero": "r = np.count_nonzero(a)",
+    "allclose": "r = np.allclose(a, b)",
+    "norm": "r = np.linalg.norm(a)",
+    "norm.tall.1": "r = np.linalg.norm(tall, axis=1)",
+    "cumsum": "r = np.cumsum(line)",
+    "cumsum.0": "r = a.cumsum(0)",
+    # products
+    "dot": "r = line @ line",
+    "matvec": "r = a @ v",
+    "matvec.transposed": "r = a.T @ v",
+    "gram.tall": "r = tall.T @ tall",
+    "project.tall": "r = tall @ local_basis",
+    # creation
+    "ones": "r = xp.ones(a.shape)",
+    "arange": "r = xp.arange(N)",
+    "arange.real": "r = xp.arange(0, N / 4, 0.25)",
+    "fromfunction": "r = xp.fromfunction(lambda i, j: i - j, a.shape)",
+    # small blocks that are dealt in turn
+    "cyclic.add": "r = cyclic + cyclic",
+    "cyclic.sum": "r = cyclic.sum()",
+    "cyclic.sum.0": "r = cyclic.sum(0)",
+    "cyclic.mixed": "r = cyclic + a",
+    "cyclic.difference": "r = cyclic[1:] - cyclic[:-1]",
+}
+
+
+def operands() -> dict[str, Any]:
+    rng = np.random.default_rng(1)
+    side = 1 << 11
+    shapes = {"a": (side, side), "b": (side, side), "tall": (N // 8, 8), "flat": (4, N // 4)}
+    shapes |= {"line": (N,), "block": (32, 64, 32, 64), "v": (side,)}  # type: ignore[dict-item]
+    values: dict[str, Any] = {name: rng.standard_normal(shape) for name, shape in shapes.items()}
+    return values | {
+        "w": values["a"].copy(),
+        "cyclic": values["b"],
+        "mask": values["a"] > 0.5,
+        "single": rng.random((2 * side, side), np.float32),
+        "whole": rng.integers(1 << 20, size=(2 * side, side), dtype=np.int32),
+        "octets": rng.integers(256, size=(8 * side, side), dtype=np.uint8),
+        "z": rng.standard_normal((side, side)).view(complex),
+        "order": rng.permutation(side),
+        "places": rng.integers(N, size=N),
+        "bins": rng.integers(1000, size=N),
+        "local_row": rng.random(side),
+        "local_order": rng.permutation(side),
+        "local_basis": rng.random((8, 3)),
+    }
+
+
+def names_for(module: ModuleType, values: dict[str, Any]) -> dict[str, Any]:
+    names = {"np": np, "xp": module, "N": N, **values}
+    for name in values if module is ga else ():
+        if not name.startswith("local"):
+            names[name] = (
+                ga.asarray(values[name], block=8) if name == "cyclic" else ga.asarray(values[name])
+            )
+    return names
+
+
+def timed(code: CodeType, names: dict[str, Any]) -> float:
+    names["w"][...] = names["a"]
+    times = []
+    for _ in range(ROUNDS + 1):
+        names["r"] = None
+        start = time.perf_counter()
+        exec(code, names)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def main() -> None:
+    values = operands()
+    ours, theirs = names_for(ga, values), names_for(np, values)
+    for case, line in CASES.items():
+        if not case.startswith(tuple(sys.argv[1:]) or ""):
+            continue
+        code = compile(line, case, "exec")
+        seconds = timed(code, ours)
+        if ga.rank() == 0:
+            baseline = timed(code, theirs)
+            result, expected = np.asarray(ours["r"]), theirs["r"]
+            ok = result.shape == np.shape(expected) and np.allclose(result, expected)
+            print(f"{case}\t{seconds * 1e6:.1f}\t{'ok' if ok else 'WRONG'}")
+            print(f"{case}@NumPy\t{baseline * 1e6:.1f}\tok", flush=True)
+        ga.sync()
+
+
+main()

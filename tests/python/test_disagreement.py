@@ -1,0 +1,106 @@
+"""What one rank does differently, or alone, is an error that shows the line."""
+
+import garray as ga
+import numpy as np
+import pytest
+from support import LAST, assert_same
+
+several = pytest.mark.skipif(ga.size() == 1, reason="needs several ranks")
+
+
+def odd_one(size, dtype=float):
+    """An array that differs on the last rank, in one element that a sample would miss."""
+    values = np.zeros(size, dtype)
+    values[size // 2 + 1] = ga.rank() == LAST
+    return values
+
+
+@several
+@pytest.mark.parametrize(
+    "line",
+    [
+        "a[odd] = 1",
+        "a[0] = odd",
+        "a[0] = -1 - odd",
+        "a[odd : odd + 5] += 1",
+        "a[odd : odd + 5].sum()",
+        "a[[0, odd]]",
+        "a[1000000 * odd] = 1",
+        "a * (odd + 0.5)",
+        "a * (np.float32(2) if odd else 2.0)",
+        "a + np.full(n, odd)",
+        "a[:1000] + odd_one(1000)",
+        "a[:] = odd_one(n)",
+        "a[odd_one(n, int)]",
+        "a[odd_one(n, bool)] = 2",
+        "np.add(a, 1, out=a, where=odd_one(n, bool))",
+        "np.add(1, 1, out=a[odd : odd + 5])",
+        "np.add.at(a, [1], odd)",
+        "np.copyto(a, odd_one(n))",
+        "ga.asarray(odd_one(n))",
+        "ga.full(3, odd + 1)",
+        "ga.apply(np.add, a, odd)",
+        "ga.apply(lambda x: x.astype('f' if odd else 'd'), a)",
+        "a[:3] @ np.full(3, odd)",
+        "a.sum(initial=odd)",
+        "a.__setitem__(0, 1) if odd else ga.sync()",
+    ],
+)
+def test_all_ranks_raise_and_nothing_is_written(line):
+    n = 300_000
+    a = ga.ones(n)
+    names = {**globals(), "a": a, "n": n, "odd": int(ga.rank() == LAST)}
+    a + a  # leaves a spare array
+    with pytest.raises(RuntimeError, match=r"(?s)disagree.*line 1.*a\.onesided"):
+        exec(line, names)
+    assert_same(a + a, np.full(n, 2.0))
+
+
+@several
+def test_the_error_shows_the_line():
+    a = ga.zeros(9)
+    with pytest.raises(RuntimeError, match=r"test_disagreement.py, line \d+: a\[ga.rank\(\)\] = 1"):
+        a[ga.rank()] = 1
+
+
+def test_equal_values_agree_however_they_lie_in_memory():
+    for dtype in float, np.longdouble:
+        values = np.arange(200_000, dtype=dtype).reshape(400, 500)
+        a = ga.zeros(values.shape, dtype)
+        a[...] = mine = np.asfortranarray(values) if ga.rank() == LAST else values
+        assert_same(a + mine, 2 * values)
+
+
+def assert_refused(a, where):
+    for collective in a.sum, ga.sync, lambda: a.__setitem__(0, 1):
+        with pytest.raises(RuntimeError, match=rf"{where}.*a\.onesided"):
+            collective()
+
+
+@several
+def test_a_rank_that_acts_alone_cannot_make_a_collective_call():
+    a, lock = ga.zeros(4), ga.Lock()
+    with ga.Group([ga.rank()]) as alone:
+        own = ga.zeros(3, group=alone)
+        with lock:
+            assert_refused(a, "lock")
+            own[1:] += 1
+        for _ in ga.tasks(3):
+            assert_refused(a, "tasks")
+            own[1:] += 1
+        for _ in ga.tasks(2, alone):
+            a += 1
+    kept = ga.tasks(100)
+    for _ in kept:
+        break
+    assert a.sum() == 8
+
+
+def test_nor_can_a_handler_or_a_function_on_pieces():
+    a = ga.zeros(4)
+    refuse = ga.remote(lambda: assert_refused(a, "handler"))
+    refuse.on(LAST).submit().result(60)
+    ga.finish()
+    with pytest.raises(RuntimeError, match=r"pieces.*a\.onesided"):
+        ga.fromfunction(lambda i: a[i], 4, dtype=int)
+    assert_same(ga.fromfunction(lambda i: a.onesided[i], 4, dtype=int), np.zeros(4))
