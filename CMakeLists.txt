@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Garray VERSION 0.1.0 LANGUAGES C DESCRIPTION "Global Arrays and ARMCI on MPI-3")
+project(Garray VERSION 0.2.0 LANGUAGES C DESCRIPTION "Global Arrays and ARMCI on MPI-3")
 
 include(cmake/Options.cmake)
 include(cmake/FindDependencies.cmake)
