@@ -37,6 +37,7 @@ typedef struct slab {
     int64_t mapped_bytes;
     uintptr_t *at_owners; /* a table by rank of what each calls `own`; NULL until published */
     MPI_Win window;       /* over all parts, or MPI_WIN_NULL; the transport's */
+    int transports;       /* how many of the route's reach it */
     grt_group *group;
     struct slab *next;
 

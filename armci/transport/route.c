@@ -22,20 +22,16 @@ bool grt_targets_may_compute(void) {
 
 /* ---- slabs ---- */
 
-static void withdraw_from(slab *s, int transports) {
-    while (transports--) route_in_use.transports[transports]->withdraw(s);
+/* The first transport can carry everything, so a slab does without a second that refuses it. */
+static int expose(slab *s, int64_t bytes) {
+    GRT_TRY(route_in_use.transports[0]->expose(s, bytes));
+    s->transports = 1;
+    if (route_in_use.count > 1 && !route_in_use.transports[1]->expose(s, bytes)) s->transports++;
+    return 0;
 }
 
-static void withdraw(slab *s) { withdraw_from(s, route_in_use.count); }
-
-static int expose(slab *s, int64_t bytes) {
-    for (int i = 0; i < route_in_use.count; i++) {
-        int status = route_in_use.transports[i]->expose(s, bytes);
-        if (!status) continue;
-        withdraw_from(s, i);
-        return status;
-    }
-    return 0;
+static void withdraw(slab *s) {
+    while (s->transports) route_in_use.transports[--s->transports]->withdraw(s);
 }
 
 /* ---- the routes ---- */

@@ -114,7 +114,7 @@ static const transport *choose(footprint reach, int64_t rows, int64_t row) {
     if (r->count == 1) return r->transports[0];
     /* To queue behind the first transport's writes costs less than to wait for them. */
     if (rows && (rows <= r->few_rows || row >= r->long_row) &&
-        !r->transports[0]->has_writes_before(reach))
+        reach.place.segment->slab->transports > 1 && !r->transports[0]->has_writes_before(reach))
         return r->transports[1];
     follow(r->transports[1], reach);
     return r->transports[0];

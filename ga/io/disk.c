@@ -39,7 +39,7 @@ int path_resolve(disk_path *path, const char *given) {
 
     char copy[PATH_MAX], folder[PATH_MAX];
     struct stat link;
-    if (!lstat(given, &link))
+    if (!lstat(given, &link) && S_ISLNK(link.st_mode)) /* a file may have just been made */
         return ERRNO_FAIL(given, ENOENT, "it is a link to something that is missing");
     size_t bytes = strlen(given) + 1;
     const char *parent = dirname(memcpy(copy, given, bytes));

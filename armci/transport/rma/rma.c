@@ -297,7 +297,6 @@ static int expose(slab *s, int64_t bytes) {
 }
 
 static void withdraw(slab *s) {
-    if (s->window == MPI_WIN_NULL) return;
     rma_forget_slab(s);
     window_close(&s->window);
 }
