@@ -40,7 +40,8 @@ typedef int GAX_Update_function(void *base, int64_t extent, const int64_t offset
 /* to[indices[0], indices[1], ...] = values, where the last of several for one element stays. */
 int GAX_Put_at(const GAX_View *to, int count, const GAX_View indices[], const GAX_View *values);
 
-/* The same, but each value is added, in C order: NumPy's add.at. */
+/* The same, but each value is added: NumPy's add.at. Many values for a small array are summed on
+ * each rank first, which may round differently from adding them in C order. */
 int GAX_Add_at(const GAX_View *to, int count, const GAX_View indices[], const GAX_View *values);
 
 /* The same, but each element's owner calls `function`. The values may have any type. */

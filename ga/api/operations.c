@@ -123,7 +123,7 @@ int api_select(face f, int64_t g, const char *op, void *value, void *subscript) 
                         "the operator starts with \"%.3s\", but must be \"min\" or \"max\"", op);
     int64_t index[MAX_AXES];
     GRT_TRY(ops_select(f, largest, o, value, index));
-    return face_write_axes(f, o.box.ndim, index, f.base, subscript);
+    return face_write_axes(f, o.loops, index, f.base, subscript);
 }
 
 int api_step_max(face f, given_patch x, given_patch direction, void *step) {

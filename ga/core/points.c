@@ -87,9 +87,7 @@ static void locate_indices(const array *a, const int64_t indices[], int count, i
 
 /* ---- element numbers ---- */
 
-/* The elements for each index of the slowest axis, if only that is cut and each rank has one block
- * of it; or else 0. A block then holds consecutive numbers, without gaps. */
-static int64_t row_length(const layout *l) {
+int64_t points_row_length(const layout *l) {
     int64_t length = layout_one_block_each(l);
     for (int d = 0; d + 1 < l->ndim; d++)
         length *= l->axis[d].blocks == 1 && !l->axis[d].ghosts ? l->axis[d].extent : 0;
@@ -113,7 +111,7 @@ GRT_INLINE void locate_in_rows(const array *restrict a, int64_t length, const in
 static void locate_numbers(const array *a, const int64_t numbers[], int count, int ranks[],
                            int64_t offsets[]) {
     const layout *l = &a->layout;
-    int64_t length = row_length(l), indices[READ_AT_ONCE * MAX_AXES];
+    int64_t length = points_row_length(l), indices[READ_AT_ONCE * MAX_AXES];
     if (length == 1) {
         locate_in_rows(a, 1, numbers, count, ranks, offsets);
     } else if (length) {
@@ -150,7 +148,7 @@ static int pick_from_rows(const array *a, int64_t length, const int64_t numbers[
 
 int points_pick_own(const array *a, const int64_t numbers[], int count, int64_t offsets[],
                     uint16_t chosen[]) {
-    int64_t length = row_length(&a->layout);
+    int64_t length = points_row_length(&a->layout);
     if (length) return pick_from_rows(a, length, numbers, count, offsets, chosen);
     int picked = 0, ranks[READ_AT_ONCE];
     for (int done = 0; done < count; done += READ_AT_ONCE) {

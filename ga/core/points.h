@@ -41,6 +41,10 @@ typedef void batch_work(void *context, const point_batch *batch);
 int points_each_batch(const array *a, const point_list *list, unsigned options, int64_t value_bytes,
                       batch_work *work, void *context);
 
+/* The elements for each index of the slowest axis, if only that is cut and each rank has one block
+ * of it; or else 0. A block then holds consecutive numbers, without gaps. */
+int64_t points_row_length(const layout *l);
+
 /* Finds the entries that this rank owns among up to 65,536 element numbers, and gives how many
  * there are. `chosen` gets their places in the list, and `offsets`, at those places, their bytes in
  * its block. */

@@ -74,7 +74,7 @@ int group_sync_max(grt_group *group, int status, int64_t values[], int count) {
 int group_sync(grt_group *group, int status) { return group_sync_max(group, status, NULL, 0); }
 
 int collective_begin(collective *call, grt_group *group, int status) {
-    *call = (collective){group, !skip_end};
+    *call = (collective){group, !skip_begin, !skip_end};
     if (!skip_begin) return group_sync(group, status);
     GRT_TRY(grt_check_collective());
     compare_named_arrays(group);
@@ -86,7 +86,7 @@ int collective_begin(collective *call, grt_group *group, int status) {
 int collective_begin_agreed(collective *call, grt_group *group, int status, int64_t digest) {
     if (!digest || skip_begin) return collective_begin(call, group, status);
     int64_t range[] = {digest, -digest};
-    *call = (collective){group, !skip_end};
+    *call = (collective){group, !skip_begin, !skip_end};
     GRT_TRY(group_sync_max(group, status, range, GRT_COUNT_OF(range)));
     if (range[0] == -range[1]) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,

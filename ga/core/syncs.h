@@ -15,7 +15,7 @@
  * Calls nest: a mask applies to the outermost one. A failed begin needs no end. */
 typedef struct {
     grt_group *group;
-    bool sync_at_end;
+    bool sync_at_begin, sync_at_end;
 } collective;
 
 int collective_begin(collective *call, grt_group *group, int status);

@@ -2,20 +2,34 @@
 
 #include <stdlib.h>
 
-view view_of_patch(const array *a, const box *patch) {
-    view v = {.array = a, .type = a->type, .loops = patch->ndim, .box = *patch};
-    int64_t span = 1;
-    for (int d = 0; d < patch->ndim; span *= a->layout.axis[d++].extent) {
-        v.offset += patch->lo[d] * span;
-        v.extent[d] = box_extent(patch, d);
+/* Not zeroed first, since small operations come through here. */
+GRT_INLINE view view_of(const array *a, const box *patch) {
+    view v;
+    v.array = a;
+    v.data = NULL;
+    v.type = a->type;
+    v.part = v.offset = 0;
+    v.loops = a->layout.ndim;
+    v.transposed = false;
+    for (int64_t d = 0, span = 1; d < v.loops; span *= a->layout.axis[d++].extent) {
+        v.corner[d] = patch ? patch->lo[d] : 0;
+        v.offset += v.corner[d] * span;
+        v.extent[d] = patch ? box_extent(patch, (int)d) : a->layout.axis[d].extent;
         v.stride[d] = span;
     }
     return v;
 }
 
-view view_of_array(const array *a) {
-    box whole = layout_whole(&a->layout);
-    return view_of_patch(a, &whole);
+view view_of_patch(const array *a, const box *patch) { return view_of(a, patch); }
+view view_of_array(const array *a) { return view_of(a, NULL); }
+
+box view_patch(const view *v) {
+    box patch = {.ndim = v->loops};
+    for (int d = 0; d < v->loops; d++) {
+        patch.lo[d] = v->corner[d];
+        patch.hi[d] = v->corner[d] + v->extent[v->transposed ? v->loops - 1 - d : d];
+    }
+    return patch;
 }
 
 /* ---- other views of the same elements ---- */
@@ -118,8 +132,9 @@ bool view_is_whole(const view *v) {
     view_storage_order(v, order);
     for (int i = 0; i < v->loops; span *= v->extent[order[i++]])
         if (v->extent[order[i]] > 1 && v->stride[order[i]] != span) return false;
-    box whole = layout_whole(&v->array->layout);
-    return span == box_volume(&whole);
+    int64_t elements = 1;
+    for (int d = 0; d < v->array->layout.ndim; d++) elements *= v->array->layout.axis[d].extent;
+    return span == elements;
 }
 
 bool view_repeats(const view *v) {

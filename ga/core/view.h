@@ -15,12 +15,18 @@ typedef struct {
     int loops;
     int64_t offset, extent[MAX_AXES], stride[MAX_AXES];
 
-    box box; /* the patch that it was made from, if it was */
+    /* Of a view that is a patch, or its transpose. Small operations copy views several times, so
+     * these take the place of a whole box. */
+    int64_t corner[MAX_AXES];
+    bool transposed;
 } view;
 
 /* In storage order. The patch lies within the array. */
 view view_of_patch(const array *a, const box *patch);
 view view_of_array(const array *a);
+
+/* The way back, for such a view or its transpose. */
+box view_patch(const view *v);
 
 static inline int64_t view_count(const view *v) {
     int64_t count = 1;
@@ -30,8 +36,12 @@ static inline int64_t view_count(const view *v) {
 
 /* All values of its loop counters. */
 static inline box view_range(const view *v) {
-    box range = {.ndim = v->loops};
-    for (int l = 0; l < v->loops; l++) range.hi[l] = v->extent[l];
+    box range;
+    range.ndim = v->loops;
+    for (int l = 0; l < MAX_AXES; l++) {
+        range.lo[l] = 0;
+        range.hi[l] = l < v->loops ? v->extent[l] : 0;
+    }
     return range;
 }
 

@@ -14,7 +14,7 @@ static int64_t axis_length(const view_map *map, int axis) {
 
 /* Dividing is slow, and most divisors here are 1. */
 static int64_t quotient(int64_t value, int64_t divisor) {
-    return divisor == 1 ? value : value / divisor;
+    return GRT_LIKELY(divisor <= 1) ? value : value / divisor;
 }
 
 static void join_axes(const layout *l, view_map *map) {
@@ -144,24 +144,29 @@ static void finish_part(part_walk *w) {
 
 /* The wanted blocks along an axis are those whose number is `turn` modulo `period`. */
 typedef struct {
-    int64_t turn, period;
+    int64_t turn;
+    divider period;
 } turns;
+
+/* How many blocks further up the next wanted one is; 0 for this one. */
+static int64_t blocks_to_turn(turns wanted, int64_t number) {
+    int64_t period = (int64_t)wanted.period.divisor;
+    int64_t ahead = wanted.turn - (number - divide(number, wanted.period) * period);
+    return ahead < 0 ? ahead + period : ahead;
+}
 
 static turns wanted_blocks(const part_walk *w, int g) {
     const layout *l = w->layout;
     int cut = w->map->axis[g].cut;
-    if (w->slot == ANY_OWNER || (l->kind == LAYOUT_CYCLIC && g > 0)) return (turns){0, 1};
-    if (l->kind != LAYOUT_CYCLIC) return (turns){w->position[cut], l->axis[cut].grid};
+    if (w->slot == ANY_OWNER || (l->kind == LAYOUT_CYCLIC && g > 0))
+        return (turns){0, {1, UINT64_MAX}};
+    if (l->kind != LAYOUT_CYCLIC) return (turns){w->position[cut], l->axis[cut].by_grid};
     int64_t row_start = 0;
     for (int d = l->ndim - 1; d > cut; d--)
         row_start = (row_start + w->coordinates[d]) * l->axis[d - 1].blocks;
-    return (turns){(w->slot + l->slots - row_start % l->slots) % l->slots, l->slots};
-}
-
-/* How many blocks further up the next wanted one is; 0 for this one. */
-static int64_t blocks_to_turn(turns wanted, int64_t number) {
-    if (wanted.period == 1) return 0;
-    return (wanted.turn + wanted.period - number % wanted.period) % wanted.period;
+    turns wanted = {w->slot, l->by_slots};
+    wanted.turn = blocks_to_turn(wanted, row_start);
+    return wanted;
 }
 
 /* How many steps, from one with these bounds, certainly miss the wanted blocks. The next of those
@@ -194,9 +199,9 @@ static void cut_along(part_walk *w, int g) {
     for (int64_t counter = lo, steps; counter < hi; counter += steps) {
         axis_block block = axis_block_at(along, quotient(at.least, axis->unit));
         int64_t ahead = blocks_to_turn(wanted, block.number);
-        steps =
-            ahead ? steps_to_skip(along, axis->unit, at, step, block.number + ahead, wanted.period)
-                  : steps_within(at, step, block.start * axis->unit, block.end * axis->unit);
+        steps = ahead ? steps_to_skip(along, axis->unit, at, step, block.number + ahead,
+                                      (int64_t)wanted.period.divisor)
+                      : steps_within(at, step, block.start * axis->unit, block.end * axis->unit);
         bool straddles = !steps; /* this one step has elements in several blocks */
         steps = straddles ? 1 : grt_min(steps, hi - counter);
         range->lo[loop] = counter;

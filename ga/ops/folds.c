@@ -12,6 +12,8 @@ enum { SUM_AS_REAL = GAX_SUM_SQUARES + 1, PRODUCT_AS_REAL, FOLD_COUNT };
 /* Lanes start anew after so many elements, which bounds their rounding errors. */
 enum { BLOCK = 4096 };
 
+enum { SEARCH_BLOCK = 512, ROWS_AT_ONCE = 4 };
+
 #define IS_NAN(x) ((x) != (x)) /* NOLINT(misc-redundant-expression) */
 #define SUM_OF(x, y) ((x) + (y))
 #define PRODUCT_OF(x, y) ((x) * (y))
@@ -21,24 +23,25 @@ enum { BLOCK = 4096 };
 #define AT(type, base, i, stride) (*(type *)((base) + (i) * (stride)))
 
 /* Defines the kernel `name`, which combines the `term` of each element x, and of its center c, into
- * a STATE. A compiler may not reorder floating-point sums, so the vector lanes are spelled out. */
-#define FOLD(name, STATE, start, combine, term, centered)                                          \
+ * a STATE. A compiler may not reorder floating-point sums, so the vector lanes are spelled out.
+ * A LANE need only hold what it meets in a block. */
+#define FOLD(name, STATE, LANE, start, combine, term, centered)                                    \
     GRT_INLINE STATE TYPED(name##_term)(T x, CENTER c) { return (void)c, (term); }                 \
                                                                                                    \
     GRT_INLINE STATE TYPED(name##_block)(const char *in, int64_t count, int64_t step, CENTER c) {  \
-        enum { LANES = 2 * GRT_CACHE_LINE / sizeof(STATE) };                                       \
+        enum { LANES = 2 * GRT_CACHE_LINE / sizeof(LANE) };                                        \
         STATE total = (start);                                                                     \
         int64_t i = 0;                                                                             \
         if (count >= 2 * LANES) {                                                                  \
-            STATE lanes[LANES];                                                                    \
+            LANE lanes[LANES];                                                                     \
             for (int lane = 0; lane < LANES; lane++) lanes[lane] = (start);                        \
             for (; i + LANES <= count; i += LANES) {                                               \
                 _Pragma("GCC unroll 4") for (int lane = 0; lane < LANES; lane++) {                 \
-                    STATE next = TYPED(name##_term)(AT(T, in, i + lane, step), c);                 \
+                    LANE next = (LANE)TYPED(name##_term)(AT(T, in, i + lane, step), c);            \
                     lanes[lane] = combine(lanes[lane], next);                                      \
                 }                                                                                  \
             }                                                                                      \
-            for (int lane = 0; lane < LANES; lane++) total = combine(total, lanes[lane]);          \
+            for (int lane = 0; lane < LANES; lane++) total = combine(total, (STATE)lanes[lane]);   \
         }                                                                                          \
         for (; i < count; i++) {                                                                   \
             STATE next = TYPED(name##_term)(AT(T, in, i, step), c);                                \
@@ -59,16 +62,19 @@ enum { BLOCK = 4096 };
         return total;                                                                              \
     }                                                                                              \
                                                                                                    \
-    GRT_INLINE void TYPED(name##_across)(const plane *p, int64_t to_step, int64_t step,            \
-                                         int64_t center_step) {                                    \
-        for (int64_t j = 0, rows = p->outer.count, count = p->inner.count; j < rows; j++) {        \
-            char *restrict to = plane_row(p, 0, j);                                                \
-            const char *in = plane_row(p, 1, j), *center = centered ? plane_row(p, 2, j) : NULL;   \
-            for (int64_t i = 0; i < count; i++) {                                                  \
-                CENTER c = centered ? AT(CENTER, center, i, center_step) : 0;                      \
-                STATE next = TYPED(name##_term)(AT(T, in, i, step), c);                            \
-                AT(STATE, to, i, to_step) = combine(AT(STATE, to, i, to_step), next);              \
+    /* Takes `depth` rows at once from row j on, which all go into the same states. */             \
+    GRT_INLINE void TYPED(name##_across)(const plane *p, int64_t j, int depth, int64_t to_step,    \
+                                         int64_t step, int64_t center_step) {                      \
+        char *restrict to = plane_row(p, 0, j);                                                    \
+        const char *in = plane_row(p, 1, j), *center = centered ? plane_row(p, 2, j) : NULL;       \
+        for (int64_t i = 0; i < p->inner.count; i++) {                                             \
+            CENTER c = centered ? AT(CENTER, center, i, center_step) : 0;                          \
+            STATE total = AT(STATE, to, i, to_step);                                               \
+            for (int row = 0; row < depth; row++) {                                                \
+                STATE next = TYPED(name##_term)(AT(T, in + row * p->outer.stride[1], i, step), c); \
+                total = combine(total, next);                                                      \
             }                                                                                      \
+            AT(STATE, to, i, to_step) = total;                                                     \
         }                                                                                          \
     }                                                                                              \
                                                                                                    \
@@ -76,16 +82,17 @@ enum { BLOCK = 4096 };
         (void)unused;                                                                              \
         const plane own = *given, *p = &own; /* no store can change this copy */                   \
         const int64_t *step = p->inner.stride, count = p->inner.count;                             \
-        if (step[0] == sizeof(STATE) && step[1] == sizeof(T) && count >= 8 &&                      \
-            (!centered || step[2] == sizeof(CENTER))) {                                            \
-            TYPED(name##_across)(p, sizeof(STATE), sizeof(T), sizeof(CENTER));                     \
-            return;                                                                                \
-        }                                                                                          \
-        if (step[0]) {                                                                             \
-            TYPED(name##_across)(p, step[0], step[1], step[2]);                                    \
-            return;                                                                                \
-        }                                                                                          \
-        for (int64_t j = 0; j < p->outer.count; j++) {                                             \
+        bool packed = step[0] == sizeof(STATE) && step[1] == sizeof(T) &&                          \
+                      (!centered || step[2] == sizeof(CENTER));                                    \
+        int64_t j = 0;                                                                             \
+        for (; packed && !p->outer.stride[0] && j + ROWS_AT_ONCE <= p->outer.count;                \
+             j += ROWS_AT_ONCE)                                                                    \
+            TYPED(name##_across)(p, j, ROWS_AT_ONCE, sizeof(STATE), sizeof(T), sizeof(CENTER));    \
+        for (; packed && j < p->outer.count; j++)                                                  \
+            TYPED(name##_across)(p, j, 1, sizeof(STATE), sizeof(T), sizeof(CENTER));               \
+        for (; step[0] && j < p->outer.count; j++)                                                 \
+            TYPED(name##_across)(p, j, 1, step[0], step[1], step[2]);                              \
+        for (; j < p->outer.count; j++) {                                                          \
             const char *in = plane_row(p, 1, j);                                                   \
             CENTER c = centered ? *(CENTER *)plane_row(p, 2, j) : 0;                               \
             STATE next = count < 16 ? TYPED(name##_block)(in, count & 15, step[1], c)              \
@@ -96,8 +103,8 @@ enum { BLOCK = 4096 };
     }
 
 /* The same without centers, and the kernel `name##_scan` with it. */
-#define FOLD_AND_SCAN(name, STATE, start, combine)                                                 \
-    FOLD(name, STATE, start, combine, (STATE)x, false)                                             \
+#define FOLD_AND_SCAN(name, STATE, LANE, start, combine)                                           \
+    FOLD(name, STATE, LANE, start, combine, (STATE)x, false)                                       \
                                                                                                    \
     GRT_INLINE void TYPED(name##_scan_as)(const plane *p, bool wide) {                             \
         const int64_t *step = p->inner.stride, count = p->inner.count;                             \
@@ -131,7 +138,7 @@ enum { BLOCK = 4096 };
     }
 
 /* Defines the kernels that find the first place of the element that `best` gives. A long row is
- * searched only in the blocks whose best, found with vectors, is a candidate. */
+ * searched only in the block with its best, which vectors find. */
 #define FIND(name, best, beats)                                                                    \
     GRT_INLINE void TYPED(name##_offer)(TYPED(place) * to, T x, int64_t position) {                \
         if (GRT_LIKELY(beats(to->value, x))) return;                                               \
@@ -140,16 +147,16 @@ enum { BLOCK = 4096 };
                                                                                                    \
     static void TYPED(name##_along)(TYPED(place) * to, const char *in, const plane_loop *loop,     \
                                     int64_t position) {                                            \
-        for (int64_t done = 0, step = loop->stride[1]; done < loop->count; done += BLOCK / 4) {    \
-            T x = TYPED(best##_row)(in + done * step, grt_min(BLOCK / 4, loop->count - done),      \
-                                    step, 0);                                                      \
-            int64_t i = done;                                                                      \
-            if (beats(to->value, x) ||                                                             \
-                (!beats(x, to->value) && to->position < position + i * loop->pace))                \
-                continue;                                                                          \
-            while (beats(x, AT(T, in, i, step))) i++;                                              \
-            TYPED(name##_offer)(to, x, position + i * loop->pace);                                 \
+        int64_t step = loop->stride[1], at = 0;                                                    \
+        T x = AT(T, in, 0, 0);                                                                     \
+        for (int64_t done = 0; done < loop->count; done += SEARCH_BLOCK) {                         \
+            T next = TYPED(best##_row)(in + done * step,                                           \
+                                       grt_min(SEARCH_BLOCK, loop->count - done), step, 0);        \
+            if (beats(next, x)) x = next, at = done;                                               \
         }                                                                                          \
+        if (beats(to->value, x)) return;                                                           \
+        while (beats(x, AT(T, in, at, step))) at++;                                                \
+        TYPED(name##_offer)(to, x, position + at * loop->pace);                                    \
     }                                                                                              \
                                                                                                    \
     /* For a short row, whose best is as likely in one place as in another: without branches. */   \
@@ -210,6 +217,7 @@ static plane_kernel sum_uint64;
 
 #define T float
 #define TYPED(name) name##_float
+#define COUNT_LANE uint32_t
 #define REAL double
 #define SUMMED(name) name##_double
 #include "ga/ops/folds.inc"
@@ -250,16 +258,21 @@ static plane_kernel sum_uint64;
 #define TYPED(name) name##_int8
 #define LOWEST INT8_MIN
 #define HIGHEST INT8_MAX
+#define SUM_LANE int32_t
+#define COUNT_LANE uint8_t
 #include "ga/ops/folds.inc"
 
 #define T int16_t
 #define TYPED(name) name##_int16
 #define LOWEST INT16_MIN
 #define HIGHEST INT16_MAX
+#define SUM_LANE int32_t
+#define COUNT_LANE uint16_t
 #include "ga/ops/folds.inc"
 
 #define T int32_t
 #define TYPED(name) name##_int32
+#define COUNT_LANE uint32_t
 #define LOWEST INT32_MIN
 #define HIGHEST INT32_MAX
 #include "ga/ops/folds.inc"
@@ -274,16 +287,21 @@ static plane_kernel sum_uint64;
 #define TYPED(name) name##_uint8
 #define LOWEST 0
 #define HIGHEST UINT8_MAX
+#define SUM_LANE int32_t
+#define COUNT_LANE uint8_t
 #include "ga/ops/folds.inc"
 
 #define T uint16_t
 #define TYPED(name) name##_uint16
 #define LOWEST 0
 #define HIGHEST UINT16_MAX
+#define SUM_LANE int32_t
+#define COUNT_LANE uint16_t
 #include "ga/ops/folds.inc"
 
 #define T uint32_t
 #define TYPED(name) name##_uint32
+#define COUNT_LANE uint32_t
 #define LOWEST 0
 #define HIGHEST UINT32_MAX
 #include "ga/ops/folds.inc"

@@ -4,7 +4,8 @@
  *     LOWEST, HIGHEST     for an integer, its range; the rest is for other types
  *     REAL, SUMMED(name)  the real type that it is worked out in, and the suffix of its sums' type
  *     COMPLEX             if it is, and then SQUARED(name) is the suffix of REAL
- *     PLAIN               if no vectors hold it */
+ *     PLAIN               if no vectors hold it
+ *     SUM_LANE, COUNT_LANE  if narrower ones than 64 bits serve for a block */
 
 #ifdef HIGHEST
 #define REAL double
@@ -26,6 +27,13 @@
 #define CENTER REAL
 #define LOWEST (-INFINITY)
 #define HIGHEST INFINITY
+#endif
+
+#ifndef SUM_LANE
+#define SUM_LANE SUM
+#endif
+#ifndef COUNT_LANE
+#define COUNT_LANE uint64_t
 #endif
 
 #ifdef PLAIN
@@ -55,17 +63,23 @@ typedef struct {
     T value;
 } TYPED(place);
 
-FOLD_AND_SCAN(sum, SUM, 0, SUM_OF)
-FOLD_AND_SCAN(product, SUM, 1, PRODUCT_OF)
-FOLD_AND_SCAN(least, T, HIGHEST, LEAST_OF)
-FOLD_AND_SCAN(greatest, T, LOWEST, GREATEST_OF)
+FOLD_AND_SCAN(sum, SUM, SUM_LANE, 0, SUM_OF)
+FOLD_AND_SCAN(least, T, T, HIGHEST, LEAST_OF)
+FOLD_AND_SCAN(greatest, T, T, LOWEST, GREATEST_OF)
 FIND(find_least, least, IS_LESS)
 FIND(find_greatest, greatest, IS_GREATER)
-FOLD(nonzeros, uint64_t, 0, SUM_OF, x != 0, false)
-FOLD(squares, REAL, 0, SUM_OF, SQUARE((CENTER)x - c), true)
+FOLD(nonzeros, uint64_t, COUNT_LANE, 0, SUM_OF, x != 0, false)
+FOLD(squares, REAL, REAL, 0, SUM_OF, SQUARE((CENTER)x - c), true)
 #if SUM_KIND == 'u'
-FOLD_AND_SCAN(real_sum, double, 0, SUM_OF)
-FOLD_AND_SCAN(real_product, double, 1, PRODUCT_OF)
+FOLD_AND_SCAN(real_sum, double, double, 0, SUM_OF)
+#endif
+
+/* Products are rare, and not worth a second copy of their code. */
+#undef VECTORS
+#define VECTORS
+FOLD_AND_SCAN(product, SUM, SUM, 1, PRODUCT_OF)
+#if SUM_KIND == 'u'
+FOLD_AND_SCAN(real_product, double, double, 1, PRODUCT_OF)
 #endif
 
 /* A state, its kind and its first value; and the kernels. */
@@ -102,6 +116,8 @@ static const fold_kernels TYPED(folds)[FOLD_COUNT] = {
 #undef PLAIN
 #undef SUM
 #undef SUM_KIND
+#undef SUM_LANE
+#undef COUNT_LANE
 #undef CENTER
 #undef VECTORS
 #undef BELOW

@@ -102,9 +102,9 @@ GRT_WIDE static void number_plane(const plane *p, const indexing *x) {
     for (int64_t j = 0; j < p->outer.count; j++) {
         char *numbers = plane_row(p, 0, j), *first = plane_row(p, 1, j);
         int64_t base = x->offset + p->position + j * p->outer.pace;
-        if (step[0] == sizeof(int64_t) && step[1] == sizeof(int64_t) && x->stride[0] == 1)
-            add_indices(numbers, sizeof(int64_t), first, sizeof(int64_t), count, x->extent[0], 1,
-                        true, base, pace);
+        if (step[0] == sizeof(int64_t) && step[1] == sizeof(int64_t))
+            add_indices(numbers, sizeof(int64_t), first, sizeof(int64_t), count, x->extent[0],
+                        x->stride[0], true, base, pace);
         else
             add_indices(numbers, step[0], first, step[1], count, x->extent[0], x->stride[0], true,
                         base, pace);

@@ -37,7 +37,7 @@ int ops_symmetrize(face f, const array *a) {
     int last = plain.loops - 1;
     if (last < 1 || plain.extent[last] != plain.extent[last - 1])
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "its shape is %s, which isn't square",
-                          face_shape_text(f, &plain.box).text);
+                          view_shape_text(f, &plain).text);
     swapped.stride[last] = plain.stride[last - 1];
     swapped.stride[last - 1] = plain.stride[last];
     return ops_map(f, MAP_MEAN, (operand[]){plain, plain, swapped}, NULL, NULL);
@@ -79,7 +79,6 @@ int ops_scale_along(face f, const array *matrix, int axis, const array *vector) 
     operand elements = view_of_array(matrix), factors = elements;
     factors.array = vector;
     factors.type = vector->type;
-    factors.box = layout_whole(&vector->layout);
     factors.stride[axis] = 1;
     factors.stride[1 - axis] = 0;
     return ops_map(f, MAP_MULTIPLY, (operand[]){elements, elements, factors}, NULL, NULL);

@@ -6,13 +6,14 @@
 static void accumulate_own_pieces(const operand *to, const operand *from) {
     const array *a = from->array;
     grt_request request = {0};
+    const box patch = view_patch(from);
     piece_walk walk;
-    for (pieces_begin_owned(&walk, &a->layout, &from->box, a->group->rank); pieces_next(&walk);) {
+    for (pieces_begin_owned(&walk, &a->layout, &patch, a->group->rank); pieces_next(&walk);) {
         buffer local = buffer_of_piece(a, &walk.piece);
         box target = walk.piece.box;
         for (int d = 0; d < target.ndim; d++) {
-            target.lo[d] += to->box.lo[d] - from->box.lo[d];
-            target.hi[d] += to->box.lo[d] - from->box.lo[d];
+            target.lo[d] += to->corner[d] - from->corner[d];
+            target.hi[d] += to->corner[d] - from->corner[d];
         }
         transfer_start(to->array, &(transfer){.verb = GRT_ACCUMULATE, .flags = GRT_BLOCKING},
                        &target, &local, &request);
@@ -42,8 +43,9 @@ int ops_merge_into(face f, operand to, operand from) {
 
 static int merge_through_sum(face f, const array *a) {
     operand copies = view_of_array(a);
+    const box whole = view_patch(&copies);
     array *sum = NULL;
-    GRT_TRY(array_create_scratch(a, &copies.box, GROUP_WORLD, true, &sum));
+    GRT_TRY(array_create_scratch(a, &whole, GROUP_WORLD, true, &sum));
     operand total = view_of_array(sum);
     int status = transfer_check(sum, GRT_ACCUMULATE);
     if (!status) {

@@ -3,6 +3,7 @@
 operand operand_transposed(operand o) {
     int order[MAX_AXES];
     for (int l = 0; l < o.loops; l++) order[l] = o.loops - 1 - l;
+    o.transposed = !o.transposed;
     return view_permuted(&o, order);
 }
 

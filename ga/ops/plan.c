@@ -13,17 +13,22 @@ int plan_check_type(const plan *p, int k) {
                       first->array->name, first->type.name);
 }
 
+static face_text patch_text(const plan *p, const operand *o) {
+    box patch = view_patch(o);
+    return face_box_text(p->face, &patch);
+}
+
 int plan_check_alike(const plan *p) {
     const operand *first = p->operand;
     for (int k = 1; k < p->count; k++) {
         const operand *other = &p->operand[k];
         GRT_TRY(plan_check_type(p, k));
         if (view_count(other) != view_count(first))
-            return ARRAY_FAIL(
-                other->array, ARMCIX_ERR_ARGUMENT,
-                "patch %s has %" PRId64 " elements, but patch %s of '%s' has %" PRId64,
-                face_box_text(p->face, &other->box).text, view_count(other),
-                face_box_text(p->face, &first->box).text, first->array->name, view_count(first));
+            return ARRAY_FAIL(other->array, ARMCIX_ERR_ARGUMENT,
+                              "patch %s has %" PRId64
+                              " elements, but patch %s of '%s' has %" PRId64,
+                              patch_text(p, other).text, view_count(other),
+                              patch_text(p, first).text, first->array->name, view_count(first));
     }
     return 0;
 }
@@ -105,6 +110,8 @@ int plan_open(plan *p, int status) {
     p->workers = leader->group;
     for (int k = 0; k < p->outputs && !status; k++) status = check_output(p, k);
     GRT_TRY(collective_begin_agreed(&p->call, array_callers(leader), status, p->digest));
+    /* Without one of the syncs, a program may rely on each rank's touching only what it owns. */
+    p->any_rank |= p->call.sync_at_begin && p->call.sync_at_end && p->workers->nodes == 1;
 
     for (int k = p->outputs; k < p->count && !status; k++)
         if (is_overwritten(p, &p->operand[k])) status = take_snapshot(p, k);

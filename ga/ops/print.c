@@ -122,7 +122,8 @@ int ops_print(FILE *file, operand a, bool as_table) {
     int status = 0;
     if (call.group->rank == 0) {
         status = file ? 0 : ARRAY_FAIL(a.array, ARMCIX_ERR_ARGUMENT, "the file is a null pointer");
-        if (!status) print_patch(file, a.array, &a.box, as_table);
+        const box patch = view_patch(&a);
+        if (!status) print_patch(file, a.array, &patch, as_table);
         if (!status && fflush(file))
             status = ARRAY_FAIL(a.array, ARMCIX_ERR_FILE, "the listing can't be written: %s",
                                 strerror(errno));

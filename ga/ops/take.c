@@ -4,6 +4,7 @@
 #include "ga/core/points.h"
 #include "ga/core/view_transfer.h"
 #include "ga/ops/indexing.h"
+#include "ga/ops/stretch.h"
 
 enum {
     BATCH = 8192,            /* of element numbers */
@@ -12,12 +13,113 @@ enum {
 };
 
 typedef struct {
+    int64_t start, end; /* its element numbers */
+    int64_t origin;     /* from the first block to where number 0 would lie, in bytes */
+} near_block;
+
+/* An array that is cut into rows on one node, so that a load reaches any element. */
+typedef struct {
+    near_block *blocks; /* NULL for other arrays */
+    const char *base;
+    int64_t size;
+    uint64_t guess; /* 2^64 over the mean size of a block, rounded down */
+    bool cached;
+} near_array;
+
+typedef struct {
     indexing indexing;
+    near_array near;
     const view *from;
     int64_t *numbers;
     char *values; /* for an output with gaps */
     int status;
 } taking;
+
+/* ---- by loads ---- */
+
+static near_array find_near(const view *from) {
+    const array *a = from->array;
+    const layout_axis *rows = &a->layout.axis[a->layout.ndim - 1];
+    int64_t length = points_row_length(&a->layout), size = a->type.size;
+    if (!length || a->group->nodes > 1) return (near_array){0};
+    const char *first = grt_address(array_place(a, 0, 0));
+    near_array near = {grt_new((size_t)rows->blocks, sizeof(near_block)), first + from->part, size,
+                       UINT64_MAX / (uint64_t)grt_divide_up(rows->extent * length, rows->blocks),
+                       rows->extent * length * size <= BATCH_BYTES};
+    for (int64_t b = 0; b < rows->blocks; b++) {
+        near_block *block = &near.blocks[b];
+        block->start = axis_cut(rows, b) * length;
+        block->end = axis_cut(rows, b + 1) * length;
+        block->origin = grt_address(array_place(a, layout_rank_in(&a->layout, b), 0)) - first +
+                        (rows->ghosts * length - block->start) * size;
+    }
+    return near;
+}
+
+/* A row of indices into one axis, and the items that they select. */
+typedef struct {
+    char *out;
+    const char *indices;
+    int64_t count, out_step, step;
+    int64_t extent, stride, base, pace;
+} load_row;
+
+/* Blocks are mostly about equally large, so the guess is nearly always right. */
+GRT_INLINE const char *find_item(const near_array *near, const load_row *r, int64_t i) {
+    int64_t index = *(const int64_t *)(r->indices + i * r->step);
+    int64_t number = r->base + i * r->pace + (index + (index >> 63 & r->extent)) * r->stride;
+    const near_block *block =
+        near->blocks + (uint64_t)((__uint128_t)(uint64_t)number * near->guess >> 64);
+    while (GRT_UNLIKELY(number >= block->end)) block++;
+    while (GRT_UNLIKELY(number < block->start)) block--;
+    return near->base + (block->origin + number * near->size);
+}
+
+/* Items are asked for well before they are copied, unless the array stays in the cache. */
+GRT_INLINE void load_items(near_array near, load_row r, size_t bytes) {
+    enum { AHEAD = 64 };
+    const char *coming[AHEAD];
+    if (near.cached) {
+        for (int64_t i = 0; i < r.count; i++)
+            memcpy(r.out + i * r.out_step, find_item(&near, &r, i), bytes);
+        return;
+    }
+    for (int64_t i = 0; i < r.count; i++) {
+        if (i >= AHEAD) memcpy(r.out + (i - AHEAD) * r.out_step, coming[i & (AHEAD - 1)], bytes);
+        __builtin_prefetch(coming[i & (AHEAD - 1)] = find_item(&near, &r, i));
+    }
+    for (int64_t i = grt_max(0, r.count - AHEAD); i < r.count; i++)
+        memcpy(r.out + i * r.out_step, coming[i & (AHEAD - 1)], bytes);
+}
+
+static void load(const taking *t, const load_row *r, int64_t bytes) {
+    WITH_SIZE(bytes, load_items, t->near, *r);
+}
+
+/* One view of indices needs no list of numbers. */
+static void load_plane(const taking *t, const plane *p, int64_t bytes) {
+    const indexing *x = &t->indexing;
+    for (int64_t j = 0; j < p->outer.count; j++)
+        load(t,
+             &(load_row){plane_row(p, 0, j), plane_row(p, 1, j), p->inner.count, p->inner.stride[0],
+                         p->inner.stride[1], x->extent[0], x->stride[0],
+                         x->offset + p->position + j * p->outer.pace, p->inner.pace},
+             bytes);
+}
+
+/* ---- by lists of numbers ---- */
+
+/* Fetches the items at the first `count` numbers, side by side. */
+static void gather(taking *t, int64_t count, int64_t bytes, char *values) {
+    const transfer get = {.verb = GRT_GET, .field_offset = t->from->part, .field_size = bytes};
+    const point_list list = {.count = count, .numbers = t->numbers};
+    if (t->near.blocks)
+        load(t,
+             &(load_row){values, (char *)t->numbers, count, bytes, sizeof *t->numbers, .stride = 1},
+             bytes);
+    else
+        t->status = points_transfer(t->from->array, &get, &list, values);
+}
 
 /* Numbers `columns` elements of each of `rows` rows of a plane, from row j and column i. */
 static void number_tile(taking *t, const plane *p, int64_t j, int64_t rows, int64_t i,
@@ -40,9 +142,12 @@ static void number_tile(taking *t, const plane *p, int64_t j, int64_t rows, int6
 
 /* The entries of a plane are items of `bytes`, each one or several elements. */
 static void gather_items(taking *t, const plane *p, int64_t bytes) {
+    if (t->near.blocks && t->indexing.count == 1) {
+        load_plane(t, p, bytes);
+        return;
+    }
     int64_t most = grt_max(1, grt_min(BATCH, BATCH_BYTES / bytes));
     int64_t width = grt_min(p->inner.count, most), height = most / width;
-    const transfer get = {.verb = GRT_GET, .field_offset = t->from->part, .field_size = bytes};
     for (int64_t j = 0; j < p->outer.count; j += height)
         for (int64_t i = 0; i < p->inner.count && !t->status; i += width) {
             int64_t rows = grt_min(height, p->outer.count - j);
@@ -54,9 +159,7 @@ static void gather_items(taking *t, const plane *p, int64_t bytes) {
                                 {rows, p->outer.stride[0], columns * bytes}}};
             grt_shape_simplify(&shape);
             number_tile(t, p, j, rows, i, columns);
-            t->status = points_transfer(
-                t->from->array, &get, &(point_list){.count = rows * columns, .numbers = t->numbers},
-                shape.levels ? t->values : out);
+            gather(t, rows * columns, bytes, shape.levels ? t->values : out);
             if (shape.levels) grt_copy_shape(out, t->values, &shape);
         }
 }
@@ -108,6 +211,7 @@ int ops_take(plan *p, int ndim) {
     int64_t count = view_count(&p->operand[0]), size = t.from->type.size;
     if (status || !count) return plan_end(p, status);
 
+    t.near = find_near(t.from);
     t.numbers = grt_new((size_t)grt_min(count, BATCH), sizeof *t.numbers);
     t.values = grt_new((size_t)grt_min(count * size, grt_max(size, BATCH_BYTES)), 1);
     x->operand[0] = p->operand[0];
@@ -115,6 +219,7 @@ int ops_take(plan *p, int ndim) {
     step.positional = true;
     plane_work work = {take_plane, &t, step.count, .pace = x->pace};
     plan_visit(&step, &(visitor){.work = run_planes, .context = &work});
+    free(t.near.blocks);
     free(t.numbers);
     free(t.values);
     return plan_end(p, t.status);

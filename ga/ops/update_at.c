@@ -92,9 +92,9 @@ static buffer packed_in_order(const updating *u, void *data, const box *range, i
     return packed;
 }
 
-static void read_numbers(updating *u, const box *chunk) {
+static void read_numbers(updating *u, const box *chunk, int64_t to[]) {
     indexing *x = &u->indexing;
-    buffer packed = packed_in_order(u, u->numbers, chunk, sizeof *u->numbers);
+    buffer packed = packed_in_order(u, to, chunk, sizeof *to);
     view *numbers = &x->operand[0];
     *numbers = (view){.data = packed.data, .type = x->operand[1].type, .loops = chunk->ndim};
     for (int l = 0; l < chunk->ndim; l++) {
@@ -131,7 +131,7 @@ static const char *read_values(updating *u, const box *chunk) {
 static void pick_own_entries(updating *u) {
     slice_walk chunks;
     for (slices_begin(&chunks, &u->entries, u->order, u->capacity); slices_next(&chunks);) {
-        read_numbers(u, &chunks.slice);
+        read_numbers(u, &chunks.slice, u->numbers);
         int64_t count = points_pick_own(u->to->array, u->numbers, (int)box_volume(&chunks.slice),
                                         u->offsets, u->chosen);
         if (count) update_entries(u, read_values(u, &chunks.slice), count);
@@ -185,7 +185,7 @@ static void post_batch(void *context, const point_batch *batch) {
 
 static void post_chunk(mailbox *m, const box *chunk) {
     updating *u = m->updating;
-    read_numbers(u, chunk);
+    read_numbers(u, chunk, u->numbers);
     m->unsorted = read_values(u, chunk);
     point_list list = {.count = box_volume(chunk), .numbers = u->numbers};
     int status = points_each_batch(u->to->array, &list, 0, 1, post_batch, m);
@@ -255,20 +255,26 @@ static void add_plane(const plane *p, void *context) {
         type->add(plane_row(p, 0, j), plane_row(p, 1, j), &rows, type->one);
 }
 
+static void add_view(const updating *u, view to, view values) {
+    operand both[] = {to, values};
+    plan step = plan_step(u->plan, 1, 2, both);
+    step.any_rank = false;
+    step.updates = true;
+    plane_work work = {add_plane, (void *)&grt_types[to.type.number], .operands = 2};
+    plan_visit(&step, &(visitor){.work = run_planes, .context = &work});
+}
+
 static void update_row(const updating *u, int64_t number, const int64_t counter[]) {
     operand both[] = {*u->to, u->values};
     both[0].offset = number;
     both[1].offset = view_offset_at(&u->values, counter);
     both[0].loops = both[1].loops = u->indexing.trailing;
     plan step = plan_step(u->plan, 1, 2, both);
-    step.any_rank = false;
-    step.updates = u->rule->kind == UPDATE_ADD;
-    if (!step.updates) {
+    step.any_rank = false; /* only an element's owner keeps its updates in order */
+    if (u->rule->kind == UPDATE_ADD)
+        add_view(u, both[0], both[1]);
+    else
         plan_walk(&step, NULL, NULL);
-        return;
-    }
-    plane_work work = {add_plane, (void *)&grt_types[u->to->type.number], .operands = 2};
-    plan_visit(&step, &(visitor){.work = run_planes, .context = &work});
 }
 
 static void update_rows(updating *u) {
@@ -276,10 +282,52 @@ static void update_rows(updating *u) {
     for (slices_begin(&chunks, &u->entries, u->order, u->capacity); slices_next(&chunks);) {
         int64_t counter[MAX_AXES], *number = u->numbers;
         memcpy(counter, chunks.slice.lo, sizeof counter);
-        read_numbers(u, &chunks.slice);
+        read_numbers(u, &chunks.slice, u->numbers);
         do update_row(u, *number++, counter);
         while (box_advance(&chunks.slice, counter));
     }
+}
+
+/* ---- many additions to a small array: each rank adds its share to a copy of its own ---- */
+
+static int64_t array_elements(const updating *u) {
+    view whole = view_of_array(u->to->array);
+    return view_count(&whole);
+}
+
+static bool adds_to_copies(const updating *u) {
+    int64_t elements = array_elements(u);
+    return u->rule->kind == UPDATE_ADD && u->plan->workers->size > 1 &&
+           elements * u->to->type.size <= CHUNK_BYTES &&
+           view_count(&u->values) >= grt_max(8 * elements, 4 * CHUNK);
+}
+
+static int add_to_copies(updating *u) {
+    grt_group *workers = u->plan->workers;
+    int64_t size = u->to->type.size;
+    view sums = *u->to;
+    sums.array = NULL;
+    sums.data = grt_new((size_t)array_elements(u), (size_t)size);
+    sums.offset *= size;
+    for (int l = 0; l < sums.loops; l++) sums.stride[l] *= size;
+    for (int64_t i = 0; i < u->capacity; i++) u->chosen[i] = (uint16_t)i;
+
+    /* The numbers are made to count bytes of the copy, and so are its offsets. */
+    indexing *x = &u->indexing;
+    x->offset *= size;
+    for (int k = 0; k < MAX_AXES; k++) x->stride[k] *= size, x->pace[k] *= size;
+    slice_walk chunks;
+    slices_begin(&chunks, &u->entries, u->order, u->capacity);
+    int64_t count = slices_count(&chunks), share = grt_divide_up(count, workers->size);
+    for (int64_t n = share * workers->rank; n < grt_min(share * (workers->rank + 1), count); n++) {
+        slices_go_to(&chunks, n);
+        read_numbers(u, &chunks.slice, u->offsets);
+        add_entries(u, sums.data, read_values(u, &chunks.slice), box_volume(&chunks.slice));
+    }
+    int status = grt_reduce(workers, GRT_SUM, u->to->type.number, sums.data, array_elements(u));
+    if (!status) add_view(u, *u->to, sums);
+    free(sums.data);
+    return status;
 }
 
 /* ---- choosing the entries ---- */
@@ -356,6 +404,8 @@ int ops_update_at(plan *p, int ndim, const update_rule *rule) {
 
     if (by_rows)
         update_rows(&u);
+    else if (adds_to_copies(&u))
+        status = add_to_copies(&u);
     else if (all_read_everything(p))
         pick_own_entries(&u);
     else

@@ -7,6 +7,8 @@
 /* Copying fewer elements than this takes less time than a costly call on them, or a cheap one. */
 enum { SMALL_PART = 16 << 10, TINY_PART = 256 };
 
+enum { FEW_RANKS = 64 };
+
 _Thread_local bool plan_is_walking;
 
 typedef struct {
@@ -102,7 +104,7 @@ static box even_share(const plan *p) {
     return share;
 }
 
-/* ---- arrays whose blocks are dealt alike ---- */
+/* ---- whole arrays that are stored alike ---- */
 
 static bool is_scalar(const view *v) {
     bool still = !v->array;
@@ -115,14 +117,18 @@ static bool stored_alike(const view *leader, const view *v) {
     bool alike = b && !v->offset && a->group == b->group && a->layout.kind == b->layout.kind;
     for (int l = 0; alike && l < v->loops; l++)
         alike = v->extent[l] == 1 || v->stride[l] == leader->stride[l];
-    return alike && (a == b || layout_same_distribution(&a->layout, &b->layout));
+    return alike && !layout_has_ghosts(&b->layout) &&
+           (a == b || layout_same_distribution(&a->layout, &b->layout));
 }
 
-/* Whether all of a rank's blocks can be taken as one row. */
+/* Whether all of a rank's blocks can be taken as one row. With one block each that only saves a
+ * little time, which comparing the cuts of very many ranks would cost. */
 static bool is_one_row(const plan *p) {
     const view *leader = &p->operand[p->leader];
-    bool alike = !p->positional && leader->array &&
-                 !layout_one_block_each(&leader->array->layout) && view_is_whole(leader);
+    bool alike =
+        !p->positional && leader->array &&
+        (!layout_one_block_each(&leader->array->layout) || p->workers->size <= FEW_RANKS) &&
+        view_is_whole(leader);
     for (const view *v = p->operand; alike && v < p->operand + p->count; v++)
         alike = views_conform(leader, v) && (is_scalar(v) || stored_alike(leader, v));
     return alike;
@@ -131,15 +137,14 @@ static bool is_one_row(const plan *p) {
 static void visit_one_row(walk *w) {
     const plan *p = w->plan;
     const view *leader = &p->operand[p->leader];
-    box row = {.ndim = leader->loops};
-    for (int l = 0; l < row.ndim; l++) row.hi[l] = 1;
+    box row = view_range(leader);
+    for (int l = 1; l < row.ndim; l++) row.hi[l] = 1;
     row.hi[0] = layout_stored(&leader->array->layout, p->workers->rank);
     buffer at[PLAN_OPERANDS];
     for (int k = 0; k < p->count; k++) {
         const view *v = &p->operand[k];
-        at[k] = v->array ? packed_buffer(grt_own_block(v->array->segment) + v->part, &row,
-                                         v->array->type.size)
-                         : (buffer){.data = v->data + v->offset};
+        at[k].data = v->array ? grt_own_block(v->array->segment) + v->part : v->data + v->offset;
+        box_packed_strides(&row, v->array ? v->array->type.size : 0, at[k].stride);
     }
     if (row.hi[0]) stage_add(&w->stage, &row, at);
 }
@@ -147,8 +152,7 @@ static void visit_one_row(walk *w) {
 /* ---- the walk ---- */
 
 static int walk_share(const plan *p, const visitor *v) {
-    const box all = view_range(&p->operand[p->leader]);
-    if (box_is_empty(v->share ? v->share : &all)) return 0;
+    if (v->share ? box_is_empty(v->share) : !view_count(&p->operand[p->leader])) return 0;
     walk w; /* not zeroed, since it is large */
     w.plan = p;
     w.stage = (stage){p, v, 0};
@@ -159,6 +163,7 @@ static int walk_share(const plan *p, const visitor *v) {
         return w.stage.status;
     }
 
+    const box all = view_range(&p->operand[p->leader]);
     double least = v->costly ? SMALL_PART : TINY_PART;
     bool leads = add_cutter(&w, p->leader, &all, p->any_rank ? least : 0);
     w.follows_owner = leads && !v->share && !is_lopsided(&w, &all);
@@ -217,11 +222,12 @@ static bool should_stream(const plan *p) {
     if (!p->outputs || p->count == 1 || p->leader != 0) return false;
     for (int k = 1; k < p->count; k++)
         if (p->operand[k].array == out->array) return false;
+    if (view_count(out) * out->type.size <= (int64_t)GRT_CACHED_BYTES * p->workers->size / p->count)
+        return false;
     box all = view_range(out);
     view_map map;
-    return box_volume(&all) * out->type.size * p->count / p->workers->size > GRT_CACHED_BYTES &&
-           view_map_of(out, &all, &map) == MAP_HOLDS &&
-           !(p->any_rank && has_small_parts(&map, TINY_PART));
+    return is_one_row(p) || (view_map_of(out, &all, &map) == MAP_HOLDS &&
+                             !(p->any_rank && has_small_parts(&map, TINY_PART)));
 }
 
 void plan_walk(plan *p, row_kernel *kernel, kernel_state *state) {

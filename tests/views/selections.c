@@ -192,6 +192,26 @@ TEST(updates_by_indices_come_in_order) {
     }
 }
 
+TEST(many_values_are_added_to_a_small_array) {
+    for (int64_t columns = 1; columns <= 3; columns++) {
+        const int64_t shape[] = {40000, columns};
+        model m = model_of_shape(C_DCPL, 2, (int64_t[]){50, columns});
+        sample to = sample_whole(&m), indices = sample_anywhere(C_LONG, 1, shape, false);
+        if (columns == 3) to.view.type = C_DBL, to.view.part = 8;
+        sample values = sample_anywhere(columns == 3 ? C_DBL : C_DCPL, 2, shape, true);
+        OK(GAX_View_slice(&to.view, 0, 47, 22, -2));
+        OK(GAX_Add_at(&to.view, 1, &indices.view, &values.view));
+        for (int64_t i = 0; i < shape[0] * columns; i++) {
+            int64_t at =
+                ((int64_t)value_at(&indices, i / columns) + 22) % 22 * columns + i % columns;
+            set_value(&to, at, value_at(&to, at) + value_at(&values, i));
+        }
+        model_check(&m);
+        sample_free(&indices), sample_free(&values);
+        model_free(&m);
+    }
+}
+
 TEST(a_permutation_is_applied_to_itself) {
     enum { COUNT = 20011 };
     model m = model_of_shape(C_LONG, 1, (int64_t[]){COUNT});
