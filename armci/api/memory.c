@@ -123,11 +123,18 @@ int ARMCI_Free_group(void *address, const ARMCI_Group *group) {
 
 /* ---- local memory ---- */
 
+/* Aligning by hand is several times faster than posix_memalign. Malloc's own pointer lies just
+ * before the buffer. */
 static int allocate_local(int64_t bytes, void **memory) {
     GRT_TRY(check_count(bytes, "the size"));
-    if (!bytes || posix_memalign(memory, GRT_CACHE_LINE, bytes) == 0) return 0;
-    return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory for a local buffer of %s",
-                    grt_describe_size((double)bytes).text);
+    if (!bytes) return 0;
+    char *whole = malloc((size_t)bytes + GRT_CACHE_LINE);
+    if (!whole)
+        return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory for a local buffer of %s",
+                        grt_describe_size((double)bytes).text);
+    *memory = whole + GRT_CACHE_LINE - (uintptr_t)whole % GRT_CACHE_LINE;
+    ((void **)*memory)[-1] = whole;
+    return 0;
 }
 
 void *ARMCI_Malloc_local(armci_size_t bytes) {
@@ -144,7 +151,7 @@ static int check_local(const void *address) {
 
 int ARMCI_Free_local(void *address) {
     CLASSIC(check_local(address));
-    free(address);
+    if (address) free(((void **)address)[-1]);
     return 0;
 }
 

@@ -33,11 +33,11 @@ static void insist(int status) {
 }
 
 static peer_list leaders_of(const grt_group *group) {
-    return (peer_list){group, group->leaders, group->nodes, group->this_node};
+    return (peer_list){group, group->leaders, group->nodes, group->this_node, false};
 }
 
 static peer_list members_of(const grt_group *group) {
-    return (peer_list){group, NULL, group->size, group->rank};
+    return (peer_list){group, NULL, group->size, group->rank, false};
 }
 
 static bool leads_node(const grt_group *group) { return group->node_members[0] == group->rank; }

@@ -81,4 +81,9 @@ typedef struct {
 /* Has the present call's next exchange compare these too. */
 GRT_API void grt_name_operands(const grt_operands *operands);
 
+/* The same for one thing, such as a mutex or a request, that has one `identity` on all members. The
+ * next exchange must be on `group`. The text is for the message. */
+GRT_API void grt_name_object(const grt_group *group, uint64_t identity, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 #endif

@@ -1,5 +1,6 @@
 #include "armci/collectives/exchange.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,6 +44,17 @@ static const char *present_call(void) {
 void grt_name_operands(const grt_operands *named) {
     operands = *named;
     operands_call = present_call();
+}
+
+void grt_name_object(const grt_group *group, uint64_t identity, const char *format, ...) {
+    if (group->size == 1) return; /* no exchange follows */
+    uint32_t digest = (uint32_t)grt_digest(0, identity);
+    grt_operands named = {digest, digest, ""};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(named.names, sizeof named.names, format, arguments);
+    va_end(arguments);
+    grt_name_operands(&named);
 }
 
 void exchange_open(exchange *x, const grt_group *group, exchange_form form) {
@@ -110,14 +122,19 @@ static phrase describe(const exchange_description *d) {
 int64_t exchange_compare(const exchange *x, const exchange_signature *theirs,
                          const exchange_description *described, int64_t bytes) {
     const exchange_signature *own = &x->signature;
-    if (signatures_match(own, theirs))
-        return own->values == theirs->values ? bytes : grt_min(bytes, sizeof(int64_t));
+    if (!signatures_match(own, theirs)) exchange_refuse(x, theirs, described);
+    return own->values == theirs->values ? bytes : grt_min(bytes, sizeof(int64_t));
+}
 
+void exchange_refuse(const exchange *x, const exchange_signature *theirs,
+                     const exchange_description *described) {
+    const exchange_signature *own = &x->signature;
     phrase here = describe(&x->description), there = describe(described);
-    const char *difference = strcmp(here.text, there.text)   ? ""
-                             : own->form != theirs->form     ? ", on another group"
-                             : own->values != theirs->values ? ", with other arguments"
-                                                             : ", on other arrays of those names";
+    const char *difference = strcmp(here.text, there.text) ? ""
+                             : own->form != theirs->form   ? ", on another group"
+                             : own->values != theirs->values
+                                 ? ", with other arguments"
+                                 : ", on other arrays of those names or other parts";
     grt_set_message("all ranks must make the same collective calls, but rank %d is in %s and "
                     "rank %d in %s%s",
                     grt_job.rank, here.text, described->world_rank, there.text, difference);

@@ -66,6 +66,10 @@ GRT_INLINE void exchange_set_values(exchange *x, grt_reduction op, grt_type type
     x->count = count;
 }
 
+/* Ends the job, with both ranks' calls. */
+_Noreturn void exchange_refuse(const exchange *x, const exchange_signature *theirs,
+                               const exchange_description *described);
+
 /* The slow part of exchange_match. */
 int64_t exchange_compare(const exchange *x, const exchange_signature *theirs,
                          const exchange_description *described, int64_t bytes);

@@ -10,9 +10,26 @@ void group_release(grt_group *group) {
     group_free(group);
 }
 
+/* Compares the members' calls and lists, which MPI would not, and tells the group from others of
+ * the same ranks. */
+static int introduce(grt_group *group) {
+    static int64_t last_serial;
+    last_serial++;
+    GRT_TRY(grt_agree_max(group, 0, &last_serial, 1));
+    group->digest = grt_digest(group->digest, last_serial);
+    return 0;
+}
+
 static int make(const grt_group *parent, const int *ranks, int count, grt_group **made) {
-    GRT_TRY(group_new(parent, ranks, count, made));
-    group_move_table(*made, grt_share_table(*made, (*made)->world_rank));
+    grt_group *group = *made = group_new(parent, ranks, count);
+    int status = introduce(group);
+    if (!status) status = group_make_first_comms(group);
+    if (status) {
+        group_release(group);
+        *made = NULL;
+        return status;
+    }
+    group_move_table(group, grt_share_table(group, group->world_rank));
     return 0;
 }
 

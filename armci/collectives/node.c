@@ -18,6 +18,7 @@
 enum {
     RADIX = 8,
     EXCHANGES_BY_MESSAGE = 32,
+    PAUSES_BETWEEN_LOOKS = 2048,
     LINE_PAIR = 2 * GRT_CACHE_LINE, /* processors fetch both lines of a pair */
     STAGE_BYTES = 64 << 10
 };
@@ -67,13 +68,32 @@ static void publish(const grt_group *group, slot *own, const exchange *x, int64_
     atomic_store_explicit(&own->round, group->round, memory_order_release);
 }
 
+static bool has_published(const grt_group *group, int member) {
+    return up_slot(group, member, group->round)->round == group->round ||
+           down_slot(group, member, group->round)->round == group->round;
+}
+
+/* A member that sends us a message, and has not been through this round, is in another call: on a
+ * new group, say, which has no slots. It may publish and move on as we look, so we look again. */
+static GRT_COLD void look_for_strays(const grt_group *group, const exchange *x) {
+    for (int member = 0; member < group->node_size; member++) {
+        int rank = group->world_rank[group->node_members[member]];
+        if (!has_published(group, member) && peers_has_message(rank) &&
+            !has_published(group, member))
+            peers_refuse_message(x, rank);
+    }
+}
+
 /* Gives how many of `bytes` the slot holds. */
 static int64_t await(const grt_group *group, slot *theirs, int member, const exchange *x,
                      int64_t bytes) {
     grt_waiter waiter =
         grt_waiter_for(IN_COLLECTIVE, group->world_rank[group->node_members[member]]);
-    while (atomic_load_explicit(&theirs->round, memory_order_acquire) != group->round)
+    unsigned pauses = 0;
+    while (atomic_load_explicit(&theirs->round, memory_order_acquire) != group->round) {
         exchange_pause(&waiter);
+        if (++pauses % PAUSES_BETWEEN_LOOKS == 0) look_for_strays(group, x);
+    }
     return exchange_match(x, &theirs->signature, &theirs->description, bytes);
 }
 
@@ -201,7 +221,7 @@ static bool is_long(const grt_group *group, const exchange *x) {
 /* ---- the shared memory ---- */
 
 static peer_list members_of(const grt_group *group) {
-    return (peer_list){group, group->node_members, group->node_size, own_node_rank(group)};
+    return (peer_list){group, group->node_members, group->node_size, own_node_rank(group), true};
 }
 
 /* Tells whether any member passes true. The messages bear the signature of the exchange in hand. */

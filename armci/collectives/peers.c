@@ -79,11 +79,27 @@ static int start_send(const exchange *x, const leg *out, int rank, MPI_Request r
     return count;
 }
 
+static void receive_first(int rank) {
+    MPI_Request request;
+    MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm, &request);
+    await(&request, 1, rank);
+}
+
+bool peers_has_message(int rank) {
+    int found;
+    MPI_Iprobe(rank, TAG_COLLECTIVE, grt_job.comm, &found, MPI_STATUS_IGNORE);
+    return found;
+}
+
+void peers_refuse_message(const exchange *x, int rank) {
+    receive_first(rank);
+    exchange_refuse(x, &incoming.signature, &incoming.description);
+}
+
 static int64_t receive(const exchange *x, const leg *in, int rank) {
     MPI_Request requests[MOST_PIECES];
     int count = 0;
-    MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm, requests);
-    await(requests, 1, rank);
+    receive_first(rank);
     int64_t bytes = exchange_match(x, &incoming.signature, &incoming.description, in->bytes);
     int64_t first = first_bytes(bytes);
     for (int64_t done = first; done < bytes; done += piece_bytes(bytes, done))
@@ -157,15 +173,16 @@ void peers_combine(const peer_list *peers, const exchange *x) {
     int pairs = peers->count - corners;
     bool paired = self < 2 * pairs;
     leg partner = {self ^ 1, x->data, x->bytes};
+    leg greeting = peers->on_node ? (leg){self ^ 1, NULL, 0} : no_leg;
     if (paired && self % 2) {
-        send_receive(peers, x, partner, no_leg);
+        send_receive(peers, x, partner, greeting);
         send_receive(peers, x, no_leg, partner);
         return;
     }
     char *received = x->bytes > (int64_t)sizeof scratch ? grt_new(x->bytes, 1) : scratch;
     if (paired)
         exchange_combine(x, x->data, received,
-                         send_receive(peers, x, no_leg, (leg){self + 1, received, x->bytes}));
+                         send_receive(peers, x, greeting, (leg){self + 1, received, x->bytes}));
     hypercube cube = {peers, corners, pairs, paired ? self / 2 : self - pairs, received};
     combine_from(&cube, x, x->data, x->bytes, 1);
     if (paired) send_receive(peers, x, partner, no_leg);

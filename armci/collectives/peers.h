@@ -11,6 +11,7 @@ typedef struct {
     const grt_group *group;
     const int *ranks; /* in the group; NULL for all its members */
     int count, self;  /* of, and index into, `ranks` */
+    bool on_node;     /* they share one; each then sends before it waits, for peers_has_message */
 } peer_list;
 
 /* Combining more than this needs an allocation. */
@@ -25,5 +26,11 @@ void peers_broadcast(const peer_list *peers, const exchange *x, int root);
 /* Combines into each peer's data those of the peers before it. `before` gets the combination of
  * those alone, except on the first peer. */
 void peers_scan(const peer_list *peers, const exchange *x, void *before);
+
+/* Whether a rank of the world has sent this one the start of an exchange. */
+bool peers_has_message(int rank);
+
+/* Reads that message, which the caller knows to be of another exchange, and ends the job. */
+_Noreturn void peers_refuse_message(const exchange *x, int rank);
 
 #endif

@@ -57,7 +57,7 @@ int grt_group_check_comms_left(grt_group *group, int count) {
 
 /* These two can't wait until they are used: one rank alone may ask for the first, and a nonblocking
  * collective must not wait for the other members. */
-static int make_first_comms(grt_group *group) {
+int group_make_first_comms(grt_group *group) {
     GRT_TRY(make_comm(group, &group->user_comm));
     return group->size > 1 ? make_comm(group, &group->async_comm) : 0;
 }
@@ -97,8 +97,8 @@ static void place_members(grt_group *group) {
     free(nodes_so_far);
 }
 
-int group_new(const grt_group *parent, const int *ranks, int count, grt_group **made) {
-    grt_group *group = *made = grt_new(1, sizeof *group);
+grt_group *group_new(const grt_group *parent, const int *ranks, int count) {
+    grt_group *group = grt_new(1, sizeof *group);
     *group = (grt_group){.size = count, .older = newest};
     group->comm = group->async_comm = group->user_comm = MPI_COMM_NULL;
     newest = group;
@@ -109,12 +109,7 @@ int group_new(const grt_group *parent, const int *ranks, int count, grt_group **
     place_members(group);
 
     if (!parent) MPI_Comm_dup(grt_job.comm, &group->comm);
-    int status = make_first_comms(group);
-    if (status) {
-        group_free(group);
-        *made = NULL;
-    }
-    return status;
+    return group;
 }
 
 void group_free(grt_group *group) {

@@ -11,7 +11,7 @@ struct grt_group {
     int node_size;        /* members on this node */
     int nodes, this_node; /* count of, and index into, leaders */
     bool interleaved;     /* some node holds ranks that are not consecutive */
-    uint64_t digest;      /* of the list of members */
+    uint64_t digest;      /* of the list of members; it differs among groups with one list */
 
     /* One table, which starts at world_rank. The first three lists are by rank in the group. */
     int *world_rank;
@@ -49,8 +49,9 @@ GRT_API int grt_group_rank_of(const grt_group *group, int world_rank);
 GRT_API grt_group *grt_newest_group(void);
 
 /* For armci/collectives/groups.c. `ranks` are those of `parent`, and include the caller. With no
- * parent this makes the world. Collective over the members. */
-int group_new(const grt_group *parent, const int *ranks, int count, grt_group **made);
+ * parent this makes the world. The group can then make blocking collective calls. */
+grt_group *group_new(const grt_group *parent, const int *ranks, int count);
+int group_make_first_comms(grt_group *group); /* collective */
 void group_move_table(grt_group *group, int *table);
 void group_free(grt_group *group);
 

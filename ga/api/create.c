@@ -263,6 +263,7 @@ int api_deallocate(int64_t g) {
 int api_set_property(int64_t g, const char *property) {
     array *a;
     GRT_TRY(array_find_described(g, &a));
+    collective_note_array(a);
     bool read_only = property && strcmp(property, "read_only") == 0;
     int status = 0;
     if (property && !read_only && strcmp(property, "read_cache") != 0)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "armci/base/assert.h"
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
 #include "ga/core/library.h"
@@ -29,8 +28,7 @@ array *array_draft(int group_handle, const char *name) {
     array *a = array_table_blank();
     a->ghost_corners = true;
     array_set_name(a, name);
-    int status = array_set_group(a, group_handle);
-    GRT_ASSERT(!status);
+    if (array_set_group(a, group_handle)) grt_die(__func__); /* callers have checked the handle */
     return a;
 }
 

@@ -60,6 +60,7 @@ int array_find_on_group(int64_t handle, array **a) {
     GRT_TRY(array_find_described(handle, a));
     int status = (*a)->segment ? 0 : array_set_group(*a, (*a)->group_handle);
     if (status) array_blame(*a);
+    collective_note_array(*a);
     return status;
 }
 

@@ -22,7 +22,7 @@ static char *append(char *at, const char *end, const char *text) {
 static void compare_named_arrays(const grt_group *group) {
     int first = named_arrays.room;
     named_arrays.room = 0;
-    if (!first || group->size == 1) return;
+    if (!first || first == MOST_NAMED_ARRAYS || group->size == 1) return;
     grt_operands operands = {0};
     char *text = operands.names, *end = text + sizeof operands.names - 1;
     for (int i = MOST_NAMED_ARRAYS - 1; i >= first; i--) {
@@ -37,6 +37,15 @@ static void compare_named_arrays(const grt_group *group) {
         text = append(append(text, end, a->name), end, "'");
     }
     grt_name_operands(&operands);
+}
+
+void collective_name_list(const grt_group *group, array *const arrays[], int count) {
+    if (!count) return;
+    uint64_t digest = 0;
+    for (int i = 0; i < count; i++)
+        digest = grt_digest(digest, arrays[i]->segment ? arrays[i]->identity : 0);
+    collective_forget_arrays();
+    grt_name_object(group, digest, "'%s'%s", arrays[0]->name, count > 1 ? " and more" : "");
 }
 
 /* ---- syncs ---- */

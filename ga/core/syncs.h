@@ -49,4 +49,10 @@ GRT_INLINE void collective_note_array(const struct array *a) {
     if (named_arrays.room) named_arrays.arrays[--named_arrays.room] = a;
 }
 
+/* Closes the list, for a call that compares more than it holds, with grt_name_object. */
+GRT_INLINE void collective_forget_arrays(void) { named_arrays.room = 0; }
+
+/* For a call that takes any number of arrays of `group`, just before its first sync. */
+void collective_name_list(const grt_group *group, struct array *const arrays[], int count);
+
 #endif

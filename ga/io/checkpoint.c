@@ -53,11 +53,14 @@ static int check_names(const checkpoint_set *set) {
 }
 
 int checkpoint_begin(collective *call, const checkpoint_set *set, int status) {
+    GRT_TRY(grt_check_collective());
     uint32_t digest = set->count;
     if (!status) status = check_names(set);
     for (int i = 0; i < set->count && !status; i++)
         digest = digest * 31 + checksum_of(set->names[i], (int64_t)strlen(set->names[i]));
-    return io_begin(call, set->group, set->folder, digest, status);
+    status = io_compare(set->group, set->folder, digest, status);
+    if (!status) collective_name_list(set->group, set->arrays, set->count);
+    return collective_begin(call, set->group, status);
 }
 
 static int create_file(array_writer *part) {
@@ -184,6 +187,7 @@ int checkpoint_complete(int request, bool *done) {
     while (*link && (*link)->request != request) link = &(*link)->next;
     writer *w = *link;
     if (!w) return GRT_FAIL(ARMCIX_ERR_HANDLE, "no checkpoint has the request %d", request);
+    grt_name_object(w->group, w->arrays[0].snapshot->identity, "'%s'", w->folder.path.shown.text);
     if (done) {
         int64_t writing = 0;
         for (int i = 0; i < w->manifest.count; i++)

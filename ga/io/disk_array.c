@@ -27,6 +27,10 @@ int dra_find(int64_t handle, disk_array **d) {
     return *d ? 0 : GRT_FAIL(ARMCIX_ERR_HANDLE, "%" PRId64 " is not an open disk array", handle);
 }
 
+int64_t dra_identity(const disk_array *d, const grt_group *group) {
+    return d->openers < group->size ? 0 : d->identity;
+}
+
 dataset dra_dataset(const disk_array *d) {
     if (d->parts.label.count) return parts_dataset(&d->parts, &d->file.header);
     dataset set = npy_dataset(&d->file);
@@ -80,12 +84,16 @@ static unsigned hold_flags(const disk_array *d) { return d->writable ? DISK_WRIT
 
 /* Ends the call that made or opened a disk array, and gives that a handle. */
 static int add_to_table(collective *call, int status, disk_array *d, int *handle) {
-    status = io_end(call, status);
+    static int64_t last_identity;
+    last_identity++;
+    status = collective_end(call, grt_agree_max(call->group, status, &last_identity, 1));
     if (status) {
         release(d);
         return status;
     }
     const npy_header *header = &d->file.header;
+    d->identity = last_identity;
+    d->openers = call->group->size;
     d->type = convert_exact_code(header->type, header->code);
     d->shape = box_orient(&header->shape, header->fortran_order);
     d->on_nfs = d->file.held.descriptor >= 0 && disk_is_on_nfs(d->file.held.descriptor);
@@ -241,8 +249,10 @@ int dra_close(disk_array *d, bool delete_files) {
     grt_group *group;
     GRT_TRY(group_default(&group));
     GRT_TRY(grt_check_collective());
-    GRT_TRY(collective_begin(&call, group, dra_complete_all(d)));
-    int status = delete_files ? remove_files(group, d) : 0;
+    int status = dra_complete_all(d);
+    grt_name_object(group, dra_identity(d, group), "'%s'", d->filename);
+    GRT_TRY(collective_begin(&call, group, status));
+    status = delete_files ? remove_files(group, d) : 0;
     forget(d);
     return io_end(&call, status);
 }

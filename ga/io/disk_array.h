@@ -8,6 +8,8 @@
 
 typedef struct disk_array {
     int handle;
+    int64_t identity; /* the same on the ranks that opened it */
+    int openers;      /* how many they are */
     bool readable, writable;
     int type;
     box shape;
@@ -31,6 +33,9 @@ extern dra_settings dra_config;
 
 int dra_find(int64_t handle, disk_array **d);
 dataset dra_dataset(const disk_array *d);
+
+/* What the ranks of a collective call compare. Smaller groups may each have opened the file. */
+int64_t dra_identity(const disk_array *d, const grt_group *group);
 
 /* These are collective over the default group. `status` is the caller's verdict on its arguments.
  * `typical` has the extents of a usual section, with 0 where unknown. */

@@ -13,6 +13,7 @@ enum { AT_ONCE_BYTES = 256 << 10 };
 
 typedef struct request {
     int number;
+    uint64_t digest;
     const disk_array *disk;
     background_task task;
     array view;      /* outlives the array, should that be destroyed or redistributed */
@@ -107,10 +108,25 @@ static int await_conflicts(const disk_array *disk, const file_transfer *t) {
     return 0;
 }
 
+/* Of what all ranks must give alike. */
+static uint64_t digest_of(const dra_transfer *t) {
+    uint64_t digest = grt_digest(t->array->identity, t->transposed);
+    digest = grt_digest(digest, dra_identity(t->disk, array_callers(t->array)));
+    for (int d = 0; d < t->patch.ndim; d++)
+        digest = grt_digest(grt_digest(digest, t->patch.lo[d]), t->patch.hi[d]);
+    for (int d = 0; d < t->section.ndim; d++) digest = grt_digest(digest, t->section.lo[d]);
+    return digest;
+}
+
+static void name_request(const request *r) {
+    grt_name_object(array_callers(&r->view), r->digest, "a request on '%s'", r->disk->filename);
+}
+
 static void start_in_background(const dra_transfer *t) {
     request *r = grt_new(1, sizeof *r), **link = &pending;
     const array *a = t->array;
     r->number = last_number;
+    r->digest = digest_of(t);
     r->disk = t->disk;
     r->view =
         (array){.segment = a->segment, .type = a->type, .mirrored = a->mirrored, .group = a->group};
@@ -147,6 +163,8 @@ int dra_start(face f, const dra_transfer *t, int status, int *number) {
     if (!status) status = check_transfer(f, t);
     if (status) return group_sync(group, status);
     file_transfer transfer = plan(t);
+    collective_forget_arrays();
+    grt_name_object(group, digest_of(t), "'%s', '%s'", t->array->name, t->disk->filename);
     /* Another rank may have had the same elements in an earlier request, so no mask applies. */
     GRT_TRY(group_sync(group, await_conflicts(t->disk, &transfer)));
 
@@ -160,6 +178,7 @@ int dra_start(face f, const dra_transfer *t, int status, int *number) {
 
 static int retire(request **link) {
     request *r = *link;
+    name_request(r);
     int status = group_sync(array_callers(&r->view), background_finish(&r->task));
     *link = r->next;
     storage_release(r->memory);
@@ -179,6 +198,7 @@ int dra_complete(int64_t number, bool *done) {
     }
     if (done) {
         int64_t working = !background_is_done(&(*link)->task);
+        name_request(*link);
         GRT_TRY(grt_agree_max(array_callers(&(*link)->view), 0, &working, 1));
         *done = !working;
         if (working) return 0;

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-int io_begin(collective *call, grt_group *group, const char *path, uint32_t digest, int status) {
-    GRT_TRY(grt_check_collective());
+int io_compare(grt_group *group, const char *path, uint32_t digest, int status) {
     if (!status && !path) status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the path is a null pointer");
     int64_t text = path ? checksum_of(path, (int64_t)strlen(path)) : 0;
     int64_t range[] = {text, -text, digest, -(int64_t)digest};
@@ -11,7 +10,12 @@ int io_begin(collective *call, grt_group *group, const char *path, uint32_t dige
     if (!status && path && (range[0] != -range[1] || range[2] != -range[3]))
         status = PATH_FAIL(path, ARMCIX_ERR_ARGUMENT, "other ranks gave %s",
                            range[0] != -range[1] ? "another path" : "other arguments with it");
-    return collective_begin(call, group, status);
+    return status;
+}
+
+int io_begin(collective *call, grt_group *group, const char *path, uint32_t digest, int status) {
+    GRT_TRY(grt_check_collective());
+    return collective_begin(call, group, io_compare(group, path, digest, status));
 }
 
 int io_end(collective *call, int status) {

@@ -6,7 +6,10 @@
 #include "ga/core/groups.h"
 #include "ga/io/file_transfer.h"
 
-/* Begins a collective call, and checks that the ranks agree on `path` and on `digest`. */
+/* Checks that the ranks agree on `path` and on `digest`. */
+int io_compare(grt_group *group, const char *path, uint32_t digest, int status);
+
+/* Begins a collective call with that. */
 int io_begin(collective *call, grt_group *group, const char *path, uint32_t digest, int status);
 
 /* Ends it. A mask doesn't keep a failure from spreading. */

@@ -132,8 +132,9 @@ static int check_cost(double cost) {
 }
 
 /* Ranks that went on with different lists or tiles would wait for each other for ever. */
-static int begin(collective *call, int count, const array *first, const int64_t tile[],
+static int begin(collective *call, int count, array *const arrays[], const int64_t tile[],
                  int status) {
+    const array *first = arrays[0];
     GRT_TRY(grt_check_collective());
     uint32_t digest = 0;
     for (int d = 0; d < first->layout.ndim && !status; d++)
@@ -143,6 +144,7 @@ static int begin(collective *call, int count, const array *first, const int64_t 
     if (!status && (range[0] != -range[1] || range[2] != -range[3]))
         status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks gave different %s",
                           range[0] != -range[1] ? "counts of arrays" : "axes or tiles");
+    if (!status) collective_name_list(array_callers(first), arrays, count);
     return collective_begin(call, array_callers(first), status);
 }
 
@@ -239,7 +241,7 @@ int ops_rebalance(face f, int count, array *const arrays[], double cost, int sta
     collective call;
     array *first = arrays[0];
     if (!status) status = check_aligned(count, arrays);
-    GRT_TRY(begin(&call, count, first, ones, status ? status : check_cost(cost)));
+    GRT_TRY(begin(&call, count, arrays, ones, status ? status : check_cost(cost)));
     if (is_empty(first)) return collective_end(&call, 0);
 
     double *measured = grt_new(first->group->size, sizeof *measured);
@@ -287,7 +289,7 @@ int ops_rebalance_tiles(face f, int count, array *const arrays[], const int64_t 
     cost_table *table = NULL;
     if (!status) status = check_aligned(count, arrays);
     if (!status) status = make_tiles(&first->layout, tile, costs, &table);
-    status = begin(&call, count, first, tile, status);
+    status = begin(&call, count, arrays, tile, status);
     if (!status && table) {
         int64_t unit[MAX_AXES];
         for (int d = 0; d < table->ndim; d++) unit[d] = table->cells[d] ? table->edges[d][1] : 1;

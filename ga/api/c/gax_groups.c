@@ -88,6 +88,7 @@ int GAX_Group_destroy(int group) { return OBSERVED(group_destroy(group)); }
 typedef struct {
     int handle, host;
     grt_mutexes *set;
+    const grt_group *group;
 } mutex_entry;
 
 /* Oldest first, so that handles rise and all ranks share the order. */
@@ -132,7 +133,7 @@ static int create_mutex(int group_handle, int *mutex) {
     spinlock_acquire(&guard);
     GRT_GROW(mutexes, mutex_count, mutex_room);
     *mutex = last_handle = (int)turn + 1;
-    mutexes[mutex_count++] = (mutex_entry){last_handle, (int)(turn % group->size), set};
+    mutexes[mutex_count++] = (mutex_entry){last_handle, (int)(turn % group->size), set, group};
     spinlock_release(&guard);
     return 0;
 }
@@ -140,9 +141,10 @@ static int create_mutex(int group_handle, int *mutex) {
 static int destroy_mutex(int handle) {
     mutex_entry m;
     GRT_TRY(grt_check_collective());
-    GRT_TRY(find_mutex(handle, true, &m));
+    GRT_TRY(find_mutex(handle, false, &m));
+    grt_name_object(m.group, handle, "mutex %d", handle);
     grt_mutexes_destroy(m.set);
-    return 0;
+    return find_mutex(handle, true, &m);
 }
 
 static int on_mutex(int handle, int (*act)(grt_mutexes *, int, int)) {
