@@ -94,7 +94,8 @@ void NGA_Nbget_field(int g_a, const int lo[], const int hi[], int offset, int by
 void NGA_Nbput_field(int g_a, const int lo[], const int hi[], int offset, int bytes,
                      const void *buf, const int ld[], ga_nbhdl_t *request);
 
-/* Waits until a get has its data, or a put's buffer is free; or returns non-zero if that is so. */
+/* Waits until a get has its data, or a put's buffer is free; or returns non-zero if that is so.
+ * A request also stands for all the transfers that this process started before it. */
 void NGA_NbWait(ga_nbhdl_t *request);
 int NGA_NbTest(ga_nbhdl_t *request);
 

@@ -2,7 +2,8 @@
  *
  * These calls take the same handles as those of ga.h, and C's indices: from 0, the last axis
  * fastest, `hi` included. Sizes have 64 bits. Each returns GAX_SUCCESS or the kind of failure, and
- * never ends the job. A collective call fails on all its ranks or on none. */
+ * never ends the job. A collective call fails on all its ranks or on none. The one exception: ranks
+ * that make different collective calls can't go on, so the job ends with both calls' names. */
 #ifndef GARRAY_GAX_H
 #define GARRAY_GAX_H
 
