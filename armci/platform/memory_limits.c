@@ -75,3 +75,9 @@ int64_t memory_address_limit(void) {
     if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur >= INT64_MAX) return -1;
     return (int64_t)limit.rlim_cur;
 }
+
+int64_t grt_addresses_left(void) {
+    int64_t limit = memory_address_limit();
+    if (limit < 0) return INT64_MAX;
+    return grt_max(0, limit - 1024 * read_figure("/proc/self", "status", "VmSize:", 0));
+}

@@ -12,4 +12,7 @@ GRT_API int64_t grt_memory_available(void);
 /* The most addresses that this process may map (ulimit -v), or -1 for no limit. */
 int64_t memory_address_limit(void);
 
+/* What is left of those, or INT64_MAX. */
+GRT_API int64_t grt_addresses_left(void);
+
 #endif

@@ -28,7 +28,9 @@ void api_error(const char *call, const char *message, int64_t code) {
 
 int64_t api_memory_available(void) {
     if (array_memory.limit >= 0) return grt_max(0, array_memory.limit - array_memory.used);
-    return grt_memory_available() / (grt_job.node ? grt_job.node->size : 1);
+    /* A rank maps the arrays of its whole node. */
+    return grt_min(grt_memory_available(), grt_addresses_left()) /
+           (grt_job.node ? grt_job.node->size : 1);
 }
 
 /* ---- ranks and nodes ---- */

@@ -56,6 +56,15 @@ static int create_on(int owner, int64_t bytes) {
     return create(GAX_WORLD, bytes, &(GAX_Options){.ranks = &owner, .rank_count = 1});
 }
 
+TEST(available_memory_counts_the_limit_on_addresses) {
+    start_limited();
+    int64_t available = (int64_t)GA_Memory_avail();
+    CHECK(available > 0 && available <= ROOM);
+    GA_Lgop((long *)&available, 1, "min");
+    CHECK_EQ(GAX_Destroy(create(GAX_WORLD, available / 2 * test_size, NULL)), 0);
+    stop_limited();
+}
+
 TEST(an_array_with_one_owner_takes_its_size_once) {
     start_limited();
     int64_t last = 150 * MIB - 1;
