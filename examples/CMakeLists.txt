@@ -26,6 +26,7 @@ endfunction()
 
 garray_example(hello)
 garray_example(heat RANKS 1 3 4 2x2-rma)
+garray_example(views)
 garray_example(armci_ring)
 
 # tests/examples checks its energies.

@@ -165,7 +165,7 @@ void grt_free(grt_segment *segment) {
     if (!segment) return;
     segment->group->segments--;
     slab_give_back(segment->slab, reserved_by(segment));
-    pages_trim(segment->slab);
+    pages_trim();
     if (slab_is_empty(segment->slab)) trim_slabs(segment->group, segment->slab->plan);
     free(segment);
 }

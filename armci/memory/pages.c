@@ -8,7 +8,9 @@
 #include "armci/memory/heap.h"
 #include "armci/platform/mapping.h"
 
-enum { ABSENT, USED, CACHED };
+/* The state of a granule. CACHED and all above it tell when it was freed, by a clock that wraps
+ * around. */
+enum { ABSENT, USED, CACHED, CLOCK_PERIOD = UINT16_MAX + 1 - CACHED };
 
 enum {
     UNCHECKED_BYTES = 1 << 20, /* may be committed between two checks of the free memory */
@@ -16,6 +18,7 @@ enum {
 };
 
 static int64_t cached_bytes;
+static int free_clock;
 
 /* The granules that a block touches. */
 static extent touched_by(extent block) {
@@ -26,8 +29,8 @@ static extent touched_by(extent block) {
 static void set_state(slab *s, extent granules, int state) {
     int64_t more = 0;
     for (int64_t g = granules.start; g < granules.end; g++) {
-        more += (state == CACHED) - (s->granules[g] == CACHED);
-        s->granules[g] = (unsigned char)state;
+        more += (state >= CACHED) - (s->granules[g] >= CACHED);
+        s->granules[g] = (uint16_t)state;
     }
     s->cached += more * SLAB_GRANULE;
     cached_bytes += more * SLAB_GRANULE;
@@ -35,7 +38,7 @@ static void set_state(slab *s, extent granules, int state) {
 }
 
 int pages_track(slab *s) {
-    s->granules = grt_new(s->own_bytes / SLAB_GRANULE, 1);
+    s->granules = grt_new(s->own_bytes / SLAB_GRANULE, sizeof *s->granules);
     return pages_provide(s, (extent){0, SLAB_HEADER_BYTES}, true);
 }
 
@@ -101,29 +104,47 @@ void pages_cache(slab *s, extent block, extent gap) {
     extent granules = touched_by(block);
     granules.start = grt_max(granules.start, grt_divide_up(gap.start, SLAB_GRANULE));
     granules.end = grt_min(granules.end, gap.end / SLAB_GRANULE);
+    if (granules.start < granules.end) free_clock = (free_clock + 1) % CLOCK_PERIOD;
     for (int64_t g = granules.start; g < granules.end; g++)
-        if (s->granules[g] == USED) set_state(s, (extent){g, g + 1}, CACHED);
+        if (s->granules[g] == USED) set_state(s, (extent){g, g + 1}, CACHED + free_clock);
 }
 
 void pages_release(slab *s) { mapping_decommit(s->own, s->own_bytes); }
 
-/* Frees the highest cached granules first, since allocation prefers the lowest. */
-static void trim(slab *s) {
+/* Frees granules in a state, the highest first, since allocation prefers the lowest. */
+static void trim(slab *s, int state) {
     int64_t g = touched_by((extent){0, s->high_water}).end;
-    while (s->cached && cached_bytes > grt_job.settings.heap_cache) {
+    while (cached_bytes > grt_job.settings.heap_cache) {
         int64_t excess = grt_divide_up(cached_bytes - grt_job.settings.heap_cache, SLAB_GRANULE);
-        while (g > 0 && s->granules[g - 1] != CACHED) g--;
+        while (g > 0 && s->granules[g - 1] != state) g--;
+        if (!g) return;
         int64_t end = g;
-        while (g > 0 && end - g < excess && s->granules[g - 1] == CACHED) g--;
+        while (g > 0 && end - g < excess && s->granules[g - 1] == state) g--;
         mapping_decommit(s->own + g * SLAB_GRANULE, (end - g) * SLAB_GRANULE);
         set_state(s, (extent){g, end}, ABSENT);
     }
 }
 
-void pages_trim(slab *latest) {
-    if (cached_bytes <= grt_job.settings.heap_cache) return;
-    for (const grt_group *group = grt_newest_group(); group; group = group->older)
-        for (slab *s = group->slabs; s; s = s->next)
-            if (s != latest) trim(s);
-    trim(latest);
+typedef struct {
+    slab *slab;
+    int state, age;
+} oldest_granules;
+
+static void find_oldest(slab *s, oldest_granules *oldest) {
+    for (int64_t g = 0, end = touched_by((extent){0, s->high_water}).end; s->cached && g < end;
+         g++) {
+        int state = s->granules[g],
+            age = (CLOCK_PERIOD + CACHED + free_clock - state) % CLOCK_PERIOD;
+        if (state >= CACHED && age > oldest->age) *oldest = (oldest_granules){s, state, age};
+    }
+}
+
+void pages_trim(void) {
+    while (cached_bytes > grt_job.settings.heap_cache) {
+        oldest_granules oldest = {.age = -1};
+        for (const grt_group *group = grt_newest_group(); group; group = group->older)
+            for (slab *s = group->slabs; s; s = s->next) find_oldest(s, &oldest);
+        if (!oldest.slab) return;
+        trim(oldest.slab, oldest.state);
+    }
 }

@@ -26,8 +26,8 @@ void pages_cache(slab *s, extent block, extent gap);
  * the last process had unmapped it, and that one would free those of the whole node. */
 void pages_release(slab *s);
 
-/* Gives cached granules of any group to the system, until the cache is within its bound.
- * `latest`, the slab of the last free, is trimmed last: it is the likeliest to be used again. */
-void pages_trim(slab *latest);
+/* Gives cached granules of any group to the system, until the cache is within its bound. Those that
+ * were freed longest ago go first, so a loop's temporary arrays keep their pages. */
+void pages_trim(void);
 
 #endif

@@ -47,9 +47,9 @@ typedef struct slab {
     int gap_count, gap_room;
     int64_t high_water; /* the end of the highest block that there has been */
 
-    bool stays_mapped;       /* after its end, for addresses that the program still holds */
-    int64_t cached;          /* bytes of freed granules that this rank keeps */
-    unsigned char *granules; /* the state of this rank's part */
+    bool stays_mapped;  /* after its end, for addresses that the program still holds */
+    int64_t cached;     /* bytes of freed granules that this rank keeps */
+    uint16_t *granules; /* the state of this rank's part */
 } slab;
 
 /* What the transport between nodes needs of the heap. It sets these before the first slab. */

@@ -48,6 +48,19 @@ static void add_level(grt_level level, grt_shape *shape, char **local, int64_t *
     shape->level[at] = level;
 }
 
+/* A copy has a fixed cost for each run of its first level, so the few short rows of a small tile
+ * change places with the many tiles. Those stay in the cache until all their rows are done. */
+static void lengthen_first_level(grt_shape *shape) {
+    enum { SMALL_TILE = 1024, CACHED_BYTES = 256 << 10 };
+    if (shape->levels < 2 || shape->row >= GRT_CACHE_LINE) return;
+    grt_level rows = shape->level[0], tiles = shape->level[1];
+    int64_t bytes = rows.count * shape->row;
+    if (bytes > SMALL_TILE || tiles.count <= rows.count || tiles.count * bytes > CACHED_BYTES)
+        return;
+    shape->level[0] = tiles;
+    shape->level[1] = rows;
+}
+
 static int64_t byte_in_block(const view *v, int64_t offset) {
     int64_t index[MAX_AXES], element;
     array_index_of(v->array, offset, index);
@@ -74,6 +87,7 @@ static void move_part(void *context, const view_part *part) {
                   &remote.offset);
     }
     grt_shape_simplify(&shape);
+    if (grt_on_node(remote.segment, remote.rank)) lengthen_first_level(&shape);
     m->move(m->context, remote, local, &shape);
 }
 

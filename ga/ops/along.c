@@ -157,20 +157,25 @@ static void merge_records(void *into, const void *from, void *context) {
         m->folding);
 }
 
+/* Only an output in the caller's memory can need more than a little. */
+static int allocate_states(const folding *f, int64_t bytes, char **memory) {
+    *memory = bytes <= SMALL_BYTES ? grt_new((size_t)bytes, 1) : malloc((size_t)bytes);
+    if (bytes <= SMALL_BYTES) return 0;
+    int own = *memory ? 0
+                      : GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory for %s of partial results",
+                                 grt_describe_size((double)bytes).text);
+    int status = grt_agree(f->plan->workers, own);
+    if (status) free(*memory);
+    return status ? status : own;
+}
+
 static int reduce_on_all_ranks(folding *f) {
     const plan *p = f->plan;
     view to = p->operand[0];
     box kept = view_range(&to);
     int64_t count = box_volume(&kept), size = f->state.size;
-    char *memory = malloc((size_t)(count * size));
-    int status = memory ? 0
-                        : GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory for %s of partial results",
-                                   grt_describe_size((double)(count * size)).text);
-    if (count * size > SMALL_BYTES)
-        status = grt_agree(p->workers, status);
-    else if (status)
-        grt_die("reducing");
-    if (status || !memory) return free(memory), status;
+    char *memory;
+    GRT_TRY(allocate_states(f, count * size, &memory));
 
     view states = states_at(f, memory, &kept, f->model);
     reset_states(f, memory, count);

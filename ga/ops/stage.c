@@ -7,7 +7,7 @@
 
 enum {
     BUFFER_BYTES = 1 << 20,
-    NODE_BYTES = 256 << 10, /* copies within a node wait for nothing, and best stay in the cache */
+    NODE_BYTES = 512 << 10, /* copies within a node wait for nothing, and best stay in the cache */
     BUFFER_PORTIONS = 256,
     BUFFER_OPERANDS = BUFFER_PORTIONS * MAX_OPERANDS,
     SMALL_BYTES = 16 << 10, /* transfers that may wait to share a message */
@@ -198,8 +198,9 @@ static void enqueue(stage *s, const box *range, const buffer given[]) {
         b->used += room_for(&p->operand[k], range);
         if (k >= p->outputs || p->updates) move(p, k, GRT_GET, range, &at[k], &b->request);
     }
-    /* With nothing to wait for, the buffer is used while it is still in the cache. */
-    if (!b->request.last) complete(s, b);
+    /* With nothing to wait for, the buffer is used while it is still in the cache. The other goes
+     * first, so that portions keep their order. */
+    if (!b->request.last) stage_finish(s);
 }
 
 /* ---- Portions ---- */

@@ -390,9 +390,10 @@ int ops_update_at(plan *p, int ndim, const update_rule *rule) {
     if (status || !view_count(&u.values)) return plan_end(p, status);
 
     choose_order(&u);
-    bool by_rows = has_long_rows(&u);
+    u.width = entry_width(&u);
+    bool by_rows = u.width < LONG_ROW && has_long_rows(&u);
     u.entries = view_range(&u.values);
-    u.width = by_rows ? 1 : entry_width(&u);
+    if (by_rows) u.width = 1;
     for (int l = 0; l < (by_rows ? u.indexing.trailing : u.width > 1); l++) u.entries.hi[l] = 1;
     u.bytes = u.width * u.values.type.size;
     u.capacity = grt_min(box_volume(&u.entries), grt_min(CHUNK, grt_max(1, CHUNK_BYTES / u.bytes)));

@@ -1,6 +1,7 @@
 /* Freed memory is used again, comes back as zeros, and is kept only up to the cache's bound. */
 #include <sys/resource.h>
 
+#include "gax.h"
 #include "tests/runtime/support.h"
 
 enum { MIB = 1 << 20 };
@@ -64,6 +65,25 @@ TEST(freed_memory_goes_back_past_the_bound) {
     CHECK(shared_bytes() <= (CACHE_MIB + SLACK_MIB) * MIB);
     GA_Terminate();
     CHECK_EQ(shared_bytes(), 0);
+}
+
+/* Memory that is used again holds what it held, and fresh pages hold zeros. */
+TEST(the_latest_array_keeps_its_pages_in_a_full_cache) {
+    enum { OLD = 4, TEMPORARY_MIB = 3 };
+    int old[OLD], g;
+    start_with("GA_HEAP_CACHE", "4M");
+    for (int i = 0; i < OLD; i++) {
+        old[i] = even_vector(MIB / 8, "old");
+        even_vector(MIB / 64, "between");
+    }
+    for (int i = 0; i < OLD; i++) GA_Destroy(old[i]);
+    const int64_t length = (int64_t)test_size * TEMPORARY_MIB * MIB / 8;
+    for (int round = 0; round < 3 && GA_Cluster_nnodes() == 1; round++) {
+        CHECK(!GAX_Create(GAX_WORLD, C_DBL, 1, &length, &(GAX_Options){.unfilled = round}, &g));
+        replace(g, round, round + 1);
+        GA_Destroy(g);
+    }
+    GA_Terminate();
 }
 
 /* Under a window, a small array pins its slab, which therefore must not be a large one. */

@@ -168,6 +168,19 @@ TEST(reductions_with_large_outputs) {
     }
 }
 
+TEST(a_reduction_across_all_ranks) {
+    model m = model_in_rows(C_DBL, test_size + 2, 8500);
+    prepare(&m, GAX_SUM);
+    sample from = sample_whole(&m), to = sample_of_shape(C_DBL, 1, &m.dims[1], false);
+    tally *tallies = calloc(8500, sizeof *tallies);
+    for (int64_t i = 0; i < m.count; i++) take_in(&tallies[i % 8500], GAX_SUM, value_at(&from, i));
+    OK(GAX_Reduce(GAX_SUM, &to.view, &from.view, 1));
+    check_output(&to, GAX_SUM, tallies);
+    free(tallies);
+    sample_free(&to);
+    model_free(&m);
+}
+
 TEST(an_empty_axis_gives_the_identity) {
     model m = model_of_shape(C_DBL, 2, (int64_t[]){3, 20000});
     sample from = sample_whole(&m);
