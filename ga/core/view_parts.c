@@ -53,8 +53,10 @@ int view_map_of(const view *v, const box *range, view_map *map) {
     join_axes(&v->array->layout, map);
     split_offset(map, offset, first);
     for (int g = 0; g < map->axes; g++) map->axis[g].first = first[g];
-    for (int l = 0; l < v->loops; l++) {
-        split_offset(map, offset + (box_extent(range, l) > 1 ? v->stride[l] : 0), next);
+    for (int g = 0; g < map->axes; g++) memset(map->axis[g].step, 0, sizeof map->axis[g].step);
+    for (int l = 0; l < range->ndim; l++) {
+        if (box_extent(range, l) == 1) continue;
+        split_offset(map, offset + v->stride[l], next);
         for (int g = 0; g < map->axes; g++) {
             map->axis[g].step[l] = next[g] - first[g];
             map->axis[g].first -= map->axis[g].step[l] * range->lo[l];
@@ -98,7 +100,7 @@ void view_each_map(const view *v, const box *range, map_visitor *visit, void *co
     for (int g; (g = view_map_of(v, &rest, &map)) != MAP_HOLDS;) {
         const joined_axis *axis = &map.axis[g];
         int loop = -1; /* the outermost that moves along the overrun axis */
-        for (int l = 0; l < v->loops; l++)
+        for (int l = 0; l < rest.ndim; l++)
             if (axis->step[l] && (loop < 0 || llabs(v->stride[l]) > llabs(v->stride[loop])))
                 loop = l;
         int64_t steps = steps_within(first_step_bounds(axis, &rest, loop), axis->step[loop], 0,
@@ -126,8 +128,13 @@ static void finish_part(part_walk *w) {
     const view *v = w->map->view;
     view_part *part = &w->part;
     int64_t size = v->array->type.size;
+    const layout *cuts = w->layout;
     piece block;
-    layout_block_at(w->layout, w->coordinates, &block);
+    if (cuts->ndim == 2)
+        layout_block_as(2, cuts->kind, cuts,
+                        w->coordinates[0] + w->coordinates[1] * cuts->axis[0].blocks, &block);
+    else
+        layout_block_at(cuts, w->coordinates, &block);
     part->rank = block.rank;
     part->offset = block.offset * size + v->part;
     for (int l = 0; l < v->loops; l++) part->stride[l] = 0;
@@ -179,10 +186,6 @@ static int64_t steps_to_skip(const layout_axis *along, int64_t unit, index_bound
 }
 
 static void cut_along(part_walk *w, int g) {
-    if (g < 0) {
-        finish_part(w);
-        return;
-    }
     const joined_axis *axis = &w->map->axis[g];
     const layout_axis *along = &w->layout->axis[axis->cut];
     const turns wanted = wanted_blocks(w, g);
@@ -191,7 +194,11 @@ static void cut_along(part_walk *w, int g) {
     if (loop < 0) {
         int64_t number = axis_block_of(along, quotient(map_bounds(axis, range).least, axis->unit));
         w->coordinates[axis->cut] = number;
-        if (!blocks_to_turn(wanted, number)) cut_along(w, g - 1);
+        if (blocks_to_turn(wanted, number)) return;
+        if (g)
+            cut_along(w, g - 1);
+        else
+            finish_part(w);
         return;
     }
     const int64_t lo = range->lo[loop], hi = range->hi[loop], step = axis->step[loop];
@@ -207,7 +214,10 @@ static void cut_along(part_walk *w, int g) {
         range->lo[loop] = counter;
         range->hi[loop] = counter + steps;
         w->coordinates[axis->cut] = block.number;
-        if (straddles || !ahead) cut_along(w, straddles ? g : g - 1);
+        if (straddles || (!ahead && g))
+            cut_along(w, straddles ? g : g - 1);
+        else if (!ahead)
+            finish_part(w);
         at.least += steps * step;
         at.most += steps * step;
     }

@@ -152,9 +152,10 @@ typedef struct {
 static void merge_records(void *into, const void *from, void *context) {
     const record_merge *m = context;
     int64_t size = m->folding->state.size;
-    merge_plane(
-        &(plane){.at = {into, (char *)from}, .inner = {m->count, {size, size}}, .outer = {1}},
-        m->folding);
+    merge_plane(&(plane){.at = {into, (char *)from},
+                         .inner = {.count = m->count, .stride = {size, size}},
+                         .outer.count = 1},
+                m->folding);
 }
 
 /* Only an output in the caller's memory can need more than a little. */

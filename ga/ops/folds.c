@@ -202,7 +202,7 @@ enum { SEARCH_BLOCK = 512, ROWS_AT_ONCE = 4 };
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The types of states come first, since their kernels merge the states of the others. */
-static plane_kernel sum_uint64;
+static plane_kernel merge_counts;
 #define T double
 #define TYPED(name) name##_double
 #define REAL double
@@ -305,6 +305,8 @@ static plane_kernel sum_uint64;
 #define LOWEST 0
 #define HIGHEST UINT32_MAX
 #include "ga/ops/folds.inc"
+
+static void merge_counts(const plane *p, void *unused) { sum_uint64(p, unused); }
 
 /* ---- choosing kernels ---- */
 

@@ -53,8 +53,8 @@
 #else /* `|` and `&` don't branch, so loops over these vectorize */
 #define IS_LESS(x, y) (!((x) >= (y)) & !IS_NAN(y))
 #define IS_GREATER(x, y) (!((x) <= (y)) & !IS_NAN(y))
-#define LEAST_OF(x, y) (((y) < (x)) | IS_NAN(y) ? (y) : (x))
-#define GREATEST_OF(x, y) (((y) > (x)) | IS_NAN(y) ? (y) : (x))
+#define LEAST_OF(x, y) ((((y) < (x)) | IS_NAN(y)) ? (y) : (x))
+#define GREATEST_OF(x, y) ((((y) > (x)) | IS_NAN(y)) ? (y) : (x))
 #define SQUARE(x) ((x) * (x))
 #endif
 
@@ -95,9 +95,9 @@ static const fold_kernels TYPED(folds)[FOLD_COUNT] = {
     [GAX_MAX] = ENTRY(T, SUM_KIND, LOWEST, greatest, TYPED(greatest), TYPED(greatest_scan)),
     [GAX_ARGMIN] = PLACE_ENTRY(HIGHEST, find_least),
     [GAX_ARGMAX] = PLACE_ENTRY(LOWEST, find_greatest),
-    [GAX_ANY] = ENTRY(uint64_t, 'u', 0, nonzeros, sum_uint64, NULL),
-    [GAX_ALL] = ENTRY(uint64_t, 'u', 0, nonzeros, sum_uint64, NULL),
-    [GAX_COUNT_NONZERO] = ENTRY(uint64_t, 'u', 0, nonzeros, sum_uint64, NULL),
+    [GAX_ANY] = ENTRY(uint64_t, 'u', 0, nonzeros, merge_counts, NULL),
+    [GAX_ALL] = ENTRY(uint64_t, 'u', 0, nonzeros, merge_counts, NULL),
+    [GAX_COUNT_NONZERO] = ENTRY(uint64_t, 'u', 0, nonzeros, merge_counts, NULL),
     [GAX_SUM_SQUARES] = ENTRY(REAL, 'f', 0, squares, SQUARED(sum), NULL),
 #if SUM_KIND == 'u'
     [SUM_AS_REAL] = ENTRY(double, 'f', 0, real_sum, sum_double, TYPED(real_sum_scan)),

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "armci/base/assert.h"
 #include "ga/core/view_parts.h"
 
 int plan_check_type(const plan *p, int k) {
@@ -131,8 +130,7 @@ plan plan_step(const plan *p, int outputs, int count, operand operands[]) {
 }
 
 box plan_share(const plan *p, layout *l, int64_t coordinates[]) {
-    int status = layout_resolve(l, p->workers->size, p->face);
-    GRT_ASSERT(!status);
+    if (layout_resolve(l, p->workers->size, p->face)) grt_die("sharing out an operation");
     int slot = layout_slot_of(l, p->workers->rank);
     piece block = {.box.ndim = l->ndim};
     if (slot >= 0) layout_block_numbered(l, slot, &block);

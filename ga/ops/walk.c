@@ -17,6 +17,7 @@ typedef struct {
     bool staging;  /* this pass is for the portions that need staging */
     bool deferred; /* the first pass met one */
     bool follows_owner;
+    unsigned twins; /* a bit for each operand that is the leader over again, and shares its parts */
 
     int cutters, depth;
     struct {
@@ -47,6 +48,8 @@ static void visit(walk *w, const box *range) {
     }
     for (int i = 0; i < w->cutters; i++)
         locate(w->cutter[i].map.view, w->cutter[i].part, range, &at[w->cutter[i].operand]);
+    for (int k = 0; w->twins >> k; k++)
+        if (w->twins >> k & 1) at[k] = at[p->leader];
     bool in_reach = true;
     for (int k = 0; k < p->count; k++) in_reach &= at[k].data != NULL;
     bool in_order = w->stage.visitor->in_order;
@@ -158,6 +161,7 @@ static int walk_share(const plan *p, const visitor *v) {
     w.stage = (stage){p, v, 0};
     w.staging = w.deferred = false;
     w.cutters = w.depth = 0;
+    w.twins = 0;
     if (!v->share && is_one_row(p)) {
         visit_one_row(&w);
         return w.stage.status;
@@ -167,9 +171,18 @@ static int walk_share(const plan *p, const visitor *v) {
     double least = v->costly ? SMALL_PART : TINY_PART;
     bool leads = add_cutter(&w, p->leader, &all, p->any_rank ? least : 0);
     w.follows_owner = leads && !v->share && !is_lopsided(&w, &all);
-    if (leads && has_small_parts(&w.cutter[0].map, least)) least = 0; /* nothing to gain */
-    for (int k = 0; k < p->count; k++)
-        if (k != p->leader) add_cutter(&w, k, &all, least);
+    for (int k = 0; k < p->count; k++) {
+        const array *a = p->operand[k].array;
+        if (k == p->leader || !a) continue;
+        if (leads && views_identical(&p->operand[k], &p->operand[p->leader])) {
+            w.twins |= 1U << k;
+            continue;
+        }
+        /* A message is costly too. Nothing is gained if the leader's own parts are small. */
+        double its_least = a->group->nodes > 1 ? SMALL_PART : least;
+        add_cutter(&w, k, &all,
+                   leads && has_small_parts(&w.cutter[0].map, its_least) ? 0 : its_least);
+    }
     const box share = v->share ? *v->share : w.follows_owner ? all : even_share(p);
     if (box_is_empty(&share)) return 0;
 

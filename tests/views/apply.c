@@ -142,8 +142,10 @@ TEST(assignment_reads_its_input_first) {
 
 /* ---- functions on pieces ---- */
 
+enum { OPERANDS = 5 };
+
 typedef struct {
-    int count, types[5];
+    int types[OPERANDS];
     const int64_t *shape;
     unsigned flags;
     int64_t most, pieces;
@@ -155,16 +157,16 @@ static int compute(const GAX_Piece *piece, void *context) {
     formula *f = context;
     int64_t index[GA_MAX_DIM] = {0}, count = 0;
     do {
-        char *at[5];
+        char *at[OPERANDS];
         int64_t position = 0;
-        for (int k = 0; k < f->count; k++) at[k] = piece->operand[k].data;
+        for (int k = 0; k < OPERANDS; k++) at[k] = piece->operand[k].data;
         for (int d = 0; d < piece->ndim; d++) {
             position = position * f->shape[d] + piece->start[d] + index[d];
-            for (int k = 0; k < f->count; k++) at[k] += index[d] * piece->operand[k].strides[d];
+            for (int k = 0; k < OPERANDS; k++) at[k] += index[d] * piece->operand[k].strides[d];
         }
         number sum = f->flags & GAX_POSITIONS ? position : 0;
         if (f->flags & GAX_UPDATES) sum += load(f->types[0], at[0]);
-        for (int k = 2; k < f->count; k++) sum += load(f->types[k], at[k]);
+        for (int k = 2; k < OPERANDS; k++) sum += load(f->types[k], at[k]);
         store(f->types[0], at[0], sum);
         store(f->types[1], at[1], creall(sum) > 0);
         count++;
@@ -174,18 +176,18 @@ static int compute(const GAX_Piece *piece, void *context) {
     return 0;
 }
 
-static int64_t check_formula(const sample s[5], unsigned flags, int64_t most) {
-    formula f = {.count = 5, .shape = s->view.shape, .flags = flags, .most = most};
-    GAX_View views[5];
+static int64_t check_formula(const sample s[OPERANDS], unsigned flags, int64_t most) {
+    formula f = {.shape = s->view.shape, .flags = flags, .most = most};
+    GAX_View views[OPERANDS];
     int64_t count = count_of(&s->view);
     number *sums = calloc((size_t)count + 1, sizeof *sums);
-    for (int k = 0; k < 5; k++) {
+    for (int k = 0; k < OPERANDS; k++) {
         views[k] = s[k].view;
         f.types[k] = s[k].model->type;
         if (k > 1 || (k == 0 && flags & GAX_UPDATES))
             for (int64_t i = 0; i < count; i++) sums[i] += value_at(&s[k], i);
     }
-    OK(GAX_Apply(2, 5, views, compute, &f, &(GAX_Apply_options){flags, most, 0}));
+    OK(GAX_Apply(2, OPERANDS, views, compute, &f, &(GAX_Apply_options){flags, most, 0}));
     for (int64_t i = 0; i < count; i++) {
         if (flags & GAX_POSITIONS) sums[i] += i;
         set_value(&s[0], i, sums[i]);
@@ -201,7 +203,7 @@ TEST(a_function_meets_every_element_once) {
     for (int round = 0; round < ROUNDS / 2; round++) {
         test_context("round %d", round);
         model m = model_random(C_DBL, random_scale(round) / 2);
-        sample s[5];
+        sample s[OPERANDS];
         draw_overlapping(&m, &s[0], &s[2]);
         const GAX_View *v = &s[0].view;
         s[1] = sample_of_shape(GAX_BOOL, v->ndim, v->shape, false);
@@ -263,10 +265,10 @@ TEST(small_cyclic_blocks_come_in_few_pieces) {
     }
     for (int64_t i = 0; i < m[2].count; i++) store(C_DBL, m[2].copy + i * 8, i % 11 - 5);
     model_upload(&m[2]);
-    sample s[5] = {sample_whole(&m[0]), sample_whole(&m[1])};
-    s[2] = s[3] = s[4] = sample_whole(&m[2]);
+    sample in = sample_whole(&m[2]);
+    sample s[OPERANDS] = {sample_whole(&m[0]), sample_whole(&m[1]), in, in, in};
     CHECK_EQ(check_formula(s, 0, 0), 1);
-    for (int k = 0; k < 5; k++) OK(GAX_View_slice(&s[k].view, 0, k % 2, 200, 1));
+    for (int k = 0; k < OPERANDS; k++) OK(GAX_View_slice(&s[k].view, 0, k % 2, 200, 1));
     CHECK(check_formula(s, 0, 0) <= 6);
     for (int k = 0; k < 3; k++) model_free(&m[k]);
 }

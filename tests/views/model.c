@@ -105,7 +105,7 @@ static void fill_at_random(model *m) {
         uint64_t bits = test_random_bits(&test_shared_rng);
         int real = m->type == GAX_BOOL ? (int)(bits & 1) : (int)(bits % 41) - 20;
         store(m->type, m->copy + i * m->size,
-              CMPLXL(real, m->type == GAX_BOOL ? 0 : (int)(bits >> 32) % 5));
+              real + I * (m->type == GAX_BOOL ? 0 : (int)(bits >> 32) % 5));
     }
 }
 
@@ -167,6 +167,14 @@ void model_free(model *m) {
 }
 
 /* ---- views ---- */
+
+bool advance(int ndim, const int64_t shape[], int64_t index[]) {
+    for (int d = ndim - 1; d >= 0; d--) {
+        if (++index[d] < shape[d]) return true;
+        index[d] = 0;
+    }
+    return false;
+}
 
 int64_t count_of(const GAX_View *v) {
     int64_t count = 1;

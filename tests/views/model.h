@@ -25,13 +25,7 @@ static inline int64_t draw(int64_t lowest, int64_t highest) {
 }
 
 /* Steps through the indices of a box in C order. */
-static inline bool advance(int ndim, const int64_t shape[], int64_t index[]) {
-    for (int d = ndim - 1; d >= 0; d--) {
-        if (++index[d] < shape[d]) return true;
-        index[d] = 0;
-    }
-    return false;
-}
+bool advance(int ndim, const int64_t shape[], int64_t index[]);
 
 typedef struct {
     int g, type, ndim;

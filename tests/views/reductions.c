@@ -42,7 +42,7 @@ static void prepare(model *m, int op) {
 }
 
 static bool beats(number x, number y, bool greater) {
-    if (x != x || y != y) return y == y;
+    if (isnan(creall(x)) || isnan(creall(y))) return !isnan(creall(y));
     long double ahead = creall(x) != creall(y) ? creall(x) - creall(y) : cimagl(x) - cimagl(y);
     return greater ? ahead > 0 : ahead < 0;
 }
