@@ -5,6 +5,7 @@ cdef enum:
     MOST_SPARES = 16
     SPARE_LIFETIME = 256  # collective calls
     SPARE_BYTES = 64 << 20  # for each rank: what spares may add to a program's peak memory
+    SMALL_SPARE_BYTES = 1 << 18  # for each rank: fresh pages cost no more than a creation
 
 
 @cython.final
@@ -18,20 +19,30 @@ cdef class Spare:
 cdef class Spares:
     cdef list waiting  # oldest first
     cdef dict splits  # by handle: the `split` that gives an array's layout, if there is one
-    cdef int64_t calls, allowance
+    cdef dict sizes  # by handle: the bytes of each array that the package made, dead or alive
+    cdef int64_t held, peak  # the sum of those, and the most that was ever alive
+    cdef int64_t calls, ranks
 
     def __init__(self, int ranks):
         self.waiting = []
         self.splits = {}
-        self.allowance = <int64_t>SPARE_BYTES * ranks
+        self.sizes = {}
+        self.ranks = ranks
+
+    cdef int record(self, int handle, int64_t bytes) except -1:
+        self.sizes[handle] = bytes
+        self.held += bytes
+        self.peak = max(self.peak, self.held - self.total())
+        return 0
+
+    cdef int forget(self, int handle) except -1:
+        self.splits.pop(handle, None)
+        self.held -= self.sizes.pop(handle, 0)
+        return 0
 
     cdef int add(self, int handle) except -1:
-        cdef GAX_Array_info info
         cdef Spare spare = Spare.__new__(Spare)
-        check(GAX_Inquire(handle, &info))
-        spare.handle, spare.bytes, spare.died = handle, info.element_bytes, self.calls
-        for d in range(info.ndim):
-            spare.bytes *= info.dims[d]
+        spare.handle, spare.bytes, spare.died = handle, self.sizes[handle], self.calls
         self.waiting.append(spare)
         return 0
 
@@ -64,9 +75,18 @@ cdef class Spares:
             bytes += (<Spare>spare).bytes
         return bytes
 
-    cdef int64_t kept_beside(self, bytes) except -1:
-        """How much may stay when so many bytes are about to be taken, or any number."""
-        return self.allowance if bytes is None else max(self.allowance, self.total() - bytes)
+    cdef list in_the_way(self, bytes):
+        """Gives up those that should go before so many bytes are taken, or any number."""
+        cdef int64_t allowance = SPARE_BYTES * self.ranks, alive = self.held - self.total()
+        cdef list handles = []
+        if bytes is None:
+            return self.surplus(allowance)
+        # The heap hands the pages of one of about that size straight on.
+        for at, spare in enumerate(self.waiting if bytes > SMALL_SPARE_BYTES * self.ranks else ()):
+            if bytes // 2 <= (<Spare>spare).bytes <= 2 * bytes:
+                handles.append((<Spare>self.waiting.pop(at)).handle)
+                break
+        return handles + self.surplus(allowance + max(0, self.peak - alive - bytes))
 
     cdef list surplus(self, int64_t kept):
         """Gives up the oldest, until no more than `kept` bytes are left; for 0, all."""

@@ -198,7 +198,7 @@ cdef class Agreements:
     def disown(self, Resource resource):
         handle = resource._handle
         resource._hold(0, None)
-        self.spares.splits.pop(handle, None)
+        self.spares.forget(handle)
         return self.owned.pop(handle)
 
     def close(self, Resource resource):
@@ -218,11 +218,11 @@ cdef class Agreements:
 
     def make_room(self, bytes=None):
         """Free spare arrays, before C takes so many bytes, or any number. The ranks have agreed."""
-        self.free_all(self.spares.surplus(self.spares.kept_beside(bytes)))
+        self.free_all(self.spares.in_the_way(bytes))
 
     cdef int free_all(self, list handles) except -1:
         for handle in handles:
-            self.spares.splits.pop(handle, None)
+            self.spares.forget(handle)
             try:
                 self.owned.pop(handle)(handle)
             except ValueError:  # a kernel may have destroyed it
@@ -266,8 +266,10 @@ cdef class Agreements:
 
     def adopt(self, int handle):
         """An array for a handle that C has just made, and that nobody else knows."""
+        cdef Handle array = self.array_for(handle)
         self.owned[handle] = destroy
-        return self.array_for(handle)
+        self.spares.record(handle, array.count() * array.itemsize)
+        return array
 
     cpdef Handle reuse(self, tuple shape, dtype, Handle like, int split):
         """A dead array that could be the result of `allocate`, or None."""
