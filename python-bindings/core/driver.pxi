@@ -12,6 +12,11 @@ REDUCTIONS = {
 }
 
 
+cdef enum:
+    SMALL_INPUT = 4096  # elements
+    MANY_REPEATS = 16
+
+
 cdef inline bint is_array(operand):
     """Scalars go to a kernel as they are, since NumPy promotes Python's numbers differently."""
     return isinstance(operand, Handle) or (cnp.PyArray_Check(operand) and cnp.PyArray_NDIM(operand))
@@ -119,6 +124,20 @@ cdef int keep_alive(cnp.ndarray piece, operand) except -1:
     return 0
 
 
+cdef list with_small_ones_fetched(inputs, outputs, tuple shape):
+    """The cuts of a small input that is broadcast would shorten the rows of all the pieces."""
+    cdef int64_t elements = 1
+    cdef list operands = list(inputs)
+    cdef Handle a
+    for extent in shape:
+        elements *= <int64_t>extent
+    for k, operand in enumerate(operands if elements > MANY_REPEATS * SMALL_INPUT else ()):
+        if isinstance(operand, Handle) and (a := operand).count() <= SMALL_INPUT and a.ndim:
+            if not [out for out in outputs if isinstance(out, Handle) and out._live == a.live()]:
+                operands[k] = a.read(..., None, None)
+    return operands
+
+
 cdef Kernel new_kernel(function, inputs, outputs, unsigned flags):
     cdef Kernel kernel = Kernel.__new__(Kernel)
     kernel.function = function
@@ -162,7 +181,8 @@ cpdef int walk(Agreements team, function, inputs, outputs, tuple shape, unsigned
     """Runs a kernel over the operands. It makes no sync, so the call must do nothing else."""
     cdef GAX_View views[GAX_MAX_OPERANDS]
     cdef GAX_Apply_options options = GAX_Apply_options(flags, piece, 0)
-    cdef Kernel kernel = new_kernel(function, inputs, outputs, flags)
+    cdef Kernel kernel = new_kernel(function, with_small_ones_fetched(inputs, outputs, shape),
+                                    outputs, flags)
     cdef int count = len(kernel.arrays), status
     views_of(kernel.arrays, shape, views)
     with nogil:
@@ -214,7 +234,8 @@ def reduce_with(Agreements team, fold, merge, cnp.ndarray identity, to, inputs, 
     cdef GAX_View result
     cdef GAX_View views[GAX_MAX_OPERANDS]
     cdef GAX_Apply_options options = GAX_Apply_options(flags, piece, 0)
-    cdef Kernel kernel = new_kernel(fold, inputs, [to], flags)
+    cdef Kernel kernel = new_kernel(fold, [inputs[0], *with_small_ones_fetched(inputs[1:], (), shape)],
+                                    [to], flags)
     cdef GAX_Reduction reduction = GAX_Reduction(data_of(identity), run_piece, merge_piece,
                                                  <void *>kernel)
     cdef unsigned bits = bits_of(axes)

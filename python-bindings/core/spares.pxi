@@ -2,7 +2,7 @@
 # All ranks make the same changes to the list, in the same order.
 
 cdef enum:
-    MOST_SPARES = 16
+    MOST_SPARES = 24
     SPARE_LIFETIME = 256  # collective calls
     SPARE_BYTES = 64 << 20  # for each rank: what spares may add to a program's peak memory
     SMALL_SPARE_BYTES = 1 << 18  # for each rank: fresh pages cost no more than a creation
@@ -99,7 +99,9 @@ cdef class Spares:
         """Counts a call, and gives up those that the program seems to have no use for."""
         cdef list handles = []
         self.calls += 1
-        while len(self.waiting) > MOST_SPARES or (
-                self.waiting and (<Spare>self.waiting[0]).died < self.calls - SPARE_LIFETIME):
+        while self.waiting and (<Spare>self.waiting[0]).died < self.calls - SPARE_LIFETIME:
             handles.append((<Spare>self.waiting.pop(0)).handle)
+        while len(self.waiting) > MOST_SPARES:  # of the older ones, the cheapest to make again
+            older = [(<Spare>spare).bytes for spare in self.waiting[:MOST_SPARES // 2]]
+            handles.append((<Spare>self.waiting.pop(older.index(min(older)))).handle)
         return handles
