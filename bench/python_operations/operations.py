@@ -11,6 +11,7 @@ import numpy as np
 
 N = 1 << 22
 ROUNDS = 5
+LAYOUTS: dict[str, ga.Layout] = {"cyclic": {"block": 8}, "dealt": {"block": 1}}
 
 # A line leaves its result in r. One that writes does so to w, which is a copy of a.
 CASES = {
@@ -44,6 +45,12 @@ CASES = {
     "broadcast.numpy": "r = a + local_row",
     "broadcast.tall": "r = tall - tall[0]",
     "broadcast.4d": "r = block * block[:, :1, :, :1]",
+    "mixed_types": "r = whole * 0.5 + single",
+    "logical": "r = (octets > 9) & (octets < 99)",
+    "broadcast.points": "r = points * [1, 2, 3]",
+    "broadcast.flat": "r = flat / flat.sum(0)",
+    "maximum": "r = np.maximum(a, 0)",
+    "divmod": "r = np.divmod(whole, 10)[1]",
     # views
     "difference.rows": "r = a[1:] - a[:-1]",
     "difference.columns": "r = a[:, 1:] - a[:, :-1]",
@@ -72,7 +79,27 @@ CASES = {
     "assign.mask.values": "w[mask] = b[mask]; r = w",
     "assign.rows": "w[order] = b; r = w",
     "add_at": "r = xp.zeros(1000); np.add.at(r, bins, line)",
+    "assign.column": "w.reshape(-1, 4)[:, 1] = flat[0]; r = w",
+    "assign.transposed": "w[...] = w.T; r = w",
+    "assign.cast": "w[...] = whole[::2]; r = w",
+    "assign.columns": "w[:, local_order[:1000]] = 0; r = w",
+    "assign.ix": "w[np.ix_(local_order[:1000], local_order[:1000])] = 1; r = w",
+    "assign.scattered": "w.reshape(-1)[places] = line; r = w",
+    "assign.mask.rows": "w[v > 0] = 0; r = w",
+    "assign.whole_numpy": "w[...] = local_square; r = w",
+    "update.slice": "w[1:-1] += 1; r = w",
+    "update.mask": "w[mask] *= 2; r = w",
+    "copyto.where": "np.copyto(w, b, where=mask); r = w",
     # selection
+    "mask.numpy": "r = a[local_mask]",
+    "mask.columns": "r = a[:, v > 0]",
+    "mask.4d": "r = block[block > 1]",
+    "mask.uint8": "r = octets[octets > 200]",
+    "nonzero.2d": "r = np.nonzero(mask)[1]",
+    "take.pairs": "r = a[bins, bins[::-1]]",
+    "take.tall": "r = tall[places[:500_000] // 8]",
+    "take.tall.columns": "r = tall[:, [0, 3, 5]]",
+    "take.4d": "r = block[:, local_order[:40] % 64]",
     "mask": "r = a[mask]",
     "mask.rows": "r = tall[tall[:, 0] > 0]",
     "nonzero": "r = np.flatnonzero(mask)",
@@ -109,6 +136,21 @@ CASES = {
     "allclose": "r = np.allclose(a, b)",
     "norm": "r = np.linalg.norm(a)",
     "norm.tall.1": "r = np.linalg.norm(tall, axis=1)",
+    "prod": "r = np.prod(a, axis=1)",
+    "mean.points": "r = points.mean(0)",
+    "mean.4d": "r = block.mean(axis=2)",
+    "sum.complex": "r = z.sum(0)",
+    "sum.bool": "r = mask.sum(1)",
+    "sum.transposed": "r = a.T.sum(0)",
+    "max.4d": "r = block.max(-1)",
+    "max.flat.0": "r = flat.max(0)",
+    "max.float32": "r = single.max(1)",
+    "std.flat.0": "r = flat.std(0)",
+    "all.0": "r = octets.all(0)",
+    "norm.1": "r = np.linalg.norm(a, 1)",
+    "norm.inf": "r = np.linalg.norm(line, np.inf)",
+    "array_equal": "r = np.array_equal(a, b)",
+    "cumsum.1": "r = a.cumsum(1)",
     "cumsum": "r = np.cumsum(line)",
     "cumsum.0": "r = a.cumsum(0)",
     # products
@@ -117,13 +159,29 @@ CASES = {
     "matvec.transposed": "r = a.T @ v",
     "gram.tall": "r = tall.T @ tall",
     "project.tall": "r = tall @ local_basis",
+    "vecmat": "r = v @ a",
+    "matvec.tall": "r = tall @ local_row[:8]",
+    "matvec.flat": "r = flat @ line[: N // 4]",
+    "gram.flat": "r = flat @ flat.T",
+    "matmul.stack": "r = block @ block.swapaxes(2, 3)",
+    "matmul.view": "r = a[:500] @ b[:, :500]",
     # creation
+    "full": "r = xp.full(tall.shape, 7, np.int64)",
+    "zeros.used": "r = xp.zeros(a.shape); r += 1",
     "ones": "r = xp.ones(a.shape)",
     "arange": "r = xp.arange(N)",
     "arange.real": "r = xp.arange(0, N / 4, 0.25)",
     "fromfunction": "r = xp.fromfunction(lambda i, j: i - j, a.shape)",
     # small blocks that are dealt in turn
     "cyclic.add": "r = cyclic + cyclic",
+    "cyclic.exp": "r = np.exp(dealt)",
+    "cyclic.max": "r = dealt.max()",
+    "cyclic.argmax": "r = dealt.argmax()",
+    "cyclic.mask": "r = dealt[dealt > 0]",
+    "cyclic.dot": "r = dealt @ dealt",
+    "cyclic.copy": "r = cyclic.copy()",
+    "cyclic.shift": "r = dealt[1:] + dealt[:-1]",
+    "cyclic.broadcast": "r = cyclic * local_row",
     "cyclic.sum": "r = cyclic.sum()",
     "cyclic.sum.0": "r = cyclic.sum(0)",
     "cyclic.mixed": "r = cyclic + a",
@@ -140,6 +198,10 @@ def operands() -> dict[str, Any]:
     return values | {
         "w": values["a"].copy(),
         "cyclic": values["b"],
+        "dealt": values["line"],
+        "points": rng.random((N // 3, 3)),
+        "local_square": values["b"],
+        "local_mask": values["a"] > 0.5,
         "mask": values["a"] > 0.5,
         "single": rng.random((2 * side, side), np.float32),
         "whole": rng.integers(1 << 20, size=(2 * side, side), dtype=np.int32),
@@ -158,9 +220,7 @@ def names_for(module: ModuleType, values: dict[str, Any]) -> dict[str, Any]:
     names = {"np": np, "xp": module, "N": N, **values}
     for name in values if module is ga else ():
         if not name.startswith("local"):
-            names[name] = (
-                ga.asarray(values[name], block=8) if name == "cyclic" else ga.asarray(values[name])
-            )
+            names[name] = ga.asarray(values[name], **LAYOUTS.get(name, {}))
     return names
 
 

@@ -268,6 +268,7 @@ def start_patch(Handle a not None, Verb verb, index, value, alpha, int counters,
         return done, buffer
     if counters:
         refuse_in_fork("notify a rank")
+    a.root().reusable = False  # the transfer may outlast it
     scale = a.factor(alpha)
     cdef void *data = data_of(buffer)
     cdef void *scaled = data_of(scale)

@@ -270,7 +270,7 @@ def compress(Handle source, mask):
     with nogil:
         status = GAX_Compress(&views[0], &views[1], &g)
     check(status)
-    return source.team.adopt(g)
+    return source.team.adopt_selected(g)
 
 
 def nonzero(Handle mask):
@@ -282,7 +282,7 @@ def nonzero(Handle mask):
     with nogil:
         status = GAX_Nonzero(&view, &g)
     check(status)
-    return mask.team.adopt(g)
+    return mask.team.adopt_selected(g)
 
 
 def expand(Handle to, mask, values):

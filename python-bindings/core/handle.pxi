@@ -436,6 +436,7 @@ cdef class Handle(Resource):
         if request is None:
             self.move(GET, &s, NULL, NULL)
             return buffer[()] if s.scalar and out is None else buffer
+        self.root().reusable = False  # the transfer may outlast it
         self.move(GET, &s, NULL, &request.request)
         request.scalar = s.scalar and out is None
         return buffer

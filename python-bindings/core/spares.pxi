@@ -6,6 +6,7 @@ cdef enum:
     SPARE_LIFETIME = 256  # collective calls
     SPARE_BYTES = 64 << 20  # for each rank: what spares may add to a program's peak memory
     SMALL_SPARE_BYTES = 1 << 18  # for each rank: fresh pages cost no more than a creation
+    SELECTED = -1  # in place of a split: the length came from a mask, and won't come again
 
 
 @cython.final
@@ -81,11 +82,13 @@ cdef class Spares:
         cdef list handles = []
         if bytes is None:
             return self.surplus(allowance)
-        # The heap hands the pages of one of about that size straight on.
-        for at, spare in enumerate(self.waiting if bytes > SMALL_SPARE_BYTES * self.ranks else ()):
-            if bytes // 2 <= (<Spare>spare).bytes <= 2 * bytes:
-                handles.append((<Spare>self.waiting.pop(at)).handle)
-                break
+        if bytes > SMALL_SPARE_BYTES * self.ranks:  # the heap hands the pages of these straight on
+            going = [spare for spare in self.waiting
+                     if self.splits.get((<Spare>spare).handle) == <int>SELECTED]
+            going = going or [spare for spare in self.waiting
+                              if bytes // 2 <= (<Spare>spare).bytes <= 2 * bytes][:1]
+            handles = [(<Spare>spare).handle for spare in going]
+            self.waiting = [spare for spare in self.waiting if spare not in going]
         return handles + self.surplus(allowance + max(0, self.peak - alive - bytes))
 
     cdef list surplus(self, int64_t kept):

@@ -271,6 +271,10 @@ cdef class Agreements:
         self.spares.record(handle, array.count() * array.itemsize)
         return array
 
+    cdef Handle adopt_selected(self, int handle):
+        self.spares.splits[handle] = <int>SELECTED
+        return self.adopt(handle)
+
     cpdef Handle reuse(self, tuple shape, dtype, Handle like, int split):
         """A dead array that could be the result of `allocate`, or None."""
         cdef int handle = self.spares.take(shape, code_of(dtype), like, split)
