@@ -12,26 +12,35 @@ cdef inline uint64_t mix(uint64_t digest, uint64_t word) noexcept nogil:
     return digest ^ digest >> 29
 
 
+cdef extern from * nogil:
+    """
+    /* Takes in 16 bytes with one multiplication, whose halves are folded. */
+    static inline uint64_t mix_pair(uint64_t digest, const char *data) {
+        uint64_t words[2];
+        memcpy(words, data, sizeof words);
+        __uint128_t product = (__uint128_t)(words[0] ^ 0xA3B195354A39B70DULL) *
+                              (words[1] ^ digest ^ 0x1B03738712FAD5C9ULL);
+        return (uint64_t)product ^ (uint64_t)(product >> 64);
+    }
+    """
+    uint64_t mix_pair(uint64_t, const char *)
+
+
 cdef uint64_t mix_bytes(uint64_t digest, const char *data, Py_ssize_t count) noexcept nogil:
+    cdef uint64_t a = 1, b = 2, c = 3, d = 4  # which the processor works on side by side
     cdef uint64_t words[8]
-    cdef uint64_t lanes[8]  # which the processor works on side by side
     cdef int k
     digest = mix(digest, count)
-    if count >= 64:
-        memset(lanes, 0, 64)
-        while count >= 64:
-            memcpy(words, data, 64)
-            for k in range(8):
-                lanes[k] = mix(lanes[k], words[k])
-            data += 64
-            count -= 64
-        for k in range(8):
-            digest = mix(digest, lanes[k])
+    while count >= 64:
+        a, b = mix_pair(a, data), mix_pair(b, data + 16)
+        c, d = mix_pair(c, data + 32), mix_pair(d, data + 48)
+        data += 64
+        count -= 64
     memset(words, 0, 64)
     memcpy(words, data, count)
     for k in range((count + 7) >> 3):
         digest = mix(digest, words[k])
-    return digest
+    return mix(mix(mix(mix(digest, a), b), c), d)
 
 
 cdef uint64_t mix_text(uint64_t digest, str text) except? 0:

@@ -325,12 +325,12 @@ cdef int update_elements(void *base, int64_t extent, const int64_t *offsets, con
 
 
 def put_at(Handle to, list indices, tuple index_shape, values, function=None):
-    """Assigns, or has each owner call `function(elements, offsets, values)`, as for ufunc.at."""
+    """Assigns; or adds, for np.add; or has each owner call `function(elements, offsets, values)`."""
     cdef GAX_View views[2]
     cdef GAX_View lists[GAX_MAX_OPERANDS]
     cdef Kernel kernel = new_kernel(function, [], [to, values], 0)
     cdef int count = len(indices), status
-    cdef bint assigns = function is None
+    cdef bint assigns = function is None, adds = function is np.add
     view_of(to, &views[0])
     view_of(values, &views[1])
     spread(&views[1], index_shape + to.shape[count:])
@@ -339,6 +339,8 @@ def put_at(Handle to, list indices, tuple index_shape, values, function=None):
     with nogil:
         if assigns:
             status = GAX_Put_at(&views[0], count, lists, &views[1])
+        elif adds:
+            status = GAX_Add_at(&views[0], count, lists, &views[1])
         else:
             status = GAX_Update_at(&views[0], count, lists, &views[1], update_elements,
                                    <void *>kernel)

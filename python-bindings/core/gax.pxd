@@ -179,6 +179,7 @@ cdef extern from "gax.h" nogil:
     int GAX_Expand(view_t, view_t, view_t)
     int GAX_Take(view_t, view_t, int, view_t)
     int GAX_Put_at(view_t, int, view_t, view_t)
+    int GAX_Add_at(view_t, int, view_t, view_t)
     int GAX_Update_at(view_t, int, view_t, view_t, update_function, void *)
 
     # gax-linalg.h

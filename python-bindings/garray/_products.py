@@ -51,14 +51,25 @@ def _of_matrices(a: Any, b: Any, shape: Shape, dtype: np.dtype[Any], group: Grou
     return result
 
 
+def _of_vectors(a: Array, b: Any, dtype: np.dtype[Any]) -> Local:
+    def fold(x: Local, y: Local, out: tuple[Local]) -> None:
+        out[0][:1] += np.matmul(x, y, dtype=dtype)
+
+    total = np.empty((), dtype)
+    _core.reduce_with(a._team, fold, np.add, np.zeros((), dtype), total, [a, b], a.shape, (0,))
+    return total
+
+
 def _by_pieces(a: Any, b: Any, shape: Shape, dtype: np.dtype[Any], group: Group) -> Any:
     """Sums `a[..., i, k, None] * b[..., None, k, j]` over k, with NumPy's product on each piece."""
     working = np.dtype(np.float32) if dtype == np.float16 else dtype
     if not isinstance(b, Array):
         a = _creation.asarray(a, group=group)
+    if a.ndim == b.ndim == 1:
+        return _of_vectors(*((a, b) if isinstance(a, Array) else (b, a)), working).astype(dtype)[()]
     left, right = a[None] if a.ndim == 1 else a, b[:, None] if b.ndim == 1 else b
     stack = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
-    result: Any = allocate(group, shape, working) if shape else np.empty((), working)
+    result = allocate(group, shape, working)
     if len(stack) + 3 > _core.MAX_AXES:  # no room for the summed axis
         left, right = (np.broadcast_to(x, stack + x.shape[-2:]) for x in (left, right))
         for at in range(stack[0]):
@@ -80,7 +91,7 @@ def _by_pieces(a: Any, b: Any, shape: Shape, dtype: np.dtype[Any], group: Group)
     _core.reduce_with(
         group._team, fold, np.add, zero, sums, inputs, extents, summed, _core.POSITIONS
     )
-    return result.astype(dtype, copy=False) if shape else result.astype(dtype)[()]
+    return result.astype(dtype, copy=False)
 
 
 def dot(a: Any, b: Any, out: Any = None) -> Any:

@@ -12,6 +12,8 @@ from ._types import Local, Shape
 
 Operand = Array | Local
 
+LONG_ROW = 16  # elements, from which it pays to list the rows that a mask selects
+
 WRONG_ITEM = (
     "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean "
     "arrays are valid indices"
@@ -207,7 +209,8 @@ def _assign_selected(selection: _Selection, value: Any) -> None:
             f"input has {value.ndim} dimensions"
         )
     behind = len(selection.rest) - selection.ahead
-    if mask is not None and math.prod(value.shape[: max(0, value.ndim - behind)]) == 1:
+    alike = math.prod(value.shape[: max(0, value.ndim - behind)]) == 1
+    if mask is not None and alike and math.prod(selection.rest[selection.ahead :]) < LONG_ROW:
         # Every place gets the same, so the places need no count.
         value = _elementwise.fitted(value, selection.rest[selection.ahead :])
         inputs = value, mask[(..., *(None,) * len(selection.rest))]
@@ -246,5 +249,7 @@ def update_at(ufunc: np.ufunc, a: Any, index: Any, *values: Any) -> None:
             ufunc.at(elements, offsets, *(given for _ in operands))
 
         lists, listed = selection.lists()
-        given = selection.arranged(operands[0] if operands else np.zeros((), bool), listed)
-        _core.put_at(selection.view, lists, listed, given, update)
+        given = operands[0] if operands else np.zeros((), bool)
+        adds = ufunc is np.add and a.dtype.char not in "?e" and np.can_cast(given.dtype, a.dtype)
+        given = selection.arranged(given.astype(a.dtype, copy=False) if adds else given, listed)
+        _core.put_at(selection.view, lists, listed, given, np.add if adds else update)
