@@ -52,7 +52,11 @@ static folding folding_of(plan *p, const reduction *r) {
     if (!r->own) f.state = (element_type){"a state", r->kernels->size, 0, GRT_OPAQUE, 'V'};
     for (int k = p->count - 1; k >= 1; k--)
         if (p->operand[k].array || !f.model || !f.model->array) f.model = &p->operand[k];
-    view_storage_order(f.model, f.order);
+    /* An input that repeats along a kept loop, as in a matrix product, has no order to follow. */
+    bool repeats = false;
+    for (int l = 0; l < f.model->loops; l++)
+        repeats |= !is_reduced(&f, l) && f.model->extent[l] > 1 && !f.model->stride[l];
+    view_storage_order(repeats ? &p->operand[0] : f.model, f.order);
     for (int l = 0; l < f.model->loops; l++) {
         if (!is_reduced(&f, l)) continue;
         f.pace[l] = f.reduced;
