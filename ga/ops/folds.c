@@ -353,6 +353,9 @@ int fold_kernels_find(int op, const element_type *from, const element_type *to,
         return GRT_FAIL(ARMCIX_ERR_TYPE, "%s can't take elements of %s", names[op], from->name);
     bool as_real = op <= GAX_PRODUCT && to->kind == 'f' && table[op].kind == 'u';
     *kernels = &table[as_real ? SUM_AS_REAL + op : op];
+    /* Bytes needn't be widened to be counted: their greatest, or least, says as much. */
+    if ((op == GAX_ANY || op == GAX_ALL) && from->size == 1 && to->size == 1)
+        *kernels = &folds_uint8[op == GAX_ANY ? GAX_MAX : GAX_MIN];
     if (can_finish(op, *kernels, from, to)) return 0;
     return GRT_FAIL(ARMCIX_ERR_TYPE, "the %s of elements of %s can't be of %s", names[op],
                     from->name, to->name);
@@ -375,8 +378,12 @@ GRT_INLINE void narrow_integers(char *states, int64_t count, int64_t step, int64
 void fold_finish(int op, const fold_kernels *kernels, const element_type *to, char *states,
                  int64_t count, int64_t reduced) {
     int64_t *counts = (int64_t *)states;
-    for (int64_t i = 0; (op == GAX_ANY || op == GAX_ALL) && i < count; i++)
-        counts[i] = op == GAX_ANY ? counts[i] > 0 : counts[i] == reduced;
+    for (int64_t i = 0; (op == GAX_ANY || op == GAX_ALL) && i < count; i++) {
+        if (kernels->size == 1)
+            states[i] = (char)(states[i] != 0);
+        else
+            counts[i] = op == GAX_ANY ? counts[i] > 0 : counts[i] == reduced;
+    }
     if (to->size == kernels->size) return;
     if (to->kind != 'f' && to->kind != 'c') {
         narrow_integers(states, count, kernels->size, to->size);

@@ -9,7 +9,9 @@
 enum {
     BATCH = 8192,            /* of element numbers */
     BATCH_BYTES = 256 << 10, /* of their elements */
-    LONG_ROW = 48            /* elements that are worth a transfer of their own */
+    LONG_ROW = 48,           /* elements that are worth a transfer of their own */
+    SHORT_ROW = 16,          /* and too few to be worth a loop */
+    STRIP = 512              /* rows */
 };
 
 typedef struct {
@@ -164,32 +166,53 @@ static void gather_items(taking *t, const plane *p, int64_t bytes) {
         }
 }
 
-static void transfer_rows(taking *t, const plane *p) {
-    view row = *t->from;
-    row.loops = 1;
-    row.extent[0] = p->inner.count;
-    row.stride[0] = p->inner.pace;
-    const box all = view_range(&row);
-    for (int64_t first = 0; first < p->outer.count; first += BATCH) {
-        int64_t rows = grt_min(BATCH, p->outer.count - first);
+/* Each entry selects a whole row of the plane, or with `whole` all of it. */
+static void transfer_rows(taking *t, const plane *p, bool whole) {
+    view part = *t->from;
+    part.loops = 2;
+    part.extent[0] = p->inner.count;
+    part.stride[0] = p->inner.pace;
+    part.extent[1] = whole ? p->outer.count : 1;
+    part.stride[1] = p->outer.pace;
+    const box all = view_range(&part);
+    for (int64_t first = 0, entries = whole ? 1 : p->outer.count; first < entries; first += BATCH) {
+        int64_t rows = grt_min(BATCH, entries - first);
         grt_request request = {0};
         number_tile(t, p, first, rows, 0, 1);
         for (int64_t j = 0; j < rows; j++) {
-            row.offset = t->numbers[j];
-            view_transfer(&row, &(transfer){.verb = GRT_GET, .flags = GRT_BLOCKING}, &all,
-                          &(buffer){plane_row(p, 0, first + j), {p->inner.stride[0]}}, &request);
+            buffer out = {plane_row(p, 0, first + j), {p->inner.stride[0], p->outer.stride[0]}};
+            part.offset = t->numbers[j];
+            view_transfer(&part, &(transfer){.verb = GRT_GET, .flags = GRT_BLOCKING}, &all, &out,
+                          &request);
         }
         grt_wait(request);
     }
 }
 
+/* Short rows are taken column by column, in strips that stay in the cache. */
+static void gather_columns(taking *t, const plane *p) {
+    for (int64_t j = 0; j < p->outer.count; j += STRIP) {
+        plane strip = {
+            .position = p->position + j * p->outer.pace, .inner = p->outer, .outer = p->inner};
+        strip.inner.count = grt_min(STRIP, p->outer.count - j);
+        for (int k = 0; k <= t->indexing.count; k++) strip.at[k] = plane_row(p, k, j);
+        gather_items(t, &strip, t->from->type.size);
+    }
+}
+
+static bool indices_stay(const taking *t, const plane_loop *loop) {
+    bool stay = true;
+    for (int k = 1; k <= t->indexing.count; k++) stay &= !loop->stride[k];
+    return stay;
+}
+
 static void take_plane(const plane *p, void *context) {
     taking *t = context;
     int64_t size = t->from->type.size, count = p->inner.count;
-    bool in_rows = count > 1; /* the indices stay the same along each */
-    for (int k = 1; k <= t->indexing.count; k++) in_rows &= !p->inner.stride[k];
-    if (in_rows && count >= LONG_ROW) {
-        transfer_rows(t, p);
+    bool in_rows = count > 1 && indices_stay(t, &p->inner);
+    bool whole = in_rows && indices_stay(t, &p->outer);
+    if (in_rows && count * (whole ? p->outer.count : 1) >= LONG_ROW) {
+        transfer_rows(t, p, whole);
     } else if (in_rows && p->inner.pace == 1 && p->inner.stride[0] == size &&
                size == t->from->array->type.size && count * size <= BATCH_BYTES &&
                indexing_runs_are_whole(&t->indexing, p->position, count, &p->outer.pace, 1)) {
@@ -197,6 +220,8 @@ static void take_plane(const plane *p, void *context) {
         rows.inner = p->outer;
         rows.outer.count = 1;
         gather_items(t, &rows, count * size);
+    } else if (count < SHORT_ROW && p->outer.count > count) {
+        gather_columns(t, p);
     } else {
         gather_items(t, p, size);
     }
