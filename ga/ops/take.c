@@ -25,12 +25,12 @@ typedef struct {
     const char *base;
     int64_t size;
     uint64_t guess; /* 2^64 over the mean size of a block, rounded down */
-    bool cached;
 } near_array;
 
 typedef struct {
     indexing indexing;
     near_array near;
+    char *table; /* a copy of all of a small array, or NULL */
     const view *from;
     int64_t *numbers;
     char *values; /* for an output with gaps */
@@ -46,8 +46,7 @@ static near_array find_near(const view *from) {
     if (!length || a->group->nodes > 1) return (near_array){0};
     const char *first = grt_address(array_place(a, 0, 0));
     near_array near = {grt_new((size_t)rows->blocks, sizeof(near_block)), first + from->part, size,
-                       UINT64_MAX / (uint64_t)grt_divide_up(rows->extent * length, rows->blocks),
-                       rows->extent * length * size <= BATCH_BYTES};
+                       UINT64_MAX / (uint64_t)grt_divide_up(rows->extent * length, rows->blocks)};
     for (int64_t b = 0; b < rows->blocks; b++) {
         near_block *block = &near.blocks[b];
         block->start = axis_cut(rows, b) * length;
@@ -77,15 +76,10 @@ GRT_INLINE const char *find_item(const near_array *near, const load_row *r, int6
     return near->base + (block->origin + number * near->size);
 }
 
-/* Items are asked for well before they are copied, unless the array stays in the cache. */
+/* Items are asked for well before they are copied. */
 GRT_INLINE void load_items(near_array near, load_row r, size_t bytes) {
     enum { AHEAD = 64 };
     const char *coming[AHEAD];
-    if (near.cached) {
-        for (int64_t i = 0; i < r.count; i++)
-            memcpy(r.out + i * r.out_step, find_item(&near, &r, i), bytes);
-        return;
-    }
     for (int64_t i = 0; i < r.count; i++) {
         if (i >= AHEAD) memcpy(r.out + (i - AHEAD) * r.out_step, coming[i & (AHEAD - 1)], bytes);
         __builtin_prefetch(coming[i & (AHEAD - 1)] = find_item(&near, &r, i));
@@ -94,8 +88,34 @@ GRT_INLINE void load_items(near_array near, load_row r, size_t bytes) {
         memcpy(r.out + i * r.out_step, coming[i & (AHEAD - 1)], bytes);
 }
 
+GRT_INLINE void look_up_items(const char *table, int64_t size, load_row r, size_t bytes) {
+    const int64_t pace = r.pace * size, stride = r.stride * size;
+    for (int64_t i = 0, base = r.base * size; i < r.count; i++, base += pace) {
+        int64_t index = *(const int64_t *)(r.indices + i * r.step);
+        memcpy(r.out + i * r.out_step, table + base + (index + (index >> 63 & r.extent)) * stride,
+               bytes);
+    }
+}
+
+/* A small array is fetched once, if each rank takes more elements than it has. */
+static char *fetch_table(const view *from, int64_t share) {
+    view whole = view_of_array(from->array);
+    int64_t count = view_count(&whole);
+    if (count > share || count * whole.type.size > BATCH_BYTES) return NULL;
+    char *table = grt_new((size_t)count, (size_t)whole.type.size);
+    grt_request request = {0};
+    view_transfer_run(&whole, GRT_GET, 0, count, table, &request);
+    grt_wait(request);
+    return table;
+}
+
+static bool can_load(const taking *t) { return t->table || t->near.blocks; }
+
 static void load(const taking *t, const load_row *r, int64_t bytes) {
-    WITH_SIZE(bytes, load_items, t->near, *r);
+    if (t->table)
+        WITH_SIZE(bytes, look_up_items, t->table + t->from->part, t->from->array->type.size, *r);
+    else
+        WITH_SIZE(bytes, load_items, t->near, *r);
 }
 
 /* One view of indices needs no list of numbers. */
@@ -115,7 +135,7 @@ static void load_plane(const taking *t, const plane *p, int64_t bytes) {
 static void gather(taking *t, int64_t count, int64_t bytes, char *values) {
     const transfer get = {.verb = GRT_GET, .field_offset = t->from->part, .field_size = bytes};
     const point_list list = {.count = count, .numbers = t->numbers};
-    if (t->near.blocks)
+    if (can_load(t))
         load(t,
              &(load_row){values, (char *)t->numbers, count, bytes, sizeof *t->numbers, .stride = 1},
              bytes);
@@ -144,7 +164,7 @@ static void number_tile(taking *t, const plane *p, int64_t j, int64_t rows, int6
 
 /* The entries of a plane are items of `bytes`, each one or several elements. */
 static void gather_items(taking *t, const plane *p, int64_t bytes) {
-    if (t->near.blocks && t->indexing.count == 1) {
+    if (can_load(t) && t->indexing.count == 1) {
         load_plane(t, p, bytes);
         return;
     }
@@ -236,7 +256,8 @@ int ops_take(plan *p, int ndim) {
     int64_t count = view_count(&p->operand[0]), size = t.from->type.size;
     if (status || !count) return plan_end(p, status);
 
-    t.near = find_near(t.from);
+    t.table = fetch_table(t.from, count / p->workers->size);
+    if (!t.table) t.near = find_near(t.from);
     t.numbers = grt_new((size_t)grt_min(count, BATCH), sizeof *t.numbers);
     t.values = grt_new((size_t)grt_min(count * size, grt_max(size, BATCH_BYTES)), 1);
     x->operand[0] = p->operand[0];
@@ -244,6 +265,7 @@ int ops_take(plan *p, int ndim) {
     step.positional = true;
     plane_work work = {take_plane, &t, step.count, .pace = x->pace};
     plan_visit(&step, &(visitor){.work = run_planes, .context = &work});
+    free(t.table);
     free(t.near.blocks);
     free(t.numbers);
     free(t.values);
