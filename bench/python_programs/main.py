@@ -14,6 +14,7 @@ import programs
 from programs import INNER, PROGRAMS
 
 Work = Callable[[], float]
+CHUNKS = 2  # of each Dask array; 8 and 32 are slower
 
 
 def same(x: Any) -> Any:
@@ -22,16 +23,22 @@ def same(x: Any) -> Any:
 
 def whole_program(library: str, name: str) -> Work:
     inputs, program = programs.inputs(name), PROGRAMS[name]
+    if name == "mandelbrot" and library in ("Dask", "Heat"):
+        program = programs.mandelbrot_by_where
     if library == "Dask":
         dask, np = importlib.import_module("dask"), importlib.import_module("dask.array")
         dask.config.set(scheduler="threads", num_workers=2)
-        # Eight chunks are faster than two, since the temporaries are smaller.
-        chunked = [np.from_array(x, (len(x) // 8, *x.shape[1:]), name=False) for x in inputs]
-        program = programs.mandelbrot_by_where if name == "mandelbrot" else program
+        chunked = [np.from_array(x, (len(x) // CHUNKS, *x.shape[1:]), name=False) for x in inputs]
         return partial(program, np, lambda x: x.persist(), *(x.persist() for x in chunked))
     np = importlib.import_module(library.lower())
-    layout = {"split": 0} if library == "Heat" else {}
-    return partial(program, np, same, *(np.array(x, **layout) for x in inputs))
+    if library == "Heat":
+        return partial(program, np, replicated_if_small, *(np.array(x, split=0) for x in inputs))
+    return partial(program, np, same, *map(np.array, inputs))
+
+
+def replicated_if_small(x: Any) -> Any:
+    """Heat can't assign a row of an array that leaves a rank empty."""
+    return x.resplit(None) if x.size < 1000 else x
 
 
 def formula(library: str, name: str) -> Work:

@@ -1,7 +1,7 @@
 """Whole programs in plain NumPy, for any module `np` that stands in for it.
 
 Each has a function that makes its arrays from NumPy's, and one that is timed and gives a checksum.
-`keep` is where a lazy library must compute an array, and does nothing for the others.
+`keep` is where a lazy library must compute an array, or Heat must copy a small one to all ranks.
 """
 
 from collections.abc import Callable
@@ -64,7 +64,7 @@ def options(np: Any, keep: Keep, price: Any, strike: Any, years: Any) -> float:
 
 
 def kmeans(np: Any, keep: Keep, points: Any) -> float:
-    centres = points[:6] + 0
+    centres = keep(points[:6] + 0)
     for _ in range(3):
         distances = ((points[:, None, :] - centres[None, :, :]) ** 2).sum(axis=2)
         labels = keep(distances.argmin(axis=1))
@@ -75,7 +75,7 @@ def kmeans(np: Any, keep: Keep, points: Any) -> float:
 
 
 def mandelbrot(np: Any, keep: Keep, c: Any) -> float:
-    z, steps = np.zeros_like(c), np.zeros_like(c, dtype=np.int64)
+    z, steps = np.zeros_like(c), np.zeros_like(c.real, dtype=np.int64)
     for _ in range(10):
         inside = keep(np.abs(z) <= 2)
         z[inside] = z[inside] ** 2 + c[inside]
@@ -85,7 +85,7 @@ def mandelbrot(np: Any, keep: Keep, c: Any) -> float:
 
 def mandelbrot_by_where(np: Any, keep: Keep, c: Any) -> float:
     """For a library that can't assign an array through a mask."""
-    z, steps = np.zeros_like(c), np.zeros_like(c, dtype=np.int64)
+    z, steps = np.zeros_like(c), np.zeros_like(c.real, dtype=np.int64)
     for _ in range(10):
         inside = np.abs(z) <= 2
         z, steps = keep(np.where(inside, z**2 + c, z)), keep(steps + inside)

@@ -39,7 +39,9 @@ def group_in(layout: Layout) -> Group:
 def integers(values: Any) -> Shape:
     if type(values) is int:
         return (values,)
-    many = type(values) is tuple or (isinstance(values, Iterable) and getattr(values, "ndim", 1))
+    many = type(values) is tuple or (
+        isinstance(values, Iterable) and getattr(values, "ndim", None) != 0
+    )
     return tuple(map(operator.index, values if many else (values,)))
 
 

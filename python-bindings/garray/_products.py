@@ -66,7 +66,8 @@ def _by_pieces(a: Any, b: Any, shape: Shape, dtype: np.dtype[Any], group: Group)
     if not isinstance(b, Array):
         a = _creation.asarray(a, group=group)
     if a.ndim == b.ndim == 1:
-        return _of_vectors(*((a, b) if isinstance(a, Array) else (b, a)), working).astype(dtype)[()]
+        distributed, other = (a, b) if isinstance(a, Array) else (b, a)
+        return _of_vectors(distributed, other, working).astype(dtype)[()]
     left, right = a[None] if a.ndim == 1 else a, b[:, None] if b.ndim == 1 else b
     stack = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
     result = allocate(group, shape, working)
