@@ -325,7 +325,7 @@ cdef int update_elements(void *base, int64_t extent, const int64_t *offsets, con
 
 
 def put_at(Handle to, list indices, tuple index_shape, values, function=None):
-    """Assigns; or adds, for np.add; or has each owner call `function(elements, offsets, values)`."""
+    """Assigns; adds, for np.add; or has each owner call `function(elements, offsets, values)`."""
     cdef GAX_View views[2]
     cdef GAX_View lists[GAX_MAX_OPERANDS]
     cdef Kernel kernel = new_kernel(function, [], [to, values], 0)

@@ -102,7 +102,7 @@ cpdef int split_for(Handle view) except -1:
 cpdef Handle result_for(Agreements team, tuple shape, dtype, operands, bint reorders=True):
     """Within a call, make an array whose elements lie where those of the operands do.
 
-    If it `reorders`, it has their order of axes in memory, as in NumPy: `a.T + 1` transposes nothing.
+    If it `reorders`, it has their order of axes in memory, as in NumPy: `a.T + 1` moves nothing.
     """
     cdef Handle model = None, a
     for operand in operands:

@@ -119,6 +119,14 @@ class _Selection:
         total = len(listed) + len(self.rest)
         return [*range(self.ahead, behind), *range(self.ahead), *range(behind, total)]
 
+    def neighbours(self, lists: list[Operand], listed: Shape) -> list[Operand]:
+        """Views that broadcast to the selection, and near which it is best kept."""
+        if not self.ahead:
+            return [x[(..., *(None,) * len(self.rest))] for x in lists]
+        if not self.view.size:
+            return []
+        return [self.view[(0,) * len(lists) + (slice(None),) * self.ahead + (None,) * len(listed)]]
+
     def arranged(self, value: Operand, listed: Shape) -> Any:
         """A value that broadcasts to the selection, with the axes of the lists first."""
         shape = self.shape(listed)
@@ -154,15 +162,8 @@ def take(a: Array, index: Any) -> Any:
         if selection.mask is not None and not selection.rest:
             return _core.compress(selection.view, selection.mask)
         lists, listed = selection.lists()
-        shape = selection.shape(listed)
-        if selection.ahead and selection.view.size:  # the leading axes can stay where they lie
-            sample = selection.view[(0,) * len(lists)]
-            models = [sample[(slice(None),) * selection.ahead + (None,) * len(listed)]]
-        else:
-            models = [x[(..., *(None,) * len(selection.rest))] for x in lists] * (
-                not selection.ahead
-            )
-        result = _core.result_for(team, shape, a.dtype, models, False)
+        models = selection.neighbours(lists, listed)
+        result = _core.result_for(team, selection.shape(listed), a.dtype, models, False)
         _core.take(result._transposed(selection.order(listed)), selection.view, lists, listed)
         return result
 
@@ -191,8 +192,8 @@ def assign(a: Array, index: Any, value: Any) -> None:
 
 
 def _fill_where(values: Local, mask: Local, out: tuple[Local]) -> None:
-    if out[0].shape == np.shape(mask) and not np.ndim(values):
-        np.putmask(out[0], mask, values)  # which is faster
+    if out[0].flags.c_contiguous and mask.flags.c_contiguous and not values.ndim:
+        np.putmask(out[0], mask, values)  # faster, but would copy other arrays
     else:
         np.copyto(out[0], values, "unsafe", mask)
 
