@@ -234,8 +234,8 @@ def reduce_with(Agreements team, fold, merge, cnp.ndarray identity, to, inputs, 
     cdef GAX_View result
     cdef GAX_View views[GAX_MAX_OPERANDS]
     cdef GAX_Apply_options options = GAX_Apply_options(flags, piece, 0)
-    cdef Kernel kernel = new_kernel(fold, [inputs[0], *with_small_ones_fetched(inputs[1:], (), shape)],
-                                    [to], flags)
+    others = with_small_ones_fetched(inputs[1:], (), shape)
+    cdef Kernel kernel = new_kernel(fold, [inputs[0], *others], [to], flags)
     cdef GAX_Reduction reduction = GAX_Reduction(data_of(identity), run_piece, merge_piece,
                                                  <void *>kernel)
     cdef unsigned bits = bits_of(axes)

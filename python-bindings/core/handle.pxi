@@ -466,7 +466,7 @@ cdef class Handle(Resource):
         return self.move(verb, &s, data_of(scale), &request.request)
 
     def get(self, index=..., out=None):
-        """Return `a.onesided[index]`, in `out` if given, which has its shape and type. One-sided."""
+        """Return `a.onesided[index]`, in `out` if given, of that shape and type. One-sided."""
         return self.read(index, out, None)
 
     def put(self, index, value):

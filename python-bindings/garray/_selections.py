@@ -12,6 +12,7 @@ from ._types import Local, Shape
 
 Operand = Array | Local
 
+MASK_PIECE = 1 << 18  # elements; np.putmask copies the mask
 LONG_ROW = 16  # elements, from which it pays to list the rows that a mask selects
 
 WRONG_ITEM = (
@@ -215,7 +216,7 @@ def _assign_selected(selection: _Selection, value: Any) -> None:
         # Every place gets the same, so the places need no count.
         value = _elementwise.fitted(value, selection.rest[selection.ahead :])
         inputs = value, mask[(..., *(None,) * len(selection.rest))]
-        _core.walk(view._team, _fill_where, inputs, (view,), view.shape, _core.UPDATES)
+        _core.walk(view._team, _fill_where, inputs, (view,), view.shape, _core.UPDATES, MASK_PIECE)
     elif mask is not None and not selection.rest:
         _core.expand(view, mask, value)
     else:

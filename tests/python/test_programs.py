@@ -89,6 +89,8 @@ def random_view(draw, shape):
 
 
 class Program(stateful.RuleBasedStateMachine):
+    first_shapes, most_elements = shapes(min_side=2), 2000
+
     def __init__(self):
         super().__init__()
         self.arrays, self.history = [], []
@@ -102,9 +104,9 @@ class Program(stateful.RuleBasedStateMachine):
 
     def keep(self, model, a):
         """Whether a reshape is a view depends on the order in memory, so a result's is copied."""
-        if not isinstance(model, np.ndarray) or model.ndim > 4 or model.size > 2000:
+        if not isinstance(model, np.ndarray) or model.ndim > 4 or model.size > self.most_elements:
             return
-        if not any(np.shares_memory(model, other) for other, _ in self.arrays):
+        if not any(np.may_share_memory(model, other) for other, _ in self.arrays):
             order = a._storage_order() or list(range(a.ndim))
             model = model.transpose(order).copy().transpose(np.argsort(order).tolist())
             model.flags.writeable = not a._read_only
@@ -152,7 +154,7 @@ class Program(stateful.RuleBasedStateMachine):
     @step
     def start(self, draw):
         self.slow_rank = draw(st.integers(0, 11)) % ga.size()
-        self.arrays.append(pair(draw, draw(shapes(min_side=2)), draw(TYPES)))
+        self.arrays.append(pair(draw, draw(self.first_shapes), draw(TYPES)))
 
     @rule
     def create(self, draw):
@@ -266,13 +268,21 @@ class Program(stateful.RuleBasedStateMachine):
         if model.flags.writeable:
             ga.sync()
             for box, block in a.local_blocks():
-                assert_same(block, model[(*box, ...)])
+                assert (block == model[box]).all()
                 block += 1
             model += 1
             ga.sync()
 
 
-def test_random_programs():
+class LargeProgram(Program):
+    """Arrays that fill several of the driver's buffers."""
+
+    first_shapes = st.sampled_from([(331, 260), (70_001,), (41, 30, 66), (20_000, 5), (3, 30_000)])
+    most_elements = 200_000
+
+
+@pytest.mark.parametrize(("program", "count"), [(Program, 40), (LargeProgram, 6)])
+def test_random_programs(program, count):
     stateful.run_state_machine_as_test(
-        hypothesis.seed(SEED)(Program), settings=settings(40, stateful_step_count=20)
+        hypothesis.seed(SEED)(program), settings=settings(count, stateful_step_count=20)
     )
