@@ -5,7 +5,7 @@
 
 POSITIONS = GAX_POSITIONS
 UPDATES = GAX_UPDATES
-REDUCTIONS = {
+cdef dict REDUCTIONS = {
     "sum": GAX_SUM, "product": GAX_PRODUCT, "min": GAX_MIN, "max": GAX_MAX, "argmin": GAX_ARGMIN,
     "argmax": GAX_ARGMAX, "any": GAX_ANY, "all": GAX_ALL, "count_nonzero": GAX_COUNT_NONZERO,
     "sum_squares": GAX_SUM_SQUARES,
@@ -71,6 +71,7 @@ cdef int views_of(operands, tuple shape, GAX_View *views) except -1:
 
 @cython.final
 @cython.freelist(4)
+@cython.internal
 cdef class Kernel:
     """A function of Python as the driver calls it: `function(*inputs, out=outputs)`."""
 

@@ -7,7 +7,7 @@ cdef enum:
 cdef dict EMPTY = {dtype: np.empty(0, dtype) for dtype in CODES}
 
 
-cpdef Agreements team_of(operands):
+cdef Agreements team_of(operands):
     """That of the first distributed operand, or None."""
     for operand in operands:
         if isinstance(operand, Handle):
@@ -15,18 +15,15 @@ cpdef Agreements team_of(operands):
     return None
 
 
-cpdef refuse_nested(values):
+cpdef refuse_nested(values, int depth=0):
     """NumPy would fetch the whole of each distributed array that it finds in a list."""
-    if isinstance(values, (list, tuple)):
+    if isinstance(values, (list, tuple)) and depth < DEEPEST_NESTING:
         for item in values:
             if isinstance(item, Handle):
                 raise TypeError("a list of distributed arrays isn't supported; assign each to its "
                                 "part of a new array")
             if isinstance(item, (list, tuple)):
-                refuse_nested_deeper(item)
-
-
-refuse_nested_deeper = refuse_nested  # through Python, which stops a list that holds itself
+                refuse_nested(item, depth + 1)
 
 
 cpdef object as_operand(Agreements team, value):

@@ -11,12 +11,14 @@ cdef enum:
 
 @cython.final
 @cython.freelist(8)
+@cython.internal
 cdef class Spare:
     cdef int handle
     cdef int64_t bytes, died
 
 
 @cython.final
+@cython.internal
 cdef class Spares:
     cdef list waiting  # oldest first
     cdef dict splits  # by handle: the `split` that gives an array's layout, if there is one

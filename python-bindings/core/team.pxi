@@ -32,6 +32,7 @@ cdef void report_long_wait(void *team) noexcept with gil:
 
 
 @cython.final
+@cython.internal
 cdef class Logging:
     """An np.errstate that logs all floating-point errors, and is entered again and again.
 
@@ -65,6 +66,7 @@ cdef class Logging:
 
 
 @cython.final
+@cython.internal
 cdef class Log:
     """Takes NumPy's floating-point messages, which arise only on the ranks with bad values."""
 
@@ -80,7 +82,8 @@ cdef class Log:
 cdef class Agreements:
     """The compiled part of Team, which adds what is needed when ranks differ."""
 
-    cdef readonly int rank, size, depth
+    cdef readonly int rank, size
+    cdef int depth  # of calls within calls
     cdef readonly tuple ranks
     cdef readonly object group
     cdef readonly dict warnings  # NumPy's messages in this call, as keys
@@ -308,7 +311,7 @@ cdef class Call:
     """A sync on entry and on return, which makes errors and warnings those of all ranks."""
 
     cdef Agreements team
-    cdef readonly str name
+    cdef str name
     cdef readonly tuple facts
     cdef readonly object operands
     cdef uint64_t digest
