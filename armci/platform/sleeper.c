@@ -11,16 +11,20 @@
 #include <unistd.h>
 
 int sleeper_open(sleeper *s) {
-    *s = (sleeper){eventfd(0, EFD_CLOEXEC), epoll_create1(EPOLL_CLOEXEC)};
-    return s->bell < 0 || s->connections < 0 ? errno : 0;
+    *s = (sleeper){eventfd(0, EFD_CLOEXEC), epoll_create1(EPOLL_CLOEXEC),
+                   epoll_create1(EPOLL_CLOEXEC)};
+    if (s->bell < 0 || s->connections < 0 || s->gate < 0) return errno;
+    struct epoll_event data = {.events = EPOLLIN};
+    return epoll_ctl(s->gate, EPOLL_CTL_ADD, s->connections, &data) ? errno : 0;
 }
 
 void sleeper_close(sleeper *s) {
     close(s->bell);
     close(s->connections);
+    close(s->gate);
 }
 
-/* Edge-triggered, so that data which nobody reads wakes the sleeper only once. Adding a connection
+/* Edge-triggered, so that data which nobody reads can be ignored. Adding a connection
  * again fails, and changes nothing. */
 void sleeper_watch_connections(const sleeper *s) {
     DIR *folder = opendir("/proc/self/fd");
@@ -37,16 +41,23 @@ void sleeper_watch_connections(const sleeper *s) {
 }
 
 wake_reason sleeper_sleep(const sleeper *s, double seconds, bool listening) {
-    struct pollfd sources[] = {{s->bell, POLLIN, 0}, {s->connections, POLLIN, 0}};
+    struct pollfd sources[] = {{s->bell, POLLIN, 0}, {s->gate, POLLIN, 0}};
     ppoll(sources, listening ? 2 : 1, &(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
     if (sources[0].revents) {
         eventfd_read(s->bell, &(eventfd_t){0});
         return WOKEN_BY_BELL;
     }
-    if (!sources[1].revents) return WOKEN_BY_TIME;
+    return sources[1].revents ? WOKEN_BY_DATA : WOKEN_BY_TIME;
+}
+
+void sleeper_ignore_old_data(const sleeper *s) {
     enum { EVENTS = 64 };
     epoll_wait(s->connections, (struct epoll_event[EVENTS]){0}, EVENTS, 0);
-    return WOKEN_BY_DATA;
+}
+
+void sleeper_mute(const sleeper *s, bool muted) {
+    epoll_ctl(s->gate, EPOLL_CTL_MOD, s->connections,
+              &(struct epoll_event){.events = muted ? 0 : EPOLLIN});
 }
 
 void sleeper_wake(const sleeper *s) { eventfd_write(s->bell, 1); }

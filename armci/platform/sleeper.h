@@ -8,6 +8,7 @@
 typedef struct {
     int bell;        /* an eventfd */
     int connections; /* an epoll set */
+    int gate;        /* an epoll set of that one, by which all are muted in one call */
 } sleeper;
 
 typedef enum { WOKEN_BY_TIME, WOKEN_BY_BELL, WOKEN_BY_DATA } wake_reason;
@@ -21,6 +22,12 @@ void sleeper_watch_connections(const sleeper *s);
 
 /* For less than a second. Data wakes it only if it is `listening`. */
 wake_reason sleeper_sleep(const sleeper *s, double seconds, bool listening);
+
+/* Data that nobody has read goes on waking the sleeper until this is called. */
+void sleeper_ignore_old_data(const sleeper *s);
+
+/* From any thread, and without waking the sleeper: data doesn't wake it while it is muted. */
+void sleeper_mute(const sleeper *s, bool muted);
 
 /* From any thread. If the sleeper is awake, this ends its next sleep. */
 void sleeper_wake(const sleeper *s);

@@ -26,7 +26,7 @@ bool agent_is_idle(void) { return atomic_load_explicit(&all_confirmed, memory_or
 
 turn_outcome agent_turn(void) {
     channel *c = &agent_channel;
-    if (pthread_mutex_trylock(&lock)) return TURN_IDLE;
+    if (pthread_mutex_trylock(&lock)) return TURN_MISSED;
     channel_flush(c);
     bool worked = channel_poll(c);
     worked |= channel_serve(c);
@@ -54,7 +54,11 @@ static int agent_test(selection chosen) { return awaited_rank(chosen) < 0 ? 0 : 
 
 static int agent_wait(selection chosen) {
     grt_waiter waiter = grt_waiter_for("a transfer's target to answer", GRT_ANY_RANK);
-    while ((waiter.whom = awaited_rank(chosen)) >= 0) grt_pause(&waiter);
+    if ((waiter.whom = awaited_rank(chosen)) < 0) return 0;
+    bool muted = agent_mute_thread();
+    do grt_pause(&waiter);
+    while ((waiter.whom = awaited_rank(chosen)) >= 0);
+    if (muted) agent_unmute_thread();
     return 0;
 }
 

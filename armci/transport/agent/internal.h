@@ -40,6 +40,7 @@ bool agent_is_idle(void);
 
 typedef enum {
     TURN_IDLE,
+    TURN_MISSED,    /* another thread was taking one */
     TURN_EXPECTING, /* messages are under way, which MPI moves only while it is called */
     TURN_WORKED
 } turn_outcome;
@@ -81,5 +82,10 @@ void agent_wake_thread(void);
 /* A turn by one of the program's threads, which tells the agent's to stand back. True if it
  * found work. */
 bool agent_turn_by_caller(void);
+
+/* Around a wait for replies, which would wake the thread for nothing. The second call is needed
+ * only if the first gave true. */
+bool agent_mute_thread(void);
+void agent_unmute_thread(void);
 
 #endif

@@ -17,17 +17,21 @@ static const double shortest_nap = 30e-6, longest_nap = 900e-6, nap_share = 0.25
 static const double quiet_spell = 0.2, deep_nap = 1.8e-3; /* once the rank is silent too */
 static const double linger = 40e-6; /* polling after work, for the request that usually follows */
 static const double caller_gap = 10e-6; /* a rank that took a turn this recently is still waiting */
+static const double lately = 5e-3;
 static const double first_search = 1e-3, last_search = 1; /* between searches for connections */
 
 static pthread_t thread;
 static sleeper bed;
 static atomic_bool stopping = true;
 static _Atomic double last_turn_by_caller;
+static atomic_bool muted;
+static atomic_bool in_demand; /* data has lately woken the thread for work, and it is listening */
 
 typedef struct {
     double last_work;
-    bool announced;    /* data on a connection woke the thread for that work */
-    double stand_back; /* the length of its nap while the rank itself serves; otherwise 0 */
+    bool announced;     /* data on a connection woke the thread for that work */
+    bool woken_in_vain; /* the last time, by data that brought no work */
+    double stand_back;  /* the length of its nap while the rank itself serves; otherwise 0 */
     double next_search, search_interval;
 } history;
 
@@ -37,6 +41,20 @@ bool agent_turn_by_caller(void) {
 }
 
 void agent_wake_thread(void) { sleeper_wake(&bed); }
+
+/* This costs two system calls, which only pays where ranks take turns to compute and to wait. */
+bool agent_mute_thread(void) {
+    if (!atomic_load_explicit(&in_demand, memory_order_relaxed)) return false;
+    sleeper_mute(&bed, true);
+    atomic_store_explicit(&muted, true, memory_order_relaxed);
+    return true;
+}
+
+void agent_unmute_thread(void) {
+    atomic_store_explicit(&last_turn_by_caller, grt_now() - caller_gap, memory_order_relaxed);
+    atomic_store_explicit(&muted, false, memory_order_relaxed);
+    sleeper_mute(&bed, false);
+}
 
 static double since_caller(double now) {
     return now - atomic_load_explicit(&last_turn_by_caller, memory_order_relaxed);
@@ -50,24 +68,37 @@ static void search_for_connections(history *h, double now) {
     h->search_interval = fmin(2 * h->search_interval, last_search);
 }
 
+/* The rank itself is serving, so data mustn't wake the thread. Unless the rank has muted it, the
+ * thread stops listening for a while. */
+static double stand_back(history *h) {
+    if (atomic_load_explicit(&muted, memory_order_relaxed)) {
+        h->stand_back = 0;
+        return longest_nap;
+    }
+    return h->stand_back = fmin(fmax(2 * h->stand_back, shortest_nap), longest_nap);
+}
+
 /* Takes turns for as long as they are of use. Gives the length of the next nap. */
 static double serve(history *h, wake_reason reason) {
-    double now = grt_now();
-    if (since_caller(now) < caller_gap)
-        return h->stand_back = fmin(fmax(2 * h->stand_back, shortest_nap), longest_nap);
+    if (reason == WOKEN_BY_DATA && h->woken_in_vain) sleeper_ignore_old_data(&bed);
+    h->woken_in_vain = reason == WOKEN_BY_DATA;
     bool was_listening = h->stand_back == 0;
-    h->stand_back = 0;
+    double now;
     turn_outcome outcome = TURN_IDLE;
-    for (int idle_turns = 0; since_caller(now) >= caller_gap; now = grt_now()) {
-        /* A message may take one turn to come in, and another to be seen. */
-        if (idle_turns >= 2 && (h->announced || now > h->last_work + linger)) break;
-        outcome = agent_turn();
-        idle_turns = outcome == TURN_WORKED ? 0 : idle_turns + 1;
+    /* A message may take one turn to come in, and another to be seen. */
+    for (int idle_turns = 0;
+         now = grt_now(), idle_turns < 2 || (!h->announced && now < h->last_work + linger);) {
+        if (since_caller(now) < caller_gap || (outcome = agent_turn()) == TURN_MISSED)
+            return stand_back(h);
+        idle_turns++;
         if (outcome != TURN_WORKED) continue;
         h->last_work = grt_now();
+        h->woken_in_vain = false;
         if (was_listening && reason != WOKEN_BY_BELL) h->announced = reason == WOKEN_BY_DATA;
         if (!h->announced) search_for_connections(h, now);
+        idle_turns = 0;
     }
+    h->stand_back = 0;
     /* MPI moves a long message only while it is called. */
     if (outcome == TURN_EXPECTING) return shortest_nap;
     if (now > h->last_work + quiet_spell && since_caller(now) > quiet_spell) return deep_nap;
@@ -81,6 +112,8 @@ static void *run(void *unused) {
     search_for_connections(&h, grt_now());
     for (wake_reason reason = WOKEN_BY_TIME; !stopping;) {
         double nap = serve(&h, reason);
+        bool demand = h.announced && h.stand_back == 0 && grt_now() < h.last_work + lately;
+        atomic_store_explicit(&in_demand, demand, memory_order_relaxed);
         reason = sleeper_sleep(&bed, nap, h.stand_back == 0);
     }
     return unused;
