@@ -16,8 +16,9 @@
 static const double shortest_nap = 30e-6, longest_nap = 900e-6, nap_share = 0.25;
 static const double quiet_spell = 0.2, deep_nap = 1.8e-3; /* once the rank is silent too */
 static const double linger = 40e-6; /* polling after work, for the request that usually follows */
-static const double caller_gap = 10e-6; /* a rank that took a turn this recently is still waiting */
-static const double lately = 5e-3;
+/* A rank that took a turn this recently is still waiting. Waking the thread takes much of it. */
+static const double caller_gap = 30e-6;
+static const double demand_spell = 5e-3;
 static const double first_search = 1e-3, last_search = 1; /* between searches for connections */
 
 static pthread_t thread;
@@ -31,7 +32,8 @@ typedef struct {
     double last_work;
     bool announced;     /* data on a connection woke the thread for that work */
     bool woken_in_vain; /* the last time, by data that brought no work */
-    double stand_back;  /* the length of its nap while the rank itself serves; otherwise 0 */
+    bool deaf;          /* in its present nap */
+    double stand_back;  /* the length of the last such nap, until the thread is of use again */
     double next_search, search_interval;
 } history;
 
@@ -68,21 +70,20 @@ static void search_for_connections(history *h, double now) {
     h->search_interval = fmin(2 * h->search_interval, last_search);
 }
 
-/* The rank itself is serving, so data mustn't wake the thread. Unless the rank has muted it, the
- * thread stops listening for a while. */
+/* The rank itself takes what comes in, in the library or in its own MPI. So unless it has muted the
+ * thread, that stops listening for a while. */
 static double stand_back(history *h) {
-    if (atomic_load_explicit(&muted, memory_order_relaxed)) {
-        h->stand_back = 0;
-        return longest_nap;
-    }
+    if (atomic_load_explicit(&muted, memory_order_relaxed)) return longest_nap;
+    h->deaf = true;
     return h->stand_back = fmin(fmax(2 * h->stand_back, shortest_nap), longest_nap);
 }
 
 /* Takes turns for as long as they are of use. Gives the length of the next nap. */
 static double serve(history *h, wake_reason reason) {
-    if (reason == WOKEN_BY_DATA && h->woken_in_vain) sleeper_ignore_old_data(&bed);
+    if (h->woken_in_vain) sleeper_ignore_old_data(&bed);
     h->woken_in_vain = reason == WOKEN_BY_DATA;
-    bool was_listening = h->stand_back == 0;
+    bool was_listening = !h->deaf;
+    h->deaf = false;
     double now;
     turn_outcome outcome = TURN_IDLE;
     /* A message may take one turn to come in, and another to be seen. */
@@ -96,9 +97,11 @@ static double serve(history *h, wake_reason reason) {
         h->woken_in_vain = false;
         if (was_listening && reason != WOKEN_BY_BELL) h->announced = reason == WOKEN_BY_DATA;
         if (!h->announced) search_for_connections(h, now);
+        h->stand_back = 0;
         idle_turns = 0;
     }
-    h->stand_back = 0;
+    if (h->woken_in_vain) return stand_back(h);
+    if (was_listening) h->stand_back = 0;
     /* MPI moves a long message only while it is called. */
     if (outcome == TURN_EXPECTING) return shortest_nap;
     if (now > h->last_work + quiet_spell && since_caller(now) > quiet_spell) return deep_nap;
@@ -112,9 +115,9 @@ static void *run(void *unused) {
     search_for_connections(&h, grt_now());
     for (wake_reason reason = WOKEN_BY_TIME; !stopping;) {
         double nap = serve(&h, reason);
-        bool demand = h.announced && h.stand_back == 0 && grt_now() < h.last_work + lately;
+        bool demand = h.announced && !h.deaf && grt_now() < h.last_work + demand_spell;
         atomic_store_explicit(&in_demand, demand, memory_order_relaxed);
-        reason = sleeper_sleep(&bed, nap, h.stand_back == 0);
+        reason = sleeper_sleep(&bed, nap, !h.deaf);
     }
     return unused;
 }
