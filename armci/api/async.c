@@ -10,7 +10,7 @@
 
 #define WIDE(...) (&(move){__VA_ARGS__, .proc = rank, .wide = true})
 
-static int begin(move *m, grt_events *e, const ARMCIX_Events *given) {
+static GRT_STATUS begin(move *m, grt_events *e, const ARMCIX_Events *given) {
     GRT_TRY(move_begin(m));
     GRT_TRY(grt_events_begin(e, given, m->action.verb != GRT_GET));
     m->action.flags = e->flags;
@@ -24,8 +24,8 @@ static int end(const move *m, grt_events *e) {
     return 0;
 }
 
-static int strided(move *m, side source, side destination, const int64_t count[], int levels,
-                   const ARMCIX_Events *given) {
+static GRT_STATUS strided(move *m, side source, side destination, const int64_t count[], int levels,
+                          const ARMCIX_Events *given) {
     grt_events e;
     move_part part;
     GRT_TRY(begin(m, &e, given));
@@ -34,7 +34,8 @@ static int strided(move *m, side source, side destination, const int64_t count[]
     return end(m, &e);
 }
 
-static int vector(move *m, const ARMCIX_Piece pieces[], int64_t count, const ARMCIX_Events *given) {
+static GRT_STATUS vector(move *m, const ARMCIX_Piece pieces[], int64_t count,
+                         const ARMCIX_Events *given) {
     grt_events e;
     GRT_TRY(begin(m, &e, given));
     GRT_TRY(check_count(count, "the number of pieces"));
@@ -127,8 +128,8 @@ int ARMCIX_Adopt(const armci_hdl_t *handle, const ARMCIX_Events *events) {
 /* ---- atomics ---- */
 
 /* Gives the place of `base`, where all the indices lie in its block. */
-static int locate_numbers(grt_type type, const void *base, const int64_t indices[], int64_t count,
-                          int rank, grt_place *place) {
+static GRT_STATUS locate_numbers(grt_type type, const void *base, const int64_t indices[],
+                                 int64_t count, int rank, grt_place *place) {
     int size = grt_types[type].size;
     GRT_TRY(check_pointer(indices, "the list of indices"));
     GRT_TRY(directory_locate(base, size, rank, place));
@@ -152,8 +153,8 @@ static int locate_numbers(grt_type type, const void *base, const int64_t indices
     return 0;
 }
 
-static int update(ARMCIX_Op op, ARMCIX_Type type, const void *base, const int64_t indices[],
-                  int64_t count, grt_atomics *all, int rank, const ARMCIX_Events *given) {
+static GRT_STATUS update(ARMCIX_Op op, ARMCIX_Type type, const void *base, const int64_t indices[],
+                         int64_t count, grt_atomics *all, int rank, const ARMCIX_Events *given) {
     enum { AT_ONCE = 2048 };
     grt_events e;
     grt_place place = {0};
@@ -188,7 +189,7 @@ int ARMCIX_Atomics(ARMCIX_Op op, ARMCIX_Type type, void *base, const int64_t ind
 
 /* ---- collectives ---- */
 
-static int find_team(const ARMCI_Group *group, team **found) {
+static GRT_STATUS find_team(const ARMCI_Group *group, team **found) {
     return team_find(group ? group : &world_handle, found);
 }
 

@@ -9,7 +9,8 @@
 
 /* ---- broadcasts ---- */
 
-static int broadcast(const ARMCI_Group *handle, int scope, void *buffer, int bytes, int root) {
+static GRT_STATUS broadcast(const ARMCI_Group *handle, int scope, void *buffer, int bytes,
+                            int root) {
     grt_group *group;
     GRT_TRY(team_scope(handle, scope, &group));
     if (!group) return 0;
@@ -45,7 +46,7 @@ void armci_msg_clus_brdcst(void *buffer, int bytes) {
     WAITING(broadcast(&world_handle, SCOPE_NODE, buffer, bytes, grt_job.world->node_members[0]));
 }
 
-static int check_members(int given, int actual, const char *where) {
+static GRT_STATUS check_members(int given, int actual, const char *where) {
     if (given == actual) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the number of ranks is %d, but the group has %d%s", given,
                     actual, where);
@@ -59,7 +60,7 @@ void armci_grp_clus_brdcst(void *buffer, int bytes, int root, int members,
     WAITING(broadcast(group, SCOPE_NODE, buffer, bytes, root));
 }
 
-static int exchange_addresses(const ARMCI_Group *handle, void **addresses, int count) {
+static GRT_STATUS exchange_addresses(const ARMCI_Group *handle, void **addresses, int count) {
     grt_group *group;
     GRT_TRY(team_scope(handle, SCOPE_ALL, &group));
     GRT_TRY(check_pointer(addresses, "the array of addresses"));
@@ -83,7 +84,7 @@ void armci_exchange_address_grp(void *addresses[], int count, const ARMCI_Group 
 
 /* ---- reductions ---- */
 
-static int read_type(int code, grt_type *type) {
+static GRT_STATUS read_type(int code, grt_type *type) {
     static const grt_type types[] = {[ARMCI_INT] = GRT_INT32,
                                      [ARMCI_LONG] = GRT_INTEGER_OF(long),
                                      [ARMCI_LONG_LONG] = GRT_INT64,
@@ -98,13 +99,13 @@ static int read_type(int code, grt_type *type) {
     return 0;
 }
 
-static int read_operator(const char *name, grt_reduction *op) {
+static GRT_STATUS read_operator(const char *name, grt_reduction *op) {
     GRT_TRY(check_pointer(name, "the operator"));
     return grt_parse_reduction(name, op);
 }
 
-static int reduce(const ARMCI_Group *handle, int scope, void *x, int count, const char *name,
-                  int type_code) {
+static GRT_STATUS reduce(const ARMCI_Group *handle, int scope, void *x, int count, const char *name,
+                         int type_code) {
     grt_group *group;
     GRT_TRY(team_scope(handle, scope, &group));
     if (!group) return 0;
@@ -184,8 +185,8 @@ static void keep_better_bid(void *into, const void *from, int64_t count) {
         *best = *other;
 }
 
-static int select_record(int scope, void *record, int bytes, const char *name, int type_code,
-                         bool contribute) {
+static GRT_STATUS select_record(int scope, void *record, int bytes, const char *name, int type_code,
+                                bool contribute) {
     grt_group *group;
     GRT_TRY(team_scope(&world_handle, scope, &group));
     if (!group) return 0;

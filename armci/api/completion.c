@@ -21,7 +21,7 @@ grt_request handle_request(const armci_hdl_t *handle) {
     return request.last < request.first ? (grt_request){0} : request;
 }
 
-static int wait_for(const armci_hdl_t *handle, int proc) {
+static GRT_STATUS wait_for(const armci_hdl_t *handle, int proc) {
     GRT_TRY(check_running());
     grt_request request = handle_request(handle);
     if (request.last) grt_wait_for(request, proc);
@@ -51,7 +51,7 @@ void ARMCI_AllFence(void) {
     WAITING((grt_fence_all(), 0));
 }
 
-static int fence_group(const ARMCI_Group *handle) {
+static GRT_STATUS fence_group(const ARMCI_Group *handle) {
     team *t;
     GRT_TRY(team_find(handle, &t));
     if (t->group->size == grt_job.size)
@@ -63,7 +63,7 @@ static int fence_group(const ARMCI_Group *handle) {
 
 void ARMCI_GroupFence(const ARMCI_Group *group) { WAITING(fence_group(group)); }
 
-static int sync_group(const ARMCI_Group *handle) {
+static GRT_STATUS sync_group(const ARMCI_Group *handle) {
     team *t;
     GRT_TRY(team_find(handle, &t));
     GRT_TRY(grt_check_collective());

@@ -176,7 +176,7 @@ static int64_t find_thoroughly(const void *address, int proc, grt_place *place) 
     return directory_find(address, proc, place);
 }
 
-static int fail_outside(const void *address, int proc) {
+static GRT_STATUS fail_outside(const void *address, int proc) {
     grt_place place;
     for (int other = 0; other < grt_job.size; other++)
         if (find_thoroughly(address, other, &place))
@@ -189,7 +189,7 @@ static int fail_outside(const void *address, int proc) {
                     address, proc);
 }
 
-int directory_locate_slowly(const void *address, int64_t span, int proc, grt_place *place) {
+GRT_STATUS directory_locate_slowly(const void *address, int64_t span, int proc, grt_place *place) {
     GRT_TRY(check_pointer(address, "the remote address"));
     int64_t room = find_thoroughly(address, proc, place);
     if (!room && proc == grt_job.rank) {

@@ -64,10 +64,10 @@ typedef struct {
 } block_sizes;
 
 /* Collective. Gives all members the failure of any, as grt_agree does. */
-int allocation_measure(grt_group *group, int status, int64_t bytes, block_sizes *sizes);
+GRT_STATUS allocation_measure(grt_group *group, int status, int64_t bytes, block_sizes *sizes);
 
 /* Collective. The members have synced. */
-int allocation_create(grt_group *group, block_sizes sizes, allocation **made);
+GRT_STATUS allocation_create(grt_group *group, block_sizes sizes, allocation **made);
 void allocation_destroy(allocation *a);
 
 void directory_add(allocation *a);
@@ -117,11 +117,13 @@ GRT_INLINE int64_t directory_find(const void *address, int proc, grt_place *plac
     }
 }
 
-GRT_COLD int directory_locate_slowly(const void *address, int64_t span, int proc, grt_place *place);
+GRT_COLD GRT_STATUS directory_locate_slowly(const void *address, int64_t span, int proc,
+                                            grt_place *place);
 
 /* The place of `span` bytes, one at least, in the memory of `proc`. The caller's own memory outside
  * any block is a place with no segment, whose offset is the address. */
-GRT_INLINE int directory_locate(const void *address, int64_t span, int proc, grt_place *place) {
+GRT_INLINE GRT_STATUS directory_locate(const void *address, int64_t span, int proc,
+                                       grt_place *place) {
     if (GRT_LIKELY(span <= directory_find(address, proc, place))) return 0;
     return directory_locate_slowly(address, span, proc, place);
 }

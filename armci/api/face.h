@@ -20,7 +20,7 @@ GRT_INLINE int face_insist(const char *call, int status) {
     return 0;
 }
 
-GRT_INLINE int face_tolerate(const char *call, int status) {
+GRT_INLINE GRT_STATUS face_tolerate(const char *call, int status) {
     if (status != ARMCIX_ERR_MEMORY) return face_insist(call, status);
     grt_report(call);
     return status;

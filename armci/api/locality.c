@@ -1,7 +1,7 @@
 /* Which ranks share a node. */
 #include "armci/api/teams.h"
 
-static int check_domain(armci_domain_t domain) {
+static GRT_STATUS check_domain(armci_domain_t domain) {
     GRT_TRY(check_running());
     if (domain == ARMCI_DOMAIN_SMP) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the domain is %d, but must be ARMCI_DOMAIN_SMP", domain);
@@ -11,13 +11,13 @@ static int own_node(void) { return grt_job.node_of[grt_job.rank]; }
 
 static int ranks_on(int node) { return grt_job.node_start[node + 1] - grt_job.node_start[node]; }
 
-static int resolve_node(armci_domain_t domain, int *id) {
+static GRT_STATUS resolve_node(armci_domain_t domain, int *id) {
     GRT_TRY(check_domain(domain));
     if (*id < 0) *id = own_node();
     return check_below(*id, grt_job.nodes, "the node");
 }
 
-static int find_node(armci_domain_t domain, int proc, int *node) {
+static GRT_STATUS find_node(armci_domain_t domain, int proc, int *node) {
     GRT_TRY(check_domain(domain));
     GRT_TRY(check_proc(proc, "proc"));
     *node = grt_job.node_of[proc];

@@ -6,19 +6,19 @@
 #include "armci/collectives/collective.h"
 #include "armci/transport/transfer.h"
 
-static int check_request(void **addresses, int64_t bytes) {
+static GRT_STATUS check_request(void **addresses, int64_t bytes) {
     GRT_TRY(check_pointer(addresses, "the array of addresses"));
     return check_count(bytes, "the size");
 }
 
-int allocation_measure(grt_group *group, int status, int64_t bytes, block_sizes *sizes) {
+GRT_STATUS allocation_measure(grt_group *group, int status, int64_t bytes, block_sizes *sizes) {
     int64_t range[] = {bytes, -grt_max(bytes, 0)};
     GRT_TRY(grt_agree_max(group, status, range, GRT_COUNT_OF(range)));
     *sizes = (block_sizes){.own = bytes, .smallest = -range[1], .largest = range[0]};
     return 0;
 }
 
-int allocation_create(grt_group *group, block_sizes sizes, allocation **made) {
+GRT_STATUS allocation_create(grt_group *group, block_sizes sizes, allocation **made) {
     grt_segment *segment;
     GRT_TRY(grt_allocate_known(group, sizes.own, sizes.largest, true, &segment));
     grt_publish_addresses(segment);
@@ -41,7 +41,7 @@ void allocation_destroy(allocation *a) {
     free(a);
 }
 
-static int allocate(void **addresses, int64_t bytes, const ARMCI_Group *handle) {
+static GRT_STATUS allocate(void **addresses, int64_t bytes, const ARMCI_Group *handle) {
     team *t;
     GRT_TRY(team_find(handle, &t));
     grt_group *group = t->group;
@@ -62,7 +62,7 @@ static int allocate(void **addresses, int64_t bytes, const ARMCI_Group *handle) 
 }
 
 /* Ranks with an empty block pass NULL, and learn from the others which allocation is meant. */
-static int agree_on_slot(grt_group *group, int status, const allocation *own, int *slot) {
+static GRT_STATUS agree_on_slot(grt_group *group, int status, const allocation *own, int *slot) {
     int64_t bounds[2] = {own ? own->slot : -1, own ? -own->slot : INT64_MIN};
     GRT_TRY(grt_agree_max(group, status, bounds, 2));
     *slot = (int)bounds[0];
@@ -70,7 +70,7 @@ static int agree_on_slot(grt_group *group, int status, const allocation *own, in
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks passed blocks of different allocations");
 }
 
-static int release(void *address, const ARMCI_Group *handle) {
+static GRT_STATUS release(void *address, const ARMCI_Group *handle) {
     team *t;
     GRT_TRY(team_find(handle, &t));
     const allocation *own = directory_own(address);
@@ -125,7 +125,7 @@ int ARMCI_Free_group(void *address, const ARMCI_Group *group) {
 
 /* Aligning by hand is several times faster than posix_memalign. Malloc's own pointer lies just
  * before the buffer. */
-static int allocate_local(int64_t bytes, void **memory) {
+static GRT_STATUS allocate_local(int64_t bytes, void **memory) {
     GRT_TRY(check_count(bytes, "the size"));
     if (!bytes) return 0;
     char *whole = malloc((size_t)bytes + GRT_CACHE_LINE);
@@ -142,7 +142,7 @@ void *ARMCI_Malloc_local(armci_size_t bytes) {
     return face_tolerate(__func__, allocate_local(bytes, &memory)) ? NULL : memory;
 }
 
-static int check_local(const void *address) {
+static GRT_STATUS check_local(const void *address) {
     grt_place place;
     if (!directory_find(address, grt_job.rank, &place)) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "address %p came from ARMCI_Malloc: use ARMCI_Free",

@@ -9,7 +9,7 @@
 
 /* ---- with or without ARMCI ---- */
 
-static int check_mpi(void) {
+static GRT_STATUS check_mpi(void) {
     GRT_TRY(grt_check_not_forked("use MPI"));
     if (grt_mpi_running()) return 0;
     return GRT_FAIL(ARMCIX_ERR_STATE, "MPI isn't running: call armci_msg_init or ARMCI_Init first");
@@ -31,7 +31,7 @@ int armci_msg_nproc(void) {
     return size;
 }
 
-static int barrier(void) {
+static GRT_STATUS barrier(void) {
     if (grt_job.world) {
         grt_sync(grt_job.world);
         return 0;
@@ -58,7 +58,7 @@ typedef struct letter {
 static letter *letters; /* the oldest first */
 static pthread_mutex_t letters_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static int keep_letter(int tag, const void *buffer, int bytes) {
+static GRT_STATUS keep_letter(int tag, const void *buffer, int bytes) {
     letter *copy = malloc(sizeof *copy + bytes);
     if (!copy) return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory for a message of %d bytes", bytes);
     *copy = (letter){NULL, tag, bytes};
@@ -87,7 +87,7 @@ void messages_close(void) {
 
 /* ---- sending and receiving ---- */
 
-static int check_message(int tag, const void *buffer, int bytes) {
+static GRT_STATUS check_message(int tag, const void *buffer, int bytes) {
     GRT_TRY(check_running());
     GRT_TRY(grt_check_not_forked("pass messages"));
     int *largest_tag, known;
@@ -98,7 +98,7 @@ static int check_message(int tag, const void *buffer, int bytes) {
     return check_buffer(buffer, bytes, "the size");
 }
 
-static int send_message(int tag, const void *buffer, int bytes, int to) {
+static GRT_STATUS send_message(int tag, const void *buffer, int bytes, int to) {
     GRT_TRY(check_message(tag, buffer, bytes));
     GRT_TRY(check_proc(to, "the receiver"));
     if (to == grt_job.rank) return keep_letter(tag, buffer, bytes);
@@ -133,7 +133,7 @@ static bool claim(int tag, int from, arrival *next) {
 }
 
 /* *from may be GRT_ANY_RANK, and becomes the sender. */
-static int receive_message(int tag, void *buffer, int room, int *bytes, int *from) {
+static GRT_STATUS receive_message(int tag, void *buffer, int room, int *bytes, int *from) {
     GRT_TRY(check_message(tag, buffer, room));
     arrival next;
     grt_waiter waiter = grt_waiter_for("a message", *from);

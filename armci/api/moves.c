@@ -10,7 +10,7 @@ const grt_type accumulate_types[ACCUMULATE_TYPES] = {
     [ARMCI_ACC_FLT] = GRT_FLOAT,         [ARMCI_ACC_DBL] = GRT_DOUBLE,
     [ARMCI_ACC_CPL] = GRT_COMPLEX_FLOAT, [ARMCI_ACC_DCP] = GRT_COMPLEX_DOUBLE};
 
-static int read_accumulate_type(move *m) {
+static GRT_STATUS read_accumulate_type(move *m) {
     if (m->type_code < 0 || m->type_code >= ACCUMULATE_TYPES)
         return GRT_FAIL(ARMCIX_ERR_TYPE,
                         "the type is %d, but must be ARMCI_ACC_INT, _LNG, _FLT, _DBL, _CPL or _DCP",
@@ -19,7 +19,7 @@ static int read_accumulate_type(move *m) {
     return check_pointer(m->action.scale, "the scale");
 }
 
-int move_begin(move *m) {
+GRT_STATUS move_begin(move *m) {
     GRT_TRY(check_proc(m->proc, "proc"));
     if (m->action.verb == GRT_ACCUMULATE) GRT_TRY(read_accumulate_type(m));
     if (m->blocking) {
@@ -31,7 +31,7 @@ int move_begin(move *m) {
     return 0;
 }
 
-int move_check_size(const move *m, int64_t bytes) {
+GRT_STATUS move_check_size(const move *m, int64_t bytes) {
     const grt_type_facts *type = &grt_types[m->action.type];
     if (m->action.verb != GRT_ACCUMULATE || !(bytes & (type->size - 1))) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
@@ -43,8 +43,8 @@ static int64_t entry_of(const move *m, const void *integers, int at) {
     return m->wide ? ((const int64_t *)integers)[at] : ((const int *)integers)[at];
 }
 
-static int read_level(const move *m, side source, side destination, const void *count, int l,
-                      grt_level *level) {
+static GRT_STATUS read_level(const move *m, side source, side destination, const void *count, int l,
+                             grt_level *level) {
     long long row = entry_of(m, count, 0), repeats = entry_of(m, count, l + 1);
     if (repeats < 0)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "count[%d] is %lld, but must be 0 or more", l + 1,
@@ -66,8 +66,8 @@ static int read_level(const move *m, side source, side destination, const void *
 }
 
 /* *span is from the first remote byte to just past the last, or 0 if the shape is empty. */
-static int read_shape(const move *m, side source, side destination, const void *count, int levels,
-                      grt_shape *shape, int64_t *span) {
+static GRT_STATUS read_shape(const move *m, side source, side destination, const void *count,
+                             int levels, grt_shape *shape, int64_t *span) {
     GRT_TRY(check_below(levels, GRT_MAX_LEVELS + 1, "the number of stride levels"));
     GRT_TRY(check_pointer(count, "count"));
     shape->levels = levels;
@@ -90,8 +90,8 @@ static int read_shape(const move *m, side source, side destination, const void *
     return 0;
 }
 
-int move_read_part(const move *m, side source, side destination, const void *count, int levels,
-                   move_part *part) {
+GRT_STATUS move_read_part(const move *m, side source, side destination, const void *count,
+                          int levels, move_part *part) {
     int64_t span;
     part->local = NULL;
     GRT_TRY(read_shape(m, source, destination, count, levels, &part->shape, &span));
@@ -134,7 +134,7 @@ int move_end(move *m) {
 
 /* ---- read-modify-write ---- */
 
-static int read_modify_write(int op, void *local, void *remote, int increment, int proc) {
+static GRT_STATUS read_modify_write(int op, void *local, void *remote, int increment, int proc) {
     GRT_TRY(check_proc(proc, "proc"));
     if (op < ARMCI_FETCH_AND_ADD || op > ARMCI_SWAP_LONG)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,

@@ -36,10 +36,10 @@ enum { ACCUMULATE_TYPES = ARMCI_ACC_DCP + 1 };
 extern const grt_type accumulate_types[ACCUMULATE_TYPES];
 
 /* Checks the rank, the type and the scale, and fills in the rest of the action. */
-int move_begin(move *m);
+GRT_STATUS move_begin(move *m);
 
 /* Checks that an accumulate's size is in whole elements. */
-int move_check_size(const move *m, int64_t bytes);
+GRT_STATUS move_check_size(const move *m, int64_t bytes);
 
 /* One side of a strided transfer, as the caller describes it. */
 typedef struct {
@@ -54,8 +54,8 @@ typedef struct {
 } move_part;
 
 /* Checks the arguments of a strided transfer, and finds its place. */
-int move_read_part(const move *m, side source, side destination, const void *count, int levels,
-                   move_part *part);
+GRT_STATUS move_read_part(const move *m, side source, side destination, const void *count,
+                          int levels, move_part *part);
 
 /* Starts one shape, which isn't empty. */
 void move_start(move *m, grt_place remote, void *local, grt_shape *shape);

@@ -19,7 +19,7 @@ static int fewest;          /* that any rank hosts */
 static grt_segment *counts; /* an int for each rank; NULL if all host as many */
 static _Atomic host cached[CACHED_HOSTS];
 
-static int check_created(void) {
+static GRT_STATUS check_created(void) {
     GRT_TRY(check_running());
     if (mutexes) return 0;
     return GRT_FAIL(ARMCIX_ERR_STATE, "there are no mutexes: call ARMCI_Create_mutexes first");
@@ -33,14 +33,14 @@ void mutexes_close(void) {
 }
 
 /* The barrier that ends the creation of the mutexes makes the counts visible. */
-static int publish_count(int count) {
+static GRT_STATUS publish_count(int count) {
     GRT_TRY(grt_allocate_known(grt_job.world, sizeof count, sizeof count, false, &counts));
     *(int *)grt_own_block(counts) = count;
     for (int i = 0; i < CACHED_HOSTS; i++) cached[i] = (host){-1, 0};
     return 0;
 }
 
-static int create(int count) {
+static GRT_STATUS create(int count) {
     GRT_TRY(check_running());
     GRT_TRY(grt_check_collective());
     if (mutexes)
@@ -55,7 +55,7 @@ static int create(int count) {
     return status;
 }
 
-static int destroy(void) {
+static GRT_STATUS destroy(void) {
     GRT_TRY(check_created());
     GRT_TRY(grt_check_collective());
     mutexes_close();
@@ -74,7 +74,7 @@ static int hosted_by(int proc) {
     return known.count;
 }
 
-static int use(int operation(grt_mutexes *, int, int), int mutex, int proc) {
+static GRT_STATUS use(int operation(grt_mutexes *, int, int), int mutex, int proc) {
     GRT_TRY(check_created());
     GRT_TRY(check_proc(proc, "proc"));
     if (mutex < 0 || (mutex >= fewest && mutex >= hosted_by(proc)))

@@ -9,7 +9,9 @@ enum { SLOTS = 512 };
 static pair_counters *counters;
 
 /* No collective call has to come before armci_notify, so its memory is there from the start. */
-static int notices_open(void) { return pair_counters_create(grt_job.world, SLOTS, &counters); }
+static GRT_STATUS notices_open(void) {
+    return pair_counters_create(grt_job.world, SLOTS, &counters);
+}
 
 void notices_close(void) {
     if (counters) pair_counters_destroy(counters);
@@ -18,12 +20,12 @@ void notices_close(void) {
 
 GRT_PHASE(GRT_PHASE_SYNC, .start = notices_open, .stop = notices_close)
 
-static int notify(int proc, int64_t *sent) {
+static GRT_STATUS notify(int proc, int64_t *sent) {
     GRT_TRY(check_proc(proc, "proc"));
     return pair_notify(counters, proc, sent);
 }
 
-static int await_notification(int proc, int64_t *number, int64_t *arrived) {
+static GRT_STATUS await_notification(int proc, int64_t *number, int64_t *arrived) {
     GRT_TRY(check_proc(proc, "proc"));
     GRT_TRY(grt_check_may_block("wait"));
     pair_await(counters, proc, number, arrived);

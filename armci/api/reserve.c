@@ -15,13 +15,13 @@ static allocation *reserve;
 static arena blocks;
 static spinlock blocks_guard;
 
-static int check_reserve(void) {
+static GRT_STATUS check_reserve(void) {
     GRT_TRY(check_running());
     if (GRT_LIKELY(reserve)) return 0;
     return GRT_FAIL(ARMCIX_ERR_STATE, "there is no reserve: call ARMCIX_Reserve_create first");
 }
 
-static int check_creation(int64_t bytes) {
+static GRT_STATUS check_creation(int64_t bytes) {
     if (reserve) return GRT_FAIL(ARMCIX_ERR_STATE, "there is a reserve already");
     if (bytes >= 0 && bytes <= largest_reserve) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the size is %lld bytes, but must be from 0 to 1 TiB",
@@ -35,7 +35,7 @@ void reserve_close(void) {
     reserve = NULL;
 }
 
-static int create(int64_t bytes) {
+static GRT_STATUS create(int64_t bytes) {
     block_sizes sizes;
     GRT_TRY(check_running());
     GRT_TRY(allocation_measure(grt_job.world, check_creation(bytes), bytes, &sizes));
@@ -48,7 +48,7 @@ static int create(int64_t bytes) {
     return status;
 }
 
-static int destroy(void) {
+static GRT_STATUS destroy(void) {
     GRT_TRY(check_reserve());
     grt_fence_all();
     GRT_TRY(grt_agree(grt_job.world, 0));
@@ -76,7 +76,7 @@ int ARMCIX_Allocate(int64_t bytes, ARMCIX_Pointer *pointer) {
     return 0;
 }
 
-static int split(ARMCIX_Pointer pointer, int *rank, int64_t *offset) {
+static GRT_STATUS split(ARMCIX_Pointer pointer, int *rank, int64_t *offset) {
     GRT_TRY(check_reserve());
     *rank = (int)(pointer >> OFFSET_BITS);
     *offset = (int64_t)(pointer & (largest_reserve - 1));

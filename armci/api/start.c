@@ -32,7 +32,7 @@ static void stop(void) {
     grt_name_call(NULL);
 }
 
-static int start(MPI_Comm comm, int *argc, char ***argv) {
+static GRT_STATUS start(MPI_Comm comm, int *argc, char ***argv) {
     GRT_TRY(grt_start_mpi(argc, argv));
     GRT_TRY(grt_join(GRT_USER_ARMCI, comm, stop));
     nesting++;
@@ -51,7 +51,7 @@ int ARMCI_Init_mpi_comm(MPI_Comm comm) {
 
 int ARMCI_Initialized(void) { return grt_job.world != NULL; }
 
-static int finalize(void) {
+static GRT_STATUS finalize(void) {
     if (grt_forked) return 0; /* a child may run its parent's exit functions */
     if (nesting) GRT_TRY(grt_check_collective());
     if (nesting == 1)

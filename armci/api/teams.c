@@ -26,7 +26,7 @@ static ARMCI_Group describe(const grt_group *group, int slot, int64_t serial) {
 }
 
 /* Gives NULL where the caller is outside the group. */
-static int look_up(const ARMCI_Group *handle, team **found) {
+static GRT_STATUS look_up(const ARMCI_Group *handle, team **found) {
     GRT_TRY(check_running());
     GRT_TRY(check_pointer(handle, "the group"));
     *found = NULL;
@@ -40,18 +40,18 @@ static int look_up(const ARMCI_Group *handle, team **found) {
     return *found ? 0 : GRT_FAIL(ARMCIX_ERR_HANDLE, "the group was freed, or never created");
 }
 
-int team_find(const ARMCI_Group *handle, team **found) {
+GRT_STATUS team_find(const ARMCI_Group *handle, team **found) {
     GRT_TRY(look_up(handle, found));
     return *found ? 0 : GRT_FAIL(ARMCIX_ERR_HANDLE, "this rank is not a member of the group");
 }
 
-int check_scope(int scope) {
+GRT_STATUS check_scope(int scope) {
     if (scope == SCOPE_ALL || scope == SCOPE_NODE || scope == SCOPE_MASTERS) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                     "the scope is %d, but must be SCOPE_ALL, SCOPE_NODE or SCOPE_MASTERS", scope);
 }
 
-int team_scope(const ARMCI_Group *handle, int scope, grt_group **group) {
+GRT_STATUS team_scope(const ARMCI_Group *handle, int scope, grt_group **group) {
     team *t;
     GRT_TRY(team_find(handle, &t));
     GRT_TRY(check_scope(scope));
@@ -81,7 +81,8 @@ void teams_close(void) {
 
 /* ---- creation and its end ---- */
 
-static int create(int count, const int *ranks, ARMCI_Group *handle, const ARMCI_Group *parent) {
+static GRT_STATUS create(int count, const int *ranks, ARMCI_Group *handle,
+                         const ARMCI_Group *parent) {
     team *within;
     GRT_TRY(look_up(parent, &within));
     GRT_TRY(check_pointer(handle, "the new group"));
@@ -131,7 +132,7 @@ static void dissolve(team *t, int slot) {
     free(t);
 }
 
-static int free_group(ARMCI_Group *handle) {
+static GRT_STATUS free_group(ARMCI_Group *handle) {
     team *t;
     GRT_TRY(grt_check_collective());
     GRT_TRY(look_up(handle, &t));
@@ -149,7 +150,7 @@ void ARMCI_Group_free(ARMCI_Group *group) { WAITING(free_group(group)); }
 /* ---- queries ---- */
 
 /* A handle whose public fields are known to be right. */
-static int refresh(const ARMCI_Group *handle, ARMCI_Group *fresh) {
+static GRT_STATUS refresh(const ARMCI_Group *handle, ARMCI_Group *fresh) {
     team *t;
     GRT_TRY(look_up(handle, &t));
     GRT_TRY(check_pointer(fresh, "the result"));

@@ -16,13 +16,13 @@ typedef struct {
 extern const ARMCI_Group world_handle;
 
 /* Fails unless the library runs, the group exists and the caller is a member. */
-int team_find(const ARMCI_Group *handle, team **found);
+GRT_STATUS team_find(const ARMCI_Group *handle, team **found);
 
 /* The caller's group within a scope, or NULL if the scope leaves it out. Collective over that
  * group. */
-int team_scope(const ARMCI_Group *handle, int scope, grt_group **group);
+GRT_STATUS team_scope(const ARMCI_Group *handle, int scope, grt_group **group);
 
-int check_scope(int scope);
+GRT_STATUS check_scope(int scope);
 
 /* Forgets all teams. Their groups are the runtime's to free. */
 void teams_close(void);

@@ -3,7 +3,7 @@
 
 /* ---- any shape, by any route ---- */
 
-static int strided(move *m, side source, side destination, const int *count, int levels) {
+static GRT_STATUS strided(move *m, side source, side destination, const int *count, int levels) {
     move_part part;
     GRT_TRY(move_begin(m));
     GRT_TRY(move_read_part(m, source, destination, count, levels, &part));
@@ -11,7 +11,7 @@ static int strided(move *m, side source, side destination, const int *count, int
     return move_end(m);
 }
 
-static int contiguous(move *m, const void *src, void *dst, int bytes) {
+static GRT_STATUS contiguous(move *m, const void *src, void *dst, int bytes) {
     return strided(m, (side){src, NULL}, (side){dst, NULL}, &bytes, 0);
 }
 
@@ -177,7 +177,7 @@ int ARMCI_NbAccS(int type, const void *scale, const void *src, const int src_str
 /* ---- values ---- */
 
 /* The value lives on the stack, so even this put waits until its source is free. */
-static int put_value_later(move *m, const void *value, void *dst, int bytes) {
+static GRT_STATUS put_value_later(move *m, const void *value, void *dst, int bytes) {
     GRT_TRY(contiguous(m, value, dst, bytes));
     grt_wait(m->request);
     return 0;
@@ -205,8 +205,8 @@ VALUE_CALLS(double, ARMCI_PutValueDouble, ARMCI_NbPutValueDouble, ARMCI_GetValue
 
 /* ---- flags ---- */
 
-static int put_with_flag(side source, side destination, const int *count, int levels, int *flag,
-                         int value, int proc) {
+static GRT_STATUS put_with_flag(side source, side destination, const int *count, int levels,
+                                int *flag, int value, int proc) {
     grt_place place;
     GRT_TRY(check_proc(proc, "proc"));
     if (directory_locate(flag, sizeof *flag, proc, &place))

@@ -50,8 +50,8 @@ typedef struct {
     int64_t bytes;
 } known_block;
 
-GRT_INLINE int locate(known_block *known, const void *address, int size, int proc,
-                      grt_place *place) {
+GRT_INLINE GRT_STATUS locate(known_block *known, const void *address, int size, int proc,
+                             grt_place *place) {
     uintptr_t offset = (uintptr_t)address - known->address;
     if (GRT_LIKELY(offset < (uintptr_t)known->bytes && size <= known->bytes - (int64_t)offset)) {
         *place = (grt_place){known->start.segment, known->start.rank, (int64_t)offset};
@@ -63,7 +63,7 @@ GRT_INLINE int locate(known_block *known, const void *address, int size, int pro
     return 0;
 }
 
-GRT_INLINE int move_piece(move *m, bundle *b, known_block *known, void *src, void *dst) {
+GRT_INLINE GRT_STATUS move_piece(move *m, bundle *b, known_block *known, void *src, void *dst) {
     bool get = m->action.verb == GRT_GET;
     void *local = get ? dst : src;
     void *remote = get ? src : dst;
@@ -125,7 +125,7 @@ static int take_run(grt_verb verb, bundle *b, const armci_giov_t *set, int first
     return bundling ? take_known(get, b, set, first, known, set->bytes) : first;
 }
 
-static int move_set(move *m, bundle *b, const armci_giov_t *set) {
+static GRT_STATUS move_set(move *m, bundle *b, const armci_giov_t *set) {
     GRT_TRY(check_count(set->bytes, "bytes"));
     GRT_TRY(check_count(set->ptr_array_len, "ptr_array_len"));
     GRT_TRY(move_check_size(m, set->bytes));
@@ -144,7 +144,7 @@ static int move_set(move *m, bundle *b, const armci_giov_t *set) {
     return 0;
 }
 
-static int vector(move *m, const armci_giov_t *sets, int count) {
+static GRT_STATUS vector(move *m, const armci_giov_t *sets, int count) {
     GRT_TRY(move_begin(m));
     GRT_TRY(check_count(count, "the number of sets"));
     if (count) GRT_TRY(check_pointer(sets, "the array of sets"));

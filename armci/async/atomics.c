@@ -2,7 +2,7 @@
 
 #include "armci/job/checks.h"
 
-int atomics_check(ARMCIX_Op op, ARMCIX_Type type) {
+GRT_STATUS atomics_check(ARMCIX_Op op, ARMCIX_Type type) {
     if ((unsigned)op > ARMCIX_XOR)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "the operator is %d, but must be one of ARMCIX_LOAD to ARMCIX_XOR", op);
@@ -16,7 +16,8 @@ int atomics_check(ARMCIX_Op op, ARMCIX_Type type) {
     return 0;
 }
 
-int grt_atomics_describe(ARMCIX_Op op, ARMCIX_Type type, int64_t count, grt_atomics *atomics) {
+GRT_STATUS grt_atomics_describe(ARMCIX_Op op, ARMCIX_Type type, int64_t count,
+                                grt_atomics *atomics) {
     static const grt_atomic_op ops[] = {
         GRT_ATOMIC_LOAD, GRT_ATOMIC_SWAP, GRT_ATOMIC_SWAP, GRT_ATOMIC_COMPARE_SWAP, GRT_ATOMIC_ADD,
         GRT_ATOMIC_MIN,  GRT_ATOMIC_MAX,  GRT_ATOMIC_AND,  GRT_ATOMIC_OR,           GRT_ATOMIC_XOR};

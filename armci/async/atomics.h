@@ -6,11 +6,11 @@
 #include "armcix.h"
 
 /* Fails unless the operator and the type exist, and go together. */
-int atomics_check(ARMCIX_Op op, ARMCIX_Type type);
+GRT_STATUS atomics_check(ARMCIX_Op op, ARMCIX_Type type);
 
 /* Fills in the operator and the type of `atomics`, and checks that it has the arrays that they
  * need for `count` updates. Those that they don't need become NULL. */
-GRT_API int grt_atomics_describe(ARMCIX_Op op, ARMCIX_Type type, int64_t count,
-                                 grt_atomics *atomics);
+GRT_API GRT_STATUS grt_atomics_describe(ARMCIX_Op op, ARMCIX_Type type, int64_t count,
+                                        grt_atomics *atomics);
 
 #endif

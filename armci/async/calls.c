@@ -85,7 +85,7 @@ GRT_INLINE bool send(int rank, record r, reply_address address, const void *data
     return true;
 }
 
-static int check_size(const void *data, int64_t bytes, const char *what) {
+static GRT_STATUS check_size(const void *data, int64_t bytes, const char *what) {
     if (GRT_UNLIKELY((uint64_t)bytes > ARMCIX_MAX_BYTES))
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "the size of %s is %lld bytes, but must be in 0..%d; move more by a put or "
@@ -133,7 +133,7 @@ static void take_reply(int sender, const record *r) {
     async_unlock();
 }
 
-static int check_answer(const ARMCIX_Answer *answer) {
+static GRT_STATUS check_answer(const ARMCIX_Answer *answer) {
     GRT_TRY(check_pointer(answer->done, "the answer's future"));
     GRT_TRY(check_count(answer->room, "the room for the reply"));
     GRT_TRY(check_pointer(answer->data || !answer->room, "the place for the reply"));
@@ -149,8 +149,8 @@ GRT_INLINE bool try_call(int rank, record r, const void *arguments, const ARMCIX
     return sent;
 }
 
-static GRT_COLD int call_on_credit(int rank, record r, const void *arguments,
-                                   const ARMCIX_Answer *answer, double timeout) {
+static GRT_COLD GRT_STATUS call_on_credit(int rank, record r, const void *arguments,
+                                          const ARMCIX_Answer *answer, double timeout) {
     timed_wait timed;
     GRT_TRY(timed_wait_begin(&timed, "ARMCIX_Call", "the target of remote calls to take more",
                              timeout));
@@ -233,7 +233,8 @@ bool calls_run(void) { return calls_are_open() && channel_serve(&calls_channel);
 
 /* ---- registration ---- */
 
-static int check_registration(const char *name, ARMCIX_Handler *handler, const int *function) {
+static GRT_STATUS check_registration(const char *name, ARMCIX_Handler *handler,
+                                     const int *function) {
     GRT_TRY(check_pointer(name, "the name"));
     GRT_TRY(check_pointer(handler, "the handler"));
     GRT_TRY(check_pointer(function, "the place for the function"));
@@ -248,7 +249,7 @@ static int check_registration(const char *name, ARMCIX_Handler *handler, const i
                     MOST_FUNCTIONS);
 }
 
-static int agree_on_name(const char *name) {
+static GRT_STATUS agree_on_name(const char *name) {
     char first[LONGEST_NAME + 1] = "";
     memcpy(first, name, strlen(name) + 1);
     grt_broadcast(grt_job.world, first, sizeof first, 0);
@@ -259,8 +260,8 @@ static int agree_on_name(const char *name) {
                               grt_job.rank, name, first));
 }
 
-static int register_function(const char *name, ARMCIX_Handler *handler, void *context,
-                             int *function) {
+static GRT_STATUS register_function(const char *name, ARMCIX_Handler *handler, void *context,
+                                    int *function) {
     GRT_TRY(check_running());
     int status = check_registration(name, handler, function);
     grt_admit_handlers(true);

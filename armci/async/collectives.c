@@ -50,21 +50,21 @@ void collectives_close(void) {
     under_way = room = 0;
 }
 
-static int check_start(const ARMCIX_Future *done) {
+static GRT_STATUS check_start(const ARMCIX_Future *done) {
     GRT_TRY(grt_check_not_forked("make a collective call"));
     GRT_TRY(check_pointer(done, "the future `done`"));
     return future_check(done);
 }
 
-int grt_start_barrier(const grt_group *group, ARMCIX_Future *done) {
+GRT_STATUS grt_start_barrier(const grt_group *group, ARMCIX_Future *done) {
     GRT_TRY(check_start(done));
     grt_fence_all();
     nonblocking_barrier(group, (request_taker){watch, done});
     return 0;
 }
 
-int grt_start_broadcast(const grt_group *group, void *data, int64_t bytes, int root,
-                        ARMCIX_Future *done) {
+GRT_STATUS grt_start_broadcast(const grt_group *group, void *data, int64_t bytes, int root,
+                               ARMCIX_Future *done) {
     GRT_TRY(check_start(done));
     GRT_TRY(check_buffer(data, bytes, "the size"));
     GRT_TRY(check_below(root, group->size, "the root"));
@@ -72,8 +72,8 @@ int grt_start_broadcast(const grt_group *group, void *data, int64_t bytes, int r
     return 0;
 }
 
-int grt_start_reduction(const grt_group *group, ARMCIX_Op op, ARMCIX_Type type, void *data,
-                        int64_t count, ARMCIX_Future *done) {
+GRT_STATUS grt_start_reduction(const grt_group *group, ARMCIX_Op op, ARMCIX_Type type, void *data,
+                               int64_t count, ARMCIX_Future *done) {
     const MPI_Op ops[] = {MPI_SUM, MPI_MIN, MPI_MAX, MPI_BAND, MPI_BOR, MPI_BXOR};
     const MPI_Datatype types[] = {MPI_INT32_T,  MPI_INT64_T, MPI_UINT32_T,
                                   MPI_UINT64_T, MPI_FLOAT,   MPI_DOUBLE};

@@ -4,7 +4,7 @@
 #include "armci/async/notifications.h"
 #include "armci/kernels/order.h"
 
-int grt_events_begin(grt_events *events, const ARMCIX_Events *given, bool writes) {
+GRT_STATUS grt_events_begin(grt_events *events, const ARMCIX_Events *given, bool writes) {
     *events = (grt_events){.writes = writes, .flags = GRT_BLOCKING};
     if (!given) return 0;
     events->wanted = *given;
@@ -55,7 +55,7 @@ void grt_events_add_fetch(const grt_events *events, grt_request request, void un
     if (events->wanted.done) ARMCIX_All(1, &unpacked, events->wanted.done);
 }
 
-int grt_events_adopt(grt_request request, const ARMCIX_Events *given) {
+GRT_STATUS grt_events_adopt(grt_request request, const ARMCIX_Events *given) {
     grt_events events;
     GRT_TRY(check_running());
     GRT_TRY(grt_events_begin(&events, given, true));

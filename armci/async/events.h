@@ -20,7 +20,7 @@ typedef struct {
     uint64_t first_ticket;
 } grt_events;
 
-GRT_API int grt_events_begin(grt_events *events, const ARMCIX_Events *given, bool writes);
+GRT_API GRT_STATUS grt_events_begin(grt_events *events, const ARMCIX_Events *given, bool writes);
 
 /* Called once everything that goes to this rank has been started. */
 GRT_API void grt_events_reach(const grt_events *events, int world_rank);
@@ -35,6 +35,6 @@ GRT_API void grt_events_add_fetch(const grt_events *events, grt_request request,
                                   void unpack(void *context), void *context);
 
 /* Gives futures for operations that were started by other calls. */
-GRT_API int grt_events_adopt(grt_request request, const ARMCIX_Events *given);
+GRT_API GRT_STATUS grt_events_adopt(grt_request request, const ARMCIX_Events *given);
 
 #endif

@@ -75,7 +75,7 @@ void finish_advance(void) {
     atomic_flag_clear(&advancing);
 }
 
-static int finish(const char *call, double timeout) {
+static GRT_STATUS finish(const char *call, double timeout) {
     timed_wait timed;
     GRT_TRY(check_running());
     GRT_TRY(grt_check_collective());

@@ -48,7 +48,7 @@ static future_node *find(ARMCIX_Future future) {
 
 static bool is_pending(const future_node *node) { return node->holds || node->part_count; }
 
-int future_check(const ARMCIX_Future *future) {
+GRT_STATUS future_check(const ARMCIX_Future *future) {
     if (future->serial <= atomic_load_explicit(&last_serial, memory_order_relaxed)) return 0;
     return GRT_FAIL(ARMCIX_ERR_HANDLE, "the future was never set: start it as ARMCIX_READY");
 }
@@ -107,7 +107,7 @@ static void keep_failure(future_node *node) {
 
 /* The status of a future that isn't pending. One that lies between two forgotten failures of its
  * node can't be told from them, and a failure must never pass for a success. */
-static int outcome(ARMCIX_Future future, const char **message) {
+static GRT_STATUS outcome(ARMCIX_Future future, const char **message) {
     if (!future.serial || future.slot >= node_count) return 0;
     const future_node *node = nodes[future.slot];
     *message = node->message;
@@ -338,7 +338,7 @@ static bool is_ready(ARMCIX_Future future, grt_waiter *waiter, int *status) {
     return ready;
 }
 
-static int wait_for(const char *call, ARMCIX_Future future, double timeout) {
+static GRT_STATUS wait_for(const char *call, ARMCIX_Future future, double timeout) {
     timed_wait timed;
     int status = 0;
     GRT_TRY(check_running());
@@ -356,7 +356,8 @@ int ARMCIX_Wait(ARMCIX_Future future, double timeout) {
 
 int ARMCIX_Test(ARMCIX_Future future) { return wait_for(__func__, future, 0); }
 
-static int check_list(int64_t count, const ARMCIX_Future futures[], const ARMCIX_Future *done) {
+static GRT_STATUS check_list(int64_t count, const ARMCIX_Future futures[],
+                             const ARMCIX_Future *done) {
     GRT_TRY(check_running());
     GRT_TRY(check_count(count, "the number of futures"));
     GRT_TRY(check_pointer(futures || !count, "the list of futures"));

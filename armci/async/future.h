@@ -10,7 +10,7 @@
 typedef struct future_node future_node;
 
 /* Fails for a variable that no call and no ARMCIX_READY has set. Needs no lock. */
-int future_check(const ARMCIX_Future *future);
+GRT_STATUS future_check(const ARMCIX_Future *future);
 
 /* Adds the operations of `request` that go to a world rank, or to GRT_ANY_RANK. With `arrived`,
  * writes count until they are visible. */

@@ -22,21 +22,21 @@ static counter_set *set_of(ARMCIX_Notifications handle) {
     return &sets[(unsigned)handle % MOST_SETS];
 }
 
-static int check_set(ARMCIX_Notifications handle) {
+static GRT_STATUS check_set(ARMCIX_Notifications handle) {
     GRT_TRY(check_running());
     if (GRT_LIKELY(handle > 0 && set_of(handle)->handle == handle)) return 0;
     return GRT_FAIL(ARMCIX_ERR_HANDLE,
                     "the set of notifications %d was destroyed, or never created", handle);
 }
 
-int notification_check(ARMCIX_Notifications set, int64_t number) {
+GRT_STATUS notification_check(ARMCIX_Notifications set, int64_t number) {
     GRT_TRY(check_set(set));
     if (GRT_LIKELY((uint64_t)number < (uint64_t)set_of(set)->count)) return 0;
     return GRT_FAIL(ARMCIX_ERR_INDEX, "the notification number is %lld, but must be in 0..%lld",
                     (long long)number, (long long)set_of(set)->count - 1);
 }
 
-static int check_amount(int64_t amount) {
+static GRT_STATUS check_amount(int64_t amount) {
     if (GRT_LIKELY(amount >= 1 && amount <= largest_amount)) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the amount is %lld, but must be in 1..2^48",
                     (long long)amount);
@@ -44,7 +44,7 @@ static int check_amount(int64_t amount) {
 
 /* ---- life ---- */
 
-static int choose_handle(int *handle) {
+static GRT_STATUS choose_handle(int *handle) {
     for (int tried = 0; tried < MOST_SETS; tried++) {
         *handle = (int)(((int64_t)last_handle + tried) % INT32_MAX) + 1;
         if (!set_of(*handle)->handle) return 0;
@@ -53,7 +53,7 @@ static int choose_handle(int *handle) {
                     MOST_SETS);
 }
 
-static int check_creation(int64_t count, const ARMCIX_Notifications *set) {
+static GRT_STATUS check_creation(int64_t count, const ARMCIX_Notifications *set) {
     GRT_TRY(check_pointer(set, "the new set"));
     if (count >= 1 && count <= most_counters) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
@@ -61,7 +61,7 @@ static int check_creation(int64_t count, const ARMCIX_Notifications *set) {
                     (long long)count);
 }
 
-static int create(int64_t count, ARMCIX_Notifications *set) {
+static GRT_STATUS create(int64_t count, ARMCIX_Notifications *set) {
     GRT_TRY(check_running());
     GRT_TRY(grt_check_collective());
     int handle = 0, status = check_creation(count, set);
@@ -90,7 +90,7 @@ static void release(counter_set *set) {
     grt_free(set->segment);
 }
 
-static int destroy(ARMCIX_Notifications set) {
+static GRT_STATUS destroy(ARMCIX_Notifications set) {
     GRT_TRY(check_running());
     GRT_TRY(grt_check_collective());
     int64_t agreed[] = {set, -(int64_t)set};
@@ -142,7 +142,7 @@ int ARMCIX_Notified(ARMCIX_Notifications set, int64_t number, int64_t amount, do
     return 0;
 }
 
-static int check_range(ARMCIX_Notifications set, int64_t first, int64_t count) {
+static GRT_STATUS check_range(ARMCIX_Notifications set, int64_t first, int64_t count) {
     GRT_TRY(notification_check(set, first));
     if (count >= 1 && count <= set_of(set)->count - first) return 0;
     return GRT_FAIL(ARMCIX_ERR_INDEX,

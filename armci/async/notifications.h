@@ -6,7 +6,7 @@
 #include "armci/sync/notification.h"
 
 /* Fails unless the set exists and has that number. */
-int notification_check(ARMCIX_Notifications set, int64_t number);
+GRT_STATUS notification_check(ARMCIX_Notifications set, int64_t number);
 
 /* Where a world rank's notification is, for notification_raise. */
 grt_place notification_place(ARMCIX_Notifications set, int64_t number, int rank);

@@ -79,13 +79,13 @@ int ARMCIX_Progress(void) {
     return 0;
 }
 
-int timed_wait_refuse(double timeout) {
+GRT_STATUS timed_wait_refuse(double timeout) {
     if (timeout > 0) return grt_check_may_block("wait with a timeout above 0");
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                     "the timeout is %g, but must be 0 or more seconds, or ARMCIX_FOREVER", timeout);
 }
 
-static int time_out(const timed_wait *timed) {
+static GRT_STATUS time_out(const timed_wait *timed) {
     const char *what = timed->waiter.what;
     if (timed->waiter.whom == GRT_ANY_RANK)
         return GRT_FAIL(ARMCIX_ERR_TIMEOUT, "the time ran out while waiting for %s", what);
@@ -94,7 +94,7 @@ static int time_out(const timed_wait *timed) {
 }
 
 /* The caller looks once more after the last turn. */
-int timed_wait_turn(timed_wait *timed) {
+GRT_STATUS timed_wait_turn(timed_wait *timed) {
     if (timed->expired) return time_out(timed);
     if (timed->timeout == 0) {
         timed->expired = true;

@@ -55,16 +55,16 @@ typedef struct {
     bool expired;
 } timed_wait;
 
-GRT_COLD int timed_wait_refuse(double timeout);
+GRT_COLD GRT_STATUS timed_wait_refuse(double timeout);
 
-GRT_INLINE int timed_wait_begin(timed_wait *timed, const char *call, const char *what,
-                                double timeout) {
+GRT_INLINE GRT_STATUS timed_wait_begin(timed_wait *timed, const char *call, const char *what,
+                                       double timeout) {
     *timed = (timed_wait){grt_waiter_for(what, GRT_ANY_RANK), call, timeout, 0, false};
     GRT_TRY(grt_check_not_forked("wait for another rank"));
     return timeout == 0 || (timeout > 0 && !wait_in_handler) ? 0 : timed_wait_refuse(timeout);
 }
 
-int timed_wait_turn(timed_wait *timed);
+GRT_STATUS timed_wait_turn(timed_wait *timed);
 
 /* Each drops a part's state as the library stops. They are collective. */
 void futures_close(void);

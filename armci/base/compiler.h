@@ -5,9 +5,11 @@
 /* Marks the names, all grt_*, that libarmci shares with libga. They are not for programs. */
 #define GRT_API __attribute__((visibility("default")))
 
+/* The type of a function that gives 0 or an ARMCIX_ERR_*. Dropping that is a compile error. */
+#define GRT_STATUS __attribute__((warn_unused_result)) int
+
 #define GRT_INLINE static inline __attribute__((always_inline))
 #define GRT_COLD __attribute__((cold, noinline))
-#define GRT_MUST_USE __attribute__((warn_unused_result))
 #define GRT_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define GRT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GRT_LIKELY(condition) __builtin_expect(!!(condition), 1)

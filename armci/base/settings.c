@@ -114,7 +114,7 @@ static const struct {
      "Prints this table when the library starts."},
 };
 
-int settings_read(grt_settings *settings) {
+GRT_STATUS settings_read(grt_settings *settings) {
     for (int i = 0; i < GRT_COUNT_OF(table); i++) {
         const char *text = getenv(table[i].name);
         if (!text || !*text) text = table[i].preset;

@@ -24,7 +24,7 @@ typedef struct {
 } grt_settings;
 
 /* Reads and checks every variable. */
-int settings_read(grt_settings *settings);
+GRT_STATUS settings_read(grt_settings *settings);
 
 /* Prints the table of settings, in Markdown, on standard output. */
 void settings_print_help(void);

@@ -25,6 +25,9 @@ GRT_API GRT_COLD void grt_set_errno(int number);
         if (GRT_UNLIKELY(step_status)) return step_status;                                         \
     } while (0)
 
+/* Drops a status on purpose. The caller says why it can't matter. */
+GRT_INLINE void grt_ignore(int status) { (void)status; }
+
 /* Prints "garray: rank R: CALL: MESSAGE" on standard error. */
 GRT_API GRT_COLD void grt_report(const char *call);
 

@@ -44,7 +44,7 @@ bool channel_poll(channel *c) {
     return true;
 }
 
-int channel_add_rings(channel *c) {
+GRT_STATUS channel_add_rings(channel *c) {
     int status = grt_agree(grt_job.world, grt_allocate_known(grt_job.node, sizeof(ring),
                                                              sizeof(ring), true, &c->rings));
     if (!status) return 0;

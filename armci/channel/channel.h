@@ -132,7 +132,7 @@ struct channel {
 void channel_open(channel *c);
 
 /* Lets the channel reach this node too. Collective over the world, and precedes channel_open. */
-GRT_MUST_USE int channel_add_rings(channel *c);
+GRT_STATUS channel_add_rings(channel *c);
 
 /* Every batch has been served by now. Collective if there are rings. */
 void channel_close(channel *c);

@@ -20,7 +20,7 @@ bool grt_mark_callback(bool inside) {
     return before;
 }
 
-int grt_check_collective(void) {
+GRT_STATUS grt_check_collective(void) {
     if (GRT_LIKELY(!in_callback)) return grt_check_may_block("make a blocking collective call");
     return GRT_FAIL(ARMCIX_ERR_STATE, "a callback of a collective call can't make another one");
 }
@@ -94,7 +94,7 @@ static void share_message(grt_group *group, int failed_rank) {
     grt_set_errno(failure.error_number);
 }
 
-int grt_agree_max(grt_group *group, int status, int64_t *values, int count) {
+GRT_STATUS grt_agree_max(grt_group *group, int status, int64_t *values, int count) {
     enum { STATUSES = 256 };
     GRT_ASSERT(count <= GRT_AGREE_VALUES && status < STATUSES);
     GRT_TRY(grt_check_collective());
@@ -115,7 +115,7 @@ int grt_agree_max(grt_group *group, int status, int64_t *values, int count) {
     return (int)(record[0] % STATUSES);
 }
 
-int grt_agree(grt_group *group, int status) { return grt_agree_max(group, status, NULL, 0); }
+GRT_STATUS grt_agree(grt_group *group, int status) { return grt_agree_max(group, status, NULL, 0); }
 
 void grt_barrier(grt_group *group) { insist(grt_agree(group, 0)); }
 
@@ -132,7 +132,8 @@ static void combine_values(grt_group *group, exchange *x, grt_reduction op, grt_
     }
 }
 
-int grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data, int64_t count) {
+GRT_STATUS grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data,
+                      int64_t count) {
     GRT_TRY(grt_check_collective());
     GRT_TRY(reduction_check(op, type));
     if (group->size == 1) {

@@ -11,7 +11,7 @@
 
 /* Fails in a handler or a callback. A collective call that changes anything before its first sync,
  * or that goes on after a failed one, begins with this. */
-GRT_API int grt_check_collective(void);
+GRT_API GRT_STATUS grt_check_collective(void);
 
 /* Marks this thread as in a callback of the program's, or out of it; gives the mark before. A
  * collective call must mark its own callbacks, so that another one is refused in them. */
@@ -22,16 +22,16 @@ GRT_API void grt_barrier(grt_group *group);
 
 /* A barrier that makes a failure on any member the failure of all: each gets the status and the
  * message of the lowest rank that failed. A rank that has failed may meet any agreement. */
-GRT_API int grt_agree(grt_group *group, int status);
+GRT_API GRT_STATUS grt_agree(grt_group *group, int status);
 
 /* The same, and each of `values` becomes its largest among the members. */
 enum { GRT_AGREE_VALUES = 17 };
-GRT_API int grt_agree_max(grt_group *group, int status, int64_t *values, int count);
+GRT_API GRT_STATUS grt_agree_max(grt_group *group, int status, int64_t *values, int count);
 
 /* Reduces `count` elements in place; all members get the same bits. Fails, without communicating,
  * if `op` isn't defined for `type`. */
-GRT_API int grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data,
-                       int64_t count);
+GRT_API GRT_STATUS grt_reduce(grt_group *group, grt_reduction op, grt_type type, void *data,
+                              int64_t count);
 
 /* The same for one small record, and any associative rule. `combine` is given the lower ranks'
  * record first, if the group's nodes hold consecutive ranks, and `count` as passed here. */

@@ -12,7 +12,7 @@ void group_release(grt_group *group) {
 
 /* Compares the members' calls and lists, which MPI would not, and tells the group from others of
  * the same ranks. */
-static int introduce(grt_group *group) {
+static GRT_STATUS introduce(grt_group *group) {
     static int64_t last_serial;
     last_serial++;
     GRT_TRY(grt_agree_max(group, 0, &last_serial, 1));
@@ -20,7 +20,7 @@ static int introduce(grt_group *group) {
     return 0;
 }
 
-static int make(const grt_group *parent, const int *ranks, int count, grt_group **made) {
+static GRT_STATUS make(const grt_group *parent, const int *ranks, int count, grt_group **made) {
     grt_group *group = *made = group_new(parent, ranks, count);
     int status = introduce(group);
     if (!status) status = group_make_first_comms(group);
@@ -33,7 +33,8 @@ static int make(const grt_group *parent, const int *ranks, int count, grt_group 
     return 0;
 }
 
-static int check_members(const grt_group *parent, const int *ranks, int count, bool *listed) {
+static GRT_STATUS check_members(const grt_group *parent, const int *ranks, int count,
+                                bool *listed) {
     if (count < 0 || count > parent->size)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a group of %d ranks was asked for; allowed: 0 to %d",
                         count, parent->size);
@@ -55,7 +56,8 @@ static int check_members(const grt_group *parent, const int *ranks, int count, b
     return status;
 }
 
-int grt_group_create(const grt_group *parent, const int *ranks, int count, grt_group **group) {
+GRT_STATUS grt_group_create(const grt_group *parent, const int *ranks, int count,
+                            grt_group **group) {
     bool listed;
     *group = NULL;
     GRT_TRY(grt_check_collective());
@@ -63,7 +65,7 @@ int grt_group_create(const grt_group *parent, const int *ranks, int count, grt_g
     return listed ? make(parent, ranks, count, group) : 0;
 }
 
-int groups_start(void) {
+GRT_STATUS groups_start(void) {
     GRT_TRY(make(NULL, NULL, grt_job.size, &grt_job.world));
     grt_group *world = grt_job.world;
     node_expect_use(world);

@@ -14,7 +14,7 @@ static void return_errors(const grt_group *parent) {
 
 /* Ends an attempt to make a communicator from the parent's. Open MPI 4 crashes if the parent of a
  * failed one is freed. */
-static int check_made(grt_group *parent, int error, MPI_Comm *made) {
+static GRT_STATUS check_made(grt_group *parent, int error, MPI_Comm *made) {
     MPI_Comm_set_errhandler(parent->comm, MPI_ERRORS_ARE_FATAL);
     if (!error) return MPI_Comm_set_errhandler(*made, MPI_ERRORS_ARE_FATAL), 0;
     parent->comm_stays = true;
@@ -22,13 +22,13 @@ static int check_made(grt_group *parent, int error, MPI_Comm *made) {
     return GRT_FAIL(ARMCIX_ERR_MEMORY, "MPI has no communicator left; destroy some groups first");
 }
 
-static int copy_comm(grt_group *group, MPI_Comm *copy) {
+static GRT_STATUS copy_comm(grt_group *group, MPI_Comm *copy) {
     return_errors(group);
     return check_made(group, MPI_Comm_dup(group->comm, copy), copy);
 }
 
 /* All come from the world's, which costs least to keep after a failure. */
-static int make_comm(const grt_group *group, MPI_Comm *made) {
+static GRT_STATUS make_comm(const grt_group *group, MPI_Comm *made) {
     grt_group *world = grt_job.world;
     if (group == world) return copy_comm(world, made);
     MPI_Group all, members;
@@ -41,11 +41,11 @@ static int make_comm(const grt_group *group, MPI_Comm *made) {
     return check_made(world, error, made);
 }
 
-int grt_group_open_comm(grt_group *group) {
+GRT_STATUS grt_group_open_comm(grt_group *group) {
     return group->comm == MPI_COMM_NULL ? make_comm(group, &group->comm) : 0;
 }
 
-int grt_group_check_comms_left(grt_group *group, int count) {
+GRT_STATUS grt_group_check_comms_left(grt_group *group, int count) {
     GRT_TRY(grt_group_open_comm(group));
     MPI_Comm *trials = grt_new(count, sizeof(MPI_Comm));
     int made = 0, status = 0;
@@ -57,7 +57,7 @@ int grt_group_check_comms_left(grt_group *group, int count) {
 
 /* These two can't wait until they are used: one rank alone may ask for the first, and a nonblocking
  * collective must not wait for the other members. */
-int group_make_first_comms(grt_group *group) {
+GRT_STATUS group_make_first_comms(grt_group *group) {
     GRT_TRY(make_comm(group, &group->user_comm));
     return group->size > 1 ? make_comm(group, &group->async_comm) : 0;
 }

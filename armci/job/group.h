@@ -35,11 +35,11 @@ struct grt_group {
 };
 
 /* Makes `comm`, which only the world has from the start, unless it exists. Collective. */
-GRT_API int grt_group_open_comm(grt_group *group);
+GRT_API GRT_STATUS grt_group_open_comm(grt_group *group);
 
 /* The same, and fails unless MPI can make `count` more. For MPI's windows and for BLACS, which
  * crash if they get none. */
-GRT_API int grt_group_check_comms_left(grt_group *group, int count);
+GRT_API GRT_STATUS grt_group_check_comms_left(grt_group *group, int count);
 
 /* The rank in `group` of a world rank, or -1. Takes time in step with the group's size, unless the
  * two numberings agree on that rank. */
@@ -51,7 +51,7 @@ GRT_API grt_group *grt_newest_group(void);
 /* For armci/collectives/groups.c. `ranks` are those of `parent`, and include the caller. With no
  * parent this makes the world. The group can then make blocking collective calls. */
 grt_group *group_new(const grt_group *parent, const int *ranks, int count);
-int group_make_first_comms(grt_group *group); /* collective */
+GRT_STATUS group_make_first_comms(grt_group *group); /* collective */
 void group_move_table(grt_group *group, int *table);
 void group_free(grt_group *group);
 

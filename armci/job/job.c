@@ -9,7 +9,7 @@ grt_job_state grt_job;
 
 static void (*stop_of[GRT_USERS])(void); /* NULL for a user that hasn't joined */
 
-int job_agree(MPI_Comm comm, int status) {
+GRT_STATUS job_agree(MPI_Comm comm, int status) {
     struct {
         int status;
         char message[GRT_MESSAGE_BYTES];
@@ -24,7 +24,7 @@ int job_agree(MPI_Comm comm, int status) {
 }
 
 /* Ranks with different settings would make different collective calls. */
-static int read_settings(MPI_Comm comm) {
+static GRT_STATUS read_settings(MPI_Comm comm) {
     grt_settings *s = &grt_job.settings;
     GRT_TRY(job_agree(comm, settings_read(s)));
     static const char *const names[] = {"GA_ROUTE", "GA_HEAP_CACHE", "GA_CROSSOVER", "GA_PROFILE",
@@ -62,7 +62,7 @@ static void close_job(void) {
     grt_job = (grt_job_state){0};
 }
 
-static int start_job(MPI_Comm comm) {
+static GRT_STATUS start_job(MPI_Comm comm) {
     int level;
     GRT_TRY(read_settings(comm));
     MPI_Query_thread(&level);
@@ -80,7 +80,7 @@ static int start_job(MPI_Comm comm) {
     return status;
 }
 
-static int check_same_ranks(MPI_Comm comm) {
+static GRT_STATUS check_same_ranks(MPI_Comm comm) {
     int likeness = MPI_CONGRUENT;
     if (comm != MPI_COMM_NULL) MPI_Comm_compare(comm, grt_job.comm, &likeness);
     if (likeness == MPI_CONGRUENT) return 0;
@@ -88,7 +88,7 @@ static int check_same_ranks(MPI_Comm comm) {
                                       "of this communicator; stop it first");
 }
 
-int grt_join(grt_user user, MPI_Comm comm, void (*stop)(void)) {
+GRT_STATUS grt_join(grt_user user, MPI_Comm comm, void (*stop)(void)) {
     GRT_TRY(grt_start_mpi(NULL, NULL));
     GRT_TRY(grt_job.world ? check_same_ranks(comm)
                           : start_job(comm == MPI_COMM_NULL ? MPI_COMM_WORLD : comm));

@@ -34,7 +34,7 @@ GRT_API bool grt_mpi_running(void);
 
 /* Starts MPI unless it is running. If this does start it, it is finalized when the program exits
  * with the library stopped. The arguments may be NULL. */
-GRT_API int grt_start_mpi(int *argc, char ***argv);
+GRT_API GRT_STATUS grt_start_mpi(int *argc, char ***argv);
 
 /* Finalizes MPI if it is running, in such a way that a profiler sees the call. */
 GRT_API void grt_finalize_mpi(void);
@@ -48,7 +48,7 @@ typedef enum { GRT_USER_TCGMSG, GRT_USER_ARMCI, GRT_USER_GA, GRT_USERS } grt_use
 /* Starts the library on a duplicate of `comm`, or joins it if it is running; MPI_COMM_NULL means
  * the ranks that it is running on, or else all. Collective. `stop` ends with grt_leave, and is
  * called if the program finalizes MPI first. Joining again is harmless. */
-GRT_API int grt_join(grt_user user, MPI_Comm comm, void (*stop)(void));
+GRT_API GRT_STATUS grt_join(grt_user user, MPI_Comm comm, void (*stop)(void));
 
 /* The last user to leave stops the library, and frees every group and segment. Collective, and
  * follows a sync of the world. */
@@ -56,7 +56,7 @@ GRT_API void grt_leave(grt_user user);
 
 /* Gives all ranks of `comm` the failure of the lowest that had one. For the time before there are
  * groups: it blocks in MPI. */
-int job_agree(MPI_Comm comm, int status);
+GRT_STATUS job_agree(MPI_Comm comm, int status);
 
 /* Ends the library's own threads. Transfers are still served while this rank waits. Local. */
 GRT_API void grt_end_threads(void);

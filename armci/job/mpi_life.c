@@ -25,7 +25,7 @@ static void finalize_at_exit(int exit_status, void *unused) {
     if (exit_status == 0 && !grt_job.world) grt_finalize_mpi();
 }
 
-static int init_mpi(int *argc, char ***argv) {
+static GRT_STATUS init_mpi(int *argc, char ***argv) {
     int finalized, provided;
     MPI_Finalized(&finalized);
     if (finalized)
@@ -44,7 +44,7 @@ static int stop_with_mpi(MPI_Comm comm, int key, void *value, void *state) {
     return MPI_SUCCESS;
 }
 
-int grt_start_mpi(int *argc, char ***argv) {
+GRT_STATUS grt_start_mpi(int *argc, char ***argv) {
     static int finalize_key = MPI_KEYVAL_INVALID;
     GRT_TRY(grt_check_not_forked("start the library"));
     if (!grt_mpi_running()) GRT_TRY(init_mpi(argc, argv));

@@ -19,7 +19,7 @@ static void stop_from(const grt_step *step) {
         if (step->stop) step->stop();
 }
 
-int grt_sequence_start(const grt_sequence *sequence) {
+GRT_STATUS grt_sequence_start(const grt_sequence *sequence) {
     for (const grt_step *step = sequence->first; step; step = step->after) {
         int status = step->start ? step->start() : 0;
         if (!status) continue;

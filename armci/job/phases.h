@@ -34,7 +34,7 @@ typedef struct {
 GRT_API void grt_sequence_add(grt_sequence *sequence, grt_step *step);
 
 /* If a step fails, those before it are stopped. */
-GRT_API int grt_sequence_start(const grt_sequence *sequence);
+GRT_API GRT_STATUS grt_sequence_start(const grt_sequence *sequence);
 GRT_API void grt_sequence_stop(const grt_sequence *sequence);
 
 /* Adds a step as the library is loaded. The priority puts that before a statically linked

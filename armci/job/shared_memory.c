@@ -66,7 +66,7 @@ static int member(const grt_group *group, int node_rank) {
     return group->world_rank[group->node_members[node_rank]];
 }
 
-int shared_memory_map(const grt_group *group, int64_t bytes, char **memory) {
+GRT_STATUS shared_memory_map(const grt_group *group, int64_t bytes, char **memory) {
     bool leads = member(group, 0) == grt_job.rank;
     passed_file passed =
         leads ? (passed_file){mapping_create_file(bytes), NULL} : receive_file(member(group, 0));

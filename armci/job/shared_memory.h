@@ -13,7 +13,7 @@ void shared_memory_stop(void);
 
 /* Maps the same zeroed `bytes` in the group's members on this node; pages cost nothing until they
  * are touched. The members have just passed a barrier, and must agree on the outcome. */
-int shared_memory_map(const grt_group *group, int64_t bytes, char **memory);
+GRT_STATUS shared_memory_map(const grt_group *group, int64_t bytes, char **memory);
 
 void shared_memory_unmap(char *memory, int64_t bytes);
 

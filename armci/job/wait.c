@@ -34,7 +34,7 @@ void grt_admit_handlers(bool admitted) {
     if (admitted) run_handlers();
 }
 
-int grt_check_may_block(const char *what) {
+GRT_STATUS grt_check_may_block(const char *what) {
     GRT_TRY(grt_check_not_forked(what));
     if (GRT_LIKELY(!wait_in_handler)) return 0;
     return GRT_FAIL(ARMCIX_ERR_STATE,

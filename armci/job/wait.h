@@ -41,7 +41,7 @@ GRT_API const char *grt_name_call(const char *call);
 /* Runs the work of an entry point under its name, and gives its status. */
 #define GRT_NAMED(work) (grt_name_call(__func__), grt_unname_call(work))
 
-GRT_INLINE int grt_unname_call(int status) {
+GRT_INLINE GRT_STATUS grt_unname_call(int status) {
     grt_name_call(NULL);
     return status;
 }
@@ -62,7 +62,7 @@ GRT_API void grt_admit_handlers(bool admitted);
 extern _Thread_local bool wait_in_handler;
 
 /* Fails in a handler, since other ranks may be waiting for it to return, and in a forked child. */
-GRT_API int grt_check_may_block(const char *what);
+GRT_API GRT_STATUS grt_check_may_block(const char *what);
 
 /* Seconds on a clock that never goes back. */
 GRT_API double grt_now(void);

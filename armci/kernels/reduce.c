@@ -102,7 +102,7 @@ static bool starts_with(const char *name, const char *spelling) {
     return true;
 }
 
-int grt_parse_reduction(const char *name, grt_reduction *op) {
+GRT_STATUS grt_parse_reduction(const char *name, grt_reduction *op) {
     if (!name) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the operator is a null pointer");
     for (int i = 0; i < GRT_COUNT_OF(spellings); i++) {
         *op = spellings[i].op;
@@ -121,7 +121,7 @@ const char *reduction_name(grt_reduction op) {
     return spellings[i].text;
 }
 
-int reduction_check(grt_reduction op, grt_type type) {
+GRT_STATUS reduction_check(grt_reduction op, grt_type type) {
     if (type != GRT_OPAQUE && combiners[type][op]) return 0;
     return GRT_FAIL(ARMCIX_ERR_TYPE, "the operator \"%s\" is not defined for %s values",
                     reduction_name(op), type == GRT_OPAQUE ? "such" : grt_types[type].name);

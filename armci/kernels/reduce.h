@@ -23,12 +23,12 @@ typedef void grt_combiner(void *into, const void *from, int64_t count);
 
 /* Reads an operator as programs spell it: "+", "absmax", "||". As in GA, its first characters
  * decide, and `name` needs no terminating zero after them. */
-GRT_API int grt_parse_reduction(const char *name, grt_reduction *op);
+GRT_API GRT_STATUS grt_parse_reduction(const char *name, grt_reduction *op);
 
 const char *reduction_name(grt_reduction op);
 
 /* Fails if `op` isn't defined for `type`. */
-int reduction_check(grt_reduction op, grt_type type);
+GRT_STATUS reduction_check(grt_reduction op, grt_type type);
 
 /* For a pair that passes that check. */
 grt_combiner *reduction_combiner(grt_reduction op, grt_type type);

@@ -24,7 +24,7 @@ static int64_t own_part_limit(const grt_group *group) {
 }
 
 /* Adds a slab for a block that fits nowhere, and tries smaller ones if that fails. Collective. */
-static int grow(grt_group *group, int64_t bytes, int64_t reserved, slab **made) {
+static GRT_STATUS grow(grt_group *group, int64_t bytes, int64_t reserved, slab **made) {
     static int64_t next_id;
     drop_empty_slabs(group); /* they are too small */
 
@@ -87,7 +87,7 @@ static int64_t heap_digest(const grt_group *group) {
 }
 
 /* The agreement that ends an allocation. */
-static int agree_on_outcome(grt_group *group, int status) {
+static GRT_STATUS agree_on_outcome(grt_group *group, int status) {
     if (!GRT_ASSERTING) return grt_agree(group, status);
     int64_t digest = heap_digest(group), range[] = {digest, -digest};
     GRT_TRY(grt_agree_max(group, status, range, GRT_COUNT_OF(range)));
@@ -100,8 +100,8 @@ static extent reserved_by(const grt_segment *segment) {
     return (extent){segment->start, segment->start + segment->reserved};
 }
 
-int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, bool zeroed,
-                       grt_segment **segment) {
+GRT_STATUS grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, bool zeroed,
+                              grt_segment **segment) {
     *segment = NULL;
     GRT_ASSERT(0 <= bytes && bytes <= largest);
     if (largest > largest_block)
@@ -139,7 +139,7 @@ int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, bool ze
     return status;
 }
 
-int grt_allocate(grt_group *group, int64_t bytes, grt_segment **segment) {
+GRT_STATUS grt_allocate(grt_group *group, int64_t bytes, grt_segment **segment) {
     int64_t largest = bytes;
     int status = bytes < 0
                      ? GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the size %lld is negative", (long long)bytes)

@@ -29,12 +29,12 @@ typedef struct {
 
 /* Gives each member a block of its own size (zero is allowed), 64-byte aligned and filled with
  * zeros. Collective: a barrier, and it fails on all members or on none. */
-GRT_API int grt_allocate(grt_group *group, int64_t bytes, grt_segment **segment);
+GRT_API GRT_STATUS grt_allocate(grt_group *group, int64_t bytes, grt_segment **segment);
 
 /* The same, where the members already know the largest of their sizes. Without `zeroed`, memory
  * that is used again keeps what it held. */
-GRT_API int grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, bool zeroed,
-                               grt_segment **segment);
+GRT_API GRT_STATUS grt_allocate_known(grt_group *group, int64_t bytes, int64_t largest, bool zeroed,
+                                      grt_segment **segment);
 
 /* Collective, and members free their segments in the same order. Nobody may be using the segment:
  * sync first. NULL is ignored. */

@@ -37,7 +37,7 @@ static void set_state(slab *s, extent granules, int state) {
     GRT_ASSERT(0 <= s->cached && s->cached <= cached_bytes);
 }
 
-int pages_track(slab *s) {
+GRT_STATUS pages_track(slab *s) {
     s->granules = grt_new(s->own_bytes / SLAB_GRANULE, sizeof *s->granules);
     return pages_provide(s, (extent){0, SLAB_HEADER_BYTES}, true);
 }
@@ -54,7 +54,7 @@ int64_t pages_missing(const slab *s, extent block) {
     return missing * SLAB_GRANULE;
 }
 
-static int check_supply(int64_t needed, int64_t available) {
+static GRT_STATUS check_supply(int64_t needed, int64_t available) {
     if (needed <= available) return 0;
     return GRT_FAIL(ARMCIX_ERR_MEMORY,
                     "out of memory: the node of rank %d needs %s more, and has %s available; ask "
@@ -63,7 +63,7 @@ static int check_supply(int64_t needed, int64_t available) {
                     grt_describe_size((double)available).text);
 }
 
-int pages_check_supply(grt_group *group, int64_t missing) {
+GRT_STATUS pages_check_supply(grt_group *group, int64_t missing) {
     static int64_t unchecked;
     int64_t available = INT64_MAX;
     missing = grt_min(missing, INT64_MAX / group->node_size - UNCHECKED_BYTES);
@@ -75,7 +75,7 @@ int pages_check_supply(grt_group *group, int64_t missing) {
     return check_supply(collective_node_sum(group, missing), available);
 }
 
-int pages_provide(slab *s, extent block, bool zeroed) {
+GRT_STATUS pages_provide(slab *s, extent block, bool zeroed) {
     GRT_ASSERT(block.end <= s->own_bytes);
     extent granules = touched_by(block);
     for (extent run = {granules.start, granules.start}; run.start < granules.end;

@@ -6,7 +6,7 @@
 #include "armci/memory/slab.h"
 
 /* Starts, and ends, the tracking of a slab. Starting commits its header. */
-int pages_track(slab *s);
+GRT_STATUS pages_track(slab *s);
 void pages_forget(slab *s);
 
 /* How much memory the system would have to add for a block. */
@@ -14,10 +14,10 @@ int64_t pages_missing(const slab *s, extent block);
 
 /* Fails unless the members on this node can have `missing` more bytes each. They wait for one
  * another. */
-int pages_check_supply(grt_group *group, int64_t missing);
+GRT_STATUS pages_check_supply(grt_group *group, int64_t missing);
 
 /* Commits the pages of a block. New pages hold zeros; cached ones are cleared only if `zeroed`. */
-int pages_provide(slab *s, extent block, bool zeroed);
+GRT_STATUS pages_provide(slab *s, extent block, bool zeroed);
 
 /* `block` has been freed, and is now part of `gap`. */
 void pages_cache(slab *s, extent block, extent gap);

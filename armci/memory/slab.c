@@ -28,7 +28,7 @@ static int64_t *size_list(const slab *s) {
     return (int64_t *)(s->mapping + s->mapped_bytes - size_list_bytes(s));
 }
 
-static int map(slab *s) {
+static GRT_STATUS map(slab *s) {
     grt_group *group = s->group;
     s->mapped_bytes = s->plan.exclusive
                           ? collective_node_sum(group, s->own_bytes) + size_list_bytes(s)
@@ -49,7 +49,7 @@ static void locate_parts(slab *s) {
 }
 
 /* The members on a node do this together. */
-static int open_on_node(slab *s, int64_t block_bytes) {
+static GRT_STATUS open_on_node(slab *s, int64_t block_bytes) {
     if (s->plan.bytes > INT64_MAX / 2 / s->group->node_size)
         return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory: %s a rank is beyond any address space",
                         grt_describe_size((double)s->plan.bytes).text);
@@ -61,7 +61,8 @@ static int open_on_node(slab *s, int64_t block_bytes) {
     return pages_track(s);
 }
 
-int slab_create(grt_group *group, int64_t id, slab_plan plan, int64_t block_bytes, slab **made) {
+GRT_STATUS slab_create(grt_group *group, int64_t id, slab_plan plan, int64_t block_bytes,
+                       slab **made) {
     slab *s = grt_new(1, sizeof *s);
     *s = (slab){.id = id,
                 .own_bytes = plan.exclusive ? slab_part_for(block_bytes) : plan.bytes,

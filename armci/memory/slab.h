@@ -70,7 +70,8 @@ GRT_INLINE int64_t slab_part_for(int64_t block_bytes) {
 
 /* Adds a slab to the group's heap, if the nodes have the memory for a first block of `block_bytes`.
  * Collective, and follows a barrier. Fails on all members or on none. */
-int slab_create(grt_group *group, int64_t id, slab_plan plan, int64_t block_bytes, slab **made);
+GRT_STATUS slab_create(grt_group *group, int64_t id, slab_plan plan, int64_t block_bytes,
+                       slab **made);
 
 /* Collective if it has a window. */
 void slab_destroy(slab *s);

@@ -57,7 +57,7 @@ static void try_huge_pages(char *pages, int64_t bytes) {
     if (end > first) madvise(first, end - first, MADV_COLLAPSE);
 }
 
-int mapping_commit(char *pages, int64_t bytes) {
+GRT_STATUS mapping_commit(char *pages, int64_t bytes) {
     try_huge_pages(pages, bytes);
     if (madvise(pages, bytes, MADV_POPULATE_WRITE) == 0) return 0;
     if (errno == EINVAL) {

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "armci/base/compiler.h"
+
 /* A file of zeros with no name, whose pages cost nothing until they are touched. Gives its
  * descriptor, or an error number negated. */
 int mapping_create_file(int64_t bytes);
@@ -16,7 +18,7 @@ char *mapping_open(int file, int64_t bytes, void *hint);
 void mapping_close(char *memory, int64_t bytes);
 
 /* Gives whole pages their memory now, on the caller's NUMA node; all or none. */
-int mapping_commit(char *pages, int64_t bytes);
+GRT_STATUS mapping_commit(char *pages, int64_t bytes);
 
 /* Returns whole pages to the system. They then read as zeros. */
 void mapping_decommit(char *pages, int64_t bytes);

@@ -15,7 +15,7 @@ GRT_API extern bool grt_forked;
 void process_watch_forks(void);
 
 /* Fails in a forked child. `what` completes "can't ...", as in "reach another node". */
-GRT_INLINE int grt_check_not_forked(const char *what) {
+GRT_INLINE GRT_STATUS grt_check_not_forked(const char *what) {
     if (GRT_LIKELY(!grt_forked)) return 0;
     return GRT_FAIL(ARMCIX_ERR_STATE,
                     "this process is a fork of an MPI rank, and so can't %s; do that in the parent",

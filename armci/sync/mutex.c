@@ -73,7 +73,7 @@ struct grt_mutexes {
     int held_count, held_room;
 };
 
-int grt_mutexes_create(grt_group *group, int count, grt_mutexes **mutexes) {
+GRT_STATUS grt_mutexes_create(grt_group *group, int count, grt_mutexes **mutexes) {
     grt_segment *segment;
     GRT_TRY(grt_check_collective());
     GRT_TRY(grt_allocate(group, (int64_t)(sizeof(shared_block) + count * sizeof(queue)), &segment));
@@ -241,7 +241,7 @@ static token draw_token(grt_mutexes *m) {
     return drawn;
 }
 
-int grt_lock(grt_mutexes *m, int host, int index) {
+GRT_STATUS grt_lock(grt_mutexes *m, int host, int index) {
     GRT_TRY(grt_check_may_block("take a mutex"));
     holding h = {host, index, 0, pthread_self()};
     guard(m);
@@ -261,7 +261,7 @@ int grt_lock(grt_mutexes *m, int host, int index) {
     return 0;
 }
 
-int grt_unlock(grt_mutexes *m, int host, int index) {
+GRT_STATUS grt_unlock(grt_mutexes *m, int host, int index) {
     GRT_TRY(grt_check_not_forked("release its parent's mutex"));
     guard(m);
     holding *held = find_held(m, host, index), h = held ? *held : (holding){0};

@@ -7,14 +7,14 @@
 typedef struct grt_mutexes grt_mutexes;
 
 /* Each member hosts `count` mutexes; counts may differ. Collective, and a barrier. */
-GRT_API int grt_mutexes_create(grt_group *group, int count, grt_mutexes **mutexes);
+GRT_API GRT_STATUS grt_mutexes_create(grt_group *group, int count, grt_mutexes **mutexes);
 
 /* Collective. */
 GRT_API void grt_mutexes_destroy(grt_mutexes *mutexes);
 
 /* The caller has checked that member `host` has a mutex `index`. Locking fails if this thread holds
  * the mutex already, and unlocking, which is a fence, if this rank doesn't. */
-GRT_API int grt_lock(grt_mutexes *mutexes, int host, int index);
-GRT_API int grt_unlock(grt_mutexes *mutexes, int host, int index);
+GRT_API GRT_STATUS grt_lock(grt_mutexes *mutexes, int host, int index);
+GRT_API GRT_STATUS grt_unlock(grt_mutexes *mutexes, int host, int index);
 
 #endif

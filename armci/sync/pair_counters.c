@@ -40,7 +40,7 @@ static int64_t offset_of_slot(int64_t number) {
     return (int64_t)offsetof(shared_block, slots) + number * (int64_t)sizeof(slot);
 }
 
-int pair_counters_create(grt_group *group, int slots, pair_counters **counters) {
+GRT_STATUS pair_counters_create(grt_group *group, int slots, pair_counters **counters) {
     grt_segment *segment;
     int64_t bytes = offset_of_slot(2 * (int64_t)slots);
     GRT_TRY(grt_allocate_known(group, bytes, bytes, true, &segment));
@@ -81,7 +81,7 @@ static int64_t add_to_polled(grt_place counter, int64_t amount) {
     return grt_fetch_add(counter, GRT_INT64, amount, 0);
 }
 
-static int claim_slot(pair_counters *c, peer *target) {
+static GRT_STATUS claim_slot(pair_counters *c, peer *target) {
     int me = c->segment->group->rank, keeper = target->rank, other = me;
     int64_t number = grt_fetch_add(
         (grt_place){c->segment, target->rank, offsetof(shared_block, claims)}, GRT_INT64, 1, 0);
@@ -105,7 +105,7 @@ static bool is_polled(const pair_counters *c, grt_place counter) {
     return counter.offset >= offset_of_slot(c->slots);
 }
 
-int pair_notify(pair_counters *c, int target, int64_t *sent) {
+GRT_STATUS pair_notify(pair_counters *c, int target, int64_t *sent) {
     pthread_mutex_lock(&c->lock);
     peer *p = peer_of(c, target);
     int status = p->to.segment ? 0 : claim_slot(c, p);

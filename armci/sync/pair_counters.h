@@ -11,12 +11,12 @@
 typedef struct pair_counters pair_counters;
 
 /* Both are collective. The other calls may come from several threads at once. */
-int pair_counters_create(grt_group *group, int slots, pair_counters **counters);
+GRT_STATUS pair_counters_create(grt_group *group, int slots, pair_counters **counters);
 void pair_counters_destroy(pair_counters *counters);
 
 /* Notifies a member, after this rank's earlier writes to it, and gives how often it has done so.
  * Fails if neither rank has a slot left for a new pair. */
-int pair_notify(pair_counters *counters, int target, int64_t *sent);
+GRT_STATUS pair_notify(pair_counters *counters, int target, int64_t *sent);
 
 /* Waits for the next notification from a member. Gives its number, counted from 1, and how many
  * have arrived from there. */

@@ -27,7 +27,7 @@ static void dispose_of_all(void) {
     while (grt_newest_group()) dispose(grt_newest_group());
 }
 
-static int start_groups(void) {
+static GRT_STATUS start_groups(void) {
     int status = groups_start();
     if (status) dispose_of_all();
     return status;

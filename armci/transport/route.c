@@ -23,7 +23,7 @@ bool grt_targets_may_compute(void) {
 /* ---- slabs ---- */
 
 /* The first transport can carry everything, so a slab does without a second that refuses it. */
-static int expose(slab *s, int64_t bytes) {
+static GRT_STATUS expose(slab *s, int64_t bytes) {
     GRT_TRY(route_in_use.transports[0]->expose(s, bytes));
     s->transports = 1;
     if (route_in_use.count > 1 && !route_in_use.transports[1]->expose(s, bytes)) s->transports++;
@@ -36,7 +36,7 @@ static void withdraw(slab *s) {
 
 /* ---- the routes ---- */
 
-static int use(const char *route_name, route chosen, const char *why) {
+static GRT_STATUS use(const char *route_name, route chosen, const char *why) {
     name = route_name;
     snprintf(reason, sizeof reason, "%s", why);
     route_in_use = chosen;
@@ -50,11 +50,11 @@ static int use(const char *route_name, route chosen, const char *why) {
     return 0;
 }
 
-static int use_rma(const char *why) {
+static GRT_STATUS use_rma(const char *why) {
     return use("rma", (route){{&rma_transport}, .count = 1}, why);
 }
 
-static int use_agent(const char *why) {
+static GRT_STATUS use_agent(const char *why) {
     return use("agent", (route){{&agent_transport}, .count = 1}, why);
 }
 
@@ -65,7 +65,7 @@ static int64_t power_of_two_near(double x, double least, double most) {
 
 /* A window costs something for each row. The agent costs a round trip, the time that its thread
  * takes to wake if the target is computing, and for each byte a message and two copies. */
-static int use_mixed(trial_result costs, const char *why) {
+static GRT_STATUS use_mixed(trial_result costs, const char *why) {
     const double wake_up = 50e-6, two_copies_of_a_byte = 0.2e-9;
     if (!costs.unaided) /* forced, so there are no costs to go by */
         return use("mixed", (route){{&agent_transport, &rma_copy_transport}, 2, 4, 4096}, why);
@@ -84,7 +84,7 @@ static int use_mixed(trial_result costs, const char *why) {
     return use("mixed", mixed, text);
 }
 
-static int no_windows(void) {
+static GRT_STATUS no_windows(void) {
     return GRT_FAIL(ARMCIX_ERR_MPI,
                     "%s. Either start MPI with MPI_THREAD_MULTIPLE and leave GA_ROUTE unset, so "
                     "that no window is needed, or give MPI a one-sided component for this network "
@@ -92,13 +92,13 @@ static int no_windows(void) {
                     ARMCIX_Error_message());
 }
 
-static int start(void) {
+static GRT_STATUS start(void) {
     static const char *const as_set = "GA_ROUTE asks for it";
     grt_route wanted = (grt_route)grt_job.settings.route;
     if (grt_job.nodes == 1) return use("local", (route){0}, "the job is on one node");
 
     int64_t threadless = !grt_job.threads;
-    grt_agree_max(grt_job.world, 0, &threadless, 1);
+    GRT_TRY(grt_agree_max(grt_job.world, 0, &threadless, 1));
     if (threadless && (wanted == GRT_ROUTE_AGENT || wanted == GRT_ROUTE_MIXED))
         return GRT_FAIL(ARMCIX_ERR_MPI,
                         "GA_ROUTE asks for the agent, which needs MPI to be started "

@@ -55,7 +55,7 @@ static bool works_unaided(const trial *t) {
             nanosleep(&(struct timespec){.tv_nsec = absence}, NULL);
             *t->state = BACK;
         }
-        grt_agree_max(grt_job.world, 0, &verdict, 1);
+        grt_ignore(grt_agree_max(grt_job.world, 0, &verdict, 1)); /* no rank brings a failure */
     }
     return verdict == UNAIDED;
 }
@@ -111,7 +111,7 @@ static void measure(const trial *t, trial_result *result) {
     grt_broadcast(grt_job.world, result, sizeof *result, 0);
 }
 
-int trial_run(trial_result *result) {
+GRT_STATUS trial_run(trial_result *result) {
     static char room[3 * TRIAL_BYTES];
     char *pages = room + TRIAL_BYTES - (uintptr_t)room % TRIAL_BYTES;
     trial t = {.target = grt_job.by_node[grt_job.node_start[1]],

@@ -14,6 +14,6 @@ typedef struct {
 
 /* Fails if MPI makes no window. Measures nothing if `result` is NULL. Collective over the world,
  * and all ranks get the same outcome. */
-GRT_MUST_USE int trial_run(trial_result *result);
+GRT_STATUS trial_run(trial_result *result);
 
 #endif

@@ -8,8 +8,8 @@
 
 /* ---- reading descriptions ---- */
 
-static int read_shape(face f, int64_t ndim, const void *dims, int64_t code, layout *l,
-                      element_type *type) {
+static GRT_STATUS read_shape(face f, int64_t ndim, const void *dims, int64_t code, layout *l,
+                             element_type *type) {
     int64_t extent[MAX_AXES];
     if (ndim < 1 || ndim > MAX_AXES)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "ndim is %lld; allowed: 1 to %d", (long long)ndim,
@@ -22,14 +22,15 @@ static int read_shape(face f, int64_t ndim, const void *dims, int64_t code, layo
 }
 
 /* Sets one field of every axis. */
-static int read_field(face f, layout *l, size_t field, const void *theirs, const char *what) {
+static GRT_STATUS read_field(face f, layout *l, size_t field, const void *theirs,
+                             const char *what) {
     GRT_TRY(api_require(theirs, what));
     for (int d = 0; d < l->ndim; d++)
         *(int64_t *)((char *)&l->axis[d] + field) = face_read(f, theirs, face_axis(f, l->ndim, d));
     return 0;
 }
 
-static int read_map(face f, layout *l, const void *map, const void *blocks) {
+static GRT_STATUS read_map(face f, layout *l, const void *map, const void *blocks) {
     GRT_TRY(api_require(map && blocks, map ? "nblock" : "the map"));
     for (int64_t axis = 0, at = 0; axis < l->ndim; axis++) {
         int d = face_axis(f, l->ndim, (int)axis);
@@ -50,7 +51,7 @@ static int read_map(face f, layout *l, const void *map, const void *blocks) {
     return 0;
 }
 
-static int read_distribution(face f, layout *l, distribution how) {
+static GRT_STATUS read_distribution(face f, layout *l, distribution how) {
     l->kind = how.kind;
     for (int d = 0; d < l->ndim; d++) {
         free(l->axis[d].cuts);
@@ -64,7 +65,7 @@ static int read_distribution(face f, layout *l, distribution how) {
 }
 
 /* `ranks` is NULL for a range. */
-static int read_ranks(face f, layout *l, const void *ranks, int64_t first, int64_t count) {
+static GRT_STATUS read_ranks(face f, layout *l, const void *ranks, int64_t first, int64_t count) {
     if (count < 1 || count > grt_job.size)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "it is restricted to %lld ranks; allowed: 1 to %d",
                         (long long)count, grt_job.size);
@@ -79,7 +80,7 @@ static int read_ranks(face f, layout *l, const void *ranks, int64_t first, int64
 
 /* ---- in one call ---- */
 
-static int read_model(array *a, int like) {
+static GRT_STATUS read_model(array *a, int like) {
     array *model;
     GRT_TRY(array_find(like, &model));
     if (layout_shape_digest(&model->layout) != layout_shape_digest(&a->layout) ||
@@ -90,7 +91,7 @@ static int read_model(array *a, int like) {
     return 0;
 }
 
-static int read_cuts(face f, const creation *call, array *a) {
+static GRT_STATUS read_cuts(face f, const creation *call, array *a) {
     if (!!call->like + !!call->chunk + call->irregular + !!call->block > 1)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "only one of like, chunk, map and block may be given");
     if (call->grid && !call->block && !call->irregular)
@@ -106,7 +107,7 @@ static int read_cuts(face f, const creation *call, array *a) {
         (distribution){kind, call->block, call->grid, call->map, call->blocks, call->irregular});
 }
 
-static int read_creation(face f, const creation *call, array *a) {
+static GRT_STATUS read_creation(face f, const creation *call, array *a) {
     layout *l = &a->layout;
     GRT_TRY(call->status);
     GRT_TRY(read_shape(f, call->ndim, call->dims, call->type, l, &a->type));
@@ -117,7 +118,7 @@ static int read_creation(face f, const creation *call, array *a) {
     return call->ranks ? read_ranks(C_FACE, l, call->ranks, 0, call->rank_count) : 0;
 }
 
-int api_create(face f, const creation *call, int *g) {
+GRT_STATUS api_create(face f, const creation *call, int *g) {
     int64_t group_handle = call->group ? *call->group : group_default_handle();
     grt_group *group;
     *g = 0;
@@ -134,7 +135,7 @@ int api_create(face f, const creation *call, int *g) {
     return status;
 }
 
-int api_duplicate(int64_t g, const char *name, int *copy) {
+GRT_STATUS api_duplicate(int64_t g, const char *name, int *copy) {
     array *model, *made;
     *copy = 0;
     GRT_TRY(array_find(g, &model));
@@ -143,7 +144,7 @@ int api_duplicate(int64_t g, const char *name, int *copy) {
     return 0;
 }
 
-int api_destroy(int64_t g) {
+GRT_STATUS api_destroy(int64_t g) {
     array *a;
     GRT_TRY(array_find_described(g, &a));
     if (a->segment) {
@@ -156,26 +157,26 @@ int api_destroy(int64_t g) {
 
 /* ---- step by step ---- */
 
-int api_create_handle(int *g) {
+GRT_STATUS api_create_handle(int *g) {
     GRT_TRY(library_check_running());
     *g = array_new()->handle;
     return 0;
 }
 
-static int find_unallocated(int64_t g, array **a) {
+static GRT_STATUS find_unallocated(int64_t g, array **a) {
     GRT_TRY(array_find_described(g, a));
     if (!(*a)->segment) return 0;
     return ARRAY_FAIL(*a, ARMCIX_ERR_STATE,
                       "it is already allocated, so its description can't change");
 }
 
-static int find_shaped(int64_t g, array **a) {
+static GRT_STATUS find_shaped(int64_t g, array **a) {
     GRT_TRY(find_unallocated(g, a));
     if ((*a)->layout.ndim) return 0;
     return ARRAY_FAIL(*a, ARMCIX_ERR_STATE, "it has no shape yet; call GA_Set_data first");
 }
 
-int api_set_data(face f, int64_t g, int64_t ndim, const void *dims, int64_t type) {
+GRT_STATUS api_set_data(face f, int64_t g, int64_t ndim, const void *dims, int64_t type) {
     array *a;
     layout shaped = {0};
     GRT_TRY(find_unallocated(g, &a));
@@ -186,32 +187,32 @@ int api_set_data(face f, int64_t g, int64_t ndim, const void *dims, int64_t type
     return 0;
 }
 
-int api_set_name(int64_t g, const char *name) {
+GRT_STATUS api_set_name(int64_t g, const char *name) {
     array *a;
     GRT_TRY(array_find_described(g, &a));
     array_set_name(a, name);
     return 0;
 }
 
-int api_set_group(int64_t g, int64_t group) {
+GRT_STATUS api_set_group(int64_t g, int64_t group) {
     array *a;
     GRT_TRY(find_unallocated(g, &a));
     return api_blame(a, array_set_group(a, group));
 }
 
-int api_set_chunk(face f, int64_t g, const void *chunk) {
+GRT_STATUS api_set_chunk(face f, int64_t g, const void *chunk) {
     array *a;
     GRT_TRY(find_shaped(g, &a));
     return chunk ? read_field(f, &a->layout, offsetof(layout_axis, chunk), chunk, "chunk") : 0;
 }
 
-int api_set_ghosts(face f, int64_t g, const void *widths) {
+GRT_STATUS api_set_ghosts(face f, int64_t g, const void *widths) {
     array *a;
     GRT_TRY(find_shaped(g, &a));
     return api_blame(a, read_field(f, &a->layout, offsetof(layout_axis, ghosts), widths, "width"));
 }
 
-int api_set_distribution(face f, int64_t g, distribution how) {
+GRT_STATUS api_set_distribution(face f, int64_t g, distribution how) {
     array *a;
     GRT_TRY(find_shaped(g, &a));
     int status = read_distribution(f, &a->layout, how);
@@ -219,40 +220,40 @@ int api_set_distribution(face f, int64_t g, distribution how) {
     return api_blame(a, status);
 }
 
-static int restrict_to(face f, int64_t g, const void *ranks, int64_t first, int64_t count) {
+static GRT_STATUS restrict_to(face f, int64_t g, const void *ranks, int64_t first, int64_t count) {
     array *a;
     GRT_TRY(find_unallocated(g, &a));
     return api_blame(a, read_ranks(f, &a->layout, ranks, first, count));
 }
 
-int api_set_restricted(face f, int64_t g, const void *ranks, int64_t count) {
+GRT_STATUS api_set_restricted(face f, int64_t g, const void *ranks, int64_t count) {
     GRT_TRY(api_require(ranks, "the list of ranks"));
     return restrict_to(f, g, ranks, 0, count);
 }
 
-int api_set_restricted_range(int64_t g, int64_t first, int64_t last) {
+GRT_STATUS api_set_restricted_range(int64_t g, int64_t first, int64_t last) {
     return restrict_to(C_FACE, g, NULL, first, last - first + 1);
 }
 
-int api_take_advice(int64_t g) {
+GRT_STATUS api_take_advice(int64_t g) {
     array *a;
     return array_find_described(g, &a);
 }
 
-int api_allocate(face f, int64_t g) {
+GRT_STATUS api_allocate(face f, int64_t g) {
     array *a;
     GRT_TRY(array_find_on_group(g, &a));
     return array_allocate(a, 0, f);
 }
 
-int api_overlay(face f, int64_t g, int64_t parent) {
+GRT_STATUS api_overlay(face f, int64_t g, int64_t parent) {
     array *a, *under;
     GRT_TRY(array_find_on_group(g, &a));
     GRT_TRY(array_find(parent, &under));
     return array_overlay(a, under->storage, f);
 }
 
-int api_deallocate(int64_t g) {
+GRT_STATUS api_deallocate(int64_t g) {
     array *a;
     GRT_TRY(array_find(g, &a));
     GRT_TRY(api_blame(a, grt_check_collective()));
@@ -260,7 +261,7 @@ int api_deallocate(int64_t g) {
     return 0;
 }
 
-int api_set_property(int64_t g, const char *property) {
+GRT_STATUS api_set_property(int64_t g, const char *property) {
     array *a;
     GRT_TRY(array_find_described(g, &a));
     collective_note_array(a);
@@ -289,14 +290,14 @@ typedef struct allocation {
 
 static allocation *allocations;
 
-static int find_allocation(const void *memory, allocation ***link) {
+static GRT_STATUS find_allocation(const void *memory, allocation ***link) {
     for (*link = &allocations; **link; *link = &(**link)->older)
         if (grt_own_block((**link)->memory->segment) == memory) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                     "the memory at %p did not come from GA_Getmem, or has been freed", memory);
 }
 
-static int free_allocation(allocation **link) {
+static GRT_STATUS free_allocation(allocation **link) {
     allocation *freed = *link;
     GRT_TRY(storage_destroy(freed->memory));
     *link = freed->older;
@@ -310,7 +311,7 @@ static void free_all_allocations(void) {
 
 LIBRARY_PHASE(LIBRARY_OBJECTS, .stop = free_all_allocations)
 
-int api_get_memory(int type, int64_t count, int64_t group_handle, void **memory) {
+GRT_STATUS api_get_memory(int type, int64_t count, int64_t group_handle, void **memory) {
     grt_group *group;
     element_type found = {0};
     storage *made;
@@ -326,13 +327,13 @@ int api_get_memory(int type, int64_t count, int64_t group_handle, void **memory)
     return 0;
 }
 
-int api_free_memory(void *memory) {
+GRT_STATUS api_free_memory(void *memory) {
     allocation **link;
     GRT_TRY(find_allocation(memory, &link));
     return free_allocation(link);
 }
 
-int api_assemble(int64_t g, const char *name, void *memory, int *copy) {
+GRT_STATUS api_assemble(int64_t g, const char *name, void *memory, int *copy) {
     array *model;
     allocation **link;
     *copy = 0;

@@ -26,16 +26,16 @@ typedef struct {
 } creation;
 
 /* The one adapter of every creation in one call. The step-by-step calls share its parts. */
-int api_create(face f, const creation *call, int *g);
-int api_duplicate(int64_t g, const char *name, int *copy);
-int api_destroy(int64_t g);
+GRT_STATUS api_create(face f, const creation *call, int *g);
+GRT_STATUS api_duplicate(int64_t g, const char *name, int *copy);
+GRT_STATUS api_destroy(int64_t g);
 
-int api_create_handle(int *g);
-int api_set_data(face f, int64_t g, int64_t ndim, const void *dims, int64_t type);
-int api_set_name(int64_t g, const char *name);
-int api_set_group(int64_t g, int64_t group);
-int api_set_chunk(face f, int64_t g, const void *chunk);
-int api_set_ghosts(face f, int64_t g, const void *widths);
+GRT_STATUS api_create_handle(int *g);
+GRT_STATUS api_set_data(face f, int64_t g, int64_t ndim, const void *dims, int64_t type);
+GRT_STATUS api_set_name(int64_t g, const char *name);
+GRT_STATUS api_set_group(int64_t g, int64_t group);
+GRT_STATUS api_set_chunk(face f, int64_t g, const void *chunk);
+GRT_STATUS api_set_ghosts(face f, int64_t g, const void *widths);
 
 /* Sets the kind of layout, from the arguments that it takes. */
 typedef struct {
@@ -43,24 +43,24 @@ typedef struct {
     const void *block, *grid, *map, *blocks;
     bool by_map;
 } distribution;
-int api_set_distribution(face f, int64_t g, distribution how);
+GRT_STATUS api_set_distribution(face f, int64_t g, distribution how);
 
-int api_set_restricted(face f, int64_t g, const void *ranks, int64_t count);
-int api_set_restricted_range(int64_t g, int64_t first, int64_t last);
+GRT_STATUS api_set_restricted(face f, int64_t g, const void *ranks, int64_t count);
+GRT_STATUS api_set_restricted_range(int64_t g, int64_t first, int64_t last);
 
 /* For GA_Set_irreg_flag and GA_Set_memory_dev, which are advice: only checks the handle. */
-int api_take_advice(int64_t g);
+GRT_STATUS api_take_advice(int64_t g);
 
-int api_allocate(face f, int64_t g);
-int api_overlay(face f, int64_t g, int64_t parent);
-int api_deallocate(int64_t g);
+GRT_STATUS api_allocate(face f, int64_t g);
+GRT_STATUS api_overlay(face f, int64_t g, int64_t parent);
+GRT_STATUS api_deallocate(int64_t g);
 
 /* A NULL property unsets. */
-int api_set_property(int64_t g, const char *property);
+GRT_STATUS api_set_property(int64_t g, const char *property);
 
 /* GA_Getmem, GA_Freemem and GA_Assemble_duplicate. */
-int api_get_memory(int type, int64_t count, int64_t group, void **memory);
-int api_free_memory(void *memory);
-int api_assemble(int64_t g, const char *name, void *memory, int *copy);
+GRT_STATUS api_get_memory(int type, int64_t count, int64_t group, void **memory);
+GRT_STATUS api_free_memory(void *memory);
+GRT_STATUS api_assemble(int64_t g, const char *name, void *memory, int *copy);
 
 #endif

@@ -17,16 +17,16 @@ int api_dra_tolerate(const char *call, int status) {
     return -1;
 }
 
-int api_dra_init(double max_memory) {
+GRT_STATUS api_dra_init(double max_memory) {
     GRT_TRY(library_check_running());
     bool bounded = max_memory >= 0 && max_memory < CHUNK_BYTES;
     dra_config.buffer_bytes = bounded ? grt_max((int64_t)max_memory, DISK_PAGE_BYTES) : 0;
     return 0;
 }
 
-int api_dra_terminate(void) { return dra_close_all(); }
+GRT_STATUS api_dra_terminate(void) { return dra_close_all(); }
 
-static int read_shape(face f, int64_t ndim, const void *dims, box *shape) {
+static GRT_STATUS read_shape(face f, int64_t ndim, const void *dims, box *shape) {
     if (ndim < 1 || ndim > MAX_AXES)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the number of axes is %" PRId64 ", not from 1 to %d",
                         ndim, MAX_AXES);
@@ -40,8 +40,9 @@ static int read_shape(face f, int64_t ndim, const void *dims, box *shape) {
     return 0;
 }
 
-int api_dra_create(face f, int64_t type_code, int64_t ndim, const void *dims, const char *name,
-                   const char *filename, int64_t mode, const void *reqdims, int *d_a) {
+GRT_STATUS api_dra_create(face f, int64_t type_code, int64_t ndim, const void *dims,
+                          const char *name, const char *filename, int64_t mode, const void *reqdims,
+                          int *d_a) {
     element_type type;
     box shape = {0};
     int64_t typical[MAX_AXES] = {0};
@@ -53,25 +54,25 @@ int api_dra_create(face f, int64_t type_code, int64_t ndim, const void *dims, co
     return dra_create(&type, &shape, typical, name, filename, mode, status, d_a);
 }
 
-int api_dra_open(const char *filename, int64_t mode, int *d_a) {
+GRT_STATUS api_dra_open(const char *filename, int64_t mode, int *d_a) {
     if (d_a) *d_a = 0;
     return dra_open(filename, mode, api_require(d_a, "the place for the handle"), d_a);
 }
 
-int api_dra_close(int64_t d_a, bool delete_file) {
+GRT_STATUS api_dra_close(int64_t d_a, bool delete_file) {
     disk_array *d;
     GRT_TRY(dra_find(d_a, &d));
     return dra_close(d, delete_file);
 }
 
-int api_dra_inquire(face f, int64_t d_a, dra_facts *facts, void *dims) {
+GRT_STATUS api_dra_inquire(face f, int64_t d_a, dra_facts *facts, void *dims) {
     disk_array *d;
     GRT_TRY(dra_find(d_a, &d));
     *facts = (dra_facts){d->type, d->shape.ndim, d->file.header.name, d->filename};
     return dims ? face_write_axes(f, d->shape.ndim, d->shape.hi, 0, dims) : 0;
 }
 
-static int read_section(api_section given, const disk_array *d, box *section) {
+static GRT_STATUS read_section(api_section given, const disk_array *d, box *section) {
     face f = given.face;
     *section = d->shape;
     if (!given.lo && !given.hi) return 0;
@@ -91,7 +92,7 @@ static int read_section(api_section given, const disk_array *d, box *section) {
     return 0;
 }
 
-static int start(dra_transfer t, api_section global, api_section disk, int *request) {
+static GRT_STATUS start(dra_transfer t, api_section global, api_section disk, int *request) {
     array *a;
     disk_array *d;
     GRT_TRY(array_find(global.handle, &a));
@@ -103,17 +104,17 @@ static int start(dra_transfer t, api_section global, api_section disk, int *requ
     return dra_start(global.face, &t, status, request);
 }
 
-int api_dra_write(bool transposed, api_section global, api_section disk, int *request) {
+GRT_STATUS api_dra_write(bool transposed, api_section global, api_section disk, int *request) {
     return start((dra_transfer){.writing = true, .transposed = transposed}, global, disk, request);
 }
 
-int api_dra_read(bool transposed, api_section global, api_section disk, int *request) {
+GRT_STATUS api_dra_read(bool transposed, api_section global, api_section disk, int *request) {
     return start((dra_transfer){.transposed = transposed}, global, disk, request);
 }
 
-int api_dra_wait(int64_t request) { return dra_complete(request, NULL); }
+GRT_STATUS api_dra_wait(int64_t request) { return dra_complete(request, NULL); }
 
-int api_dra_probe(int64_t request, int *state) {
+GRT_STATUS api_dra_probe(int64_t request, int *state) {
     bool done;
     GRT_TRY(api_require(state, "the place for the answer"));
     GRT_TRY(dra_complete(request, &done));
@@ -121,7 +122,7 @@ int api_dra_probe(int64_t request, int *state) {
     return 0;
 }
 
-int api_dra_print(face f, int64_t d_a) {
+GRT_STATUS api_dra_print(face f, int64_t d_a) {
     disk_array *d;
     grt_group *group;
     GRT_TRY(dra_find(d_a, &d));

@@ -22,13 +22,13 @@ bool api_tolerate(const char *call, int status) {
     return !status;
 }
 
-int api_blame(const array *a, int status) {
+GRT_STATUS api_blame(const array *a, int status) {
     if (status) array_blame(a);
     return status;
 }
 
-int api_patch_within(face f, const array *a, const void *lo, const void *hi, const box *limit,
-                     box *patch) {
+GRT_STATUS api_patch_within(face f, const array *a, const void *lo, const void *hi,
+                            const box *limit, box *patch) {
     const int64_t far = INT64_MAX / 8;
     if (!lo || !hi)
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "%s is a null pointer", lo ? "hi" : "lo");
@@ -58,12 +58,12 @@ int api_patch_within(face f, const array *a, const void *lo, const void *hi, con
     return 0;
 }
 
-int api_patch(face f, const array *a, const void *lo, const void *hi, box *patch) {
+GRT_STATUS api_patch(face f, const array *a, const void *lo, const void *hi, box *patch) {
     box whole = layout_whole(&a->layout);
     return api_patch_within(f, a, lo, hi, &whole, patch);
 }
 
-int api_empty_if_backwards(int status, box *patch) {
+GRT_STATUS api_empty_if_backwards(int status, box *patch) {
     for (int d = 0; status == ARMCIX_ERR_INDEX && d < patch->ndim; d++) {
         if (patch->hi[d] >= patch->lo[d]) continue;
         *patch = (box){.ndim = patch->ndim};
@@ -72,7 +72,7 @@ int api_empty_if_backwards(int status, box *patch) {
     return status;
 }
 
-int api_index(face f, const array *a, const void *subscript, int64_t index[]) {
+GRT_STATUS api_index(face f, const array *a, const void *subscript, int64_t index[]) {
     const layout *l = &a->layout;
     if (!subscript) return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "the subscript is a null pointer");
     face_read_axes(f, l->ndim, subscript, f.base, index);
@@ -85,8 +85,8 @@ int api_index(face f, const array *a, const void *subscript, int64_t index[]) {
     return 0;
 }
 
-int api_buffer(face f, const array *a, const box *patch, const void *data, const void *ld,
-               int64_t element_size, buffer *local) {
+GRT_STATUS api_buffer(face f, const array *a, const box *patch, const void *data, const void *ld,
+                      int64_t element_size, buffer *local) {
     *local = (buffer){.data = (char *)data, .stride = {element_size}};
     if (!box_volume(patch)) return 0;
     if (!data) return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "the buffer is a null pointer");
@@ -111,7 +111,7 @@ int api_buffer(face f, const array *a, const box *patch, const void *data, const
     return 0;
 }
 
-int api_check_rank(const grt_group *group, int64_t rank) {
+GRT_STATUS api_check_rank(const grt_group *group, int64_t rank) {
     if (rank >= 0 && rank < group->size) return 0;
     return GRT_FAIL(ARMCIX_ERR_INDEX, "rank %lld is not in the group; allowed: 0 to %d",
                     (long long)rank, group->size - 1);

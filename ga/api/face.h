@@ -48,7 +48,7 @@ GRT_INLINE void api_enter_local(const char *call) {
     if (GRT_UNLIKELY(observing)) observe_enter(call);
 }
 
-GRT_INLINE int api_leave_local(int status) {
+GRT_INLINE GRT_STATUS api_leave_local(int status) {
     if (GRT_UNLIKELY(observing)) observe_leave();
     return status;
 }
@@ -61,8 +61,8 @@ GRT_INLINE void api_enter(const char *call) {
     api_enter_local(call);
 }
 
-GRT_INLINE int api_leave(int status) {
-    api_leave_local(status);
+GRT_INLINE GRT_STATUS api_leave(int status) {
+    status = api_leave_local(status);
     grt_name_call(NULL);
     named_arrays.room = 0;
     return status;
@@ -77,32 +77,32 @@ GRT_INLINE void api_insist(const char *call, int status) {
 bool api_tolerate(const char *call, int status);
 
 /* Gives `status`, and if that is a failure puts the array's name before its message. */
-int api_blame(const array *a, int status);
+GRT_STATUS api_blame(const array *a, int status);
 
 /* Fails if a pointer that the call needs is NULL. */
 #define api_require(pointer, what)                                                                 \
     ((pointer) ? 0 : GRT_FAIL(ARMCIX_ERR_ARGUMENT, "%s is a null pointer", what))
 
 /* A patch within the array; hi = lo - 1 is empty. */
-int api_patch(face f, const array *a, const void *lo, const void *hi, box *patch);
+GRT_STATUS api_patch(face f, const array *a, const void *lo, const void *hi, box *patch);
 
 /* The same within `limit`, or anywhere if that is NULL. */
-int api_patch_within(face f, const array *a, const void *lo, const void *hi, const box *limit,
-                     box *patch);
+GRT_STATUS api_patch_within(face f, const array *a, const void *lo, const void *hi,
+                            const box *limit, box *patch);
 
 /* Takes the status of one of those two. As in GA, a range that runs backwards by any length is
  * empty to a collective operation. */
-int api_empty_if_backwards(int status, box *patch);
+GRT_STATUS api_empty_if_backwards(int status, box *patch);
 
 /* An element of the array. */
-int api_index(face f, const array *a, const void *subscript, int64_t index[]);
+GRT_STATUS api_index(face f, const array *a, const void *subscript, int64_t index[]);
 
 /* A buffer for the extents of `patch`, with the caller's leading dimensions. */
-int api_buffer(face f, const array *a, const box *patch, const void *data, const void *ld,
-               int64_t element_size, buffer *local);
+GRT_STATUS api_buffer(face f, const array *a, const box *patch, const void *data, const void *ld,
+                      int64_t element_size, buffer *local);
 
 /* A rank of `group`. */
-int api_check_rank(const grt_group *group, int64_t rank);
+GRT_STATUS api_check_rank(const grt_group *group, int64_t rank);
 
 /* A request as a classic handle, which also covers all that was started earlier; and back. */
 Integer api_request_handle(void);

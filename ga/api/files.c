@@ -3,19 +3,19 @@
 
 #include "ga/io/files.h"
 
-int api_patch_or_whole(face f, const array *a, const void *lo, const void *hi, box *patch) {
+GRT_STATUS api_patch_or_whole(face f, const array *a, const void *lo, const void *hi, box *patch) {
     *patch = layout_whole(&a->layout);
     return lo || hi ? api_patch(f, a, lo, hi, patch) : 0;
 }
 
-int api_save(face f, int64_t g, const void *lo, const void *hi, const char *path) {
+GRT_STATUS api_save(face f, int64_t g, const void *lo, const void *hi, const char *path) {
     array *a;
     box patch;
     GRT_TRY(array_find(g, &a));
     return io_save(f, a, &patch, path, api_patch_or_whole(f, a, lo, hi, &patch));
 }
 
-int api_load(face f, const char *path, int *g) {
+GRT_STATUS api_load(face f, const char *path, int *g) {
     grt_group *group;
     GRT_TRY(group_default(&group));
     GRT_TRY(grt_check_collective());
@@ -28,8 +28,8 @@ int api_load(face f, const char *path, int *g) {
     return status;
 }
 
-int api_load_into(face f, const char *path, const void *file_lo, int64_t g, const void *lo,
-                  const void *hi) {
+GRT_STATUS api_load_into(face f, const char *path, const void *file_lo, int64_t g, const void *lo,
+                         const void *hi) {
     array *a;
     if (!file_lo && !lo && !hi) {
         GRT_TRY(array_find_on_group(g, &a));
@@ -43,7 +43,7 @@ int api_load_into(face f, const char *path, const void *file_lo, int64_t g, cons
                          api_patch_or_whole(f, a, lo, hi, &patch));
 }
 
-static int inquire_file(int group_handle, const char *path, GAX_File_info *info) {
+static GRT_STATUS inquire_file(int group_handle, const char *path, GAX_File_info *info) {
     grt_group *group;
     GRT_TRY(group_find(group_handle, &group));
     return io_inquire(group, path, info, api_require(info, "the place for the answer"));

@@ -7,27 +7,27 @@
 #include "gax.h"
 
 /* A patch of an array, or all of it if both corners are NULL. */
-int api_patch_or_whole(face f, const array *a, const void *lo, const void *hi, box *patch);
+GRT_STATUS api_patch_or_whole(face f, const array *a, const void *lo, const void *hi, box *patch);
 
 /* ---- .npy files ----
  *
  * A file's shape is the array's as the face spells it, so Fortran's a(i, j) is NumPy's
  * a[i - 1, j - 1]. `lo` and `hi` are NULL for a whole array. */
 
-int api_save(face f, int64_t g, const void *lo, const void *hi, const char *path);
-int api_load(face f, const char *path, int *g);
-int api_load_into(face f, const char *path, const void *file_lo, int64_t g, const void *lo,
-                  const void *hi);
+GRT_STATUS api_save(face f, int64_t g, const void *lo, const void *hi, const char *path);
+GRT_STATUS api_load(face f, const char *path, int *g);
+GRT_STATUS api_load_into(face f, const char *path, const void *file_lo, int64_t g, const void *lo,
+                         const void *hi);
 
 /* ---- layouts ---- */
 
-int api_redistribute(face f, int64_t g, int64_t model);
-int api_rebalance(face f, int64_t count, const void *arrays, double cost);
+GRT_STATUS api_redistribute(face f, int64_t g, int64_t model);
+GRT_STATUS api_rebalance(face f, int64_t count, const void *arrays, double cost);
 /* `axis` counts from the face's base. */
-int api_rebalance_rows(face f, int64_t count, const void *arrays, int64_t axis,
-                       const double costs[]);
-int api_rebalance_tiles(face f, int64_t count, const void *arrays, const void *tile,
-                        const double costs[]);
+GRT_STATUS api_rebalance_rows(face f, int64_t count, const void *arrays, int64_t axis,
+                              const double costs[]);
+GRT_STATUS api_rebalance_tiles(face f, int64_t count, const void *arrays, const void *tile,
+                               const double costs[]);
 
 /* ---- Disk Resident Arrays ---- */
 
@@ -35,12 +35,12 @@ int api_rebalance_tiles(face f, int64_t count, const void *arrays, const void *t
 #define DRA_OPENS(work) api_dra_tolerate(__func__, OBSERVED(work))
 int api_dra_tolerate(const char *call, int status);
 
-int api_dra_init(double max_memory);
-int api_dra_terminate(void);
-int api_dra_create(face f, int64_t type, int64_t ndim, const void *dims, const char *name,
-                   const char *filename, int64_t mode, const void *reqdims, int *d_a);
-int api_dra_open(const char *filename, int64_t mode, int *d_a);
-int api_dra_close(int64_t d_a, bool delete_file);
+GRT_STATUS api_dra_init(double max_memory);
+GRT_STATUS api_dra_terminate(void);
+GRT_STATUS api_dra_create(face f, int64_t type, int64_t ndim, const void *dims, const char *name,
+                          const char *filename, int64_t mode, const void *reqdims, int *d_a);
+GRT_STATUS api_dra_open(const char *filename, int64_t mode, int *d_a);
+GRT_STATUS api_dra_close(int64_t d_a, bool delete_file);
 
 typedef struct {
     int type; /* C's code, as NGA_Inquire gives it */
@@ -49,7 +49,7 @@ typedef struct {
 } dra_facts;
 
 /* `dims` may be NULL. */
-int api_dra_inquire(face f, int64_t d_a, dra_facts *facts, void *dims);
+GRT_STATUS api_dra_inquire(face f, int64_t d_a, dra_facts *facts, void *dims);
 
 /* An array's handle, and a section of it; `lo` and `hi` are NULL for the whole. */
 typedef struct {
@@ -58,12 +58,12 @@ typedef struct {
     const void *lo, *hi;
 } api_section;
 
-int api_dra_write(bool transposed, api_section global, api_section disk, int *request);
-int api_dra_read(bool transposed, api_section global, api_section disk, int *request);
-int api_dra_wait(int64_t request);
+GRT_STATUS api_dra_write(bool transposed, api_section global, api_section disk, int *request);
+GRT_STATUS api_dra_read(bool transposed, api_section global, api_section disk, int *request);
+GRT_STATUS api_dra_wait(int64_t request);
 /* `*state` becomes ELIO_DONE or ELIO_PENDING. */
-int api_dra_probe(int64_t request, int *state);
-int api_dra_print(face f, int64_t d_a);
+GRT_STATUS api_dra_probe(int64_t request, int *state);
+GRT_STATUS api_dra_print(face f, int64_t d_a);
 
 /* For the rest, call DRA_Flick, DRA_Set_debug and DRA_Set_default_config. */
 

@@ -24,7 +24,7 @@ matrix given_matrix(face f, int64_t handle, int *status) {
     return f.reversed && m.axis[COLUMNS] != NO_AXIS ? matrix_transposed(m) : m;
 }
 
-static int refuse_letter(const char *what, unsigned char letter, const char *allowed) {
+static GRT_STATUS refuse_letter(const char *what, unsigned char letter, const char *allowed) {
     if (isprint(letter))
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the %s is '%c', but must be %s", what, letter,
                         allowed);

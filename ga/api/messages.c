@@ -37,7 +37,7 @@ static void stop(void) {
     grt_leave(GRT_USER_TCGMSG);
 }
 
-static int start(int argc, char **argv) {
+static GRT_STATUS start(int argc, char **argv) {
     if (tcg.counter) return 0;
     GRT_TRY(grt_start_mpi(argv ? &argc : NULL, argv ? &argv : NULL));
     GRT_TRY(grt_join(GRT_USER_TCGMSG, MPI_COMM_NULL, stop));
@@ -60,7 +60,7 @@ void tcg_error(const char *message, long code) {
 }
 
 /* Most calls work once Global Arrays has started the runtime, without tcg_pbegin. */
-static int check_running(void) {
+static GRT_STATUS check_running(void) {
     return grt_job.world ? 0 : GRT_FAIL(ARMCIX_ERR_STATE, "call pbeginf or tcg_pbegin first");
 }
 
@@ -82,7 +82,7 @@ typedef struct {
     int tag, peer;
 } envelope;
 
-static int address(long type, long node, bool allow_any, envelope *to) {
+static GRT_STATUS address(long type, long node, bool allow_any, envelope *to) {
     GRT_TRY(check_running());
     GRT_TRY(grt_check_not_forked("pass messages"));
     int *most_tag, found;
@@ -98,7 +98,7 @@ static int address(long type, long node, bool allow_any, envelope *to) {
 /* Checks that a message fits, and names its sender: some MPIs lose a receive from any source. One
  * that hasn't come is left to MPI unless `wait`, since its sender may block until it is received.
  */
-static int find_message(envelope *e, long room, bool wait) {
+static GRT_STATUS find_message(envelope *e, long room, bool wait) {
     int from = e->peer == MPI_ANY_SOURCE ? GRT_ANY_RANK : e->peer, arrived, bytes;
     grt_waiter waiter = grt_waiter_for("a TCGMSG message", from);
     MPI_Status found;
@@ -115,8 +115,8 @@ static int find_message(envelope *e, long room, bool wait) {
 }
 
 /* Sends or receives. Only a synchronous call sets `outcome`. */
-static int exchange(bool sending, long type, void *buffer, long bytes, long node, bool sync,
-                    MPI_Status *outcome) {
+static GRT_STATUS exchange(bool sending, long type, void *buffer, long bytes, long node, bool sync,
+                           MPI_Status *outcome) {
     envelope e;
     GRT_TRY(address(type, node, !sending, &e));
     if (bytes < 0 || bytes > INT_MAX)
@@ -177,26 +177,26 @@ long tcg_probe(long type, long node) {
 
 /* ---- Collectives. Their order alone matches them, so they ignore the type. ---- */
 
-static int check_count(int64_t count) {
+static GRT_STATUS check_count(int64_t count) {
     GRT_TRY(check_running());
     return count >= 0 ? 0
                       : GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the length %ld is negative", (long)count);
 }
 
-static int synchronize(void) {
+static GRT_STATUS synchronize(void) {
     GRT_TRY(check_running());
     grt_barrier(grt_job.world);
     return 0;
 }
 
-static int broadcast(void *buffer, long bytes, long root) {
+static GRT_STATUS broadcast(void *buffer, long bytes, long root) {
     GRT_TRY(check_count(bytes));
     GRT_TRY(api_check_rank(grt_job.world, root));
     grt_broadcast(grt_job.world, buffer, bytes, (int)root);
     return 0;
 }
 
-int tcgmsg_reduce(grt_type type, void *values, int64_t count, const char *op) {
+GRT_STATUS tcgmsg_reduce(grt_type type, void *values, int64_t count, const char *op) {
     grt_reduction reduction;
     GRT_TRY(check_count(count));
     GRT_TRY(grt_parse_reduction(op, &reduction));
@@ -225,7 +225,7 @@ void tcg_igop(long type, long *values, long count, const char *op) {
 
 /* ---- The shared counter ---- */
 
-static int next_value(long nodes, long *value) {
+static GRT_STATUS next_value(long nodes, long *value) {
     if (!tcg.counter) return GRT_FAIL(ARMCIX_ERR_STATE, "call pbeginf or tcg_pbegin first");
     if (nodes > 0) *value = grt_fetch_add((grt_place){tcg.counter, 0, 0}, GRT_INT64, 1, 0);
     if (nodes < 0) {

@@ -5,6 +5,6 @@
 #include "armci/kernels/types.h"
 #include "tcgmsg.h"
 
-int tcgmsg_reduce(grt_type type, void *values, int64_t count, const char *op);
+GRT_STATUS tcgmsg_reduce(grt_type type, void *values, int64_t count, const char *op);
 
 #endif

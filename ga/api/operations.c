@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-int api_operand(face f, given_patch given, operand *o) {
+GRT_STATUS api_operand(face f, given_patch given, operand *o) {
     array *a;
     GRT_TRY(array_find(given.handle, &a));
     if (given.axes && given.axes != a->layout.ndim)
@@ -16,17 +16,17 @@ int api_operand(face f, given_patch given, operand *o) {
     return 0;
 }
 
-static int read_operands(face f, const given_patch given[], int count, operand operands[]) {
+static GRT_STATUS read_operands(face f, const given_patch given[], int count, operand operands[]) {
     for (int k = 0; k < count; k++) GRT_TRY(api_operand(f, given[k], &operands[k]));
     return 0;
 }
 
-static int find_both(int64_t first, int64_t second, array *found[2]) {
+static GRT_STATUS find_both(int64_t first, int64_t second, array *found[2]) {
     GRT_TRY(array_find(first, &found[0]));
     return array_find(second, &found[1]);
 }
 
-static int read_transposition(char flag, bool *transposes) {
+static GRT_STATUS read_transposition(char flag, bool *transposes) {
     *transposes = flag == 't' || flag == 'T';
     if (*transposes || flag == 'n' || flag == 'N') return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the transposition flag is '%c', but must be 'N' or 'T'",
@@ -35,26 +35,26 @@ static int read_transposition(char flag, bool *transposes) {
 
 /* ---- copies and maps ---- */
 
-int api_zero(face f, given_patch a) {
+GRT_STATUS api_zero(face f, given_patch a) {
     operand o;
     GRT_TRY(api_operand(f, a, &o));
     return ops_fill(f, o, NULL);
 }
 
-int api_fill(face f, given_patch a, const void *value) {
+GRT_STATUS api_fill(face f, given_patch a, const void *value) {
     operand o;
     GRT_TRY(api_operand(f, a, &o));
     GRT_TRY(api_require(value, "the value"));
     return a.whole ? ops_fill_array(o.array, value) : ops_fill(f, o, value);
 }
 
-int api_copy(face f, int64_t from, int64_t to) {
+GRT_STATUS api_copy(face f, int64_t from, int64_t to) {
     array *a[2];
     GRT_TRY(find_both(to, from, a));
     return ops_copy_array(f, a[0], a[1]);
 }
 
-int api_copy_patch(face f, char trans, given_patch from, given_patch to) {
+GRT_STATUS api_copy_patch(face f, char trans, given_patch from, given_patch to) {
     operand o[2];
     bool transposes;
     GRT_TRY(read_operands(f, (given_patch[]){to, from}, 2, o));
@@ -63,33 +63,34 @@ int api_copy_patch(face f, char trans, given_patch from, given_patch to) {
 }
 
 /* Operands beyond those that `op` takes are ignored. */
-static int map(face f, map_op op, const given_patch given[4], const void *alpha, const void *beta) {
+static GRT_STATUS map(face f, map_op op, const given_patch given[4], const void *alpha,
+                      const void *beta) {
     operand o[4];
     GRT_TRY(read_operands(f, given, ops_map_operands(op), o));
     return ops_map(f, op, o, alpha, beta);
 }
 
-int api_update(face f, map_op op, given_patch a, const void *alpha) {
+GRT_STATUS api_update(face f, map_op op, given_patch a, const void *alpha) {
     return map(f, op, (given_patch[4]){a, a}, alpha, NULL);
 }
 
-int api_combine(face f, map_op op, given_patch a, given_patch b, given_patch c) {
+GRT_STATUS api_combine(face f, map_op op, given_patch a, given_patch b, given_patch c) {
     return map(f, op, (given_patch[4]){c, a, b}, NULL, NULL);
 }
 
-int api_add(face f, const void *alpha, given_patch a, const void *beta, given_patch b,
-            given_patch c) {
+GRT_STATUS api_add(face f, const void *alpha, given_patch a, const void *beta, given_patch b,
+                   given_patch c) {
     return map(f, MAP_ADD, (given_patch[4]){c, a, b}, alpha, beta);
 }
 
-int api_median(face f, given_patch a, given_patch b, given_patch c, given_patch m) {
+GRT_STATUS api_median(face f, given_patch a, given_patch b, given_patch c, given_patch m) {
     return map(f, MAP_MEDIAN, (given_patch[4]){m, a, b, c}, NULL, NULL);
 }
 
 /* ---- reductions ---- */
 
 /* As in GA, only the difference of the flags counts, and it is B that is then transposed. */
-int api_dot(face f, int type, given_patch a, char ta, given_patch b, char tb, void *result) {
+GRT_STATUS api_dot(face f, int type, given_patch a, char ta, given_patch b, char tb, void *result) {
     operand o[2];
     bool transposes[2];
     element_type wanted;
@@ -105,14 +106,14 @@ int api_dot(face f, int type, given_patch a, char ta, given_patch b, char tb, vo
                    result);
 }
 
-int api_norm(face f, norm_kind kind, int64_t g, double *norm) {
+GRT_STATUS api_norm(face f, norm_kind kind, int64_t g, double *norm) {
     operand o;
     GRT_TRY(api_operand(f, GIVEN_WHOLE(g), &o));
     GRT_TRY(api_require(norm, "the place for the norm"));
     return ops_norm(f, kind, o, norm);
 }
 
-int api_select(face f, int64_t g, const char *op, void *value, void *subscript) {
+GRT_STATUS api_select(face f, int64_t g, const char *op, void *value, void *subscript) {
     operand o;
     GRT_TRY(api_operand(f, GIVEN_WHOLE(g), &o));
     GRT_TRY(api_require(op, "the operator"));
@@ -126,15 +127,15 @@ int api_select(face f, int64_t g, const char *op, void *value, void *subscript) 
     return face_write_axes(f, o.loops, index, f.base, subscript);
 }
 
-int api_step_max(face f, given_patch x, given_patch direction, void *step) {
+GRT_STATUS api_step_max(face f, given_patch x, given_patch direction, void *step) {
     operand o[2];
     GRT_TRY(read_operands(f, (given_patch[]){x, direction}, 2, o));
     GRT_TRY(api_require(step, "the place for the step"));
     return ops_step_max(f, o[0], o[1], step);
 }
 
-int api_step_bounds(face f, given_patch x, given_patch direction, given_patch lower,
-                    given_patch upper, void *boundmin, void *wolfemin, void *boundmax) {
+GRT_STATUS api_step_bounds(face f, given_patch x, given_patch direction, given_patch lower,
+                           given_patch upper, void *boundmin, void *wolfemin, void *boundmax) {
     operand o[4];
     GRT_TRY(read_operands(f, (given_patch[]){x, direction, lower, upper}, 4, o));
     GRT_TRY(api_require(boundmin && wolfemin && boundmax, "the place for a step"));
@@ -143,37 +144,37 @@ int api_step_bounds(face f, given_patch x, given_patch direction, given_patch lo
 
 /* ---- matrices ---- */
 
-int api_transpose(face f, int64_t from, int64_t to) {
+GRT_STATUS api_transpose(face f, int64_t from, int64_t to) {
     array *a[2];
     GRT_TRY(find_both(to, from, a));
     return ops_transpose(f, a[0], a[1]);
 }
 
-int api_symmetrize(face f, int64_t g) {
+GRT_STATUS api_symmetrize(face f, int64_t g) {
     array *a;
     GRT_TRY(array_find(g, &a));
     return ops_symmetrize(f, a);
 }
 
-int api_diagonal(face f, diagonal_op op, int64_t matrix, int64_t vector) {
+GRT_STATUS api_diagonal(face f, diagonal_op op, int64_t matrix, int64_t vector) {
     array *a[2];
     GRT_TRY(find_both(matrix, vector, a));
     return ops_diagonal(f, op, a[0], a[1]);
 }
 
-int api_zero_diagonal(face f, int64_t matrix) {
+GRT_STATUS api_zero_diagonal(face f, int64_t matrix) {
     array *a;
     GRT_TRY(array_find(matrix, &a));
     return ops_zero_diagonal(f, a);
 }
 
-int api_shift_diagonal(face f, int64_t matrix, const void *constant) {
+GRT_STATUS api_shift_diagonal(face f, int64_t matrix, const void *constant) {
     array *a;
     GRT_TRY(array_find(matrix, &a));
     return ops_shift_diagonal(f, a, constant);
 }
 
-int api_scale_along(face f, int64_t matrix, int axis, int64_t vector) {
+GRT_STATUS api_scale_along(face f, int64_t matrix, int axis, int64_t vector) {
     array *a[2];
     GRT_TRY(find_both(matrix, vector, a));
     return ops_scale_along(f, a[0], face_axis(f, 2, axis), a[1]);
@@ -183,20 +184,20 @@ int api_scale_along(face f, int64_t matrix, int axis, int64_t vector) {
 
 #define STRETCH(g) GIVEN_AXES(g, 1, lo, hi)
 
-int api_enumerate(face f, int64_t g, const void *lo, const void *hi, const void *start,
-                  const void *increment) {
+GRT_STATUS api_enumerate(face f, int64_t g, const void *lo, const void *hi, const void *start,
+                         const void *increment) {
     return map(f, MAP_ENUMERATE, (given_patch[4]){STRETCH(g)}, start, increment);
 }
 
-int api_scan(face f, scan_op op, int64_t from, int64_t to, int64_t mask, const void *lo,
-             const void *hi) {
+GRT_STATUS api_scan(face f, scan_op op, int64_t from, int64_t to, int64_t mask, const void *lo,
+                    const void *hi) {
     operand o[3];
     GRT_TRY(read_operands(f, (given_patch[]){STRETCH(to), STRETCH(from), STRETCH(mask)}, 3, o));
     return ops_scan(f, op, o[0], o[1], o[2]);
 }
 
-static int repack(face f, __typeof__(ops_pack) *operation, const given_patch given[3],
-                  void *count) {
+static GRT_STATUS repack(face f, __typeof__(ops_pack) *operation, const given_patch given[3],
+                         void *count) {
     operand o[3];
     int64_t selected;
     GRT_TRY(read_operands(f, given, 3, o));
@@ -205,39 +206,39 @@ static int repack(face f, __typeof__(ops_pack) *operation, const given_patch giv
     return face_write(f, count, 0, selected);
 }
 
-int api_pack(face f, int64_t from, int64_t to, int64_t mask, const void *lo, const void *hi,
-             void *count) {
+GRT_STATUS api_pack(face f, int64_t from, int64_t to, int64_t mask, const void *lo, const void *hi,
+                    void *count) {
     return repack(f, ops_pack, (given_patch[]){GIVEN_WHOLE(to), STRETCH(from), STRETCH(mask)},
                   count);
 }
 
-int api_unpack(face f, int64_t from, int64_t to, int64_t mask, const void *lo, const void *hi,
-               void *count) {
+GRT_STATUS api_unpack(face f, int64_t from, int64_t to, int64_t mask, const void *lo,
+                      const void *hi, void *count) {
     return repack(f, ops_unpack, (given_patch[]){STRETCH(to), GIVEN_WHOLE(from), STRETCH(mask)},
                   count);
 }
 
 /* ---- mirrored arrays, and printing ---- */
 
-int api_merge_mirrored(face f, int64_t g) {
+GRT_STATUS api_merge_mirrored(face f, int64_t g) {
     array *a;
     GRT_TRY(array_find(g, &a));
     return ops_merge(f, a);
 }
 
-int api_merge_patch(face f, given_patch from, given_patch to) {
+GRT_STATUS api_merge_patch(face f, given_patch from, given_patch to) {
     operand o[2];
     GRT_TRY(read_operands(f, (given_patch[]){to, from}, 2, o));
     return ops_merge_into(f, o[0], o[1]);
 }
 
-int api_print(face f, FILE *file, given_patch a, bool as_table) {
+GRT_STATUS api_print(face f, FILE *file, given_patch a, bool as_table) {
     operand o;
     GRT_TRY(api_operand(f, a, &o));
     return ops_print(file, o, as_table);
 }
 
-int api_print_distribution(face f, int64_t g) {
+GRT_STATUS api_print_distribution(face f, int64_t g) {
     array *a;
     GRT_TRY(array_find(g, &a));
     if (array_callers(a)->rank == 0) ops_print_distribution(f, stdout, a);

@@ -11,7 +11,7 @@ static matrix applied(matrix_op op, matrix m) {
 #define SHAPE_FORMAT "%" PRId64 " x %" PRId64
 #define SHAPE_OF(m) (m)->extent[ROWS], (m)->extent[COLUMNS]
 
-static int check_shapes(const matrix *a, const matrix *b, const matrix *c) {
+static GRT_STATUS check_shapes(const matrix *a, const matrix *b, const matrix *c) {
     if (a->extent[ROWS] == c->extent[ROWS] && a->extent[COLUMNS] == b->extent[ROWS] &&
         b->extent[COLUMNS] == c->extent[COLUMNS])
         return 0;
@@ -24,8 +24,8 @@ static int check_shapes(const matrix *a, const matrix *b, const matrix *c) {
 
 static bool is_vector(const matrix *m) { return m->array && m->array->layout.ndim == 1; }
 
-int api_matmul(face f, char op_a, char op_b, const void *alpha, int64_t g_a, int64_t g_b,
-               const void *beta, int64_t g_c) {
+GRT_STATUS api_matmul(face f, char op_a, char op_b, const void *alpha, int64_t g_a, int64_t g_b,
+                      const void *beta, int64_t g_c) {
     int status = 0;
     matrix a = given_matrix(f, g_a, &status), b = given_matrix(f, g_b, &status);
     matrix c = given_matrix(f, g_c, &status);
@@ -53,7 +53,7 @@ static int keep_first(matrix *m, int64_t rows, int64_t columns) {
     return 0;
 }
 
-static int check_gemm(grt_type scalars, const matrix *c, int64_t m, int64_t n, int64_t k) {
+static GRT_STATUS check_gemm(grt_type scalars, const matrix *c, int64_t m, int64_t n, int64_t k) {
     if (m < 0 || n < 0 || k < 0)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "m, n and k are %" PRId64 ", %" PRId64 " and %" PRId64
@@ -65,8 +65,8 @@ static int check_gemm(grt_type scalars, const matrix *c, int64_t m, int64_t n, i
     return 0;
 }
 
-int api_gemm(face f, grt_type scalars, char op_a, char op_b, int64_t m, int64_t n, int64_t k,
-             const void *alpha, int64_t g_a, int64_t g_b, const void *beta, int64_t g_c) {
+GRT_STATUS api_gemm(face f, grt_type scalars, char op_a, char op_b, int64_t m, int64_t n, int64_t k,
+                    const void *alpha, int64_t g_a, int64_t g_b, const void *beta, int64_t g_c) {
     int status = 0;
     matrix a = given_matrix(f, g_a, &status), b = given_matrix(f, g_b, &status);
     matrix c = given_matrix(f, g_c, &status);
@@ -109,7 +109,7 @@ static bool is_empty(const patch *p) {
     return empty;
 }
 
-static int check_flat(const patch *p) {
+static GRT_STATUS check_flat(const patch *p) {
     if (p->long_axes <= 2) return 0;
     return ARRAY_FAIL(p->matrix.array, ARMCIX_ERR_ARGUMENT,
                       "the patch %s extends along %d dimensions, but a matrix has 2",
@@ -142,7 +142,7 @@ static void choose_all_axes(patch all[3]) {
 }
 
 /* Finds the elements that the bounds mean, and checks that they are in the array. */
-static int place(patch *p) {
+static GRT_STATUS place(patch *p) {
     matrix *m = &p->matrix;
     int row_axis = m->axis[ROWS], column_axis = m->axis[COLUMNS];
     box held = p->box;
@@ -177,9 +177,10 @@ static void leave_no_terms(patch *a, patch *b, patch *c) {
     b->matrix.extent[COLUMNS] = extent[COLUMNS];
 }
 
-int api_matmul_patch(face f, char op_a, char op_b, const void *alpha, const void *beta, int64_t g_a,
-                     const void *alo, const void *ahi, int64_t g_b, const void *blo,
-                     const void *bhi, int64_t g_c, const void *clo, const void *chi) {
+GRT_STATUS api_matmul_patch(face f, char op_a, char op_b, const void *alpha, const void *beta,
+                            int64_t g_a, const void *alo, const void *ahi, int64_t g_b,
+                            const void *blo, const void *bhi, int64_t g_c, const void *clo,
+                            const void *chi) {
     int status = api_require(alpha, "alpha");
     CHECK_NEXT(&status, api_require(beta, "beta"));
     /* Where matrices are written the other way around, C' = B' A'. */
@@ -199,8 +200,8 @@ int api_matmul_patch(face f, char op_a, char op_b, const void *alpha, const void
     return linalg_product(status, alpha, a->matrix, b->matrix, beta, c->matrix);
 }
 
-int api_matmul_2d(face f, char op_a, char op_b, const void *alpha, const void *beta,
-                  matrix_bounds a, matrix_bounds b, matrix_bounds c) {
+GRT_STATUS api_matmul_2d(face f, char op_a, char op_b, const void *alpha, const void *beta,
+                         matrix_bounds a, matrix_bounds b, matrix_bounds c) {
     const matrix_bounds *all[] = {&a, &b, &c};
     int64_t lo[3][2], hi[3][2];
     int status = 0;

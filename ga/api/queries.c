@@ -2,7 +2,7 @@
 
 #include "ga/core/ghosts.h"
 
-int api_check_handle(int64_t g, const char *where) {
+GRT_STATUS api_check_handle(int64_t g, const char *where) {
     array *a;
     int status = array_find(g, &a);
     return status ? GRT_FAIL(status, "%s: %s", where ? where : "", ARMCIX_Error_message()) : 0;
@@ -10,12 +10,12 @@ int api_check_handle(int64_t g, const char *where) {
 
 /* ---- who owns what ---- */
 
-int api_refuse_block(const array *a, int64_t number) {
+GRT_STATUS api_refuse_block(const array *a, int64_t number) {
     return ARRAY_FAIL(a, ARMCIX_ERR_INDEX, "it has no block %lld; allowed: 0 to %lld",
                       (long long)number, (long long)layout_block_count(&a->layout) - 1);
 }
 
-int api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, void *hi) {
+GRT_STATUS api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, void *hi) {
     /* Programs ask about ranks outside the array's group too, and those own nothing. */
     int64_t owners = grt_max(a->group->size, layout_block_count(&a->layout));
     if (!layout_one_block_each(&a->layout) && (owner < 0 || owner >= owners))
@@ -23,7 +23,7 @@ int api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, vo
     return face_write_box(f, &(box){.ndim = a->layout.ndim}, lo, hi);
 }
 
-int api_count_blocks(face f, int64_t g, const void *lo, const void *hi, int64_t *count) {
+GRT_STATUS api_count_blocks(face f, int64_t g, const void *lo, const void *hi, int64_t *count) {
     GRT_TRY(api_locate_region(f, g, lo, hi, NULL, f, NULL, count));
     if (layout_one_block_each(&array_lookup(g)->layout)) *count = -1;
     return 0;
@@ -31,7 +31,7 @@ int api_count_blocks(face f, int64_t g, const void *lo, const void *hi, int64_t 
 
 bool api_uses_grid(const array *a) { return a->layout.kind >= LAYOUT_SCALAPACK; }
 
-int api_grid(face f, int64_t g, void *grid) {
+GRT_STATUS api_grid(face f, int64_t g, void *grid) {
     array *a;
     GRT_TRY(array_find(g, &a));
     GRT_TRY(api_require_for(a, grid, "the room for the answer"));
@@ -42,7 +42,7 @@ int api_grid(face f, int64_t g, void *grid) {
     return 0;
 }
 
-int api_compare_distributions(int64_t g_a, int64_t g_b, int *differ) {
+GRT_STATUS api_compare_distributions(int64_t g_a, int64_t g_b, int *differ) {
     array *a, *b;
     GRT_TRY(array_find(g_a, &a));
     GRT_TRY(array_find(g_b, &b));
@@ -55,7 +55,7 @@ int api_compare_distributions(int64_t g_a, int64_t g_b, int *differ) {
 
 /* ---- direct access ---- */
 
-int api_access_elsewhere(face f, const array *a, const void *lo, const void *hi) {
+GRT_STATUS api_access_elsewhere(face f, const array *a, const void *lo, const void *hi) {
     box patch;
     piece_walk walk;
     GRT_TRY(api_patch(f, a, lo, hi, &patch));
@@ -69,7 +69,8 @@ int api_access_elsewhere(face f, const array *a, const void *lo, const void *hi)
                       layout_one_block_each(&a->layout) ? "" : " first");
 }
 
-int api_access_block_at(face f, int64_t g, const void *coordinates, void **address, void *ld) {
+GRT_STATUS api_access_block_at(face f, int64_t g, const void *coordinates, void **address,
+                               void *ld) {
     array *a;
     piece block;
     int64_t at[MAX_AXES];
@@ -87,7 +88,8 @@ int api_access_block_at(face f, int64_t g, const void *coordinates, void **addre
     return api_give_piece(f, a, &block, address, ld);
 }
 
-int api_access_ghost_element(face f, int64_t g, const void *subscript, void **address, void *ld) {
+GRT_STATUS api_access_ghost_element(face f, int64_t g, const void *subscript, void **address,
+                                    void *ld) {
     array *a;
     piece block;
     int64_t index[MAX_AXES];

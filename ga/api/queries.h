@@ -21,7 +21,7 @@ GRT_INLINE const array *api_queried(const char *call, int64_t g, bool allocated)
 }
 
 /* array_find, but no collective compares the array among the ranks. */
-GRT_INLINE int api_find(int64_t g, array **a) {
+GRT_INLINE GRT_STATUS api_find(int64_t g, array **a) {
     array *slowly;
     *a = array_peek(g);
     if (GRT_LIKELY(*a && (*a)->segment && !observing)) return 0;
@@ -34,12 +34,12 @@ GRT_INLINE int api_find(int64_t g, array **a) {
 #define api_require_for(a, pointer, what)                                                          \
     ((pointer) ? 0 : ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "%s is a null pointer", what))
 
-GRT_INLINE int api_answer_at(face f, const array *a, void *theirs, int at, int64_t value) {
+GRT_INLINE GRT_STATUS api_answer_at(face f, const array *a, void *theirs, int at, int64_t value) {
     int status = face_write(f, theirs, at, value);
     return status ? api_blame(a, status) : 0;
 }
 
-GRT_INLINE int api_check_owner(const array *a, int64_t rank) {
+GRT_INLINE GRT_STATUS api_check_owner(const array *a, int64_t rank) {
     if (GRT_LIKELY((uint64_t)rank < (uint64_t)a->group->size)) return 0;
     return api_blame(a, api_check_rank(a->group, rank));
 }
@@ -50,10 +50,10 @@ GRT_INLINE bool api_is_valid(int64_t g) {
     return a && a->segment;
 }
 
-int api_check_handle(int64_t g, const char *where);
+GRT_STATUS api_check_handle(int64_t g, const char *where);
 
 /* `type` gets C's code. */
-GRT_INLINE int api_inquire(face f, int64_t g, int *type, int *ndim, void *dims) {
+GRT_INLINE GRT_STATUS api_inquire(face f, int64_t g, int *type, int *ndim, void *dims) {
     array *a;
     GRT_TRY(api_find(g, &a));
     GRT_TRY(api_require_for(a, type && ndim && dims, "the room for the answer"));
@@ -68,18 +68,18 @@ GRT_INLINE int api_inquire(face f, int64_t g, int *type, int *ndim, void *dims) 
 }
 
 /* Fails, since the array has no such block. */
-GRT_COLD int api_refuse_block(const array *a, int64_t number);
+GRT_COLD GRT_STATUS api_refuse_block(const array *a, int64_t number);
 
 /* For an owner without a block, or with an empty one. */
-int api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, void *hi);
+GRT_STATUS api_distribution_of_none(face f, const array *a, int64_t owner, void *lo, void *hi);
 
-GRT_INLINE int api_answer_range(face f, const array *a, int at, axis_block range, void *lo,
-                                void *hi) {
+GRT_INLINE GRT_STATUS api_answer_range(face f, const array *a, int at, axis_block range, void *lo,
+                                       void *hi) {
     GRT_TRY(api_answer_at(f, a, lo, at, range.start + f.base));
     return api_answer_at(f, a, hi, at, range.end - 1 + f.base);
 }
 
-GRT_INLINE int api_distribution(face f, int64_t g, int64_t owner, void *lo, void *hi) {
+GRT_INLINE GRT_STATUS api_distribution(face f, int64_t g, int64_t owner, void *lo, void *hi) {
     array *a;
     GRT_TRY(api_find(g, &a));
     GRT_TRY(api_require_for(a, lo && hi, lo ? "hi" : "lo"));
@@ -109,7 +109,7 @@ GRT_INLINE int api_distribution(face f, int64_t g, int64_t owner, void *lo, void
 }
 
 /* -1 for an element outside the array. */
-GRT_INLINE int api_locate(face f, int64_t g, const void *subscript, int64_t *owner) {
+GRT_INLINE GRT_STATUS api_locate(face f, int64_t g, const void *subscript, int64_t *owner) {
     array *a;
     located_patch found;
     GRT_TRY(api_find(g, &a));
@@ -131,8 +131,8 @@ GRT_INLINE int64_t api_blocks_met(const layout_axis *axis, int64_t lo, int64_t h
 }
 
 /* `map` and `owners` may be NULL, to count only. `owners` holds integers of `owner_face`. */
-GRT_INLINE int api_locate_region(face f, int64_t g, const void *lo, const void *hi, void *map,
-                                 face owner_face, void *owners, int64_t *count) {
+GRT_INLINE GRT_STATUS api_locate_region(face f, int64_t g, const void *lo, const void *hi,
+                                        void *map, face owner_face, void *owners, int64_t *count) {
     array *a;
     box patch;
     piece_walk walk;
@@ -173,7 +173,7 @@ GRT_INLINE int64_t api_blocks_along(const array *a, int d) {
 }
 
 /* These two give -1 where each rank has one block. */
-int api_count_blocks(face f, int64_t g, const void *lo, const void *hi, int64_t *count);
+GRT_STATUS api_count_blocks(face f, int64_t g, const void *lo, const void *hi, int64_t *count);
 GRT_INLINE int64_t api_total_blocks(const array *a) {
     if (layout_one_block_each(&a->layout)) return -1;
     int64_t total = 1;
@@ -182,7 +182,7 @@ GRT_INLINE int64_t api_total_blocks(const array *a) {
     return total;
 }
 
-GRT_INLINE int api_blocks_by_axis(face f, int64_t g, void *blocks) {
+GRT_INLINE GRT_STATUS api_blocks_by_axis(face f, int64_t g, void *blocks) {
     array *a;
     GRT_TRY(api_find(g, &a));
     GRT_TRY(api_require_for(a, blocks, "the room for the answer"));
@@ -191,7 +191,7 @@ GRT_INLINE int api_blocks_by_axis(face f, int64_t g, void *blocks) {
     return 0;
 }
 
-GRT_INLINE int api_block_info(face f, int64_t g, void *blocks, void *sizes) {
+GRT_INLINE GRT_STATUS api_block_info(face f, int64_t g, void *blocks, void *sizes) {
     array *a = array_peek(g);
     if (GRT_UNLIKELY(!a)) GRT_TRY(array_find_described(g, &a));
     GRT_TRY(api_require_for(a, blocks && sizes, "the room for the answer"));
@@ -208,8 +208,8 @@ GRT_INLINE int api_block_info(face f, int64_t g, void *blocks, void *sizes) {
 bool api_uses_grid(const array *a);
 
 /* In the order of axes that the face gives. A rank that isn't on the grid is at -1. */
-int api_grid(face f, int64_t g, void *grid);
-GRT_INLINE int api_grid_position(face f, int64_t g, int64_t rank, void *position) {
+GRT_STATUS api_grid(face f, int64_t g, void *grid);
+GRT_INLINE GRT_STATUS api_grid_position(face f, int64_t g, int64_t rank, void *position) {
     array *a;
     int64_t values[MAX_AXES];
     GRT_TRY(api_find(g, &a));
@@ -226,18 +226,18 @@ GRT_INLINE int api_grid_position(face f, int64_t g, int64_t rank, void *position
 }
 
 /* `differ` gets 0 or 1. */
-int api_compare_distributions(int64_t g_a, int64_t g_b, int *differ);
+GRT_STATUS api_compare_distributions(int64_t g_a, int64_t g_b, int *differ);
 
 /* ---- direct access: `address` gets the first element, or NULL if there is none ---- */
 
-GRT_INLINE int api_find_for_access(int64_t g, void **address, array **a) {
+GRT_INLINE GRT_STATUS api_find_for_access(int64_t g, void **address, array **a) {
     GRT_TRY(api_find(g, a));
     GRT_TRY(api_require_for(*a, address, "ptr"));
     *address = NULL;
     return 0;
 }
 
-GRT_INLINE int api_give_address(const array *a, int rank, int64_t offset, void **address) {
+GRT_INLINE GRT_STATUS api_give_address(const array *a, int rank, int64_t offset, void **address) {
     *address = grt_address(array_place(a, rank, offset));
     if (!grt_is_mapped(a->segment, rank))
         return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,
@@ -246,16 +246,17 @@ GRT_INLINE int api_give_address(const array *a, int rank, int64_t offset, void *
     return 0;
 }
 
-GRT_INLINE int api_give_piece(face f, const array *a, const piece *p, void **address, void *ld) {
+GRT_INLINE GRT_STATUS api_give_piece(face f, const array *a, const piece *p, void **address,
+                                     void *ld) {
     int status = ld ? face_write_leading(f, p->box.ndim, p->stride, ld) : 0;
     return status ? api_blame(a, status) : api_give_address(a, p->rank, p->offset, address);
 }
 
 /* For a patch that is not within one block on this node. Only an empty one succeeds. */
-int api_access_elsewhere(face f, const array *a, const void *lo, const void *hi);
+GRT_STATUS api_access_elsewhere(face f, const array *a, const void *lo, const void *hi);
 
-GRT_INLINE int api_access(face f, int64_t g, const void *lo, const void *hi, void **address,
-                          void *ld) {
+GRT_INLINE GRT_STATUS api_access(face f, int64_t g, const void *lo, const void *hi, void **address,
+                                 void *ld) {
     array *a;
     located_patch found;
     GRT_TRY(api_find(g, &a));
@@ -267,8 +268,8 @@ GRT_INLINE int api_access(face f, int64_t g, const void *lo, const void *hi, voi
     return status ? api_blame(a, status) : 0;
 }
 
-GRT_INLINE int api_access_block_as(face f, int ndim, layout_kind kind, const array *a,
-                                   int64_t number, void **address, void *ld) {
+GRT_INLINE GRT_STATUS api_access_block_as(face f, int ndim, layout_kind kind, const array *a,
+                                          int64_t number, void **address, void *ld) {
     piece block;
     uint64_t count = 1;
     for (int d = 0; d < ndim; d++) count *= a->layout.axis[d].blocks;
@@ -277,7 +278,8 @@ GRT_INLINE int api_access_block_as(face f, int ndim, layout_kind kind, const arr
     return api_give_piece(f, a, &block, address, ld);
 }
 
-GRT_INLINE int api_access_block(face f, int64_t g, int64_t number, void **address, void *ld) {
+GRT_INLINE GRT_STATUS api_access_block(face f, int64_t g, int64_t number, void **address,
+                                       void *ld) {
     array *a;
     GRT_TRY(api_find_for_access(g, address, &a));
     const layout *l = &a->layout;
@@ -288,9 +290,11 @@ GRT_INLINE int api_access_block(face f, int64_t g, int64_t number, void **addres
 }
 
 /* Block coordinates count from 0 in every face. */
-int api_access_block_at(face f, int64_t g, const void *coordinates, void **address, void *ld);
+GRT_STATUS api_access_block_at(face f, int64_t g, const void *coordinates, void **address,
+                               void *ld);
 
-GRT_INLINE int api_access_segment(face f, int64_t g, int64_t rank, void **address, void *length) {
+GRT_INLINE GRT_STATUS api_access_segment(face f, int64_t g, int64_t rank, void **address,
+                                         void *length) {
     array *a;
     GRT_TRY(api_find_for_access(g, address, &a));
     GRT_TRY(api_require_for(a, length, "the length"));
@@ -302,7 +306,7 @@ GRT_INLINE int api_access_segment(face f, int64_t g, int64_t rank, void **addres
 }
 
 /* A block is stored without padding, so its extents are its leading dimensions too. */
-GRT_INLINE int api_access_ghosts(face f, int64_t g, void *dims, void **address, void *ld) {
+GRT_INLINE GRT_STATUS api_access_ghosts(face f, int64_t g, void *dims, void **address, void *ld) {
     array *a;
     GRT_TRY(api_find_for_access(g, address, &a));
     GRT_TRY(api_require_for(a, dims, "the room for the answer"));
@@ -319,10 +323,11 @@ GRT_INLINE int api_access_ghosts(face f, int64_t g, void *dims, void **address, 
     return owns ? api_give_address(a, rank, 0, address) : 0;
 }
 
-int api_access_ghost_element(face f, int64_t g, const void *subscript, void **address, void *ld);
+GRT_STATUS api_access_ghost_element(face f, int64_t g, const void *subscript, void **address,
+                                    void *ld);
 
 /* Ends any access. The memory is the array itself, so there is only the handle to check. */
-GRT_INLINE int api_release(int64_t g) {
+GRT_INLINE GRT_STATUS api_release(int64_t g) {
     array *a;
     return api_find(g, &a);
 }

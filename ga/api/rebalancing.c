@@ -5,7 +5,7 @@
 #include "ga/api/files.h"
 #include "ga/ops/redistribute.h"
 
-int api_redistribute(face f, int64_t g, int64_t model_handle) {
+GRT_STATUS api_redistribute(face f, int64_t g, int64_t model_handle) {
     array *a, *model;
     GRT_TRY(array_find(g, &a));
     int status = array_find_on_group(model_handle, &model);
@@ -18,7 +18,7 @@ typedef struct {
     array **arrays;
 } array_list;
 
-static int read_list(face f, int64_t count, const void *handles, array_list *list) {
+static GRT_STATUS read_list(face f, int64_t count, const void *handles, array_list *list) {
     array *first;
     if (count < 1 || count > INT32_MAX)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
@@ -32,13 +32,13 @@ static int read_list(face f, int64_t count, const void *handles, array_list *lis
     return 0;
 }
 
-static int by_tiles(face f, array_list *list, const int64_t tile[], const double costs[]) {
+static GRT_STATUS by_tiles(face f, array_list *list, const int64_t tile[], const double costs[]) {
     int status = ops_rebalance_tiles(f, list->count, list->arrays, tile, costs, list->status);
     free(list->arrays);
     return status;
 }
 
-int api_rebalance(face f, int64_t count, const void *arrays, double cost) {
+GRT_STATUS api_rebalance(face f, int64_t count, const void *arrays, double cost) {
     array_list list;
     GRT_TRY(read_list(f, count, arrays, &list));
     int status = ops_rebalance(f, list.count, list.arrays, cost, list.status);
@@ -46,8 +46,8 @@ int api_rebalance(face f, int64_t count, const void *arrays, double cost) {
     return status;
 }
 
-int api_rebalance_rows(face f, int64_t count, const void *arrays, int64_t axis,
-                       const double costs[]) {
+GRT_STATUS api_rebalance_rows(face f, int64_t count, const void *arrays, int64_t axis,
+                              const double costs[]) {
     array_list list;
     GRT_TRY(read_list(f, count, arrays, &list));
     const layout *l = &list.arrays[0]->layout;
@@ -62,8 +62,8 @@ int api_rebalance_rows(face f, int64_t count, const void *arrays, int64_t axis,
 }
 
 /* In C the handles are narrower than the tile's extents. */
-static int rebalance_tiles(face of_handles, face f, int64_t count, const void *arrays,
-                           const void *tile, const double costs[]) {
+static GRT_STATUS rebalance_tiles(face of_handles, face f, int64_t count, const void *arrays,
+                                  const void *tile, const double costs[]) {
     array_list list;
     int64_t extents[MAX_AXES] = {0};
     GRT_TRY(read_list(of_handles, count, arrays, &list));
@@ -72,8 +72,8 @@ static int rebalance_tiles(face of_handles, face f, int64_t count, const void *a
     return by_tiles(f, &list, extents, costs);
 }
 
-int api_rebalance_tiles(face f, int64_t count, const void *arrays, const void *tile,
-                        const double costs[]) {
+GRT_STATUS api_rebalance_tiles(face f, int64_t count, const void *arrays, const void *tile,
+                               const double costs[]) {
     return rebalance_tiles(f, f, count, arrays, tile, costs);
 }
 

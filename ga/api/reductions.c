@@ -3,7 +3,7 @@
 #include "ga/ops/along.h"
 #include "gax.h"
 
-static int read_axes(int ndim, unsigned axes, unsigned *loops) {
+static GRT_STATUS read_axes(int ndim, unsigned axes, unsigned *loops) {
     if (axes >> ndim)
         return GRT_FAIL(ARMCIX_ERR_INDEX, "the input has %d axes, so axis %d can't be reduced",
                         ndim, 31 - __builtin_clz(axes));
@@ -13,7 +13,8 @@ static int read_axes(int ndim, unsigned axes, unsigned *loops) {
 
 /* Gives a view with the shape of the output the loops of the input, with one step on those that are
  * reduced. It may have come with such loops or without. */
-static int align(face f, view *v, int ndim, const char *role, const view *input, unsigned loops) {
+static GRT_STATUS align(face f, view *v, int ndim, const char *role, const view *input,
+                        unsigned loops) {
     view aligned = *v, expected = {.loops = 0};
     bool has_all = ndim == input->loops;
     aligned.loops = input->loops;
@@ -36,8 +37,8 @@ static int align(face f, view *v, int ndim, const char *role, const view *input,
                     expected.loops ? view_shape_text(f, &expected).text : "no axes");
 }
 
-static int read_reduction(view_call *call, const GAX_View *to, const GAX_View *from, unsigned axes,
-                          reduction *r) {
+static GRT_STATUS read_reduction(view_call *call, const GAX_View *to, const GAX_View *from,
+                                 unsigned axes, reduction *r) {
     view_call_compare(call, axes);
     GRT_TRY(read_axes(from->ndim, axes, &r->loops));
     return align(call->plan.face, &call->operand[0], to->ndim, "the output", &call->operand[1],
@@ -46,7 +47,7 @@ static int read_reduction(view_call *call, const GAX_View *to, const GAX_View *f
 
 /* ---- the library's operations ---- */
 
-static int check_not_empty(int op, const view *input, unsigned loops) {
+static GRT_STATUS check_not_empty(int op, const view *input, unsigned loops) {
     for (int l = 0; op >= GAX_MIN && op <= GAX_ARGMAX && l < input->loops; l++)
         if (loops >> l & 1 && !input->extent[l])
             return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
@@ -55,7 +56,7 @@ static int check_not_empty(int op, const view *input, unsigned loops) {
 }
 
 /* Makes operand 2 the centers, repeated along the reduced loops. Without any, they are zero. */
-static int read_centers(view_call *call, const GAX_View *given, unsigned loops) {
+static GRT_STATUS read_centers(view_call *call, const GAX_View *given, unsigned loops) {
     static const grt_number zero;
     const view *input = &call->operand[1];
     view *center = &call->operand[2], usual = {.data = (char *)&zero, .loops = input->loops};
@@ -79,8 +80,8 @@ static int read_centers(view_call *call, const GAX_View *given, unsigned loops) 
     return 0;
 }
 
-int api_reduce_along(face f, int op, const GAX_View *to, const GAX_View *from,
-                     const GAX_View *center, unsigned axes) {
+GRT_STATUS api_reduce_along(face f, int op, const GAX_View *to, const GAX_View *from,
+                            const GAX_View *center, unsigned axes) {
     view_call call;
     const view *v = call.operand;
     reduction r = {.op = op};
@@ -99,14 +100,14 @@ int api_reduce_along(face f, int op, const GAX_View *to, const GAX_View *from,
 
 /* ---- the program's ---- */
 
-static int check_own(const GAX_Reduction *own) {
+static GRT_STATUS check_own(const GAX_Reduction *own) {
     GRT_TRY(api_require(own, "the reduction"));
     GRT_TRY(api_require(own->identity, "the reduction's identity"));
     return api_require(own->fold && own->merge, "a function of the reduction");
 }
 
-int api_reduce_with(const GAX_Reduction *own, const GAX_View *to, int count, const GAX_View from[],
-                    unsigned axes, const GAX_Apply_options *options) {
+GRT_STATUS api_reduce_with(const GAX_Reduction *own, const GAX_View *to, int count,
+                           const GAX_View from[], unsigned axes, const GAX_Apply_options *options) {
     view_call call;
     reduction r = {.own = own};
     view_call_start(&call, C64_FACE);
@@ -122,7 +123,7 @@ int api_reduce_with(const GAX_Reduction *own, const GAX_View *to, int count, con
 
 /* ---- scans ---- */
 
-static int read_scan(face f, const view v[2], int ndim, int axis, reduction *r) {
+static GRT_STATUS read_scan(face f, const view v[2], int ndim, int axis, reduction *r) {
     if (axis < 0 || axis >= ndim)
         return GRT_FAIL(ARMCIX_ERR_INDEX, "the input has no axis %d; it has %d axes",
                         face_axis(f, ndim, ndim - 1 - axis) + f.base, ndim);
@@ -136,7 +137,7 @@ static int read_scan(face f, const view v[2], int ndim, int axis, reduction *r) 
     return api_check_same_type(&v[0], "the output", &v[1], "the input");
 }
 
-int api_scan_along(face f, int op, const GAX_View *to, const GAX_View *from, int axis) {
+GRT_STATUS api_scan_along(face f, int op, const GAX_View *to, const GAX_View *from, int axis) {
     view_call call;
     reduction r = {.op = op};
     view_call_start(&call, f);

@@ -7,10 +7,10 @@
 #include "gax-reductions.h"
 
 /* `center` may be NULL. */
-int api_reduce_along(face f, int op, const GAX_View *to, const GAX_View *from,
-                     const GAX_View *center, unsigned axes);
-int api_reduce_with(const GAX_Reduction *own, const GAX_View *to, int count, const GAX_View from[],
-                    unsigned axes, const GAX_Apply_options *options);
-int api_scan_along(face f, int op, const GAX_View *to, const GAX_View *from, int axis);
+GRT_STATUS api_reduce_along(face f, int op, const GAX_View *to, const GAX_View *from,
+                            const GAX_View *center, unsigned axes);
+GRT_STATUS api_reduce_with(const GAX_Reduction *own, const GAX_View *to, int count,
+                           const GAX_View from[], unsigned axes, const GAX_Apply_options *options);
+GRT_STATUS api_scan_along(face f, int op, const GAX_View *to, const GAX_View *from, int axis);
 
 #endif

@@ -10,7 +10,7 @@
 bool api_debug_flag;
 static bool from_fortran;
 
-int api_start(face f, MPI_Comm comm, int64_t memory_limit) {
+GRT_STATUS api_start(face f, MPI_Comm comm, int64_t memory_limit) {
     if (!library_running()) from_fortran = !f.reversed;
     GRT_TRY(library_start(comm));
     GRT_TRY(observe_start());
@@ -41,27 +41,27 @@ grt_group *api_queried_group_slowly(const char *call, int64_t handle) {
     return group;
 }
 
-int api_list_ranks(face f, void *list, int64_t count) {
+GRT_STATUS api_list_ranks(face f, void *list, int64_t count) {
     if (count) GRT_TRY(api_require(list, "the list"));
     if (count) GRT_TRY(api_check_number("rank", count - 1, grt_job.size));
-    for (int rank = 0; rank < count; rank++) face_write(f, list, rank, rank);
+    for (int rank = 0; rank < count; rank++) GRT_TRY(face_write(f, list, rank, rank));
     return 0;
 }
 
 /* A negative number means the caller's own node. */
-static int find_node(int64_t *node) {
+static GRT_STATUS find_node(int64_t *node) {
     GRT_TRY(library_check_running());
     if (*node < 0) *node = grt_job.world->this_node;
     return api_check_number("node", *node, grt_job.nodes);
 }
 
-int api_node_size(int64_t node, int *size) {
+GRT_STATUS api_node_size(int64_t node, int *size) {
     GRT_TRY(find_node(&node));
     *size = grt_job.node_start[node + 1] - grt_job.node_start[node];
     return 0;
 }
 
-int api_node_rank(int64_t node, int64_t index, int *rank) {
+GRT_STATUS api_node_rank(int64_t node, int64_t index, int *rank) {
     int size;
     GRT_TRY(find_node(&node));
     GRT_TRY(api_node_size(node, &size));
@@ -76,7 +76,7 @@ static int ascending(const void *a, const void *b) {
     return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
 }
 
-int api_group_create(face f, const void *ranks, int64_t count, int *group) {
+GRT_STATUS api_group_create(face f, const void *ranks, int64_t count, int *group) {
     grt_group *parent;
     GRT_TRY(group_default(&parent));
     if (count) GRT_TRY(api_require(ranks, "the list of ranks"));
@@ -93,12 +93,12 @@ int api_group_create(face f, const void *ranks, int64_t count, int *group) {
     return status;
 }
 
-int api_group_self(int *group) {
+GRT_STATUS api_group_self(int *group) {
     GRT_TRY(library_check_running());
     return group_create(grt_job.world, &grt_job.rank, 1, group);
 }
 
-int api_group_split(int64_t handle, int64_t parts, int *group) {
+GRT_STATUS api_group_split(int64_t handle, int64_t parts, int *group) {
     grt_group *parent;
     GRT_TRY(group_find(handle, &parent));
     GRT_TRY(group_sync(parent, parts >= 1
@@ -110,7 +110,7 @@ int api_group_split(int64_t handle, int64_t parts, int *group) {
                        group);
 }
 
-int api_group_split_by_colour(int64_t handle, int64_t colour, int *group) {
+GRT_STATUS api_group_split_by_colour(int64_t handle, int64_t colour, int *group) {
     grt_group *parent;
     GRT_TRY(group_find(handle, &parent));
     GRT_TRY(group_sync(parent, colour >= 0 ? 0
@@ -120,7 +120,7 @@ int api_group_split_by_colour(int64_t handle, int64_t colour, int *group) {
     return group_split(parent, colour, group);
 }
 
-int api_group_destroy(int64_t handle, int *destroyed) {
+GRT_STATUS api_group_destroy(int64_t handle, int *destroyed) {
     GRT_TRY(library_check_running());
     *destroyed = group_find_any(handle, &(grt_group *){NULL}, &(int){0}) == 0;
     return *destroyed ? group_destroy(handle) : 0;
@@ -128,20 +128,21 @@ int api_group_destroy(int64_t handle, int *destroyed) {
 
 /* ---- synchronization and reductions ---- */
 
-int api_sync(int64_t handle) {
+GRT_STATUS api_sync(int64_t handle) {
     grt_group *group;
     GRT_TRY(group_find(handle, &group));
     return group_sync(group, 0);
 }
 
-int api_fence(void) {
+GRT_STATUS api_fence(void) {
     GRT_TRY(library_check_running());
     grt_fence_all();
     return 0;
 }
 
 /* Broadcasts and reductions have no sync to skip, but a mask must not pass on to a later call. */
-static int begin_exchange(int64_t handle, const void *data, int64_t count, grt_group **group) {
+static GRT_STATUS begin_exchange(int64_t handle, const void *data, int64_t count,
+                                 grt_group **group) {
     collective_mask_next(true, true);
     GRT_TRY(group_find(handle, group));
     if (count < 0)
@@ -150,7 +151,7 @@ static int begin_exchange(int64_t handle, const void *data, int64_t count, grt_g
     return count ? api_require(data, "the buffer") : 0;
 }
 
-int api_broadcast(int64_t handle, void *data, int64_t bytes, int64_t root) {
+GRT_STATUS api_broadcast(int64_t handle, void *data, int64_t bytes, int64_t root) {
     grt_group *group;
     GRT_TRY(begin_exchange(handle, data, bytes, &group));
     GRT_TRY(api_check_rank(group, root));
@@ -159,7 +160,7 @@ int api_broadcast(int64_t handle, void *data, int64_t bytes, int64_t root) {
     return 0;
 }
 
-int api_reduce(int64_t handle, int64_t code, void *data, int64_t count, const char *op) {
+GRT_STATUS api_reduce(int64_t handle, int64_t code, void *data, int64_t count, const char *op) {
     grt_group *group;
     element_type type;
     grt_reduction reduction;
@@ -184,7 +185,7 @@ static void drop_mutexes(void) {
 
 LIBRARY_PHASE(LIBRARY_OBJECTS, .stop = drop_mutexes)
 
-int api_create_mutexes(int64_t count, bool *made) {
+GRT_STATUS api_create_mutexes(int64_t count, bool *made) {
     int64_t range[2] = {count, -grt_max(count, -1)};
     int status = 0;
     *made = false;
@@ -206,31 +207,31 @@ int api_create_mutexes(int64_t count, bool *made) {
     return 0;
 }
 
-static int check_mutexes_exist(void) {
+static GRT_STATUS check_mutexes_exist(void) {
     GRT_TRY(library_check_running());
     return mutexes
                ? 0
                : GRT_FAIL(ARMCIX_ERR_STATE, "there are no mutexes; call GA_Create_mutexes first");
 }
 
-int api_destroy_mutexes(void) {
+GRT_STATUS api_destroy_mutexes(void) {
     GRT_TRY(check_mutexes_exist());
     GRT_TRY(group_sync(grt_job.world, 0));
     drop_mutexes();
     return 0;
 }
 
-static int on_mutex(int64_t mutex, int (*act)(grt_mutexes *, int, int)) {
+static GRT_STATUS on_mutex(int64_t mutex, int (*act)(grt_mutexes *, int, int)) {
     GRT_TRY(check_mutexes_exist());
     GRT_TRY(api_check_number("mutex", mutex, mutex_count));
     int status = act(mutexes, (int)mutex % grt_job.size, (int)mutex / grt_job.size);
     return status ? GRT_FAIL(status, "mutex %d: %s", (int)mutex, ARMCIX_Error_message()) : 0;
 }
 
-int api_lock(int64_t mutex) {
+GRT_STATUS api_lock(int64_t mutex) {
     GRT_TRY(on_mutex(mutex, grt_lock));
     read_cache_expire();
     return 0;
 }
 
-int api_unlock(int64_t mutex) { return on_mutex(mutex, grt_unlock); }
+GRT_STATUS api_unlock(int64_t mutex) { return on_mutex(mutex, grt_unlock); }

@@ -10,21 +10,21 @@ static hermitian given_hermitian(face f, char uplo, int64_t handle, int *status)
     return a;
 }
 
-int api_lu_solve(face f, char op, int64_t g_a, int64_t g_b) {
+GRT_STATUS api_lu_solve(face f, char op, int64_t g_a, int64_t g_b) {
     int status = 0;
     matrix a = given_columns(f, g_a, &status), b = given_columns(f, g_b, &status);
     matrix_op applied = given_op(op, &status);
     return linalg_solve(status, applied, a, b, b);
 }
 
-int api_solve(face f, int64_t g_a, int64_t g_b, int64_t *minor) {
+GRT_STATUS api_solve(face f, int64_t g_a, int64_t g_b, int64_t *minor) {
     int status = 0;
     matrix a = given_columns(f, g_a, &status), b = given_columns(f, g_b, &status);
     return linalg_solve_either_way(status, a, b, b, minor);
 }
 
-static int solve_positive(face f, char uplo, int64_t g_a, int64_t g_b, bool factored,
-                          int64_t *minor) {
+static GRT_STATUS solve_positive(face f, char uplo, int64_t g_a, int64_t g_b, bool factored,
+                                 int64_t *minor) {
     int status = 0;
     hermitian a = given_hermitian(f, uplo, g_a, &status);
     matrix b = given_columns(f, g_b, &status);
@@ -32,44 +32,46 @@ static int solve_positive(face f, char uplo, int64_t g_a, int64_t g_b, bool fact
     return linalg_positive_solve(status, a, b, b, minor);
 }
 
-int api_llt_solve(face f, int64_t g_a, int64_t g_b, int64_t *minor) {
+GRT_STATUS api_llt_solve(face f, int64_t g_a, int64_t g_b, int64_t *minor) {
     return solve_positive(f, LOWER, g_a, g_b, false, minor);
 }
 
-int api_llt_s(face f, char uplo, int64_t g_a, int64_t g_b, int64_t hs) {
+GRT_STATUS api_llt_s(face f, char uplo, int64_t g_a, int64_t g_b, int64_t hs) {
     return solve_positive(f, uplo, g_a, g_b, hs == FACTOR_IN_ARRAY, NULL);
 }
 
-int api_llt_f(face f, char uplo, int64_t g_a, int64_t hs, int64_t *minor) {
+GRT_STATUS api_llt_f(face f, char uplo, int64_t g_a, int64_t hs, int64_t *minor) {
     int status = 0;
     hermitian a = given_hermitian(f, uplo, g_a, &status);
     return linalg_cholesky(status, a, hs == FACTOR_IN_ARRAY ? a.matrix : (matrix){0}, minor);
 }
 
-int api_llt_i(face f, char uplo, int64_t g_a, int64_t hs, int64_t *minor) {
+GRT_STATUS api_llt_i(face f, char uplo, int64_t g_a, int64_t hs, int64_t *minor) {
     int status = 0;
     hermitian a = given_hermitian(f, uplo, g_a, &status);
     a.factored = hs == FACTOR_IN_ARRAY;
     return linalg_positive_inverse(status, a, a.matrix, minor);
 }
 
-int api_spd_invert(face f, int64_t g_a, int64_t *minor) {
+GRT_STATUS api_spd_invert(face f, int64_t g_a, int64_t *minor) {
     return api_llt_i(f, LOWER, g_a, 0, minor);
 }
 
-static int diagonalize(int status, matrix a, matrix s, matrix v, void *values, int64_t count) {
+static GRT_STATUS diagonalize(int status, matrix a, matrix s, matrix v, void *values,
+                              int64_t count) {
     int64_t n = a.extent[ROWS];
     return linalg_eigen(status, LOWER, a, s, (eigenpairs){count ? count : n, n, values, v});
 }
 
-int api_diag(face f, int64_t g_a, const int64_t *g_s, int64_t g_v, void *values, int64_t count) {
+GRT_STATUS api_diag(face f, int64_t g_a, const int64_t *g_s, int64_t g_v, void *values,
+                    int64_t count) {
     int status = 0;
     matrix a = given_columns(f, g_a, &status), v = given_columns(f, g_v, &status);
     matrix s = g_s ? given_columns(f, *g_s, &status) : (matrix){0};
     return diagonalize(status, a, s, v, values, count);
 }
 
-static int check_parts(const matrix *real, const matrix *imaginary) {
+static GRT_STATUS check_parts(const matrix *real, const matrix *imaginary) {
     const array *a = imaginary->array;
     if (a->type.kind != 'f' || !element_types_match(&a->type, &real->array->type))
         return ARRAY_FAIL(
@@ -87,8 +89,8 @@ static matrix given_parts(face f, const Integer handles[2], int *status) {
     return real;
 }
 
-int api_diag_parts(face f, const Integer g_a[2], const Integer g_v[2], void *values,
-                   int64_t count) {
+GRT_STATUS api_diag_parts(face f, const Integer g_a[2], const Integer g_v[2], void *values,
+                          int64_t count) {
     int status = 0;
     matrix a = given_parts(f, g_a, &status), v = given_parts(f, g_v, &status);
     CHECK_NEXT(&status, array_check_writable(v.imaginary));
@@ -101,7 +103,7 @@ static matrix given_optional(face f, int64_t handle, int *status) {
     return handle == GAX_NO_ARRAY ? (matrix){0} : given_matrix(f, handle, status);
 }
 
-int api_solve_into(face f, char op, int64_t g_a, int64_t g_b, int64_t g_x) {
+GRT_STATUS api_solve_into(face f, char op, int64_t g_a, int64_t g_b, int64_t g_x) {
     int status = 0;
     matrix a = given_matrix(f, g_a, &status), b = given_matrix(f, g_b, &status);
     matrix x = given_matrix(f, g_x, &status);
@@ -109,14 +111,14 @@ int api_solve_into(face f, char op, int64_t g_a, int64_t g_b, int64_t g_x) {
     return linalg_solve(status, applied, a, b, x);
 }
 
-int api_cholesky(face f, char uplo, int64_t g_a, int64_t g_factor) {
+GRT_STATUS api_cholesky(face f, char uplo, int64_t g_a, int64_t g_factor) {
     int status = 0;
     matrix a = given_matrix(f, g_a, &status), factor = given_matrix(f, g_factor, &status);
     triangle part = given_triangle(uplo, &status);
     return linalg_cholesky(status, (hermitian){a, part, false}, factor, NULL);
 }
 
-int api_cholesky_solve(face f, char uplo, int64_t g_factor, int64_t g_b, int64_t g_x) {
+GRT_STATUS api_cholesky_solve(face f, char uplo, int64_t g_factor, int64_t g_b, int64_t g_x) {
     int status = 0;
     matrix factor = given_matrix(f, g_factor, &status), b = given_matrix(f, g_b, &status);
     matrix x = given_matrix(f, g_x, &status);
@@ -124,27 +126,27 @@ int api_cholesky_solve(face f, char uplo, int64_t g_factor, int64_t g_b, int64_t
     return linalg_positive_solve(status, (hermitian){factor, part, true}, b, x, NULL);
 }
 
-int api_inverse(face f, int64_t g_a, int64_t g_inverse) {
+GRT_STATUS api_inverse(face f, int64_t g_a, int64_t g_inverse) {
     int status = 0;
     matrix a = given_matrix(f, g_a, &status), inverse = given_matrix(f, g_inverse, &status);
     return linalg_inverse(status, a, inverse);
 }
 
-int api_determinant(face f, int64_t g_a, void *determinant) {
+GRT_STATUS api_determinant(face f, int64_t g_a, void *determinant) {
     int status = api_require(determinant, "the determinant");
     matrix a = given_matrix(f, g_a, &status);
     return linalg_determinant(status, a, determinant, NULL, NULL);
 }
 
-int api_log_determinant(face f, int64_t g_a, void *sign, double *logarithm) {
+GRT_STATUS api_log_determinant(face f, int64_t g_a, void *sign, double *logarithm) {
     int status = api_require(sign, "the sign");
     CHECK_NEXT(&status, api_require(logarithm, "the logarithm"));
     matrix a = given_matrix(f, g_a, &status);
     return linalg_determinant(status, a, NULL, sign, logarithm);
 }
 
-int api_eigh(face f, char uplo, int64_t g_a, int64_t g_b, int64_t count, void *values,
-             int64_t g_vectors) {
+GRT_STATUS api_eigh(face f, char uplo, int64_t g_a, int64_t g_b, int64_t count, void *values,
+                    int64_t g_vectors) {
     int status = 0;
     matrix a = given_matrix(f, g_a, &status), b = given_optional(f, g_b, &status);
     matrix vectors = given_optional(f, g_vectors, &status);
@@ -152,21 +154,22 @@ int api_eigh(face f, char uplo, int64_t g_a, int64_t g_b, int64_t count, void *v
     return linalg_eigen(status, part, a, b, (eigenpairs){count, count, values, vectors});
 }
 
-int api_qr(face f, int64_t g_a, int64_t g_q, int64_t g_r) {
+GRT_STATUS api_qr(face f, int64_t g_a, int64_t g_q, int64_t g_r) {
     int status = 0;
     matrix a = given_matrix(f, g_a, &status), q = given_optional(f, g_q, &status);
     matrix r = given_matrix(f, g_r, &status);
     return linalg_qr(status, a, q, r);
 }
 
-int api_least_squares(face f, int64_t g_a, int64_t g_b, int64_t g_x, double cutoff, int64_t *rank) {
+GRT_STATUS api_least_squares(face f, int64_t g_a, int64_t g_b, int64_t g_x, double cutoff,
+                             int64_t *rank) {
     int status = 0;
     matrix a = given_matrix(f, g_a, &status), b = given_matrix(f, g_b, &status);
     matrix x = given_matrix(f, g_x, &status);
     return linalg_least_squares(status, a, b, x, cutoff, rank);
 }
 
-int api_svd(face f, int64_t g_a, int64_t g_u, void *values, int64_t g_vh) {
+GRT_STATUS api_svd(face f, int64_t g_a, int64_t g_u, void *values, int64_t g_vh) {
     int status = 0;
     matrix a = given_matrix(f, g_a, &status), u = given_optional(f, g_u, &status);
     matrix vh = given_optional(f, g_vh, &status);

@@ -5,7 +5,7 @@
 #include "ga/core/tallies.h"
 #include "ga/observe/profile.h"
 
-int api_print_stats(void) {
+GRT_STATUS api_print_stats(void) {
     static const char *const names[TALLY_KINDS] = {"get",      "put",     "accumulate",
                                                    "gather",   "scatter", "scatter-acc",
                                                    "read-inc", "create",  "destroy"};
@@ -30,7 +30,7 @@ static void print_blocks(face f, const array *a) {
         printf("    %s on rank %d\n", face_box_text(f, &walk.piece.box).text, walk.piece.rank);
 }
 
-int api_summarize(face f, bool verbose) {
+GRT_STATUS api_summarize(face f, bool verbose) {
     int listed = 0;
     GRT_TRY(library_check_running());
     printf("\n Summary of allocated global arrays\n");

@@ -9,7 +9,8 @@
 /* ---- patches ---- */
 
 /* Reads the skips, and turns the patch's extents in `count` into the buffer's. */
-static int read_skips(face f, const array *a, const void *theirs, int64_t skip[], int64_t count[]) {
+static GRT_STATUS read_skips(face f, const array *a, const void *theirs, int64_t skip[],
+                             int64_t count[]) {
     int ndim = a->layout.ndim;
     face_read_axes(f, ndim, theirs, 0, skip);
     for (int d = 0; d < ndim; d++) {
@@ -22,8 +23,8 @@ static int read_skips(face f, const array *a, const void *theirs, int64_t skip[]
 }
 
 /* Says why patch_strides refused axis `d`. */
-static GRT_COLD int refuse_strides(face f, const array *a, const patch_arguments *p,
-                                   const int64_t count[], int64_t size, int d) {
+static GRT_COLD GRT_STATUS refuse_strides(face f, const array *a, const patch_arguments *p,
+                                          const int64_t count[], int64_t size, int d) {
     box shape = {.ndim = a->layout.ndim};
     memcpy(shape.hi, count, shape.ndim * sizeof *count);
     if (p->strides) {
@@ -50,8 +51,8 @@ static GRT_COLD int refuse_strides(face f, const array *a, const patch_arguments
 }
 
 /* The buffer for `patch`, with elements of `size` bytes. Also reads the skips, if there are any. */
-GRT_INLINE int read_buffer(face f, const array *a, const patch_arguments *p, const box *patch,
-                           int64_t size, int64_t skip[], buffer *local) {
+GRT_INLINE GRT_STATUS read_buffer(face f, const array *a, const patch_arguments *p,
+                                  const box *patch, int64_t size, int64_t skip[], buffer *local) {
     int64_t count[MAX_AXES];
     int unfit;
     for (int d = 0; d < patch->ndim; d++) count[d] = box_extent(patch, d);
@@ -63,7 +64,7 @@ GRT_INLINE int read_buffer(face f, const array *a, const patch_arguments *p, con
     return refuse_strides(f, a, p, count, size, unfit);
 }
 
-static int check_field(const array *a, const patch_call *call) {
+static GRT_STATUS check_field(const array *a, const patch_call *call) {
     if (call->field_offset >= 0 && call->field_size > 0 &&
         call->field_size <= a->type.size - call->field_offset)
         return 0;
@@ -73,7 +74,7 @@ static int check_field(const array *a, const patch_call *call) {
         (long long)call->field_size, (long long)call->field_offset, (long long)a->type.size);
 }
 
-static int read_patch(face f, const array *a, const patch_call *call, box *patch) {
+static GRT_STATUS read_patch(face f, const array *a, const patch_call *call, box *patch) {
     const patch_arguments *p = &call->patch;
     if (fast_read_patch(f, a, p->lo, p->hi, patch)) return 0;
     box whole = layout_whole(&a->layout);
@@ -81,8 +82,8 @@ static int read_patch(face f, const array *a, const patch_call *call, box *patch
     return api_patch_within(f, a, p->lo, p->hi, wraps ? NULL : &whole, patch);
 }
 
-static int start_general(face f, const array *a, const patch_call *call, transfer t,
-                         grt_request *request) {
+static GRT_STATUS start_general(face f, const array *a, const patch_call *call, transfer t,
+                                grt_request *request) {
     box patch;
     buffer local;
     int64_t skip[MAX_AXES];
@@ -101,13 +102,13 @@ static int start_general(face f, const array *a, const patch_call *call, transfe
 }
 
 /* The pointers that nothing later would miss. */
-static int check_given(grt_verb verb, const patch_call *call) {
+static GRT_STATUS check_given(grt_verb verb, const patch_call *call) {
     const patch_arguments *p = &call->patch;
     if (call->strided) GRT_TRY(api_require(p->skip, "skip"));
     return api_require(verb != GRT_ACCUMULATE || p->scale || p->optional, "alpha");
 }
 
-int api_transfer(face f, grt_verb verb, const patch_call *call) {
+GRT_STATUS api_transfer(face f, grt_verb verb, const patch_call *call) {
     array *a;
     GRT_TRY(array_find(call->g, &a));
     GRT_TRY(transfer_check(a, verb));
@@ -125,13 +126,13 @@ int api_transfer(face f, grt_verb verb, const patch_call *call) {
     return 0;
 }
 
-int api_wait(const Integer *request) {
+GRT_STATUS api_wait(const Integer *request) {
     GRT_TRY(api_require(request, "the request"));
     grt_wait(api_handle_request(*request));
     return 0;
 }
 
-int api_test(const Integer *request, int *complete) {
+GRT_STATUS api_test(const Integer *request, int *complete) {
     GRT_TRY(api_require(request, "the request"));
     *complete = grt_test(api_handle_request(*request));
     return 0;
@@ -139,7 +140,8 @@ int api_test(const Integer *request, int *complete) {
 
 /* ---- single elements ---- */
 
-int api_read_increment(face f, int64_t g, const void *subscript, int64_t increment, int64_t *old) {
+GRT_STATUS api_read_increment(face f, int64_t g, const void *subscript, int64_t increment,
+                              int64_t *old) {
     array *a;
     int64_t index[MAX_AXES];
     GRT_TRY(array_find(g, &a));
@@ -147,7 +149,8 @@ int api_read_increment(face f, int64_t g, const void *subscript, int64_t increme
     return transfer_read_increment(a, index, increment, old);
 }
 
-int api_points(grt_verb verb, int64_t g, const void *values, point_list list, const void *scale) {
+GRT_STATUS api_points(grt_verb verb, int64_t g, const void *values, point_list list,
+                      const void *scale) {
     array *a;
     GRT_TRY(array_find(g, &a));
     GRT_TRY(transfer_check(a, verb));
@@ -168,7 +171,7 @@ int api_points(grt_verb verb, int64_t g, const void *values, point_list list, co
 
 /* ---- ghost cells ---- */
 
-int api_update_ghosts(int64_t g, Integer *request) {
+GRT_STATUS api_update_ghosts(int64_t g, Integer *request) {
     array *a;
     collective call;
     GRT_TRY(array_find(g, &a));
@@ -179,7 +182,7 @@ int api_update_ghosts(int64_t g, Integer *request) {
     return 0;
 }
 
-int api_set_ghost_corners(int64_t g, bool corners) {
+GRT_STATUS api_set_ghost_corners(int64_t g, bool corners) {
     array *a;
     GRT_TRY(array_find_described(g, &a));
     a->ghost_corners = corners;
@@ -187,7 +190,7 @@ int api_set_ghost_corners(int64_t g, bool corners) {
     return 0;
 }
 
-static int check_side(face f, const array *a, int64_t axis, int64_t side) {
+static GRT_STATUS check_side(face f, const array *a, int64_t axis, int64_t side) {
     if (axis < f.base || axis - f.base >= a->layout.ndim)
         return ARRAY_FAIL(a, ARMCIX_ERR_INDEX, "it has no axis %lld; allowed: %d to %d",
                           (long long)axis, f.base, a->layout.ndim - 1 + f.base);
@@ -197,8 +200,8 @@ static int check_side(face f, const array *a, int64_t axis, int64_t side) {
     return 0;
 }
 
-static int check_boundary(face f, const array *a, int64_t axis, int sides, int most_sides,
-                          int kind) {
+static GRT_STATUS check_boundary(face f, const array *a, int64_t axis, int sides, int most_sides,
+                                 int kind) {
     GRT_TRY(check_side(f, a, axis, 1));
     if (sides < GAX_LOW_SIDE || sides > most_sides)
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "the side is %d; allowed: GAX_LOW_SIDE%s", sides,
@@ -223,8 +226,8 @@ static int64_t digest_element(int64_t digest, const element_type *type, const ch
     return digest;
 }
 
-int api_set_boundary(face f, int64_t g, int64_t axis, int sides, int kind, const void *value,
-                     int status) {
+GRT_STATUS api_set_boundary(face f, int64_t g, int64_t axis, int sides, int kind, const void *value,
+                            int status) {
     array *a;
     collective call;
     GRT_TRY(array_find(g, &a));
@@ -239,7 +242,7 @@ int api_set_boundary(face f, int64_t g, int64_t axis, int sides, int kind, const
     return collective_end(&call, 0);
 }
 
-int api_inquire_boundary(face f, int64_t g, int64_t axis, int side, int *kind, void *value) {
+GRT_STATUS api_inquire_boundary(face f, int64_t g, int64_t axis, int side, int *kind, void *value) {
     array *a;
     GRT_TRY(array_find(g, &a));
     GRT_TRY(check_boundary(f, a, axis, side, GAX_HIGH_SIDE, GAX_WRAP));
@@ -249,7 +252,7 @@ int api_inquire_boundary(face f, int64_t g, int64_t axis, int side, int *kind, v
     return 0;
 }
 
-int api_update_ghost_side(face f, int64_t g, int64_t axis, int64_t side, bool corners) {
+GRT_STATUS api_update_ghost_side(face f, int64_t g, int64_t axis, int64_t side, bool corners) {
     array *a;
     collective call;
     int64_t sides[MAX_AXES];
@@ -263,7 +266,7 @@ int api_update_ghost_side(face f, int64_t g, int64_t axis, int64_t side, bool co
     return collective_end(&call, 0);
 }
 
-int api_start_ghost_region(face f, int64_t g, const void *mask, Integer *request) {
+GRT_STATUS api_start_ghost_region(face f, int64_t g, const void *mask, Integer *request) {
     array *a;
     int64_t sides[MAX_AXES];
     bool any = false;
@@ -281,8 +284,8 @@ int api_start_ghost_region(face f, int64_t g, const void *mask, Integer *request
     return 0;
 }
 
-int api_get_ghost_block(face f, int64_t g, const void *lo, const void *hi, void *buf,
-                        const void *ld) {
+GRT_STATUS api_get_ghost_block(face f, int64_t g, const void *lo, const void *hi, void *buf,
+                               const void *ld) {
     array *a;
     box patch;
     buffer local;

@@ -21,14 +21,15 @@ typedef struct {
 } patch_call;
 
 /* The one adapter of every put, get and accumulate of a patch. */
-int api_transfer(face f, grt_verb verb, const patch_call *call);
+GRT_STATUS api_transfer(face f, grt_verb verb, const patch_call *call);
 
 /* The body of an entry point called `name` whose buffer has strides in bytes, as GAX_Get's has. It
  * tries the fast path first. `skip`, `strides`, `scale` and `request` may be NULL. */
-GRT_INLINE int api_transfer_strides(const char *name, face f, grt_verb verb, int64_t g,
-                                    const int64_t lo[], const int64_t hi[], const int64_t skip[],
-                                    const void *buf, const int64_t strides[], const void *scale,
-                                    grt_request *request) {
+GRT_INLINE GRT_STATUS api_transfer_strides(const char *name, face f, grt_verb verb, int64_t g,
+                                           const int64_t lo[], const int64_t hi[],
+                                           const int64_t skip[], const void *buf,
+                                           const int64_t strides[], const void *scale,
+                                           grt_request *request) {
     patch_arguments patch = {lo, hi, buf, NULL, scale, skip, strides, true};
     if (fast_transfer_inline(f, verb, g, patch)) return 0;
     api_enter(name);
@@ -57,10 +58,11 @@ GRT_INLINE int api_transfer_strides(const char *name, face f, grt_verb verb, int
         CLASSIC(api_transfer(                                                                      \
             f, verb, &(patch_call){g, {lo, hi, buf, ld, .scale = (alpha)}, .handle = (request)}))
 
-int api_wait(const Integer *request);
-int api_test(const Integer *request, int *complete);
+GRT_STATUS api_wait(const Integer *request);
+GRT_STATUS api_test(const Integer *request, int *complete);
 
-int api_read_increment(face f, int64_t g, const void *subscript, int64_t increment, int64_t *old);
+GRT_STATUS api_read_increment(face f, int64_t g, const void *subscript, int64_t increment,
+                              int64_t *old);
 
 /* The body of a classic entry point called `name`, which tries the fast path first. */
 GRT_INLINE int64_t api_classic_read_increment(const char *name, face f, int64_t g,
@@ -72,21 +74,22 @@ GRT_INLINE int64_t api_classic_read_increment(const char *name, face f, int64_t 
     return old;
 }
 
-int api_points(grt_verb verb, int64_t g, const void *values, point_list list, const void *scale);
+GRT_STATUS api_points(grt_verb verb, int64_t g, const void *values, point_list list,
+                      const void *scale);
 
 /* With a request, only starts the update, after the opening sync. */
-int api_update_ghosts(int64_t g, Integer *request);
-int api_set_ghost_corners(int64_t g, bool corners);
+GRT_STATUS api_update_ghosts(int64_t g, Integer *request);
+GRT_STATUS api_set_ghost_corners(int64_t g, bool corners);
 
 /* The axis is the caller's own. Setting is collective; `status` is the caller's verdict on its
  * other arguments. */
-int api_set_boundary(face f, int64_t g, int64_t axis, int sides, int kind, const void *value,
-                     int status);
-int api_inquire_boundary(face f, int64_t g, int64_t axis, int side, int *kind, void *value);
+GRT_STATUS api_set_boundary(face f, int64_t g, int64_t axis, int sides, int kind, const void *value,
+                            int status);
+GRT_STATUS api_inquire_boundary(face f, int64_t g, int64_t axis, int side, int *kind, void *value);
 /* `axis` counts from the face's base, and in every face from the fastest axis. */
-int api_update_ghost_side(face f, int64_t g, int64_t axis, int64_t side, bool corners);
-int api_start_ghost_region(face f, int64_t g, const void *mask, Integer *request);
-int api_get_ghost_block(face f, int64_t g, const void *lo, const void *hi, void *buf,
-                        const void *ld);
+GRT_STATUS api_update_ghost_side(face f, int64_t g, int64_t axis, int64_t side, bool corners);
+GRT_STATUS api_start_ghost_region(face f, int64_t g, const void *mask, Integer *request);
+GRT_STATUS api_get_ghost_block(face f, int64_t g, const void *lo, const void *hi, void *buf,
+                               const void *ld);
 
 #endif

@@ -4,7 +4,7 @@
 
 /* ---- one view ---- */
 
-static int read_type(const GAX_View *given, const char *role, view *v) {
+static GRT_STATUS read_type(const GAX_View *given, const char *role, view *v) {
     if (v->array && !given->type)
         v->type = v->array->type;
     else
@@ -19,7 +19,7 @@ static int read_type(const GAX_View *given, const char *role, view *v) {
                     v->type.name, given->part, v->array->type.name);
 }
 
-static int read_loops(const GAX_View *given, const char *role, view *v) {
+static GRT_STATUS read_loops(const GAX_View *given, const char *role, view *v) {
     if (given->ndim < 0 || given->ndim > MAX_AXES)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "%s has %d axes; allowed: 0 to %d", role, given->ndim,
                         MAX_AXES);
@@ -41,7 +41,7 @@ static int read_loops(const GAX_View *given, const char *role, view *v) {
     return 0;
 }
 
-static int check_bounds(const view *v, const char *role) {
+static GRT_STATUS check_bounds(const view *v, const char *role) {
     box whole = layout_whole(&v->array->layout);
     int64_t least = v->offset, most = v->offset, travel, elements = box_volume(&whole);
     bool overflows = false;
@@ -56,13 +56,13 @@ static int check_bounds(const view *v, const char *role) {
                     role, elements);
 }
 
-static int read_view(const GAX_View *given, const char *role, view *v) {
+static GRT_STATUS read_view(const GAX_View *given, const char *role, view *v) {
     GRT_TRY(read_type(given, role, v));
     GRT_TRY(read_loops(given, role, v));
     return v->array ? check_bounds(v, role) : 0;
 }
 
-int api_view(const GAX_View *given, const char *role, view *v) {
+GRT_STATUS api_view(const GAX_View *given, const char *role, view *v) {
     *v = (view){.loops = 1};
     GRT_TRY(api_require(given, role));
     v->data = given->data;
@@ -74,7 +74,7 @@ int api_view(const GAX_View *given, const char *role, view *v) {
     return status ? api_blame(a, status) : 0;
 }
 
-int api_array_view(const GAX_View *given, const char *role, view *v) {
+GRT_STATUS api_array_view(const GAX_View *given, const char *role, view *v) {
     GRT_TRY(api_view(given, role, v));
     if (v->array) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "%s must be of an array, not of the caller's memory",
@@ -83,8 +83,9 @@ int api_array_view(const GAX_View *given, const char *role, view *v) {
 
 GAX_View api_given_view(const view *v) {
     GAX_View given = {.array = v->array->handle, .ndim = v->loops, .offset = v->offset};
-    face_write_axes(C64_FACE, v->loops, v->extent, 0, given.shape);
-    face_write_axes(C64_FACE, v->loops, v->stride, 0, given.strides);
+    grt_ignore(
+        face_write_axes(C64_FACE, v->loops, v->extent, 0, given.shape)); /* 64 bits hold all */
+    grt_ignore(face_write_axes(C64_FACE, v->loops, v->stride, 0, given.strides));
     return given;
 }
 
@@ -96,7 +97,8 @@ void view_call_start(view_call *call, face f) {
     call->status = 0;
 }
 
-static int check_role(const view_call *call, const view *v, const char *role, unsigned flags) {
+static GRT_STATUS check_role(const view_call *call, const view *v, const char *role,
+                             unsigned flags) {
     if (v->array && v->array->mirrored)
         return ARRAY_FAIL(v->array, ARMCIX_ERR_ARGUMENT,
                           "it is mirrored, but this call needs a distributed array");
@@ -122,7 +124,7 @@ void view_call_add(view_call *call, const GAX_View *given, const char *role, uns
     if (!call->status) view_call_compare(call, view_digest(given->ndim, v));
 }
 
-static int check_list(int outputs, int count, int most, const GAX_View given[]) {
+static GRT_STATUS check_list(int outputs, int count, int most, const GAX_View given[]) {
     if (count < 1 || count > most)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the list has %d views; allowed: 1 to %d", count,
                         most);
@@ -155,7 +157,7 @@ int64_t view_call_options(view_call *call, const GAX_Apply_options *options) {
     return o.piece_elements;
 }
 
-int view_call_verdict(view_call *call) {
+GRT_STATUS view_call_verdict(view_call *call) {
     named_arrays.room = 0; /* the digest compares them, and gives a status */
     if (!call->array) {
         collective_mask_next(true, true);
@@ -168,14 +170,15 @@ int view_call_verdict(view_call *call) {
     return agreed ? agreed : call->status;
 }
 
-int api_check_same_shape(face f, const view *a, const char *a_role, const view *b,
-                         const char *b_role) {
+GRT_STATUS api_check_same_shape(face f, const view *a, const char *a_role, const view *b,
+                                const char *b_role) {
     if (views_conform(a, b)) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the shape of %s is %s, but that of %s is %s", a_role,
                     view_shape_text(f, a).text, b_role, view_shape_text(f, b).text);
 }
 
-int api_check_same_type(const view *a, const char *a_role, const view *b, const char *b_role) {
+GRT_STATUS api_check_same_type(const view *a, const char *a_role, const view *b,
+                               const char *b_role) {
     if (element_types_match(&a->type, &b->type)) return 0;
     return GRT_FAIL(ARMCIX_ERR_TYPE, "the elements of %s are %s, but those of %s are %s", a_role,
                     a->type.name, b_role, b->type.name);

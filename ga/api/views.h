@@ -8,10 +8,10 @@
 
 /* `role` names the view in messages, such as "the mask". `v->array` is set even after a failure,
  * if the handle is good. */
-int api_view(const GAX_View *given, const char *role, view *v);
+GRT_STATUS api_view(const GAX_View *given, const char *role, view *v);
 
 /* The same, but a view of the caller's memory is refused. */
-int api_array_view(const GAX_View *given, const char *role, view *v);
+GRT_STATUS api_array_view(const GAX_View *given, const char *role, view *v);
 
 /* A patch of an array as a program's view. */
 GAX_View api_given_view(const view *v);
@@ -55,11 +55,12 @@ static inline void view_call_compare(view_call *call, int64_t argument) {
 
 /* Gives 0 if the call can go ahead. Otherwise it takes the place of the call's opening sync, so
  * that the other ranks fail too. */
-int view_call_verdict(view_call *call);
+GRT_STATUS view_call_verdict(view_call *call);
 
 /* Fails unless two views have one shape, or one type. */
-int api_check_same_shape(face f, const view *a, const char *a_role, const view *b,
-                         const char *b_role);
-int api_check_same_type(const view *a, const char *a_role, const view *b, const char *b_role);
+GRT_STATUS api_check_same_shape(face f, const view *a, const char *a_role, const view *b,
+                                const char *b_role);
+GRT_STATUS api_check_same_type(const view *a, const char *a_role, const view *b,
+                               const char *b_role);
 
 #endif

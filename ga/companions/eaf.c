@@ -32,7 +32,7 @@ static memory_file **find_in_memory(const char *name) {
     return link;
 }
 
-static int open_in_memory(file_entry *file, int mib) {
+static GRT_STATUS open_in_memory(file_entry *file, int mib) {
     memory_file **link = find_in_memory(file->name);
     if (!*link) {
         size_t name_size = strlen(file->name) + 1;
@@ -53,7 +53,7 @@ static int open_in_memory(file_entry *file, int mib) {
     return file_status(file->descriptor);
 }
 
-static int open_as(file_entry *file, int mode) {
+static GRT_STATUS open_as(file_entry *file, int mode) {
     switch (mode) {
     case EAF_R: return file_open(file, O_RDONLY);
     case EAF_W: return file_open(file, O_WRONLY | O_CREAT | O_TRUNC);

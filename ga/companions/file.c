@@ -13,11 +13,11 @@
 static file_entry *files;
 static int capacity;
 
-int file_status(int64_t result) { return result < 0 ? -errno : 0; }
+GRT_STATUS file_status(int64_t result) { return result < 0 ? -errno : 0; }
 
 bool file_is_offset(double value) { return value >= 0 && value < 0x1p62; }
 
-int file_add(file_kind kind, const char *name, file_opener *opener, int how, int *handle) {
+GRT_STATUS file_add(file_kind kind, const char *name, file_opener *opener, int how, int *handle) {
     int slot = 0;
     while (slot < capacity && files[slot].kind != FILE_UNUSED) slot++;
     if (slot == capacity) {
@@ -31,7 +31,7 @@ int file_add(file_kind kind, const char *name, file_opener *opener, int how, int
     files[slot] = (file_entry){.kind = kind, .name = copy, .descriptor = -1};
     int status = opener(&files[slot], how);
     if (status)
-        file_remove(&files[slot]);
+        grt_ignore(file_remove(&files[slot])); /* the first failure is the cause */
     else
         *handle = slot;
     return status;
@@ -41,14 +41,14 @@ file_entry *file_find(file_kind kind, int handle) {
     return handle >= 0 && handle < capacity && files[handle].kind == kind ? &files[handle] : NULL;
 }
 
-int file_remove(file_entry *file) {
+GRT_STATUS file_remove(file_entry *file) {
     int status = file_close(file);
     free(file->name);
     file->kind = FILE_UNUSED;
     return status;
 }
 
-int file_open(file_entry *file, int flags) {
+GRT_STATUS file_open(file_entry *file, int flags) {
     file->readable = (flags & O_ACCMODE) != O_WRONLY;
     file->writable = (flags & O_ACCMODE) != O_RDONLY;
     file->descriptor = open(file->name, flags | O_CLOEXEC, 0666);
@@ -57,13 +57,14 @@ int file_open(file_entry *file, int flags) {
     return file_status(file->descriptor);
 }
 
-int file_close(file_entry *file) {
+GRT_STATUS file_close(file_entry *file) {
     int status = file->descriptor < 0 ? 0 : file_status(close(file->descriptor));
     file->descriptor = -1;
     return status;
 }
 
-static int check_transfer(const file_entry *file, bool writing, double offset, double bytes) {
+static GRT_STATUS check_transfer(const file_entry *file, bool writing, double offset,
+                                 double bytes) {
     if (!file) return FILE_BAD_HANDLE;
     if (file->descriptor < 0) return FILE_CLOSED;
     if (writing && !file->writable) return FILE_NOT_WRITABLE;
@@ -74,7 +75,7 @@ static int check_transfer(const file_entry *file, bool writing, double offset, d
     return 0;
 }
 
-static int move(int descriptor, bool writing, int64_t offset, char *buffer, int64_t bytes) {
+static GRT_STATUS move(int descriptor, bool writing, int64_t offset, char *buffer, int64_t bytes) {
     for (int64_t done = 0; done < bytes;) {
         ssize_t moved = writing ? pwrite(descriptor, buffer + done, bytes - done, offset + done)
                                 : pread(descriptor, buffer + done, bytes - done, offset + done);
@@ -86,7 +87,7 @@ static int move(int descriptor, bool writing, int64_t offset, char *buffer, int6
 }
 
 /* The lock is freed by closing the file, so this opens it once more. */
-static int move_locked(int held, bool writing, int64_t offset, char *buffer, int64_t bytes) {
+static GRT_STATUS move_locked(int held, bool writing, int64_t offset, char *buffer, int64_t bytes) {
     char path[DESCRIPTOR_PATH_BYTES];
     path_of_descriptor(path, held);
     int descriptor = open(path, (writing ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
@@ -97,7 +98,8 @@ static int move_locked(int held, bool writing, int64_t offset, char *buffer, int
     return status ? status : closed;
 }
 
-static int transfer(file_entry *file, bool writing, double offset, char *buffer, double bytes) {
+static GRT_STATUS transfer(file_entry *file, bool writing, double offset, char *buffer,
+                           double bytes) {
     int status = check_transfer(file, writing, offset, bytes);
     if (status) return status;
     double start = grt_now();
@@ -111,11 +113,11 @@ static int transfer(file_entry *file, bool writing, double offset, char *buffer,
     return 0;
 }
 
-int file_read(file_entry *file, double offset, void *buffer, double bytes) {
+GRT_STATUS file_read(file_entry *file, double offset, void *buffer, double bytes) {
     return transfer(file, false, offset, buffer, bytes);
 }
 
-int file_write(file_entry *file, double offset, const void *buffer, double bytes) {
+GRT_STATUS file_write(file_entry *file, double offset, const void *buffer, double bytes) {
     return transfer(file, true, offset, (char *)buffer, bytes);
 }
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "armci/base/compiler.h"
+
 /* A status is 0, one of these, or an errno value negated. */
 enum {
     FILE_END = -1977,
@@ -46,19 +48,19 @@ typedef struct {
 typedef int file_opener(file_entry *file, int how);
 
 /* Opens a file, and gives it a handle. Entries move when another file is added. */
-int file_add(file_kind kind, const char *name, file_opener *opener, int how, int *handle);
+GRT_STATUS file_add(file_kind kind, const char *name, file_opener *opener, int how, int *handle);
 file_entry *file_find(file_kind kind, int handle);
-int file_remove(file_entry *file);
+GRT_STATUS file_remove(file_entry *file);
 
-int file_open(file_entry *file, int flags);
-int file_close(file_entry *file);
+GRT_STATUS file_open(file_entry *file, int flags);
+GRT_STATUS file_close(file_entry *file);
 
 /* These take the result of file_find, which may be NULL. */
-int file_read(file_entry *file, double offset, void *buffer, double bytes);
-int file_write(file_entry *file, double offset, const void *buffer, double bytes);
+GRT_STATUS file_read(file_entry *file, double offset, void *buffer, double bytes);
+GRT_STATUS file_write(file_entry *file, double offset, const void *buffer, double bytes);
 
 /* The status for a system call's result. */
-int file_status(int64_t result);
+GRT_STATUS file_status(int64_t result);
 bool file_is_offset(double value);
 void file_explain(int status, char *message);
 

@@ -41,12 +41,12 @@ int SF_Destroy(int file) {
     int status = entry ? file_close(entry) : FILE_BAD_HANDLE;
     wait_for_all();
     if (entry && unlink(entry->name) != 0 && errno != ENOENT) status = -errno;
-    if (entry) file_remove(entry);
+    if (entry) grt_ignore(file_remove(entry)); /* it is closed already */
     wait_for_all();
     return status;
 }
 
-static int reopen(int file, int flags) {
+static GRT_STATUS reopen(int file, int flags) {
     int status = SF_Close(file);
     return status ? status : file_open(file_find(FILE_SF, file), flags);
 }

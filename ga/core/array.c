@@ -16,7 +16,7 @@ void array_blame(const array *a) {
     grt_set_message("array \"%s\": %s", name, ARMCIX_Error_message());
 }
 
-int array_check_writable(const array *a) {
+GRT_STATUS array_check_writable(const array *a) {
     if (!a->read_only) return 0;
     return ARRAY_FAIL(a, ARMCIX_ERR_STATE,
                       "it has the property read_only; call GA_Unset_property before writing");
@@ -45,7 +45,7 @@ void array_set_name(array *a, const char *name) {
     a->profile = NULL;
 }
 
-int array_set_group(array *a, int64_t group_handle) {
+GRT_STATUS array_set_group(array *a, int64_t group_handle) {
     GRT_TRY(group_find(group_handle, &a->group));
     a->group_handle = (int)group_handle;
     a->mirrored = group_handle == GROUP_MIRROR;
@@ -63,7 +63,7 @@ void array_copy_layout(array *a, const array *model) {
 /* The latest identity. An allocation's sync raises it past that of every member of the group. */
 static int64_t last_identity;
 
-static int check_limit(int64_t bytes) {
+static GRT_STATUS check_limit(int64_t bytes) {
     if (array_memory.limit < 0 || bytes <= array_memory.limit - array_memory.used) return 0;
     return GRT_FAIL(
         ARMCIX_ERR_MEMORY,
@@ -81,7 +81,7 @@ static storage *adopt(grt_segment *segment) {
     return s;
 }
 
-int storage_create(grt_group *group, int status, int64_t bytes, storage **made) {
+GRT_STATUS storage_create(grt_group *group, int status, int64_t bytes, storage **made) {
     grt_segment *segment;
     int64_t identity = last_identity + 1;
     GRT_TRY(group_sync_max(group, status ? status : check_limit(bytes), &identity, 1));
@@ -91,7 +91,7 @@ int storage_create(grt_group *group, int status, int64_t bytes, storage **made) 
     return 0;
 }
 
-int storage_destroy(storage *s) {
+GRT_STATUS storage_destroy(storage *s) {
     int64_t range[] = {s->identity, -s->identity};
     GRT_TRY(group_sync_max(s->segment->group, 0, range, GRT_COUNT_OF(range)));
     if (range[0] != -range[1])
@@ -140,7 +140,7 @@ static void attach(array *a, storage *s) {
 
 /* ---- creation ---- */
 
-static int measure(array *a, face f, int64_t *bytes) {
+static GRT_STATUS measure(array *a, face f, int64_t *bytes) {
     if (a->segment) return GRT_FAIL(ARMCIX_ERR_STATE, "it is already allocated");
     if (!a->layout.ndim)
         return GRT_FAIL(ARMCIX_ERR_STATE, "it has no shape; call GA_Set_data first");
@@ -153,7 +153,7 @@ static int measure(array *a, face f, int64_t *bytes) {
 
 /* Nodes may differ in size, so a mirrored array has a layout for each. Turns this rank's digest
  * into 0 if it is the largest on the node, which is true of all ranks only if they agree. */
-static int compare_within_node(const array *a, int64_t *digest) {
+static GRT_STATUS compare_within_node(const array *a, int64_t *digest) {
     int64_t largest = *digest;
     GRT_TRY(grt_agree_max(a->group, 0, &largest, 1));
     *digest = largest - *digest;
@@ -162,7 +162,7 @@ static int compare_within_node(const array *a, int64_t *digest) {
 
 /* The sync that opens a creation. It compares the descriptions, finds the largest block, and draws
  * an identity. */
-static int agree_on_description(const array *a, int status, face f, int64_t *largest) {
+static GRT_STATUS agree_on_description(const array *a, int status, face f, int64_t *largest) {
     enum { SHAPE, TYPE, LAYOUT, ITEMS, LARGEST = 2 * ITEMS, IDENTITY };
     const layout *l = &a->layout;
     int64_t values[] = {layout_shape_digest(l), a->type.size * 256 + a->type.kind,
@@ -187,7 +187,7 @@ static int agree_on_description(const array *a, int status, face f, int64_t *lar
     return status;
 }
 
-static int allocate(array *a, int status, face f) {
+static GRT_STATUS allocate(array *a, int status, face f) {
     int64_t bytes = 0;
     grt_segment *segment;
     GRT_TRY(grt_check_collective());
@@ -211,13 +211,13 @@ static int allocate(array *a, int status, face f) {
     return 0;
 }
 
-int array_allocate(array *a, int status, face f) {
+GRT_STATUS array_allocate(array *a, int status, face f) {
     status = allocate(a, status, f);
     if (status) array_blame(a);
     return status;
 }
 
-int array_overlay(array *a, storage *memory, face f) {
+GRT_STATUS array_overlay(array *a, storage *memory, face f) {
     int64_t bytes = 0;
     GRT_TRY(grt_check_collective());
     int status = measure(a, f, &bytes);
@@ -236,7 +236,7 @@ int array_overlay(array *a, storage *memory, face f) {
     return 0;
 }
 
-int array_create(array *draft, int status, storage *memory, face f) {
+GRT_STATUS array_create(array *draft, int status, storage *memory, face f) {
     status = memory ? array_overlay(draft, memory, f) : array_allocate(draft, status, f);
     if (status)
         array_destroy(draft);
@@ -245,22 +245,23 @@ int array_create(array *draft, int status, storage *memory, face f) {
     return status;
 }
 
-static int create_typed(array *draft, const element_type *type, face f, array **made) {
+static GRT_STATUS create_typed(array *draft, const element_type *type, face f, array **made) {
     draft->type = *type;
     int status = array_create(draft, 0, NULL, f);
     *made = status ? NULL : draft;
     return status;
 }
 
-int array_create_checked(int status, const element_type *type, layout *l, int group_handle,
-                         const char *name, face f, array **made) {
+GRT_STATUS array_create_checked(int status, const element_type *type, layout *l, int group_handle,
+                                const char *name, face f, array **made) {
     array *a = *made = array_draft(group_handle, name);
     a->type = *type;
     a->layout = *l;
     return array_create(a, status, NULL, f);
 }
 
-int array_create_unfilled(const array *model, layout *l, const char *name, face f, array **made) {
+GRT_STATUS array_create_unfilled(const array *model, layout *l, const char *name, face f,
+                                 array **made) {
     array *a = array_draft(model->group_handle, name);
     a->unfilled = true;
     a->layout = *l;
@@ -268,8 +269,8 @@ int array_create_unfilled(const array *model, layout *l, const char *name, face 
     return create_typed(a, &model->type, f, made);
 }
 
-int array_create_scratch(const array *model, const box *shape, int group_handle, bool zeroed,
-                         array **made) {
+GRT_STATUS array_create_scratch(const array *model, const box *shape, int group_handle, bool zeroed,
+                                array **made) {
     int64_t extent[MAX_AXES];
     array *a = array_draft(group_handle, model->name);
     for (int d = 0; d < shape->ndim; d++) extent[d] = box_extent(shape, d);
@@ -279,7 +280,8 @@ int array_create_scratch(const array *model, const box *shape, int group_handle,
     return create_typed(a, &model->type, C64_FACE, made);
 }
 
-int array_duplicate(const array *model, const element_type *type, const char *name, array **made) {
+GRT_STATUS array_duplicate(const array *model, const element_type *type, const char *name,
+                           array **made) {
     array *a = array_draft(model->group_handle, name);
     array_copy_layout(a, model);
     GRT_TRY(create_typed(a, type ? type : &model->type, C64_FACE, made));
@@ -289,7 +291,7 @@ int array_duplicate(const array *model, const element_type *type, const char *na
 
 /* ---- change and end ---- */
 
-int array_set_properties(array *a, int status, bool read_only, bool cached) {
+GRT_STATUS array_set_properties(array *a, int status, bool read_only, bool cached) {
     GRT_TRY(group_sync_max(array_callers(a), status, NULL, 0));
     a->read_only = read_only;
     a->cached = cached;

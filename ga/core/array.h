@@ -67,9 +67,9 @@ extern void (*array_observer)(array *a, int64_t bytes, int64_t bytes_off_node);
 array *array_lookup(int64_t handle);
 
 /* An array in any state, and an allocated one; or a message that says what is wrong. */
-int array_find_described(int64_t handle, array **a);
-int array_find_slowly(int64_t handle, array **a);
-GRT_INLINE int array_find(int64_t handle, array **a) {
+GRT_STATUS array_find_described(int64_t handle, array **a);
+GRT_STATUS array_find_slowly(int64_t handle, array **a);
+GRT_INLINE GRT_STATUS array_find(int64_t handle, array **a) {
     array *found = array_peek(handle), *slowly = NULL;
     int status = 0;
     if (GRT_UNLIKELY(!found || !found->segment || array_observer)) {
@@ -82,7 +82,7 @@ GRT_INLINE int array_find(int64_t handle, array **a) {
 }
 
 /* An array in any state whose group is alive, which only memory on it ensures. */
-int array_find_on_group(int64_t handle, array **a);
+GRT_STATUS array_find_on_group(int64_t handle, array **a);
 
 /* Steps through all arrays, from NULL to NULL, oldest first. */
 array *array_after(const array *a);
@@ -111,36 +111,38 @@ array *array_draft(int group_handle, const char *name);
 /* A draft on the default group, with a handle. */
 array *array_new(void);
 void array_set_name(array *a, const char *name);
-int array_set_group(array *a, int64_t group_handle);
+GRT_STATUS array_set_group(array *a, int64_t group_handle);
 
 /* Gives an array the layout of `model`, ghost cells included. */
 void array_copy_layout(array *a, const array *model);
 
 /* Gives a described array its memory, full of zeros. Collective over its group. `status` is the
  * caller's verdict on its own arguments; the outcome is the same on all ranks. */
-int array_allocate(array *a, int status, face f);
+GRT_STATUS array_allocate(array *a, int status, face f);
 
 /* The same on memory that exists, as it stands. */
-int array_overlay(array *a, storage *memory, face f);
+GRT_STATUS array_overlay(array *a, storage *memory, face f);
 
 /* Allocates a draft, on `memory` unless that is NULL, and gives it a handle that is the same on all
  * ranks. A failure destroys it. */
-int array_create(array *draft, int status, storage *memory, face f);
+GRT_STATUS array_create(array *draft, int status, storage *memory, face f);
 
-int array_create_checked(int status, const element_type *type, layout *l, int group_handle,
-                         const char *name, face f, array **made);
+GRT_STATUS array_create_checked(int status, const element_type *type, layout *l, int group_handle,
+                                const char *name, face f, array **made);
 
 /* A new array of zeros with the group and layout of `model`; of its type too, if `type` is NULL. */
-int array_duplicate(const array *model, const element_type *type, const char *name, array **made);
+GRT_STATUS array_duplicate(const array *model, const element_type *type, const char *name,
+                           array **made);
 
 /* A new array with the type and group of `model`, for a caller that will write every element: they
  * hold anything. Takes over the layout's arrays. */
-int array_create_unfilled(const array *model, layout *l, const char *name, face f, array **made);
+GRT_STATUS array_create_unfilled(const array *model, layout *l, const char *name, face f,
+                                 array **made);
 
 /* A regular array that an operation needs while it runs, with the type and name of `model` and the
  * extents of `shape`. */
-int array_create_scratch(const array *model, const box *shape, int group_handle, bool zeroed,
-                         array **made);
+GRT_STATUS array_create_scratch(const array *model, const box *shape, int group_handle, bool zeroed,
+                                array **made);
 
 /* Takes an array's memory away, and leaves its description. Collective. This and array_destroy
  * can't be refused, so a public call that starts with one has to ask grt_check_collective first. */
@@ -160,11 +162,11 @@ void storage_release(storage *s);
 
 /* Memory that belongs to no array yet, and its end. Collective; `status` is as for array_allocate.
  */
-int storage_create(grt_group *group, int status, int64_t bytes, storage **made);
-int storage_destroy(storage *s);
+GRT_STATUS storage_create(grt_group *group, int status, int64_t bytes, storage **made);
+GRT_STATUS storage_destroy(storage *s);
 
 /* Collective. `read_only` refuses writes, and `cached` keeps what is fetched from other nodes. */
-int array_set_properties(array *a, int status, bool read_only, bool cached);
+GRT_STATUS array_set_properties(array *a, int status, bool read_only, bool cached);
 
 /* ---- small questions ---- */
 
@@ -191,13 +193,13 @@ GRT_INLINE void array_settle_block(const array *a, int rank) {
 }
 
 /* Fails in a forked child, unless the block of `rank` can be reached without MPI. */
-GRT_INLINE int array_check_reach(const array *a, int rank) {
+GRT_INLINE GRT_STATUS array_check_reach(const array *a, int rank) {
     if (GRT_LIKELY(!grt_forked) || grt_direct(array_place(a, rank, 0))) return 0;
     return grt_check_not_forked("reach another node");
 }
 
 /* Fails for an array with the read_only property. */
-int array_check_writable(const array *a);
+GRT_STATUS array_check_writable(const array *a);
 
 /* Sets the message, after the array's name, and gives `status`. */
 #define ARRAY_FAIL(a, status, ...) (grt_set_message(__VA_ARGS__), array_blame(a), (status))

@@ -36,7 +36,7 @@ array *array_lookup(int64_t handle) {
     return a;
 }
 
-int array_find_described(int64_t handle, array **a) {
+GRT_STATUS array_find_described(int64_t handle, array **a) {
     *a = array_lookup(handle);
     if (GRT_LIKELY(*a)) return 0;
     GRT_TRY(library_check_running());
@@ -46,7 +46,7 @@ int array_find_described(int64_t handle, array **a) {
                               : "not valid: no array was created with it");
 }
 
-int array_find_slowly(int64_t handle, array **a) {
+GRT_STATUS array_find_slowly(int64_t handle, array **a) {
     GRT_TRY(array_find_described(handle, a));
     if (!(*a)->segment)
         return ARRAY_FAIL(*a, ARMCIX_ERR_HANDLE,
@@ -56,7 +56,7 @@ int array_find_slowly(int64_t handle, array **a) {
     return 0;
 }
 
-int array_find_on_group(int64_t handle, array **a) {
+GRT_STATUS array_find_on_group(int64_t handle, array **a) {
     GRT_TRY(array_find_described(handle, a));
     int status = (*a)->segment ? 0 : array_set_group(*a, (*a)->group_handle);
     if (status) array_blame(*a);

@@ -17,7 +17,7 @@ typedef struct {
     int few[16];
 } owners;
 
-static int owners_begin(owners *o, const ARMCIX_Events *events, bool writes) {
+static GRT_STATUS owners_begin(owners *o, const ARMCIX_Events *events, bool writes) {
     o->ranks = o->few;
     o->count = 0;
     o->room = GRT_COUNT_OF(o->few);
@@ -67,8 +67,8 @@ static void start_part(void *context, grt_place remote, char *local, grt_shape *
     owners_add(&t->reached, remote);
 }
 
-int async_transfer(const array *a, const transfer *t, const box *patch, const buffer *local,
-                   const ARMCIX_Events *events) {
+GRT_STATUS async_transfer(const array *a, const transfer *t, const box *patch, const buffer *local,
+                          const ARMCIX_Events *events) {
     patch_transfer state;
     GRT_TRY(owners_begin(&state.reached, events, t->verb != GRT_GET));
     state.sent =
@@ -89,7 +89,7 @@ typedef struct {
     int64_t off_node;
 } list_update;
 
-static int atomic_type_of(const array *a, ARMCIX_Type *type) {
+static GRT_STATUS atomic_type_of(const array *a, ARMCIX_Type *type) {
     bool is_unsigned = a->type.kind == 'u';
     switch (a->type.number) {
     case GRT_INT32: *type = is_unsigned ? ARMCIX_UINT32 : ARMCIX_INT32; return 0;
@@ -104,7 +104,8 @@ static int atomic_type_of(const array *a, ARMCIX_Type *type) {
     }
 }
 
-static int begin_update(list_update *u, ARMCIX_Op op, int64_t count, const ARMCIX_Events *events) {
+static GRT_STATUS begin_update(list_update *u, ARMCIX_Op op, int64_t count,
+                               const ARMCIX_Events *events) {
     const array *a = u->array;
     ARMCIX_Type type;
     GRT_TRY(atomic_type_of(a, &type));
@@ -131,8 +132,8 @@ static void end_update(list_update *u, int64_t count) {
     tally_count(u->array, TALLY_READ_INCREMENT, count * size, u->off_node * size);
 }
 
-int async_atomic(const array *a, ARMCIX_Op op, grt_atomics atomic, const int64_t index[],
-                 const ARMCIX_Events *events) {
+GRT_STATUS async_atomic(const array *a, ARMCIX_Op op, grt_atomics atomic, const int64_t index[],
+                        const ARMCIX_Events *events) {
     list_update u = {.array = a, .atomics = atomic};
     int64_t offset;
     int rank = layout_locate(&a->layout, index, &offset);
@@ -202,8 +203,8 @@ static void update_batch(void *context, const point_batch *batch) {
     }
 }
 
-int async_atomics(const array *a, ARMCIX_Op op, grt_atomics atomics, const point_list *list,
-                  const ARMCIX_Events *events) {
+GRT_STATUS async_atomics(const array *a, ARMCIX_Op op, grt_atomics atomics, const point_list *list,
+                         const ARMCIX_Events *events) {
     list_update u = {.array = a, .atomics = atomics};
     GRT_TRY(begin_update(&u, op, list->count, events));
     GRT_TRY(points_each_batch(a, list, POINTS_CHECK_FIRST, 2 * a->type.size, update_batch, &u));

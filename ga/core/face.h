@@ -31,7 +31,7 @@ GRT_INLINE int64_t face_read(face f, const void *integers, int64_t at) {
 
 /* Fails with STATUS_TOO_WIDE, to which the entry point adds its cure, if the value doesn't fit. */
 enum { STATUS_TOO_WIDE = 100 };
-GRT_INLINE int face_write(face f, void *integers, int64_t at, int64_t value) {
+GRT_INLINE GRT_STATUS face_write(face f, void *integers, int64_t at, int64_t value) {
     if (f.width == sizeof(int64_t))
         ((int64_t *)integers)[at] = value;
     else if (GRT_LIKELY(value == (int)value))
@@ -48,14 +48,15 @@ GRT_INLINE void face_read_axes(face f, int ndim, const void *theirs, int shift, 
         ours[d] = (int64_t)((uint64_t)face_read(f, theirs, face_axis(f, ndim, d)) - shift);
 }
 
-GRT_INLINE int face_write_axes(face f, int ndim, const int64_t ours[], int shift, void *theirs) {
+GRT_INLINE GRT_STATUS face_write_axes(face f, int ndim, const int64_t ours[], int shift,
+                                      void *theirs) {
     for (int d = 0; d < ndim; d++)
         GRT_TRY(face_write(f, theirs, face_axis(f, ndim, d), ours[d] + shift));
     return 0;
 }
 
 /* An empty box is written as GA does: lo = base - 1, hi = base - 2. */
-GRT_INLINE int face_write_box(face f, const box *b, void *lo, void *hi) {
+GRT_INLINE GRT_STATUS face_write_box(face f, const box *b, void *lo, void *hi) {
     bool empty = box_is_empty(b);
     for (int d = 0, ndim = b->ndim; d < ndim; d++) {
         GRT_TRY(face_write(f, lo, face_axis(f, ndim, d), (empty ? -1 : b->lo[d]) + f.base));
@@ -66,7 +67,7 @@ GRT_INLINE int face_write_box(face f, const box *b, void *lo, void *hi) {
 
 /* Writes the ndim - 1 leading dimensions of a buffer with these strides, in elements. The first
  * stride is 1. */
-GRT_INLINE int face_write_leading(face f, int ndim, const int64_t stride[], void *ld) {
+GRT_INLINE GRT_STATUS face_write_leading(face f, int ndim, const int64_t stride[], void *ld) {
     for (int d = 0; d + 1 < ndim; d++) {
         int64_t leading = d && stride[d] ? stride[d + 1] / stride[d] : stride[d + 1];
         GRT_TRY(face_write(f, ld, face_axis(f, ndim - 1, d), leading));

@@ -211,7 +211,7 @@ void ghosts_start_region(const array *a, const int64_t side[], unsigned flags,
     tally_count(a, TALLY_GET, update.sent.bytes, update.sent.bytes_off_node);
 }
 
-int ghosts_update(array *a) {
+GRT_STATUS ghosts_update(array *a) {
     collective call;
     grt_request request = {0};
     GRT_TRY(collective_begin(&call, array_callers(a), 0));

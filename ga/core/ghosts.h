@@ -10,7 +10,7 @@
 bool ghosts_own_block(const array *a, piece *block);
 
 /* Refreshes all ghost cells. Collective. */
-int ghosts_update(array *a);
+GRT_STATUS ghosts_update(array *a);
 
 /* Starts to refresh all of this rank's ghost cells. One-sided. */
 void ghosts_start(array *a, unsigned flags, grt_request *request);

@@ -37,7 +37,7 @@ static int free_handle(void) {
 
 /* ---- handles ---- */
 
-int group_find_any(int64_t handle, grt_group **group, int *size) {
+GRT_STATUS group_find_any(int64_t handle, grt_group **group, int *size) {
     GRT_TRY(library_check_running());
     if (handle == GROUP_WORLD || handle == GROUP_MIRROR) {
         *group = handle == GROUP_WORLD ? grt_job.world : grt_job.node;
@@ -54,7 +54,7 @@ int group_find_any(int64_t handle, grt_group **group, int *size) {
     return 0;
 }
 
-int group_find(int64_t handle, grt_group **group) {
+GRT_STATUS group_find(int64_t handle, grt_group **group) {
     grt_group *found;
     int size;
     GRT_TRY(group_find_any(handle, &found, &size));
@@ -65,16 +65,16 @@ int group_find(int64_t handle, grt_group **group) {
     return 0;
 }
 
-int group_default(grt_group **group) { return group_find(default_group.handle, group); }
+GRT_STATUS group_default(grt_group **group) { return group_find(default_group.handle, group); }
 
-int group_set_default(int64_t handle) {
+GRT_STATUS group_set_default(int64_t handle) {
     grt_group *group;
     GRT_TRY(group_find(handle, &group));
     default_group = (group_choice){(int)handle, handle == GROUP_WORLD ? NULL : group};
     return 0;
 }
 
-int group_world_rank(int64_t handle, int64_t rank, int *world_rank) {
+GRT_STATUS group_world_rank(int64_t handle, int64_t rank, int *world_rank) {
     grt_group *group;
     int size;
     GRT_TRY(group_find_any(handle, &group, &size));
@@ -85,7 +85,7 @@ int group_world_rank(int64_t handle, int64_t rank, int *world_rank) {
     return 0;
 }
 
-int group_create(const grt_group *parent, const int ranks[], int count, int *handle) {
+GRT_STATUS group_create(const grt_group *parent, const int ranks[], int count, int *handle) {
     entry made = {.in_use = true, .size = count};
     GRT_TRY(grt_group_create(parent, ranks, count, &made.group));
     if (!made.group) made.world_ranks = grt_new(count, sizeof(int));
@@ -96,7 +96,7 @@ int group_create(const grt_group *parent, const int ranks[], int count, int *han
     return 0;
 }
 
-int group_split(grt_group *parent, int64_t colour, int *handle) {
+GRT_STATUS group_split(grt_group *parent, int64_t colour, int *handle) {
     GRT_TRY(grt_check_collective());
     int64_t *colours = grt_new(parent->size, sizeof *colours);
     int *ranks = grt_new(parent->size, sizeof *ranks), count = 0;
@@ -104,13 +104,13 @@ int group_split(grt_group *parent, int64_t colour, int *handle) {
     for (int rank = 0; rank < parent->size; rank++)
         if (colours[rank] == colour) ranks[count++] = rank;
     int mine = group_create(parent, ranks, count, handle), status = grt_agree(parent, mine);
-    if (status && !mine) group_destroy(*handle);
+    if (status && !mine) grt_ignore(group_destroy(*handle)); /* the first failure is the cause */
     free(colours);
     free(ranks);
     return status;
 }
 
-int group_destroy(int64_t handle) {
+GRT_STATUS group_destroy(int64_t handle) {
     grt_group *group;
     int size;
     GRT_TRY(grt_check_collective());

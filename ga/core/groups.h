@@ -8,10 +8,10 @@
 enum { GROUP_WORLD = -1, GROUP_MIRROR = 0 };
 
 /* A group that this rank belongs to. The mirror group is the ranks of this node. */
-int group_find(int64_t handle, grt_group **group);
+GRT_STATUS group_find(int64_t handle, grt_group **group);
 
 /* The same, but a group that this rank created without being in it gives NULL, and its size. */
-int group_find_any(int64_t handle, grt_group **group, int *size);
+GRT_STATUS group_find_any(int64_t handle, grt_group **group, int *size);
 
 typedef struct {
     int handle;
@@ -28,17 +28,17 @@ GRT_INLINE grt_group *group_peek(int64_t handle) {
 }
 
 /* Fails if the library isn't running. */
-int group_default(grt_group **group);
-int group_set_default(int64_t handle);
+GRT_STATUS group_default(grt_group **group);
+GRT_STATUS group_set_default(int64_t handle);
 
 /* Of ranks of `parent`. Collective over those listed; others get a handle too. */
-int group_create(const grt_group *parent, const int ranks[], int count, int *handle);
+GRT_STATUS group_create(const grt_group *parent, const int ranks[], int count, int *handle);
 /* Ranks of equal colour form a group, in their old order. Collective over `parent`. */
-int group_split(grt_group *parent, int64_t colour, int *handle);
+GRT_STATUS group_split(grt_group *parent, int64_t colour, int *handle);
 /* Collective. Fails while arrays live on the group. */
-int group_destroy(int64_t handle);
+GRT_STATUS group_destroy(int64_t handle);
 /* The world rank of a member, also for a caller outside the group. */
-int group_world_rank(int64_t handle, int64_t rank, int *world_rank);
+GRT_STATUS group_world_rank(int64_t handle, int64_t rank, int *world_rank);
 
 void groups_reset(void);
 

@@ -68,7 +68,7 @@ static int compare_keys(const void *a, const void *b) {
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-static int index_ranks(layout *l, int ranks) {
+static GRT_STATUS index_ranks(layout *l, int ranks) {
     for (int slot = 0; slot < l->listed; slot++)
         if (l->ranks[slot] < 0 || l->ranks[slot] >= ranks)
             return GRT_FAIL(ARMCIX_ERR_INDEX, "it is restricted to rank %d; allowed: 0 to %d",
@@ -93,7 +93,7 @@ int layout_search_slot(const layout *l, int rank) {
     return l->ranks[*sorted] == rank ? *sorted : -1;
 }
 
-static int check_cuts(const layout_axis *axis, int shown, face f) {
+static GRT_STATUS check_cuts(const layout_axis *axis, int shown, face f) {
     if (axis->cuts[0] != 0)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "the map of axis %d starts at %lld; it must start at %d", shown,
@@ -107,7 +107,7 @@ static int check_cuts(const layout_axis *axis, int shown, face f) {
     return 0;
 }
 
-static int resolve_axis(layout *l, int d, face f) {
+static GRT_STATUS resolve_axis(layout *l, int d, face f) {
     layout_axis *axis = &l->axis[d];
     int shown = face_axis(f, l->ndim, d) + f.base;
     if (axis->ghosts && !layout_one_block_each(l))
@@ -133,7 +133,7 @@ static int resolve_axis(layout *l, int d, face f) {
     return 0;
 }
 
-static int check_sizes(const layout *l, face f) {
+static GRT_STATUS check_sizes(const layout *l, face f) {
     int64_t volume = 1; /* a bound on every count of elements or blocks */
     for (int d = 0; d < l->ndim; d++) {
         const layout_axis *axis = &l->axis[d];
@@ -163,7 +163,7 @@ static void tabulate_axis(layout_axis *axis) {
 }
 
 /* Tiles that are dealt by number need a table of offsets if the array's edge clips some of them. */
-static int tabulate_tiles(layout *l) {
+static GRT_STATUS tabulate_tiles(layout *l) {
     bool clipped = false;
     l->by_slots = divider_of(l->slots);
     l->tile_volume = 1;
@@ -188,7 +188,7 @@ static int tabulate_tiles(layout *l) {
     return 0;
 }
 
-int layout_resolve(layout *l, int ranks, face f) {
+GRT_STATUS layout_resolve(layout *l, int ranks, face f) {
     forget_derived(l);
     GRT_TRY(check_sizes(l, f));
     if (l->ranks) GRT_TRY(index_ranks(l, ranks));

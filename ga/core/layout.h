@@ -37,7 +37,7 @@ void layout_set_cuts(layout *l, int axis, int64_t blocks, const int64_t starts[]
 void layout_restrict(layout *l, const int ranks[], int count);
 
 /* Checks what was set, and works out the rest for a group of `ranks`. */
-int layout_resolve(layout *l, int ranks, face f);
+GRT_STATUS layout_resolve(layout *l, int ranks, face f);
 
 void layout_copy(layout *to, const layout *from);
 void layout_free(layout *l);

@@ -29,7 +29,7 @@ static void leave_job(void) {
     grt_leave(GRT_USER_GA);
 }
 
-int library_start(MPI_Comm comm) {
+GRT_STATUS library_start(MPI_Comm comm) {
     if (library_is_running) return 0;
     GRT_TRY(grt_join(GRT_USER_GA, comm, library_stop));
     last_world = (world_place){grt_job.rank, grt_job.size};
@@ -44,7 +44,7 @@ void library_stop(void) {
     if (grt_check_collective()) grt_die("GA_Terminate");
     grt_name_call("GA_Terminate"); /* in every spelling, and when MPI_Finalize calls this */
     grt_finish_calls();
-    group_sync(grt_job.world, 0);
+    grt_ignore(group_sync(grt_job.world, 0)); /* stopping goes on regardless */
     grt_sequence_stop(&library_sequence);
     leave_job();
     grt_name_call(NULL);

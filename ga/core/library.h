@@ -5,7 +5,7 @@
 #include "armci/job/job.h"
 
 /* Collective. Starts MPI if need be. MPI_COMM_NULL means all ranks. Does nothing if running. */
-int library_start(MPI_Comm comm);
+GRT_STATUS library_start(MPI_Comm comm);
 
 /* Collective. Destroys all arrays, groups and mutexes. Does nothing if stopped. */
 void library_stop(void);
@@ -13,7 +13,7 @@ void library_stop(void);
 extern bool library_is_running;
 GRT_INLINE bool library_running(void) { return library_is_running; }
 
-GRT_INLINE int library_check_running(void) {
+GRT_INLINE GRT_STATUS library_check_running(void) {
     if (GRT_LIKELY(library_is_running)) return 0;
     return GRT_FAIL(ARMCIX_ERR_STATE, "the library is not running; call GA_Initialize first");
 }

@@ -28,8 +28,8 @@ GRT_INLINE int read_as(const point_list *list, face f, const layout *l, int ndim
     return count;
 }
 
-static int read_indices(const array *a, const point_list *list, int64_t first, int count,
-                        int64_t indices[]) {
+static GRT_STATUS read_indices(const array *a, const point_list *list, int64_t first, int count,
+                               int64_t indices[]) {
     const layout *l = &a->layout;
     point_list own = *list;
     face f = own.face;
@@ -165,8 +165,8 @@ int points_pick_own(const array *a, const int64_t numbers[], int count, int64_t 
 /* ---- lists of either kind ---- */
 
 /* With `into` NULL, only checks. */
-static int locate(const array *a, const point_list *list, int64_t first, int64_t count,
-                  point_batch *into) {
+static GRT_STATUS locate(const array *a, const point_list *list, int64_t first, int64_t count,
+                         point_batch *into) {
     int64_t indices[READ_AT_ONCE * MAX_AXES];
     for (int64_t done = 0; done < count; done += READ_AT_ONCE) {
         int now = (int)grt_min(READ_AT_ONCE, count - done);
@@ -254,8 +254,8 @@ int point_batch_run_end(const point_batch *batch, int start) {
     return low;
 }
 
-int points_each_batch(const array *a, const point_list *list, unsigned options, int64_t value_bytes,
-                      batch_work *work, void *context) {
+GRT_STATUS points_each_batch(const array *a, const point_list *list, unsigned options,
+                             int64_t value_bytes, batch_work *work, void *context) {
     if (!list->count) return 0;
     int64_t room =
         grt_min(grt_min(list->count, BATCH_POINTS), grt_divide_up(BATCH_VALUE_BYTES, value_bytes));
@@ -343,7 +343,8 @@ static void copy_batch(void *context, const point_batch *batch) {
                    &(grt_list){batch->offset, batch->count, size}, &(grt_request){0});
 }
 
-int points_transfer(const array *a, const transfer *t, const point_list *list, void *values) {
+GRT_STATUS points_transfer(const array *a, const transfer *t, const point_list *list,
+                           void *values) {
     int64_t size = t->field_size ? t->field_size : a->type.size;
     point_transfer state = {a, transfer_action(a, t), values, t->field_offset, size, 0};
     state.action.flags |= GRT_BLOCKING;

@@ -38,8 +38,8 @@ enum {
     POINTS_UNSORTED = 2     /* leave the entries in the list's order */
 };
 typedef void batch_work(void *context, const point_batch *batch);
-int points_each_batch(const array *a, const point_list *list, unsigned options, int64_t value_bytes,
-                      batch_work *work, void *context);
+GRT_STATUS points_each_batch(const array *a, const point_list *list, unsigned options,
+                             int64_t value_bytes, batch_work *work, void *context);
 
 /* The elements for each index of the slowest axis, if only that is cut and each rank has one block
  * of it; or else 0. A block then holds consecutive numbers, without gaps. */
@@ -53,6 +53,6 @@ int points_pick_own(const array *a, const int64_t numbers[], int count, int64_t 
 
 /* Gather, scatter or scatter-accumulate of packed `values`. One-sided and blocking. The transfer's
  * field may reach into the elements that follow in the block. */
-int points_transfer(const array *a, const transfer *t, const point_list *list, void *values);
+GRT_STATUS points_transfer(const array *a, const transfer *t, const point_list *list, void *values);
 
 #endif

@@ -59,7 +59,8 @@ void collective_mask_next(bool sync_at_begin, bool sync_at_end) {
 
 /* No handler runs in the sync that closes a call. It could be for a rank that has returned, and
  * find this one without the call's results. */
-static int sync_ranks(grt_group *group, int status, int64_t values[], int count, bool closing) {
+static GRT_STATUS sync_ranks(grt_group *group, int status, int64_t values[], int count,
+                             bool closing) {
     int64_t all[GRT_AGREE_VALUES];
     GRT_TRY(grt_check_collective());
     compare_named_arrays(group);
@@ -76,13 +77,15 @@ static int sync_ranks(grt_group *group, int status, int64_t values[], int count,
     return status;
 }
 
-int group_sync_max(grt_group *group, int status, int64_t values[], int count) {
+GRT_STATUS group_sync_max(grt_group *group, int status, int64_t values[], int count) {
     return sync_ranks(group, status, values, count, false);
 }
 
-int group_sync(grt_group *group, int status) { return group_sync_max(group, status, NULL, 0); }
+GRT_STATUS group_sync(grt_group *group, int status) {
+    return group_sync_max(group, status, NULL, 0);
+}
 
-int collective_begin(collective *call, grt_group *group, int status) {
+GRT_STATUS collective_begin(collective *call, grt_group *group, int status) {
     *call = (collective){group, !skip_begin, !skip_end};
     if (!skip_begin) return group_sync(group, status);
     GRT_TRY(grt_check_collective());
@@ -92,7 +95,7 @@ int collective_begin(collective *call, grt_group *group, int status) {
     return status;
 }
 
-int collective_begin_agreed(collective *call, grt_group *group, int status, int64_t digest) {
+GRT_STATUS collective_begin_agreed(collective *call, grt_group *group, int status, int64_t digest) {
     if (!digest || skip_begin) return collective_begin(call, group, status);
     int64_t range[] = {digest, -digest};
     *call = (collective){group, !skip_begin, !skip_end};
@@ -102,7 +105,7 @@ int collective_begin_agreed(collective *call, grt_group *group, int status, int6
                     "the ranks disagree on the arguments: a view, an index or a value");
 }
 
-int collective_end(collective *call, int status) {
+GRT_STATUS collective_end(collective *call, int status) {
     if (call->sync_at_end) return sync_ranks(call->group, status, NULL, 0, true);
     read_cache_expire();
     return status;

@@ -18,21 +18,21 @@ typedef struct {
     bool sync_at_begin, sync_at_end;
 } collective;
 
-int collective_begin(collective *call, grt_group *group, int status);
-int collective_end(collective *call, int status);
+GRT_STATUS collective_begin(collective *call, grt_group *group, int status);
+GRT_STATUS collective_end(collective *call, int status);
 
 /* A begin that also fails unless all ranks give one digest of their arguments. It is below 2^62,
  * and 0 asks for no comparison. */
-int collective_begin_agreed(collective *call, grt_group *group, int status, int64_t digest);
+GRT_STATUS collective_begin_agreed(collective *call, grt_group *group, int status, int64_t digest);
 
 /* An end for a call whose last step was a barrier or reduction, and that wrote nothing remotely. */
 void collective_end_synced(collective *call);
 
 /* The sync itself, which no mask turns off. */
-int group_sync(grt_group *group, int status);
+GRT_STATUS group_sync(grt_group *group, int status);
 
 /* The same, and each of `values` becomes its largest among the members. It uses up a mask. */
-int group_sync_max(grt_group *group, int status, int64_t values[], int count);
+GRT_STATUS group_sync_max(grt_group *group, int status, int64_t values[], int count);
 
 void collective_mask_next(bool sync_at_begin, bool sync_at_end);
 

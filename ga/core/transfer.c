@@ -25,7 +25,7 @@ void buffer_copy(const buffer *to, const buffer *from, const box *patch, int64_t
     grt_order_after_get(); /* the source may be a block */
 }
 
-int transfer_check_reach(const array *a, const box *patch) {
+GRT_STATUS transfer_check_reach(const array *a, const box *patch) {
     piece_walk walk;
     if (GRT_LIKELY(!grt_forked)) return 0;
     for (pieces_begin(&walk, &a->layout, patch); pieces_next(&walk);)
@@ -113,8 +113,8 @@ void transfer_now(const array *a, grt_verb verb, const box *patch, const buffer 
     grt_wait(request);
 }
 
-int transfer_read_increment(const array *a, const int64_t index[], int64_t increment,
-                            int64_t *old) {
+GRT_STATUS transfer_read_increment(const array *a, const int64_t index[], int64_t increment,
+                                   int64_t *old) {
     grt_type number = a->type.number;
     GRT_TRY(array_check_writable(a));
     if (number != GRT_INT32 && number != GRT_INT64)

@@ -40,7 +40,7 @@ typedef struct {
 } transfer;
 
 /* Fails if the array can't take this kind of transfer. */
-GRT_INLINE int transfer_check(const array *a, grt_verb verb) {
+GRT_INLINE GRT_STATUS transfer_check(const array *a, grt_verb verb) {
     if (verb != GRT_GET && a->read_only) return array_check_writable(a);
     if (verb == GRT_ACCUMULATE && a->type.number == GRT_OPAQUE)
         return ARRAY_FAIL(a, ARMCIX_ERR_TYPE, "its elements are of %s, which can't be accumulated",
@@ -49,7 +49,7 @@ GRT_INLINE int transfer_check(const array *a, grt_verb verb) {
 }
 
 /* array_check_reach for each owner of a patch. */
-int transfer_check_reach(const array *a, const box *patch);
+GRT_STATUS transfer_check_reach(const array *a, const box *patch);
 
 /* Starts a transfer, and widens `request` to cover it. */
 void transfer_start(const array *a, const transfer *t, const box *patch, const buffer *local,
@@ -58,7 +58,8 @@ void transfer_start(const array *a, const transfer *t, const box *patch, const b
 /* Starts a plain put or get, and waits for it. */
 void transfer_now(const array *a, grt_verb verb, const box *patch, const buffer *local);
 
-int transfer_read_increment(const array *a, const int64_t index[], int64_t increment, int64_t *old);
+GRT_STATUS transfer_read_increment(const array *a, const int64_t index[], int64_t increment,
+                                   int64_t *old);
 
 /* ---- the parts of a transfer, each of which lies in one block ---- */
 

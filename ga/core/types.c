@@ -48,7 +48,7 @@ static bool is_registered(int code) {
            registered[code - FIRST_REGISTERED];
 }
 
-int element_type_find(int code, element_type *type) {
+GRT_STATUS element_type_find(int code, element_type *type) {
     for (int i = 0; i < GRT_COUNT_OF(fortran_twins); i++)
         if (code == fortran_twins[i][0]) code = fortran_twins[i][1];
     for (int i = 0; i < GRT_COUNT_OF(built_in); i++) {
@@ -67,7 +67,7 @@ int element_type_find(int code, element_type *type) {
     return 0;
 }
 
-int element_type_register(int64_t bytes, int *code) {
+GRT_STATUS element_type_register(int64_t bytes, int *code) {
     if (bytes < 1 || bytes > INT32_MAX)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "an element of %lld bytes was asked for; allowed: 1 to %d",
@@ -80,7 +80,7 @@ int element_type_register(int64_t bytes, int *code) {
     return 0;
 }
 
-int element_type_deregister(int code) {
+GRT_STATUS element_type_deregister(int code) {
     if (!is_registered(code))
         return GRT_FAIL(ARMCIX_ERR_TYPE, "the element type %d is not a registered one", code);
     registered[code - FIRST_REGISTERED] = 0;

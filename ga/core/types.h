@@ -13,15 +13,15 @@ typedef struct {
     char kind;       /* NumPy's letter: 'b', 'i', 'u', 'f', 'c', or 'V' for a registered type */
 } element_type;
 
-int element_type_find(int code, element_type *type);
+GRT_STATUS element_type_find(int code, element_type *type);
 
 /* Whether elements of one can be taken for elements of the other, as C_LONG for C_LONGLONG. */
-static inline int element_types_match(const element_type *a, const element_type *b) {
+static inline GRT_STATUS element_types_match(const element_type *a, const element_type *b) {
     return a->kind == b->kind && a->size == b->size;
 }
 
-int element_type_register(int64_t bytes, int *code);
-int element_type_deregister(int code);
+GRT_STATUS element_type_register(int64_t bytes, int *code);
+GRT_STATUS element_type_deregister(int code);
 void element_types_reset(void);
 
 #endif

@@ -282,7 +282,7 @@ static void check_part(void *context, const view_part *part) {
     if (!check->status) check->status = array_check_reach(check->array, part->rank);
 }
 
-int view_check_reach(const view *v) {
+GRT_STATUS view_check_reach(const view *v) {
     reach_check check = {v->array, 0};
     box range = view_range(v);
     if (GRT_UNLIKELY(grt_forked)) view_each_part(v, &range, ANY_OWNER, check_part, &check);

@@ -21,6 +21,6 @@ void view_transfer_run(const view *v, grt_verb verb, int64_t position, int64_t c
 char *view_run_address(const view *v, int64_t position, int64_t count);
 
 /* array_check_reach for each owner of the view. */
-int view_check_reach(const view *v);
+GRT_STATUS view_check_reach(const view *v);
 
 #endif

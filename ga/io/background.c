@@ -98,7 +98,7 @@ static void nap(void) {
     pthread_cond_clockwait(&worker.finished, &worker.lock, CLOCK_MONOTONIC, &until);
 }
 
-int background_finish(background_task *b) {
+GRT_STATUS background_finish(background_task *b) {
     progress p = file_transfer_progress(&b->transfer);
     pthread_mutex_lock(&worker.lock);
     if (b->stage == TASK_QUEUED) take_and_run(b, &p);

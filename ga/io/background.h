@@ -19,6 +19,6 @@ void background_start(background_task *b);
 bool background_is_done(const background_task *b);
 
 /* Waits for the task, and gives its status, message and errno. It may be called again. */
-int background_finish(background_task *b);
+GRT_STATUS background_finish(background_task *b);
 
 #endif

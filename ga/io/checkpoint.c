@@ -35,7 +35,7 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static int check_names(const checkpoint_set *set) {
+static GRT_STATUS check_names(const checkpoint_set *set) {
     const char **sorted = grt_new(set->count + 1, sizeof *sorted);
     for (int i = 0; i < set->count; i++) sorted[i] = set->names[i];
     qsort(sorted, set->count, sizeof *sorted, compare_names);
@@ -52,7 +52,7 @@ static int check_names(const checkpoint_set *set) {
     return status;
 }
 
-int checkpoint_begin(collective *call, const checkpoint_set *set, int status) {
+GRT_STATUS checkpoint_begin(collective *call, const checkpoint_set *set, int status) {
     GRT_TRY(grt_check_collective());
     uint32_t digest = set->count;
     if (!status) status = check_names(set);
@@ -63,7 +63,7 @@ int checkpoint_begin(collective *call, const checkpoint_set *set, int status) {
     return collective_begin(call, set->group, status);
 }
 
-static int create_file(array_writer *part) {
+static GRT_STATUS create_file(array_writer *part) {
     const disk_path *path = &part->file.path;
     int descriptor = open(path->real, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0) return SYSTEM_FAIL(path, "create");
@@ -72,7 +72,7 @@ static int create_file(array_writer *part) {
     return status;
 }
 
-static int add_array(writer *w, const char *name, const array *a) {
+static GRT_STATUS add_array(writer *w, const char *name, const array *a) {
     array_writer *part = &w->arrays[w->manifest.count];
     manifest_entry *entry = manifest_add(&w->manifest, name);
     box whole = layout_whole(&a->layout);
@@ -86,7 +86,7 @@ static int add_array(writer *w, const char *name, const array *a) {
     return w->group->rank == 0 ? create_file(part) : 0;
 }
 
-static int add_contents(writer *w, const checkpoint_set *set) {
+static GRT_STATUS add_contents(writer *w, const checkpoint_set *set) {
     w->manifest.generation = w->folder.generation;
     w->manifest.state = grt_new(set->state_bytes + 1, 1);
     w->manifest.state_bytes = set->state_bytes;
@@ -98,12 +98,12 @@ static int add_contents(writer *w, const checkpoint_set *set) {
     return grt_agree(w->group, status);
 }
 
-static int write_now(writer *w) {
+static GRT_STATUS write_now(writer *w) {
     for (int i = 0; i < w->manifest.count; i++) GRT_TRY(io_run(&w->arrays[i].task.transfer));
     return 0;
 }
 
-static int write_snapshots(writer *w) {
+static GRT_STATUS write_snapshots(writer *w) {
     for (int i = 0; i < w->manifest.count; i++)
         GRT_TRY(snapshot_take(&w->arrays[i].task.transfer, &w->arrays[i].snapshot));
     grt_barrier(w->group);
@@ -123,7 +123,7 @@ static void record_checksums(writer *w) {
 }
 
 /* Publishes or discards the checkpoint, and frees the writer. */
-static int finish(writer *w, int status) {
+static GRT_STATUS finish(writer *w, int status) {
     for (int i = 0; i < w->manifest.count && w->started; i++) {
         int outcome = background_finish(&w->arrays[i].task);
         if (outcome) status = outcome;
@@ -160,7 +160,7 @@ static int add_pending(writer *w) {
     return w->request = ++last_request;
 }
 
-static int write_set(const checkpoint_set *set, int *request) {
+static GRT_STATUS write_set(const checkpoint_set *set, int *request) {
     checkpoint_folder folder = {0};
     int status = set->group->rank == 0 ? folder_open(&folder, set->folder) : 0;
     GRT_TRY(io_share(set->group, status, &folder, sizeof folder));
@@ -175,13 +175,13 @@ static int write_set(const checkpoint_set *set, int *request) {
     return 0;
 }
 
-int checkpoint_write(const checkpoint_set *set, int *request, int status) {
+GRT_STATUS checkpoint_write(const checkpoint_set *set, int *request, int status) {
     collective call;
     GRT_TRY(checkpoint_begin(&call, set, status));
     return collective_end(&call, write_set(set, request));
 }
 
-int checkpoint_complete(int request, bool *done) {
+GRT_STATUS checkpoint_complete(int request, bool *done) {
     GRT_TRY(grt_check_collective());
     writer **link = &pending;
     while (*link && (*link)->request != request) link = &(*link)->next;

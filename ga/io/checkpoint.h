@@ -18,20 +18,20 @@ typedef struct {
 
 /* `status` is the caller's verdict on its own arguments. With `request`, this takes a snapshot and
  * starts to write it. */
-int checkpoint_write(const checkpoint_set *set, int *request, int status);
+GRT_STATUS checkpoint_write(const checkpoint_set *set, int *request, int status);
 
 /* Ends the request, unless `done` is given and some rank is still writing. */
-int checkpoint_complete(int request, bool *done);
+GRT_STATUS checkpoint_complete(int request, bool *done);
 
 /* Arrays that aren't allocated are treated as by io_prepare, and stay so after a failure. With
  * `info`, it describes what it has read, or leaves that alone if the folder has no checkpoint. */
-int checkpoint_restore(const checkpoint_set *set, GAX_Checkpoint_info **info, int status);
+GRT_STATUS checkpoint_restore(const checkpoint_set *set, GAX_Checkpoint_info **info, int status);
 
-int checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoint_info **info,
-                       int status);
+GRT_STATUS checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoint_info **info,
+                              int status);
 void checkpoint_free_info(GAX_Checkpoint_info *info);
 
 /* io_begin for a set. */
-int checkpoint_begin(collective *call, const checkpoint_set *set, int status);
+GRT_STATUS checkpoint_begin(collective *call, const checkpoint_set *set, int status);
 
 #endif

@@ -49,7 +49,7 @@ mover mover_begin(file_transfer *t, progress *p, int64_t chunk_limit) {
 
 /* ---- the file's side ---- */
 
-int mover_open(mover *m) {
+GRT_STATUS mover_open(mover *m) {
     const file_transfer *t = m->transfer;
     if (m->opened) return 0;
     GRT_TRY(m->descriptor >= 0
@@ -59,13 +59,13 @@ int mover_open(mover *m) {
     return 0;
 }
 
-int mover_close(mover *m, int status) {
+GRT_STATUS mover_close(mover *m, int status) {
     if (m->opened) status = disk_close(&m->file, status);
     m->opened = false;
     return status;
 }
 
-int mover_end(mover *m, int status) {
+GRT_STATUS mover_end(mover *m, int status) {
     free(m->stored);
     return mover_close(m, status);
 }
@@ -77,7 +77,7 @@ static int64_t offset_of(const mover *m, const int64_t index[]) {
     return offset;
 }
 
-static int finish_run(mover *m) {
+static GRT_STATUS finish_run(mover *m) {
     int64_t first = grt_max(m->run.offset, m->bytes.first);
     int64_t bytes = grt_min(m->run.offset + m->run.bytes, m->bytes.end) - first;
     m->run.bytes = 0;
@@ -88,7 +88,7 @@ static int finish_run(mover *m) {
     return 0;
 }
 
-static int add_run(mover *m, int64_t offset, char *data, int64_t bytes) {
+static GRT_STATUS add_run(mover *m, int64_t offset, char *data, int64_t bytes) {
     if (!m->run.bytes || offset != m->run.offset + m->run.bytes ||
         data != m->run.data + m->run.bytes) {
         GRT_TRY(finish_run(m));
@@ -100,7 +100,7 @@ static int add_run(mover *m, int64_t offset, char *data, int64_t bytes) {
 
 /* Adds a box in as few runs as both sides allow. With `gaps`, memory has the file's distance
  * between rows. */
-static int add_runs(mover *m, const box *part, const buffer *memory, bool gaps) {
+static GRT_STATUS add_runs(mover *m, const box *part, const buffer *memory, bool gaps) {
     const int64_t *stride = memory->stride;
     box starts = *part;
     int64_t run = m->file_stride[0], index[MAX_AXES] = {0};
@@ -119,7 +119,7 @@ static int add_runs(mover *m, const box *part, const buffer *memory, bool gaps) 
     return 0;
 }
 
-static int begin_access(mover *m, const chunk *c) {
+static GRT_STATUS begin_access(mover *m, const chunk *c) {
     GRT_TRY(mover_open(m));
     if (!m->transfer->locks_pages) return 0;
     const box *last = &c->boxes[c->count - 1];
@@ -130,7 +130,7 @@ static int begin_access(mover *m, const chunk *c) {
     return SYSTEM_FAIL(m->file.path, "lock");
 }
 
-static int end_access(mover *m) {
+static GRT_STATUS end_access(mover *m) {
     GRT_TRY(finish_run(m));
     return m->transfer->locks_pages ? mover_close(m, 0) : 0;
 }
@@ -162,7 +162,7 @@ static placement placement_of(const mover *m, const chunk *c) {
     return ready ? LIES_READY : LIES_ON_NODE;
 }
 
-static int move_in_place(mover *m, const chunk *c) {
+static GRT_STATUS move_in_place(mover *m, const chunk *c) {
     const file_transfer *t = m->transfer;
     GRT_TRY(begin_access(m, c));
     for (const box *part = c->boxes; part < c->boxes + c->count; part++) {
@@ -179,7 +179,7 @@ static int move_in_place(mover *m, const chunk *c) {
 
 /* ---- through the buffer ---- */
 
-static int get_buffers(mover *m) {
+static GRT_STATUS get_buffers(mover *m) {
     const file_transfer *t = m->transfer;
     bool widens = convert_widens(t->dataset.type, &t->array->type);
     int64_t bytes =
@@ -214,7 +214,7 @@ static void copy_with_array(const mover *m, const chunk *c) {
     bulk_finish(&copy);
 }
 
-static int move_buffered(mover *m, const chunk *c) {
+static GRT_STATUS move_buffered(mover *m, const chunk *c) {
     const file_transfer *t = m->transfer;
     npy_type type = t->dataset.type;
     int64_t count = 0;
@@ -236,7 +236,7 @@ static int move_buffered(mover *m, const chunk *c) {
     return 0;
 }
 
-static int move_chunk(mover *m, const chunk *c) {
+static GRT_STATUS move_chunk(mover *m, const chunk *c) {
     file_transfer *t = m->transfer;
     placement place = placement_of(m, c);
     if (t->chunks == (place == LIES_OFF_NODE ? CHUNKS_ON_NODE : CHUNKS_OFF_NODE)) return 0;
@@ -248,7 +248,7 @@ static int move_chunk(mover *m, const chunk *c) {
 
 /* ---- cutting ---- */
 
-int mover_move_range(mover *m, number_range elements) {
+GRT_STATUS mover_move_range(mover *m, number_range elements) {
     for (int64_t first = elements.first, end; first < elements.end; first = end) {
         bool last = elements.end - first <= m->chunk_limit + CUT_ELEMENTS;
         end = last ? elements.end : first + m->chunk_limit;
@@ -283,7 +283,7 @@ chunk_grid mover_cut_region(const mover *m, const box *region) {
     return grid;
 }
 
-int mover_move_boxes(mover *m, const chunk_grid *grid, number_range numbers) {
+GRT_STATUS mover_move_boxes(mover *m, const chunk_grid *grid, number_range numbers) {
     for (int64_t number = numbers.first; number < numbers.end; number++) {
         chunk c;
         c.count = 1, c.reads_gaps = grid->reads_gaps;

@@ -30,14 +30,14 @@ typedef struct {
 mover mover_begin(file_transfer *t, progress *p, int64_t chunk_limit);
 
 /* Opens the file unless it is open. Moving a chunk does so too. */
-int mover_open(mover *m);
-int mover_close(mover *m, int status);
+GRT_STATUS mover_open(mover *m);
+GRT_STATUS mover_close(mover *m, int status);
 
 /* Closes, and frees the buffers. */
-int mover_end(mover *m, int status);
+GRT_STATUS mover_end(mover *m, int status);
 
 /* Moves a range of the section's elements. */
-int mover_move_range(mover *m, number_range elements);
+GRT_STATUS mover_move_range(mover *m, number_range elements);
 
 /* A region of the section, cut into boxes of up to `chunk_limit` elements. */
 typedef struct {
@@ -47,7 +47,7 @@ typedef struct {
 } chunk_grid;
 
 chunk_grid mover_cut_region(const mover *m, const box *region);
-int mover_move_boxes(mover *m, const chunk_grid *grid, number_range numbers);
+GRT_STATUS mover_move_boxes(mover *m, const chunk_grid *grid, number_range numbers);
 
 /* The part of the patch that matches a part of the section, and the other way around. */
 box chunk_in_array(const file_transfer *t, const box *part);

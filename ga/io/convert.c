@@ -89,14 +89,14 @@ static const number_type *number_type_of(char kind, int64_t size) {
     return &none;
 }
 
-int convert_exact_code(npy_type type, int noted) {
+GRT_STATUS convert_exact_code(npy_type type, int noted) {
     element_type named;
     if (noted && !element_type_find(noted, &named) && !convert_widens(type, &named))
         return named.code;
     return number_type_of(type.kind, type.size)->code;
 }
 
-int convert_classic_code(npy_type type) {
+GRT_STATUS convert_classic_code(npy_type type) {
     return number_type_of(type.kind, type.size)->classic_code;
 }
 

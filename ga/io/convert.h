@@ -15,10 +15,10 @@ static inline bool convert_widens(npy_type from, const element_type *to) {
 }
 
 /* The code of the very type that is stored: `noted`, if that is a name for it. 0 for raw bytes. */
-int convert_exact_code(npy_type type, int noted);
+GRT_STATUS convert_exact_code(npy_type type, int noted);
 
 /* The narrowest type of ga.h that holds it, if there is one. */
-int convert_classic_code(npy_type type);
+GRT_STATUS convert_classic_code(npy_type type);
 
 /* Whether `to` holds every value of `from`. */
 bool convert_is_exact(npy_type from, const element_type *to);

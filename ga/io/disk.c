@@ -31,7 +31,7 @@ static int join(disk_path *path, const char *folder, const char *name) {
     return SYSTEM_FAIL(path, "reach");
 }
 
-int path_resolve(disk_path *path, const char *given) {
+GRT_STATUS path_resolve(disk_path *path, const char *given) {
     path->shown = text_shown(given);
     if (!*given) return ERRNO_FAIL(given, ENOENT, "the path is empty");
     if (realpath(given, path->real)) return 0;
@@ -49,7 +49,7 @@ int path_resolve(disk_path *path, const char *given) {
     return join(path, folder, basename(memcpy(copy, given, bytes)));
 }
 
-int path_join(disk_path *path, const disk_path *folder, const char *name) {
+GRT_STATUS path_join(disk_path *path, const disk_path *folder, const char *name) {
     char whole[PATH_MAX];
     snprintf(whole, sizeof whole, "%s/%s", folder->shown.text, name);
     path->shown = text_shown(whole);
@@ -78,7 +78,7 @@ bool disk_same_file(const disk_identity *a, const disk_identity *b) {
            a->changed.tv_nsec == b->changed.tv_nsec;
 }
 
-static int identify(const disk_path *path, int descriptor, disk_identity *identity) {
+static GRT_STATUS identify(const disk_path *path, int descriptor, disk_identity *identity) {
     struct stat facts;
     if (fstat(descriptor, &facts)) return SYSTEM_FAIL(path, "examine");
     *identity = (disk_identity){facts.st_ino, facts.st_size, facts.st_ctim};
@@ -87,7 +87,8 @@ static int identify(const disk_path *path, int descriptor, disk_identity *identi
     return FILE_FAIL(path->shown.text, "it is not a regular file");
 }
 
-static int open_regular(const disk_path *path, int mode, int *descriptor, disk_identity *identity) {
+static GRT_STATUS open_regular(const disk_path *path, int mode, int *descriptor,
+                               disk_identity *identity) {
     *descriptor = open(path->real, mode | O_CLOEXEC | O_NONBLOCK); /* a pipe would block */
     if (*descriptor < 0) return SYSTEM_FAIL(path, "open");
     int status = identify(path, *descriptor, identity);
@@ -95,23 +96,24 @@ static int open_regular(const disk_path *path, int mode, int *descriptor, disk_i
     return status;
 }
 
-int disk_open(disk_file *file, const disk_path *path, unsigned flags) {
+GRT_STATUS disk_open(disk_file *file, const disk_path *path, unsigned flags) {
     disk_identity identity;
     *file = (disk_file){.path = path, .flags = flags};
     return open_regular(path, flags & DISK_WRITE ? O_WRONLY : O_RDONLY, &file->descriptor,
                         &identity);
 }
 
-int disk_hold(const disk_path *path, unsigned flags, int *descriptor, disk_identity *identity) {
+GRT_STATUS disk_hold(const disk_path *path, unsigned flags, int *descriptor,
+                     disk_identity *identity) {
     return open_regular(path, flags & DISK_WRITE ? O_RDWR : O_RDONLY, descriptor, identity);
 }
 
-int disk_open_held(disk_file *file, const disk_path *path, unsigned flags, int descriptor) {
+GRT_STATUS disk_open_held(disk_file *file, const disk_path *path, unsigned flags, int descriptor) {
     *file = (disk_file){path, flags, .descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0)};
     return file->descriptor < 0 ? SYSTEM_FAIL(path, "open") : 0;
 }
 
-int disk_explain_unshared(int status) {
+GRT_STATUS disk_explain_unshared(int status) {
     if (!failed_with(status, ENOENT) || grt_job.nodes == 1) return status;
     grt_set_message("%s, on the node of rank %d; all ranks must share its folder",
                     ARMCIX_Error_message(), grt_job.rank);
@@ -119,7 +121,7 @@ int disk_explain_unshared(int status) {
     return status;
 }
 
-int disk_move(disk_file *file, int64_t offset, void *data, int64_t bytes) {
+GRT_STATUS disk_move(disk_file *file, int64_t offset, void *data, int64_t bytes) {
     bool writing = file->flags & DISK_WRITE;
     for (int64_t done = 0; done < bytes;) {
         char *rest = (char *)data + done;
@@ -142,7 +144,7 @@ int disk_move(disk_file *file, int64_t offset, void *data, int64_t bytes) {
     return 0;
 }
 
-int disk_close(disk_file *file, int status) {
+GRT_STATUS disk_close(disk_file *file, int status) {
     if (!status && file->flags & DISK_DURABLE && fsync(file->descriptor))
         status = SYSTEM_FAIL(file->path, "write");
     if (close(file->descriptor) && !status) status = SYSTEM_FAIL(file->path, "write");
@@ -150,19 +152,19 @@ int disk_close(disk_file *file, int status) {
 }
 
 /* NFS writes back when any descriptor of the file is closed. */
-int disk_write_start(const disk_path *path, int descriptor, unsigned flags, const void *data,
-                     int64_t bytes) {
+GRT_STATUS disk_write_start(const disk_path *path, int descriptor, unsigned flags, const void *data,
+                            int64_t bytes) {
     disk_file file;
     GRT_TRY(disk_open_held(&file, path, DISK_WRITE | flags, descriptor));
     return disk_close(&file, disk_move(&file, 0, (void *)data, bytes));
 }
 
-int disk_read_start(const disk_path *path, int descriptor, int64_t bytes, char **data) {
+GRT_STATUS disk_read_start(const disk_path *path, int descriptor, int64_t bytes, char **data) {
     *data = grt_new(bytes + 1, 1);
     return disk_move(&(disk_file){.path = path, .descriptor = descriptor}, 0, *data, bytes);
 }
 
-int disk_resize(const disk_path *path, int descriptor, int64_t bytes, bool reserve) {
+GRT_STATUS disk_resize(const disk_path *path, int descriptor, int64_t bytes, bool reserve) {
     if (reserve && !fallocate(descriptor, 0, 0, bytes)) return 0;
     bool refused = reserve && (errno == ENOSPC || errno == EDQUOT);
     if (!refused && !ftruncate(descriptor, bytes)) return 0;
@@ -171,12 +173,12 @@ int disk_resize(const disk_path *path, int descriptor, int64_t bytes, bool reser
                       grt_describe_size((double)bytes).text, strerror(number));
 }
 
-int disk_remove(const disk_path *path, int descriptor) {
+GRT_STATUS disk_remove(const disk_path *path, int descriptor) {
     return path_names(path->real, descriptor) && unlink(path->real) ? SYSTEM_FAIL(path, "remove")
                                                                     : 0;
 }
 
-int disk_sync_parent(const disk_path *path) {
+GRT_STATUS disk_sync_parent(const disk_path *path) {
     disk_path copy = *path;
     int folder = open(dirname(copy.real), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0) return errno == EACCES ? 0 : SYSTEM_FAIL(path, "open the folder of");

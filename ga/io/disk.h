@@ -13,8 +13,8 @@ typedef struct {
 } disk_path;
 
 /* Follows links. The last part of the path needn't exist. */
-int path_resolve(disk_path *path, const char *given);
-int path_join(disk_path *path, const disk_path *folder, const char *name);
+GRT_STATUS path_resolve(disk_path *path, const char *given);
+GRT_STATUS path_join(disk_path *path, const disk_path *folder, const char *name);
 
 /* A path by which this process opens a descriptor's file anew, even if it has lost its name. */
 enum { DESCRIPTOR_PATH_BYTES = 32 };
@@ -58,39 +58,40 @@ bool disk_same_file(const disk_identity *a, const disk_identity *b);
 
 /* Opens a regular file that exists. On NFS, it then shows what other hosts wrote before they closed
  * it. */
-int disk_open(disk_file *file, const disk_path *path, unsigned flags);
+GRT_STATUS disk_open(disk_file *file, const disk_path *path, unsigned flags);
 
 /* The same, for a caller that keeps the descriptor, and will close it. DISK_WRITE allows reading
  * too. After a failure, `*descriptor` is -1. */
-int disk_hold(const disk_path *path, unsigned flags, int *descriptor, disk_identity *identity);
+GRT_STATUS disk_hold(const disk_path *path, unsigned flags, int *descriptor,
+                     disk_identity *identity);
 
 /* Opens a file that is held, without asking the file system again. `path` is for messages. */
-int disk_open_held(disk_file *file, const disk_path *path, unsigned flags, int descriptor);
+GRT_STATUS disk_open_held(disk_file *file, const disk_path *path, unsigned flags, int descriptor);
 
 /* Adds to the message of a file that the first rank has seen, if this rank finds it missing. */
-int disk_explain_unshared(int status);
+GRT_STATUS disk_explain_unshared(int status);
 
 /* Reads or writes, as the file was opened for, all of the bytes. */
-int disk_move(disk_file *file, int64_t offset, void *data, int64_t bytes);
+GRT_STATUS disk_move(disk_file *file, int64_t offset, void *data, int64_t bytes);
 
 /* Gives `status`, or if that is 0, its own. */
-int disk_close(disk_file *file, int status);
+GRT_STATUS disk_close(disk_file *file, int status);
 
 /* Writes the first bytes of a held file, so that other hosts find them there. */
-int disk_write_start(const disk_path *path, int descriptor, unsigned flags, const void *data,
-                     int64_t bytes);
+GRT_STATUS disk_write_start(const disk_path *path, int descriptor, unsigned flags, const void *data,
+                            int64_t bytes);
 
 /* Reads the first bytes of a held file into memory that the caller frees, also after a failure. */
-int disk_read_start(const disk_path *path, int descriptor, int64_t bytes, char **data);
+GRT_STATUS disk_read_start(const disk_path *path, int descriptor, int64_t bytes, char **data);
 
 /* Makes a file's size `bytes`. With `reserve`, a lack of space shows now where it can. */
-int disk_resize(const disk_path *path, int descriptor, int64_t bytes, bool reserve);
+GRT_STATUS disk_resize(const disk_path *path, int descriptor, int64_t bytes, bool reserve);
 
 /* Removes a held file, unless `path` has come to name another. */
-int disk_remove(const disk_path *path, int descriptor);
+GRT_STATUS disk_remove(const disk_path *path, int descriptor);
 
 /* Waits until the list of names in the folder that holds `path` is on the disk. */
-int disk_sync_parent(const disk_path *path);
+GRT_STATUS disk_sync_parent(const disk_path *path);
 
 /* ---- locks ---- */
 

@@ -22,7 +22,7 @@ static disk_array *lookup(int64_t handle) {
     return d;
 }
 
-int dra_find(int64_t handle, disk_array **d) {
+GRT_STATUS dra_find(int64_t handle, disk_array **d) {
     *d = lookup(handle);
     return *d ? 0 : GRT_FAIL(ARMCIX_ERR_HANDLE, "%" PRId64 " is not an open disk array", handle);
 }
@@ -55,7 +55,7 @@ static void forget(disk_array *d) {
     release(d);
 }
 
-int dra_close_all(void) {
+GRT_STATUS dra_close_all(void) {
     GRT_TRY(grt_check_collective());
     int status = dra_complete_all(NULL);
     while (open_arrays) forget(open_arrays);
@@ -83,7 +83,7 @@ static disk_array *new_disk_array(const char *filename, int64_t mode) {
 static unsigned hold_flags(const disk_array *d) { return d->writable ? DISK_WRITE : 0; }
 
 /* Ends the call that made or opened a disk array, and gives that a handle. */
-static int add_to_table(collective *call, int status, disk_array *d, int *handle) {
+static GRT_STATUS add_to_table(collective *call, int status, disk_array *d, int *handle) {
     static int64_t last_identity;
     last_identity++;
     status = collective_end(call, grt_agree_max(call->group, status, &last_identity, 1));
@@ -110,7 +110,8 @@ static int add_to_table(collective *call, int status, disk_array *d, int *handle
 
 /* Has every rank hold the file at the first rank's path, and tells whether all could. With
  * `is_new`, no other file can have that name. */
-static int hold_everywhere(grt_group *group, int status, disk_array *d, bool is_new, bool *shared) {
+static GRT_STATUS hold_everywhere(grt_group *group, int status, disk_array *d, bool is_new,
+                                  bool *shared) {
     npy_file *file = &d->file;
     npy_file_close(file);
     GRT_TRY(io_share(group, status, file, sizeof *file));
@@ -127,7 +128,7 @@ static int hold_everywhere(grt_group *group, int status, disk_array *d, bool is_
 }
 
 /* Paths aren't compared: programs put each rank's number or folder in theirs. */
-static int begin(collective *call, const char *filename, int64_t mode, int status) {
+static GRT_STATUS begin(collective *call, const char *filename, int64_t mode, int status) {
     grt_group *group;
     GRT_TRY(group_default(&group));
     GRT_TRY(grt_check_collective());
@@ -153,8 +154,8 @@ static int64_t typical_run(const box *shape, const int64_t typical[], bool rever
 }
 
 /* A program that moves columns gets a file in Fortran's order. */
-static int describe(const element_type *type, const box *shape, const int64_t typical[],
-                    const char *name, npy_header *header) {
+static GRT_STATUS describe(const element_type *type, const box *shape, const int64_t typical[],
+                           const char *name, npy_header *header) {
     if (strlen(name) > GAX_MAX_NAME_BYTES)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the name \"%s\" is longer than %d bytes",
                         text_shown(name).text, GAX_MAX_NAME_BYTES);
@@ -170,7 +171,7 @@ static int describe(const element_type *type, const box *shape, const int64_t ty
 }
 
 /* The file is sparse: programs often ask for far more than they write. */
-static int open_draft(draft *file, disk_array *d) {
+static GRT_STATUS open_draft(draft *file, disk_array *d) {
     disk_path target;
     GRT_TRY(path_resolve(&target, d->filename));
     GRT_TRY(draft_open(file, &target));
@@ -181,7 +182,7 @@ static int open_draft(draft *file, disk_array *d) {
 }
 
 /* If some rank can't see the draft, its node has a disk of its own. */
-static int create(grt_group *group, disk_array *d) {
+static GRT_STATUS create(grt_group *group, disk_array *d) {
     draft file;
     bool shared = false;
     int status = group->rank == 0 ? open_draft(&file, d) : 0;
@@ -199,8 +200,9 @@ static int create(grt_group *group, disk_array *d) {
     return parts_create(group, d->filename, &d->file.header, hold_flags(d), &d->parts);
 }
 
-int dra_create(const element_type *type, const box *shape, const int64_t typical[],
-               const char *name, const char *filename, int64_t mode, int status, int *handle) {
+GRT_STATUS dra_create(const element_type *type, const box *shape, const int64_t typical[],
+                      const char *name, const char *filename, int64_t mode, int status,
+                      int *handle) {
     collective call;
     npy_header header = {0};
     if (!status) status = describe(type, shape, typical, name ? name : "", &header);
@@ -212,14 +214,14 @@ int dra_create(const element_type *type, const box *shape, const int64_t typical
 
 /* ---- opening and closing ---- */
 
-static int read_header(disk_array *d) {
+static GRT_STATUS read_header(disk_array *d) {
     GRT_TRY(path_resolve(&d->file.path, d->filename));
     int status = npy_file_open(&d->file);
     return status ? ARMCIX_ERR_FILE : 0;
 }
 
 /* If other ranks can't see the first one's file, that rank moves all the data. */
-static int open_whole(grt_group *group, disk_array *d) {
+static GRT_STATUS open_whole(grt_group *group, disk_array *d) {
     bool shared = false;
     GRT_TRY(hold_everywhere(group, group->rank == 0 ? read_header(d) : 0, d, false, &shared));
     if (shared) return 0;
@@ -228,7 +230,7 @@ static int open_whole(grt_group *group, disk_array *d) {
     return 0;
 }
 
-int dra_open(const char *filename, int64_t mode, int status, int *handle) {
+GRT_STATUS dra_open(const char *filename, int64_t mode, int status, int *handle) {
     collective call;
     GRT_TRY(begin(&call, filename, mode, status));
     disk_array *d = new_disk_array(filename, mode);
@@ -239,12 +241,12 @@ int dra_open(const char *filename, int64_t mode, int status, int *handle) {
     return add_to_table(&call, status, d, handle);
 }
 
-static int remove_files(const grt_group *group, const disk_array *d) {
+static GRT_STATUS remove_files(const grt_group *group, const disk_array *d) {
     if (d->parts.label.count) return parts_remove(&d->parts);
     return group->rank == 0 ? disk_remove(&d->file.path, d->file.held.descriptor) : 0;
 }
 
-int dra_close(disk_array *d, bool delete_files) {
+GRT_STATUS dra_close(disk_array *d, bool delete_files) {
     collective call;
     grt_group *group;
     GRT_TRY(group_default(&group));

@@ -31,7 +31,7 @@ typedef struct {
 } dra_settings;
 extern dra_settings dra_config;
 
-int dra_find(int64_t handle, disk_array **d);
+GRT_STATUS dra_find(int64_t handle, disk_array **d);
 dataset dra_dataset(const disk_array *d);
 
 /* What the ranks of a collective call compare. Smaller groups may each have opened the file. */
@@ -39,13 +39,14 @@ int64_t dra_identity(const disk_array *d, const grt_group *group);
 
 /* These are collective over the default group. `status` is the caller's verdict on its arguments.
  * `typical` has the extents of a usual section, with 0 where unknown. */
-int dra_create(const element_type *type, const box *shape, const int64_t typical[],
-               const char *name, const char *filename, int64_t mode, int status, int *handle);
-int dra_open(const char *filename, int64_t mode, int status, int *handle);
-int dra_close(disk_array *d, bool delete_files);
+GRT_STATUS dra_create(const element_type *type, const box *shape, const int64_t typical[],
+                      const char *name, const char *filename, int64_t mode, int status,
+                      int *handle);
+GRT_STATUS dra_open(const char *filename, int64_t mode, int status, int *handle);
+GRT_STATUS dra_close(disk_array *d, bool delete_files);
 
 /* Completes all requests, and forgets all disk arrays. */
-int dra_close_all(void);
+GRT_STATUS dra_close_all(void);
 
 /* A patch of an array, and the section of a disk array that it goes to or comes from. */
 typedef struct {
@@ -57,12 +58,12 @@ typedef struct {
 } dra_transfer;
 
 /* These are collective over the array's group. */
-int dra_start(face f, const dra_transfer *t, int status, int *request);
+GRT_STATUS dra_start(face f, const dra_transfer *t, int status, int *request);
 
 /* Completes a request, unless `done` is given and some rank is still at work. */
-int dra_complete(int64_t request, bool *done);
+GRT_STATUS dra_complete(int64_t request, bool *done);
 
 /* Completes the requests on a disk array, or all if it is NULL. */
-int dra_complete_all(const disk_array *d);
+GRT_STATUS dra_complete_all(const disk_array *d);
 
 #endif

@@ -28,7 +28,7 @@ dataset parts_dataset(const disk_parts *parts, const npy_header *header) {
 
 /* ---- one part ---- */
 
-static int part_path(const disk_parts *parts, int number, disk_path *path) {
+static GRT_STATUS part_path(const disk_parts *parts, int number, disk_path *path) {
     char real[PATH_MAX + 16], shown[sizeof path->shown + 16], suffix[16] = "";
     if (number) snprintf(suffix, sizeof suffix, PART_SUFFIX "%d", number);
     snprintf(real, sizeof real, "%s%s", parts->first.real, suffix);
@@ -58,7 +58,7 @@ static uint64_t number_after(const char *text, const char *key, int base) {
 }
 
 /* `text` has DATA_START bytes, and a null character. */
-static int parse_start(const char *text, part_label *label, npy_header *header) {
+static GRT_STATUS parse_start(const char *text, part_label *label, npy_header *header) {
     uint64_t version = number_after(text, PART_TITLE, 10);
     if (version > VERSION)
         return GRT_FAIL(ARMCIX_ERR_FILE,
@@ -78,8 +78,8 @@ static int parse_start(const char *text, part_label *label, npy_header *header) 
     return GRT_FAIL(ARMCIX_ERR_FILE, "its shape overflows: it has 2^63 bytes or more");
 }
 
-static int check_start(const char *text, int64_t file_bytes, part_label *label,
-                       npy_header *header) {
+static GRT_STATUS check_start(const char *text, int64_t file_bytes, part_label *label,
+                              npy_header *header) {
     if (strncmp(text, PART_TITLE, strlen(PART_TITLE)) != 0) return 0;
     if (file_bytes < DATA_START) return GRT_FAIL(ARMCIX_ERR_FILE, "it is truncated in its header");
     GRT_TRY(parse_start(text, label, header));
@@ -90,8 +90,8 @@ static int check_start(const char *text, int64_t file_bytes, part_label *label,
 }
 
 /* Holds the file only if it is a part. */
-static int open_part(const disk_path *path, unsigned flags, int *descriptor, part_label *label,
-                     npy_header *header) {
+static GRT_STATUS open_part(const disk_path *path, unsigned flags, int *descriptor,
+                            part_label *label, npy_header *header) {
     disk_identity identity;
     char *text;
     *label = (part_label){0};
@@ -110,7 +110,7 @@ static int open_part(const disk_path *path, unsigned flags, int *descriptor, par
 
 static bool leads_node(const grt_group *group) { return group->node_rank[group->rank] == 0; }
 
-static int name_first_part(grt_group *group, const char *filename, disk_parts *parts) {
+static GRT_STATUS name_first_part(grt_group *group, const char *filename, disk_parts *parts) {
     char copy[PATH_MAX], name[NAME_MAX + 1] = "";
     snprintf(copy, sizeof copy, "%s", filename);
     const char *own_name = basename(copy);
@@ -127,7 +127,7 @@ static int name_first_part(grt_group *group, const char *filename, disk_parts *p
     return 0;
 }
 
-static int look_for_part(disk_parts *parts, int number, unsigned flags) {
+static GRT_STATUS look_for_part(disk_parts *parts, int number, unsigned flags) {
     disk_path path;
     part_label found = {0};
     npy_header header;
@@ -141,7 +141,7 @@ static int look_for_part(disk_parts *parts, int number, unsigned flags) {
 }
 
 /* A part goes to the lowest rank that has found it. */
-static int settle_holders(grt_group *group, int status, disk_parts *parts) {
+static GRT_STATUS settle_holders(grt_group *group, int status, disk_parts *parts) {
     GRT_TRY(grt_agree(group, status));
     int count = parts->label.count;
     int32_t *ranks = grt_new(count, sizeof *ranks);
@@ -158,7 +158,7 @@ static int settle_holders(grt_group *group, int status, disk_parts *parts) {
 }
 
 /* Each node first tries the part with its own number, which is nearly always there. */
-static int find_parts(grt_group *group, bool has_folder, unsigned flags, disk_parts *parts) {
+static GRT_STATUS find_parts(grt_group *group, bool has_folder, unsigned flags, disk_parts *parts) {
     int count = parts->label.count, status = 0;
     parts->files = grt_new(count, sizeof *parts->files);
     for (int i = 0; i < count; i++) parts->files[i] = (dataset_file){NO_RANK, -1};
@@ -179,7 +179,7 @@ static int find_parts(grt_group *group, bool has_folder, unsigned flags, disk_pa
     return grt_agree(group, status);
 }
 
-static int read_first_part(disk_parts *parts, npy_header *header) {
+static GRT_STATUS read_first_part(disk_parts *parts, npy_header *header) {
     disk_path path;
     int descriptor;
     GRT_TRY(part_path(parts, 0, &path));
@@ -191,8 +191,8 @@ static int read_first_part(disk_parts *parts, npy_header *header) {
 }
 
 /* In a later job, the hosts may come in another order, so part 0 may be on any node. */
-int parts_open(grt_group *group, const char *filename, unsigned flags, disk_parts *parts,
-               npy_header *header) {
+GRT_STATUS parts_open(grt_group *group, const char *filename, unsigned flags, disk_parts *parts,
+                      npy_header *header) {
     bool has_folder = !name_first_part(group, filename, parts) && leads_node(group);
     int status = group->rank == 0 && has_folder ? read_first_part(parts, header) : 0;
     bool missing = !has_folder || failed_with(status, ENOENT);
@@ -213,7 +213,7 @@ int parts_open(grt_group *group, const char *filename, unsigned flags, disk_part
 
 /* ---- creating and removing ---- */
 
-static int create_part(const disk_parts *parts, int number, npy_header header) {
+static GRT_STATUS create_part(const disk_parts *parts, int number, npy_header header) {
     part_label label = parts->label;
     struct {
         char label[LABEL_BYTES];
@@ -271,8 +271,8 @@ static void remove_earlier_parts(const disk_parts *parts, int replaced) {
     if (listing) closedir(listing);
 }
 
-int parts_create(grt_group *group, const char *filename, const npy_header *header, unsigned flags,
-                 disk_parts *parts) {
+GRT_STATUS parts_create(grt_group *group, const char *filename, const npy_header *header,
+                        unsigned flags, disk_parts *parts) {
     parts->label = (part_label){.count = group->nodes,
                                 .stripe = grt_max(1, CHUNK_BYTES / header->type.size),
                                 .id = path_unique_number()};
@@ -285,7 +285,7 @@ int parts_create(grt_group *group, const char *filename, const npy_header *heade
     return find_parts(group, creates, flags, parts);
 }
 
-int parts_remove(const disk_parts *parts) {
+GRT_STATUS parts_remove(const disk_parts *parts) {
     for (int i = 0; i < parts->label.count; i++) {
         disk_path path;
         if (parts->files[i].descriptor >= 0 && !part_path(parts, i, &path))

@@ -20,17 +20,17 @@ typedef struct {
 
 /* Makes a part on each node. `filename` is this rank's own, and gives it the folder; the name in
  * that is the first rank's. `flags` are for disk_hold. */
-int parts_create(grt_group *group, const char *filename, const npy_header *header, unsigned flags,
-                 disk_parts *parts);
+GRT_STATUS parts_create(grt_group *group, const char *filename, const npy_header *header,
+                        unsigned flags, disk_parts *parts);
 
 /* Finds the parts, on whichever nodes they are, and their header. Succeeds with `label.count` at 0
  * if the first rank's file is no part. */
-int parts_open(grt_group *group, const char *filename, unsigned flags, disk_parts *parts,
-               npy_header *header);
+GRT_STATUS parts_open(grt_group *group, const char *filename, unsigned flags, disk_parts *parts,
+                      npy_header *header);
 
 /* These are local. parts_close must follow both of the above, also after a failure. */
 void parts_close(disk_parts *parts);
-int parts_remove(const disk_parts *parts);
+GRT_STATUS parts_remove(const disk_parts *parts);
 dataset parts_dataset(const disk_parts *parts, const npy_header *header);
 
 #endif

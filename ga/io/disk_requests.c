@@ -24,7 +24,7 @@ typedef struct request {
 static request *pending; /* oldest first */
 static int last_number;
 
-static int check_holder(const dra_transfer *t, dataset_file file) {
+static GRT_STATUS check_holder(const dra_transfer *t, dataset_file file) {
     if (file.rank == DATASET_ANY_RANK || grt_group_rank_of(t->array->group, file.rank) >= 0)
         return 0;
     return PATH_FAIL(t->disk->file.path.shown.text, ARMCIX_ERR_ARGUMENT,
@@ -35,7 +35,7 @@ static int check_holder(const dra_transfer *t, dataset_file file) {
                      text_shown(t->array->name).text);
 }
 
-static int check_transfer(face f, const dra_transfer *t) {
+static GRT_STATUS check_transfer(face f, const dra_transfer *t) {
     const disk_array *d = t->disk;
     const char *path = d->file.path.shown.text;
     if (!(t->writing ? d->writable : d->readable))
@@ -102,7 +102,7 @@ static bool conflict(const request *r, const disk_array *disk, const file_transf
     return overlap(pages_of(a), &pages);
 }
 
-static int await_conflicts(const disk_array *disk, const file_transfer *t) {
+static GRT_STATUS await_conflicts(const disk_array *disk, const file_transfer *t) {
     for (request *r = pending; r && box_volume(&t->section); r = r->next)
         if (conflict(r, disk, t)) GRT_TRY(background_finish(&r->task));
     return 0;
@@ -149,7 +149,7 @@ static void announce(face f, const dra_transfer *t) {
 }
 
 /* The thread may not call MPI, so what has to cross between nodes is moved at once. */
-static int move_chunks_off_node(file_transfer *t) {
+static GRT_STATUS move_chunks_off_node(file_transfer *t) {
     bool by_owner =
         t->by_owner && !t->dataset.part_count && t->dataset.file.rank == DATASET_ANY_RANK;
     if (t->array->group->nodes == 1 || by_owner) return 0;
@@ -157,7 +157,7 @@ static int move_chunks_off_node(file_transfer *t) {
     return group_sync(t->array->group, file_transfer_run(t, NULL));
 }
 
-int dra_start(face f, const dra_transfer *t, int status, int *number) {
+GRT_STATUS dra_start(face f, const dra_transfer *t, int status, int *number) {
     grt_group *group = array_callers(t->array);
     GRT_TRY(grt_check_collective());
     if (!status) status = check_transfer(f, t);
@@ -176,7 +176,7 @@ int dra_start(face f, const dra_transfer *t, int status, int *number) {
     return 0;
 }
 
-static int retire(request **link) {
+static GRT_STATUS retire(request **link) {
     request *r = *link;
     name_request(r);
     int status = group_sync(array_callers(&r->view), background_finish(&r->task));
@@ -187,7 +187,7 @@ static int retire(request **link) {
     return status;
 }
 
-int dra_complete(int64_t number, bool *done) {
+GRT_STATUS dra_complete(int64_t number, bool *done) {
     GRT_TRY(grt_check_collective());
     request **link = &pending;
     while (*link && (*link)->number != number) link = &(*link)->next;
@@ -206,7 +206,7 @@ int dra_complete(int64_t number, bool *done) {
     return retire(link);
 }
 
-int dra_complete_all(const disk_array *d) {
+GRT_STATUS dra_complete_all(const disk_array *d) {
     int status = 0;
     for (request **link = &pending; *link;) {
         if (d && (*link)->disk != d) {

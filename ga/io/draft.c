@@ -42,7 +42,7 @@ static void remove_if_abandoned(const char *lock) {
 
 /* A target's locks have fixed names, so that a save finds what a killed one left without listing
  * the folder. */
-static int take_lock(draft *d) {
+static GRT_STATUS take_lock(draft *d) {
     const char *real = d->target.real, *name = strrchr(real, '/') + 1;
     char *lock = d->lock_path.real;
     for (int number = 0; number < MOST_DRAFTS; number++) {
@@ -65,7 +65,7 @@ static void drop_lock(const draft *d) {
     disk_close_lock(d->lock);
 }
 
-static int create_locked(draft *d, mode_t mode) {
+static GRT_STATUS create_locked(draft *d, mode_t mode) {
     char number[NUMBER_DIGITS + 1];
     snprintf(number, sizeof number, "%016" PRIx64, path_unique_number());
     GRT_TRY(disk_write_start(&d->lock_path, d->lock, 0, number, NUMBER_DIGITS));
@@ -75,7 +75,7 @@ static int create_locked(draft *d, mode_t mode) {
     return d->descriptor < 0 ? SYSTEM_FAIL(&d->target, "create") : 0;
 }
 
-static int create(draft *d, mode_t mode) {
+static GRT_STATUS create(draft *d, mode_t mode) {
     GRT_TRY(take_lock(d));
     int status = create_locked(d, mode);
     if (status) drop_lock(d);
@@ -101,7 +101,7 @@ static void copy_permissions(const draft *d, const struct stat *old) {
     fchmod(d->descriptor, (old->st_mode & kept) | 0600);
 }
 
-int draft_open(draft *d, const disk_path *target) {
+GRT_STATUS draft_open(draft *d, const disk_path *target) {
     struct stat old;
     *d = (draft){.path.shown = target->shown,
                  .lock_path.shown = target->shown,
@@ -118,7 +118,7 @@ int draft_open(draft *d, const disk_path *target) {
     return 0;
 }
 
-static int publish(const draft *d) {
+static GRT_STATUS publish(const draft *d) {
     if (!path_names(d->path.real, d->descriptor))
         return FILE_FAIL(d->target.shown.text, "another job was saving it at the same time");
     if (!rename(d->path.real, d->target.real)) return 0;
@@ -133,7 +133,7 @@ void draft_discard(draft *d) {
     drop_lock(d);
 }
 
-int draft_close(draft *d, int status, bool durable) {
+GRT_STATUS draft_close(draft *d, int status, bool durable) {
     if (!status) status = publish(d);
     if (status) {
         draft_discard(d);

@@ -15,10 +15,10 @@ typedef struct {
 } draft;
 
 /* Makes an empty draft. After a success, draft_close or draft_discard must follow. */
-int draft_open(draft *d, const disk_path *target);
+GRT_STATUS draft_open(draft *d, const disk_path *target);
 
 /* If `status` is 0, the draft takes the target's place; if not, it is removed. */
-int draft_close(draft *d, int status, bool durable);
+GRT_STATUS draft_close(draft *d, int status, bool durable);
 
 void draft_discard(draft *d);
 

@@ -67,7 +67,7 @@ number_range file_reader_share(const grt_group *group, dataset_file file, int64_
 
 /* ---- equal shares ---- */
 
-static int move_equal_share(mover *m) {
+static GRT_STATUS move_equal_share(mover *m) {
     file_transfer *t = m->transfer;
     chunk_grid grid = mover_cut_region(m, &t->section);
     number_range mine = group_share(t->array->group, t->dataset.file, most_movers(t), grid.count);
@@ -92,14 +92,14 @@ static bool owners_have_long_runs(const file_transfer *t) {
     return run >= LONG_READ_BYTES;
 }
 
-static int move_piece(mover *m, const piece *p) {
+static GRT_STATUS move_piece(mover *m, const piece *p) {
     box region = chunk_in_dataset(m->transfer, &p->box);
     if (m->writing) return mover_move_range(m, (number_range){region.lo[0], region.hi[0]});
     chunk_grid grid = mover_cut_region(m, &region);
     return mover_move_boxes(m, &grid, (number_range){0, grid.count});
 }
 
-static int move_blocks_of_node(mover *m) {
+static GRT_STATUS move_blocks_of_node(mover *m) {
     file_transfer *t = m->transfer;
     const grt_group *group = t->array->group;
     const layout *l = &t->array->layout;
@@ -179,7 +179,7 @@ static bool extent_is_of_node(const extents *e, int64_t number) {
     return group->node_rank[owner] >= 0;
 }
 
-static int write_extents(mover *m, int64_t step) {
+static GRT_STATUS write_extents(mover *m, int64_t step) {
     file_transfer *t = m->transfer;
     mover_rank me = mover_rank_in(t->array->group, most_movers(t));
     if (me.number < 0) return 0;
@@ -200,7 +200,7 @@ static int write_extents(mover *m, int64_t step) {
 
 /* ---- in parts ---- */
 
-static int move_part(mover *m, int part) {
+static GRT_STATUS move_part(mover *m, int part) {
     file_transfer *t = m->transfer;
     const dataset *d = &t->dataset;
     int64_t first = section_number_in(&d->shape, &t->section, 0) / d->stripe;
@@ -218,7 +218,7 @@ static int move_part(mover *m, int part) {
     return mover_close(m, 0);
 }
 
-static int move_parts(mover *m) {
+static GRT_STATUS move_parts(mover *m) {
     file_transfer *t = m->transfer;
     const dataset *d = &t->dataset;
     t->share = grt_divide_up(box_volume(&t->section), d->part_count);
@@ -252,7 +252,7 @@ static int64_t choose_chunk_bytes(const file_transfer *t, sharing how) {
     return bytes;
 }
 
-static int move_share(mover *m, sharing how, int64_t chunk_bytes) {
+static GRT_STATUS move_share(mover *m, sharing how, int64_t chunk_bytes) {
     if (!box_volume(&m->transfer->section)) return 0;
     switch (how) {
     case IN_PARTS: return move_parts(m);
@@ -262,7 +262,7 @@ static int move_share(mover *m, sharing how, int64_t chunk_bytes) {
     }
 }
 
-int file_transfer_run(file_transfer *t, progress *p) {
+GRT_STATUS file_transfer_run(file_transfer *t, progress *p) {
     /* Of a mirrored array, every copy is filled, and the first is saved. */
     if (t->flags & DISK_WRITE && t->array->mirrored && grt_job.world->this_node != 0) return 0;
     sharing how = choose_sharing(t);

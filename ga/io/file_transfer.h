@@ -43,7 +43,7 @@ typedef struct {
 progress file_transfer_progress(const file_transfer *t);
 
 /* This rank's part. Local. `p` may be NULL. */
-int file_transfer_run(file_transfer *t, progress *p);
+GRT_STATUS file_transfer_run(file_transfer *t, progress *p);
 
 /* The things numbered from `first` up to `end`. */
 typedef struct {

@@ -8,19 +8,19 @@
 
 /* ---- headers ---- */
 
-static int open_by_name(npy_file *file, const char *path) {
+static GRT_STATUS open_by_name(npy_file *file, const char *path) {
     GRT_TRY(path_resolve(&file->path, path));
     return npy_file_open(file);
 }
 
 /* npy_file_close must follow, also after a failure. */
-static int open_together(const array *a, const char *path, npy_file *file) {
+static GRT_STATUS open_together(const array *a, const char *path, npy_file *file) {
     grt_group *group = array_callers(a);
     return npy_file_share(group, group->rank == 0 ? open_by_name(file, path) : 0, file,
                           a->mirrored);
 }
 
-int io_describe(face f, const element_type *type, const box *patch, npy_header *header) {
+GRT_STATUS io_describe(face f, const element_type *type, const box *patch, npy_header *header) {
     npy_text text;
     header->type = convert_stored_type(type);
     header->fortran_order = !f.reversed && patch->ndim > 1;
@@ -36,7 +36,7 @@ void io_file_info(const npy_header *header, int noted_code, GAX_File_info *info)
     for (int d = 0; d < info->ndim; d++) info->dims[d] = written.hi[d];
 }
 
-int io_inquire(grt_group *group, const char *path, GAX_File_info *info, int status) {
+GRT_STATUS io_inquire(grt_group *group, const char *path, GAX_File_info *info, int status) {
     collective call;
     npy_file file = NPY_FILE_CLOSED;
     GRT_TRY(io_begin(&call, group, path, 0, status));
@@ -56,7 +56,7 @@ static uint32_t digest_of(const box *b, const int64_t start[]) {
 
 /* ---- saving ---- */
 
-static int open_draft(draft *d, npy_file *file, const char *path) {
+static GRT_STATUS open_draft(draft *d, npy_file *file, const char *path) {
     disk_path target;
     GRT_TRY(path_resolve(&target, path));
     if (path[strlen(path) - 1] == '/')
@@ -76,7 +76,7 @@ file_transfer io_saving(const npy_file *file, const array *a, const box *patch) 
                            .flags = DISK_WRITE | DISK_DURABLE};
 }
 
-static int save(face f, const array *a, const box *patch, const char *path) {
+static GRT_STATUS save(face f, const array *a, const box *patch, const char *path) {
     grt_group *group = array_callers(a);
     npy_file file = NPY_FILE_CLOSED;
     draft d = {0};
@@ -89,7 +89,7 @@ static int save(face f, const array *a, const box *patch, const char *path) {
     return group->rank == 0 ? draft_close(&d, status, true) : status;
 }
 
-int io_save(face f, const array *a, const box *patch, const char *path, int status) {
+GRT_STATUS io_save(face f, const array *a, const box *patch, const char *path, int status) {
     collective call;
     GRT_TRY(io_begin(&call, array_callers(a), path, status ? 0 : digest_of(patch, NULL), status));
     return io_end(&call, save(f, a, patch, path));
@@ -97,7 +97,7 @@ int io_save(face f, const array *a, const box *patch, const char *path, int stat
 
 /* ---- loading ---- */
 
-int io_check_type(const npy_file *file, const array *a) {
+GRT_STATUS io_check_type(const npy_file *file, const array *a) {
     if (convert_is_exact(file->header.type, &a->type)) return 0;
     return PATH_FAIL(file->path.shown.text, ARMCIX_ERR_TYPE,
                      "it holds %s, and array \"%s\" of %s can't hold every such value",
@@ -118,7 +118,7 @@ static box shape_seen(face f, const npy_header *header) {
     return box_orient(&header->shape, header->fortran_order == f.reversed);
 }
 
-static int check_shape(face f, const npy_file *file, const array *a, const box *patch) {
+static GRT_STATUS check_shape(face f, const npy_file *file, const array *a, const box *patch) {
     box shape = shape_seen(f, &file->header);
     bool same = shape.ndim == patch->ndim;
     for (int d = 0; same && d < shape.ndim; d++) same = shape.hi[d] == box_extent(patch, d);
@@ -136,7 +136,7 @@ static void replace_layout(array *a, layout fresh) {
     a->layout = fresh;
 }
 
-static int describe_like_file(face f, const npy_file *file, array *a, int code) {
+static GRT_STATUS describe_like_file(face f, const npy_file *file, array *a, int code) {
     if (!code)
         return PATH_FAIL(file->path.shown.text, ARMCIX_ERR_TYPE,
                          "it holds raw bytes (%s); load them into an array of a registered type",
@@ -149,7 +149,7 @@ static int describe_like_file(face f, const npy_file *file, array *a, int code) 
     return 0;
 }
 
-int io_prepare(face f, const npy_file *file, array *a, int code) {
+GRT_STATUS io_prepare(face f, const npy_file *file, array *a, int code) {
     if (!a->layout.ndim) GRT_TRY(describe_like_file(f, file, a, code));
     box whole = layout_whole(&a->layout);
     int status = io_check_type(file, a);
@@ -167,7 +167,7 @@ void io_unprepare(array *a, handle_stage stage) {
     if (stage == HANDLE_BARE) replace_layout(a, (layout){0});
 }
 
-static int load_whole(face f, const npy_file *file, array *a, bool classic_type) {
+static GRT_STATUS load_whole(face f, const npy_file *file, array *a, bool classic_type) {
     npy_type type = file->header.type;
     int code =
         classic_type ? convert_classic_code(type) : convert_exact_code(type, file->header.code);
@@ -176,7 +176,7 @@ static int load_whole(face f, const npy_file *file, array *a, bool classic_type)
     return io_run(&t);
 }
 
-int io_load(face f, const char *path, array *a, bool classic_type, int status) {
+GRT_STATUS io_load(face f, const char *path, array *a, bool classic_type, int status) {
     collective call;
     npy_file file = NPY_FILE_CLOSED;
     handle_stage stage = io_stage_of(a);
@@ -188,7 +188,8 @@ int io_load(face f, const char *path, array *a, bool classic_type, int status) {
     return collective_end(&call, status);
 }
 
-static int find_section(face f, const npy_file *file, const int64_t start[], file_transfer *t) {
+static GRT_STATUS find_section(face f, const npy_file *file, const int64_t start[],
+                               file_transfer *t) {
     if (!start) return check_shape(f, file, t->array, &t->patch);
     box shape = shape_seen(f, &file->header), part = t->patch;
     bool inside = shape.ndim == part.ndim;
@@ -209,8 +210,8 @@ static int find_section(face f, const npy_file *file, const int64_t start[], fil
     return 0;
 }
 
-static int load_patch(face f, const npy_file *file, const int64_t start[], const array *a,
-                      const box *patch) {
+static GRT_STATUS load_patch(face f, const npy_file *file, const int64_t start[], const array *a,
+                             const box *patch) {
     file_transfer t = io_loading(f, file, a);
     t.patch = *patch;
     GRT_TRY(io_check_type(file, a));
@@ -218,8 +219,8 @@ static int load_patch(face f, const npy_file *file, const int64_t start[], const
     return io_run(&t);
 }
 
-int io_load_patch(face f, const char *path, const int64_t start[], const array *a, const box *patch,
-                  int status) {
+GRT_STATUS io_load_patch(face f, const char *path, const int64_t start[], const array *a,
+                         const box *patch, int status) {
     collective call;
     npy_file file = NPY_FILE_CLOSED;
     if (!status) status = array_check_writable(a);

@@ -7,21 +7,21 @@
 
 /* `status` is the caller's verdict on its own arguments. The face gives a file's axes their order.
  */
-int io_save(face f, const array *a, const box *patch, const char *path, int status);
+GRT_STATUS io_save(face f, const array *a, const box *patch, const char *path, int status);
 
 /* Fills a patch from the part of a file at `start`, by the array's axes; NULL means all of it. */
-int io_load_patch(face f, const char *path, const int64_t start[], const array *a, const box *patch,
-                  int status);
+GRT_STATUS io_load_patch(face f, const char *path, const int64_t start[], const array *a,
+                         const box *patch, int status);
 
 /* Fills an array, which is allocated first if need be; see io_prepare. */
-int io_load(face f, const char *path, array *a, bool classic_type, int status);
+GRT_STATUS io_load(face f, const char *path, array *a, bool classic_type, int status);
 
-int io_inquire(grt_group *group, const char *path, GAX_File_info *info, int status);
+GRT_STATUS io_inquire(grt_group *group, const char *path, GAX_File_info *info, int status);
 
 /* ---- steps that checkpoints and disk arrays share ---- */
 
 /* The header of a new file for a patch, with its axes as the face spells them. Local. */
-int io_describe(face f, const element_type *type, const box *patch, npy_header *header);
+GRT_STATUS io_describe(face f, const element_type *type, const box *patch, npy_header *header);
 
 /* Transfers of a whole file: from a patch, and into all of an array. */
 file_transfer io_saving(const npy_file *file, const array *a, const box *patch);
@@ -29,7 +29,7 @@ file_transfer io_loading(face f, const npy_file *file, const array *a);
 
 /* Checks that an array can take a whole file. A handle with no shape first gets the file's, and the
  * type `code`; one that isn't allocated is allocated. Collective. */
-int io_prepare(face f, const npy_file *file, array *a, int code);
+GRT_STATUS io_prepare(face f, const npy_file *file, array *a, int code);
 
 /* How far a handle has come, and the way back there after a failure, which is collective. */
 typedef enum { HANDLE_BARE, HANDLE_DESCRIBED, HANDLE_ALLOCATED } handle_stage;
@@ -37,7 +37,7 @@ handle_stage io_stage_of(const array *a);
 void io_unprepare(array *a, handle_stage stage);
 
 /* Fails unless an array's elements can hold a file's. Local. */
-int io_check_type(const npy_file *file, const array *a);
+GRT_STATUS io_check_type(const npy_file *file, const array *a);
 
 void io_file_info(const npy_header *header, int noted_code, GAX_File_info *info);
 

@@ -18,13 +18,14 @@
 
 enum { NO_GENERATION = 0, GENERATION_DIGITS = 18 };
 
-int folder_file(disk_path *path, const disk_path *folder, int64_t generation, const char *file) {
+GRT_STATUS folder_file(disk_path *path, const disk_path *folder, int64_t generation,
+                       const char *file) {
     char name[sizeof GENERATION + 24 + MANIFEST_FILE_BYTES];
     snprintf(name, sizeof name, GENERATION "%" PRId64 "%s%s", generation, *file ? "/" : "", file);
     return path_join(path, folder, name);
 }
 
-int folder_read_manifest(const disk_path *folder, char **text, int64_t *bytes) {
+GRT_STATUS folder_read_manifest(const disk_path *folder, char **text, int64_t *bytes) {
     disk_path path;
     disk_identity identity;
     struct stat facts;
@@ -56,7 +57,7 @@ int64_t folder_live_generation(const disk_path *folder) {
     return generation;
 }
 
-int folder_pin_generation(const disk_path *folder, int64_t generation, int *lock) {
+GRT_STATUS folder_pin_generation(const disk_path *folder, int64_t generation, int *lock) {
     disk_path path;
     *lock = -1;
     GRT_TRY(folder_file(&path, folder, generation, LOCK_NAME));
@@ -115,14 +116,14 @@ static int64_t remove_outdated(const disk_path *folder, int64_t live) {
 
 /* ---- writing ---- */
 
-static int open_lock(const disk_path *folder, int *lock) {
+static GRT_STATUS open_lock(const disk_path *folder, int *lock) {
     disk_path path;
     GRT_TRY(path_join(&path, folder, LOCK_NAME));
     *lock = open(path.real, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     return *lock < 0 ? SYSTEM_FAIL(folder, "write in") : 0;
 }
 
-static int add_generation(checkpoint_folder *folder) {
+static GRT_STATUS add_generation(checkpoint_folder *folder) {
     if (disk_locked_by_another(folder->lock, LOCK_EX))
         return PATH_FAIL(folder->path.shown.text, ARMCIX_ERR_STATE,
                          "another checkpoint is still being written there");
@@ -138,7 +139,7 @@ static int add_generation(checkpoint_folder *folder) {
     return mkdir(folder->draft.real, 0777) ? SYSTEM_FAIL(&folder->draft, "create") : 0;
 }
 
-int folder_open(checkpoint_folder *folder, const char *path) {
+GRT_STATUS folder_open(checkpoint_folder *folder, const char *path) {
     GRT_TRY(path_resolve(&folder->path, path));
     if (!mkdir(folder->path.real, 0777))
         GRT_TRY(disk_sync_parent(&folder->path));
@@ -153,7 +154,7 @@ int folder_open(checkpoint_folder *folder, const char *path) {
 
 /* The names of the new files, and of their folder, reach the disk before the manifest does. After
  * this, `folder->draft` is the folder by its final name. */
-static int rename_generation(checkpoint_folder *folder) {
+static GRT_STATUS rename_generation(checkpoint_folder *folder) {
     disk_path path;
     int readers_lock;
     GRT_TRY(open_lock(&folder->draft, &readers_lock));
@@ -166,7 +167,7 @@ static int rename_generation(checkpoint_folder *folder) {
     return disk_sync_parent(&path);
 }
 
-static int publish(checkpoint_folder *folder, const char *text, int64_t bytes, draft *d) {
+static GRT_STATUS publish(checkpoint_folder *folder, const char *text, int64_t bytes, draft *d) {
     disk_path path;
     GRT_TRY(rename_generation(folder));
     GRT_TRY(path_join(&path, &folder->path, MANIFEST_NAME));
@@ -175,7 +176,7 @@ static int publish(checkpoint_folder *folder, const char *text, int64_t bytes, d
                        true);
 }
 
-int folder_close(checkpoint_folder *folder, const manifest *m, int status) {
+GRT_STATUS folder_close(checkpoint_folder *folder, const manifest *m, int status) {
     char *text = NULL;
     int64_t bytes = 0;
     draft d = {0};

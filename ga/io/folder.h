@@ -21,25 +21,26 @@ typedef struct {
 
 /* Makes the folder if need be, keeps other writers out, and makes an empty generation. After a
  * success, folder_close must follow. */
-int folder_open(checkpoint_folder *folder, const char *path);
+GRT_STATUS folder_open(checkpoint_folder *folder, const char *path);
 
 /* If `status` is 0, `m` becomes the folder's checkpoint. Whichever generation lost is removed. */
-int folder_close(checkpoint_folder *folder, const manifest *m, int status);
+GRT_STATUS folder_close(checkpoint_folder *folder, const manifest *m, int status);
 
 /* ---- reading ---- */
 
 /* The text of the manifest, for the caller to free; NULL if there is none. */
-int folder_read_manifest(const disk_path *folder, char **text, int64_t *bytes);
+GRT_STATUS folder_read_manifest(const disk_path *folder, char **text, int64_t *bytes);
 
 /* The generation that the manifest names now: 0 without one, and -1 if it can't be read. It leaves
  * the message of an earlier failure alone. */
 int64_t folder_live_generation(const disk_path *folder);
 
 /* The path of a file of a generation. */
-int folder_file(disk_path *path, const disk_path *folder, int64_t generation, const char *file);
+GRT_STATUS folder_file(disk_path *path, const disk_path *folder, int64_t generation,
+                       const char *file);
 
 /* Keeps writers from removing a generation, until disk_close_lock. `*lock` is -1 if the generation
  * has no lock. Fails if a writer is removing it. */
-int folder_pin_generation(const disk_path *folder, int64_t generation, int *lock);
+GRT_STATUS folder_pin_generation(const disk_path *folder, int64_t generation, int *lock);
 
 #endif

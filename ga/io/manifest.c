@@ -40,7 +40,7 @@ void manifest_free(manifest *m) {
     *m = (manifest){0};
 }
 
-int manifest_format(const manifest *m, char **text, int64_t *bytes) {
+GRT_STATUS manifest_format(const manifest *m, char **text, int64_t *bytes) {
     size_t room = 128 + 2 * m->state_bytes;
     for (int i = 0; i < m->count; i++)
         room += 128 + MANIFEST_FILE_BYTES + 3 * strlen(m->entries[i].name);
@@ -136,11 +136,11 @@ static bool is_intact(const char *text, int64_t bytes) {
     return !memcmp(text + body, expected, LAST_LINE_BYTES);
 }
 
-static int malformed(int line) {
+static GRT_STATUS malformed(int line) {
     return GRT_FAIL(ARMCIX_ERR_FILE, "line %d of the manifest is malformed", line);
 }
 
-int manifest_parse(const char *text, int64_t bytes, manifest *m) {
+GRT_STATUS manifest_parse(const char *text, int64_t bytes, manifest *m) {
     *m = (manifest){0};
     if (!is_intact(text, bytes)) {
         bool converted = memchr(text, '\r', grt_min(bytes, sizeof TITLE + 8));

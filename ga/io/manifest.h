@@ -30,10 +30,10 @@ manifest_entry *manifest_add(manifest *m, const char *name);
 const manifest_entry *manifest_find(const manifest *m, const char *name);
 
 /* The caller frees `*text`. */
-int manifest_format(const manifest *m, char **text, int64_t *bytes);
+GRT_STATUS manifest_format(const manifest *m, char **text, int64_t *bytes);
 
 /* The message of a failure doesn't name the file. Free the manifest also after one. */
-int manifest_parse(const char *text, int64_t bytes, manifest *m);
+GRT_STATUS manifest_parse(const char *text, int64_t bytes, manifest *m);
 
 void manifest_free(manifest *m);
 

@@ -168,7 +168,7 @@ static bool take_foreign_order(span *s) {
     return false;
 }
 
-static int parse_type_string(span whole, npy_type *type) {
+static GRT_STATUS parse_type_string(span whole, npy_type *type) {
     span rest = whole;
     bool foreign = take_foreign_order(&rest);
     if (take_exactly(&rest, "()")) { /* an empty shape before the type changes nothing */
@@ -185,7 +185,7 @@ static int parse_type_string(span whole, npy_type *type) {
 }
 
 /* A string, or a pair of a string and an empty shape. */
-static int parse_type(span *s, npy_header *header) {
+static GRT_STATUS parse_type(span *s, npy_header *header) {
     span name;
     bool pair = take(s, "("), named = take_string(s, &name);
     if (pair && named && take(s, ",") && take(s, "(") && take(s, ")")) {
@@ -204,7 +204,7 @@ static int parse_order(span *s, npy_header *header) {
 }
 
 /* Leaves the extents in the order in which they are written. */
-static int parse_shape(span *s, npy_header *header) {
+static GRT_STATUS parse_shape(span *s, npy_header *header) {
     box *shape = &header->shape;
     bool more = true;
     if (!take(s, "(")) return MALFORMED("'shape' is not a tuple");
@@ -221,7 +221,7 @@ static int parse_shape(span *s, npy_header *header) {
     return 0;
 }
 
-static int parse_dictionary(span *s, npy_header *header) {
+static GRT_STATUS parse_dictionary(span *s, npy_header *header) {
     static const struct {
         const char *key;
         int (*parse)(span *, npy_header *);
@@ -248,7 +248,7 @@ static int parse_dictionary(span *s, npy_header *header) {
 }
 
 /* A comment that isn't ours, or is of a later version, is skipped as NumPy would. */
-static int parse_comment(span *s, npy_header *header) {
+static GRT_STATUS parse_comment(span *s, npy_header *header) {
     int64_t code;
     if (!take(s, "#")) return s->at == s->end ? 0 : MALFORMED("text follows its '}'");
     if (!take(s, NOTE) || !take_number(s, &code) || code > INT32_MAX || !take(s, "name=")) return 0;
@@ -261,7 +261,7 @@ static int parse_comment(span *s, npy_header *header) {
 /* ---- the file ---- */
 
 /* An extent of 0 doesn't excuse the others: strides are products of them. */
-static int measure(npy_header *header) {
+static GRT_STATUS measure(npy_header *header) {
     int64_t bytes = header->type.size;
     bool overflow = false, empty = false;
     for (int d = 0; d < header->shape.ndim; d++) {
@@ -274,7 +274,7 @@ static int measure(npy_header *header) {
     return 0;
 }
 
-static int check_magic(span file) {
+static GRT_STATUS check_magic(span file) {
     if (file.at == file.end) return GRT_FAIL(ARMCIX_ERR_FILE, "the file is empty");
     if (!memcmp(file.at, MAGIC, grt_min(MAGIC_BYTES, file.end - file.at))) return 0;
     const char *what = "it doesn't start as one";
@@ -289,7 +289,7 @@ static int check_magic(span file) {
     return GRT_FAIL(ARMCIX_ERR_FILE, "not a .npy file: %s", what);
 }
 
-static int find_dictionary(const char *bytes, int64_t length, span *dictionary) {
+static GRT_STATUS find_dictionary(const char *bytes, int64_t length, span *dictionary) {
     const unsigned char *version = (const unsigned char *)bytes + MAGIC_BYTES;
     int64_t start = MAGIC_BYTES + 2, size = 0;
     if (length >= start) {
@@ -308,7 +308,7 @@ static int find_dictionary(const char *bytes, int64_t length, span *dictionary) 
     return 0;
 }
 
-int npy_parse(const char *bytes, int64_t length, int64_t file_bytes, npy_header *header) {
+GRT_STATUS npy_parse(const char *bytes, int64_t length, int64_t file_bytes, npy_header *header) {
     span s;
     *header = (npy_header){0};
     GRT_TRY(check_magic((span){bytes, bytes + length}));
@@ -330,7 +330,7 @@ int npy_parse(const char *bytes, int64_t length, int64_t file_bytes, npy_header 
                     header->file_bytes, file_bytes);
 }
 
-int npy_format(npy_header *header, npy_text *text) {
+GRT_STATUS npy_format(npy_header *header, npy_text *text) {
     enum { PREFIX_BYTES = MAGIC_BYTES + 4 };
     npy_type type = header->type;
     int ndim = header->shape.ndim;

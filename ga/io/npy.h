@@ -31,7 +31,7 @@ typedef struct {
 
 /* Reads the header from the first `length` bytes of a file of `file_bytes`: all of it, or
  * NPY_HEADER_LIMIT at least. The message of a failure doesn't name the file. */
-int npy_parse(const char *bytes, int64_t length, int64_t file_bytes, npy_header *header);
+GRT_STATUS npy_parse(const char *bytes, int64_t length, int64_t file_bytes, npy_header *header);
 
 /* Writes a header of version 1, and sets `data_start` and `file_bytes`. The data of a large file
  * starts on a block of the disk. */
@@ -40,7 +40,7 @@ _Static_assert(ESCAPED_NAME_BYTES + 512 <= NPY_BLOCK_BYTES, "any header fits in 
 typedef struct {
     char bytes[NPY_BLOCK_BYTES];
 } npy_text;
-int npy_format(npy_header *header, npy_text *text);
+GRT_STATUS npy_format(npy_header *header, npy_text *text);
 
 /* For messages: "float64". */
 typedef struct {

@@ -12,7 +12,7 @@ dataset npy_dataset(const npy_file *file) {
     return d;
 }
 
-int npy_file_start(const npy_file *file, int descriptor, bool reserve, checksum *sum) {
+GRT_STATUS npy_file_start(const npy_file *file, int descriptor, bool reserve, checksum *sum) {
     npy_header header = file->header;
     npy_text text;
     GRT_TRY(npy_format(&header, &text));
@@ -21,7 +21,7 @@ int npy_file_start(const npy_file *file, int descriptor, bool reserve, checksum 
     return disk_write_start(&file->path, descriptor, 0, text.bytes, header.data_start);
 }
 
-int npy_file_open(npy_file *file) {
+GRT_STATUS npy_file_open(npy_file *file) {
     GRT_TRY(disk_hold(&file->path, 0, &file->held.descriptor, &file->identity));
     int64_t length = grt_min(file->identity.bytes, NPY_HEADER_LIMIT);
     char *start;
@@ -39,7 +39,7 @@ void npy_file_close(npy_file *file) {
     file->held = (dataset_file){DATASET_ANY_RANK, -1};
 }
 
-int npy_file_share(grt_group *group, int status, npy_file *file, bool every_node) {
+GRT_STATUS npy_file_share(grt_group *group, int status, npy_file *file, bool every_node) {
     GRT_TRY(io_share(group, status, file, sizeof *file));
     if (group->rank != 0) file->held.descriptor = -1;
     if (!every_node && (group->size == 1 || file->identity.bytes <= DISK_PAGE_BYTES)) {

@@ -19,16 +19,16 @@ dataset npy_dataset(const npy_file *file);
 
 /* Gives the empty file at `file->path` its size and header, and adds that to `sum` unless NULL.
  * `reserve` is as for disk_resize. Local. */
-int npy_file_start(const npy_file *file, int descriptor, bool reserve, checksum *sum);
+GRT_STATUS npy_file_start(const npy_file *file, int descriptor, bool reserve, checksum *sum);
 
 /* Opens the file at `file->path`, and reads its header. Local. npy_file_close must follow, also
  * after a failure. */
-int npy_file_open(npy_file *file);
+GRT_STATUS npy_file_open(npy_file *file);
 void npy_file_close(npy_file *file);
 
 /* Given the first rank's `status` in opening the file, opens that very file on the readers too, so
  * that it may then be replaced or removed. With `every_node`, each node will read all of it.
  * Collective. */
-int npy_file_share(grt_group *group, int status, npy_file *file, bool every_node);
+GRT_STATUS npy_file_share(grt_group *group, int status, npy_file *file, bool every_node);
 
 #endif

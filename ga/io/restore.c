@@ -23,7 +23,7 @@ typedef struct {
     int lock;
 } reader;
 
-static int read_manifest(reader *r, const char *path) {
+static GRT_STATUS read_manifest(reader *r, const char *path) {
     struct {
         disk_path folder;
         int64_t bytes;
@@ -52,7 +52,7 @@ static int read_manifest(reader *r, const char *path) {
 }
 
 /* reader_close must follow, also after a failure. */
-static int reader_open(reader *r, grt_group *group, const char *path) {
+static GRT_STATUS reader_open(reader *r, grt_group *group, const char *path) {
     *r = (reader){.group = group, .lock = -1};
     GRT_TRY(read_manifest(r, path));
     bool pins = r->found && group->rank == 0;
@@ -75,7 +75,7 @@ static bool is_outdated(const reader *r) {
 }
 
 /* Local. */
-static int open_entry(const reader *r, const manifest_entry *entry, npy_file *file) {
+static GRT_STATUS open_entry(const reader *r, const manifest_entry *entry, npy_file *file) {
     GRT_TRY(folder_file(&file->path, &r->folder, r->manifest.generation, entry->file));
     return npy_file_open(file);
 }
@@ -121,8 +121,8 @@ static bool lacks_files(const GAX_Checkpoint_info *info) {
     return false;
 }
 
-int checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoint_info **info,
-                       int status) {
+GRT_STATUS checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoint_info **info,
+                              int status) {
     collective call;
     GRT_TRY(io_begin(&call, group, folder, 0, status));
     for (int tries = 1, again = true; again; tries++) {
@@ -140,7 +140,7 @@ int checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoint_info
 
 enum { CHECK_STEP = 256 << 10 };
 
-static int sum_steps(const npy_file *file, number_range steps, checksum *sum, progress *p) {
+static GRT_STATUS sum_steps(const npy_file *file, number_range steps, checksum *sum, progress *p) {
     disk_file held = {.path = &file->path, .descriptor = file->held.descriptor};
     char *data = grt_new(grt_min(CHECK_STEP, sum->file_bytes), 1);
     int status = 0;
@@ -154,7 +154,7 @@ static int sum_steps(const npy_file *file, number_range steps, checksum *sum, pr
     return status;
 }
 
-static int check_sum(grt_group *group, const manifest_entry *entry, const npy_file *file) {
+static GRT_STATUS check_sum(grt_group *group, const manifest_entry *entry, const npy_file *file) {
     progress p = {.task = "check", .subject = file->path.shown.text, .total = entry->bytes};
     checksum sum = {.file_bytes = entry->bytes};
     number_range mine =
@@ -172,7 +172,7 @@ static int check_sum(grt_group *group, const manifest_entry *entry, const npy_fi
 }
 
 /* We wrote the file, so whatever is wrong with its size or header is damage. Local. */
-static int open_undamaged(const reader *r, const manifest_entry *entry, npy_file *file) {
+static GRT_STATUS open_undamaged(const reader *r, const manifest_entry *entry, npy_file *file) {
     int status = open_entry(r, entry, file);
     if (failed_with(status, 0) || status == ARMCIX_ERR_TYPE)
         return GRT_FAIL(ARMCIX_ERR_FILE, "%s; the file is damaged", ARMCIX_Error_message());
@@ -184,7 +184,7 @@ static int open_undamaged(const reader *r, const manifest_entry *entry, npy_file
 
 /* ---- restoring ---- */
 
-static int check_contents(const reader *r, const checkpoint_set *set) {
+static GRT_STATUS check_contents(const reader *r, const checkpoint_set *set) {
     const char *folder = r->folder.shown.text;
     if (!r->found) return ERRNO_FAIL(folder, ENOENT, "there is no checkpoint there");
     if (set->state && set->state_bytes != r->manifest.state_bytes)
@@ -198,14 +198,14 @@ static int check_contents(const reader *r, const checkpoint_set *set) {
     return 0;
 }
 
-static int open_array(const reader *r, const checkpoint_set *set, int i, npy_file *file) {
+static GRT_STATUS open_array(const reader *r, const checkpoint_set *set, int i, npy_file *file) {
     const manifest_entry *entry = manifest_find(&r->manifest, set->names[i]);
     int status = r->group->rank == 0 ? open_undamaged(r, entry, file) : 0;
     return npy_file_share(r->group, status, file, set->arrays[i]->mirrored);
 }
 
 /* All that can fail but for a fault of the disk. It changes no array's values. */
-static int prepare(const reader *r, const checkpoint_set *set, npy_file files[]) {
+static GRT_STATUS prepare(const reader *r, const checkpoint_set *set, npy_file files[]) {
     GRT_TRY(grt_agree(r->group, check_contents(r, set)));
     for (int i = 0; i < set->count && i < MOST_OPEN_FILES; i++)
         GRT_TRY(open_array(r, set, i, &files[i]));
@@ -220,7 +220,7 @@ static int prepare(const reader *r, const checkpoint_set *set, npy_file files[])
     return 0;
 }
 
-static int load(const reader *r, const checkpoint_set *set, npy_file files[]) {
+static GRT_STATUS load(const reader *r, const checkpoint_set *set, npy_file files[]) {
     for (int i = 0; i < set->count; i++) {
         if (i >= MOST_OPEN_FILES) GRT_TRY(open_array(r, set, i, &files[i]));
         file_transfer t = io_loading(C_FACE, &files[i], set->arrays[i]);
@@ -232,7 +232,8 @@ static int load(const reader *r, const checkpoint_set *set, npy_file files[]) {
 }
 
 /* `*outdated` tells that nothing has changed, and that there is a newer generation to try. */
-static int try_restore(const checkpoint_set *set, GAX_Checkpoint_info **info, bool *outdated) {
+static GRT_STATUS try_restore(const checkpoint_set *set, GAX_Checkpoint_info **info,
+                              bool *outdated) {
     npy_file *files = grt_new(set->count, sizeof *files);
     handle_stage *stages = grt_new(set->count, sizeof *stages);
     for (int i = 0; i < set->count; i++) {
@@ -258,7 +259,7 @@ static int try_restore(const checkpoint_set *set, GAX_Checkpoint_info **info, bo
     return status;
 }
 
-int checkpoint_restore(const checkpoint_set *set, GAX_Checkpoint_info **info, int status) {
+GRT_STATUS checkpoint_restore(const checkpoint_set *set, GAX_Checkpoint_info **info, int status) {
     collective call;
     GRT_TRY(checkpoint_begin(&call, set, status));
     bool outdated = true;

@@ -49,7 +49,7 @@ static layout cut_at_pages(int64_t start, int64_t bytes, int ranks) {
     return l;
 }
 
-int snapshot_take(file_transfer *t, array **copy) {
+GRT_STATUS snapshot_take(file_transfer *t, array **copy) {
     const array *a = t->array;
     layout pages =
         cut_at_pages(t->dataset.start, box_volume(&t->patch) * a->type.size, a->group->size);

@@ -8,6 +8,6 @@
 /* Copies the array of a transfer that saves all of it into a new one of bytes, which the caller
  * destroys, and turns the transfer to that. Collective. Other ranks read the original until the
  * next barrier. */
-int snapshot_take(file_transfer *t, array **copy);
+GRT_STATUS snapshot_take(file_transfer *t, array **copy);
 
 #endif

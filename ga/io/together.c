@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-int io_compare(grt_group *group, const char *path, uint32_t digest, int status) {
+GRT_STATUS io_compare(grt_group *group, const char *path, uint32_t digest, int status) {
     if (!status && !path) status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the path is a null pointer");
     int64_t text = path ? checksum_of(path, (int64_t)strlen(path)) : 0;
     int64_t range[] = {text, -text, digest, -(int64_t)digest};
@@ -13,16 +13,17 @@ int io_compare(grt_group *group, const char *path, uint32_t digest, int status) 
     return status;
 }
 
-int io_begin(collective *call, grt_group *group, const char *path, uint32_t digest, int status) {
+GRT_STATUS io_begin(collective *call, grt_group *group, const char *path, uint32_t digest,
+                    int status) {
     GRT_TRY(grt_check_collective());
     return collective_begin(call, group, io_compare(group, path, digest, status));
 }
 
-int io_end(collective *call, int status) {
+GRT_STATUS io_end(collective *call, int status) {
     return collective_end(call, grt_agree(call->group, status));
 }
 
-int io_share(grt_group *group, int status, void *data, int64_t bytes) {
+GRT_STATUS io_share(grt_group *group, int status, void *data, int64_t bytes) {
     GRT_TRY(grt_agree(group, status));
     grt_broadcast(group, data, bytes, 0);
     return 0;
@@ -41,7 +42,7 @@ void io_merge_checksums(grt_group *group, uint32_t shares[], int count) {
     }
 }
 
-int io_run(file_transfer *t) {
+GRT_STATUS io_run(file_transfer *t) {
     progress p = file_transfer_progress(t);
     GRT_TRY(group_sync(array_callers(t->array), file_transfer_run(t, &p)));
     progress_complete(&p);

@@ -7,19 +7,20 @@
 #include "ga/io/file_transfer.h"
 
 /* Checks that the ranks agree on `path` and on `digest`. */
-int io_compare(grt_group *group, const char *path, uint32_t digest, int status);
+GRT_STATUS io_compare(grt_group *group, const char *path, uint32_t digest, int status);
 
 /* Begins a collective call with that. */
-int io_begin(collective *call, grt_group *group, const char *path, uint32_t digest, int status);
+GRT_STATUS io_begin(collective *call, grt_group *group, const char *path, uint32_t digest,
+                    int status);
 
 /* Ends it. A mask doesn't keep a failure from spreading. */
-int io_end(collective *call, int status);
+GRT_STATUS io_end(collective *call, int status);
 
 /* Gives all ranks the first one's status, and if that is 0, its `data`. */
-int io_share(grt_group *group, int status, void *data, int64_t bytes);
+GRT_STATUS io_share(grt_group *group, int status, void *data, int64_t bytes);
 
 /* Runs a transfer, and syncs. */
-int io_run(file_transfer *t);
+GRT_STATUS io_run(file_transfer *t);
 
 /* Turns each rank's shares of `count` checksums into their exclusive or. */
 void io_merge_checksums(grt_group *group, uint32_t shares[], int count);

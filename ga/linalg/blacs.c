@@ -73,7 +73,7 @@ static void open_grid(grid *g, const grt_group *group, const int64_t shape[2], b
     Cfree_blacs_system_handle(handle);
 }
 
-int blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context) {
+GRT_STATUS blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context) {
     GRT_TRY(grt_group_open_comm(group));
     grid_cache *cache = cache_of(group);
     grid *g = NULL;

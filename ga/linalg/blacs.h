@@ -7,7 +7,7 @@
 #include "ga/linalg/fortran.h"
 
 /* The context of a grid of the group's first ranks, numbered down its columns. Collective. */
-int blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context);
+GRT_STATUS blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context);
 
 /* The patterns of PBLAS's broadcasts and sums belong to the process, and some routines leave them
  * changed. Ranks that last worked in different groups would then wait for each other forever. */

@@ -90,7 +90,7 @@ static void choose_grid(bridge *b, problem_kind kind) {
         b->block /= 2;
 }
 
-static int check_extents(const matrix_list *operands) {
+static GRT_STATUS check_extents(const matrix_list *operands) {
     for (int i = 0; i < operands->count; i++) {
         const matrix *m = operands->each[i];
         int64_t longer = grt_max(m->extent[ROWS], m->extent[COLUMNS]);
@@ -112,7 +112,7 @@ static int64_t share_of_memory(const bridge *b) {
     return grt_memory_available() / grt_min(b->ranks.workers->node_size, b->shape[0] * b->shape[1]);
 }
 
-int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status) {
+GRT_STATUS bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status) {
     *b = (bridge){.operands = *operands};
     status = participants_find(&b->ranks, operands, false, status);
     if (!status) status = check_extents(operands);
@@ -133,7 +133,7 @@ int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int s
     return 0;
 }
 
-int bridge_close(bridge *b) {
+GRT_STATUS bridge_close(bridge *b) {
     if (!b->serial) blacs_set_patterns(b->context, &b->patterns);
     int status = group_sync_max(b->ranks.callers, b->status, &b->minor, 1);
     collective_end_synced(&b->call);

@@ -50,10 +50,10 @@ typedef struct {
 } bridge;
 
 /* Starts the collective call, and picks a grid for the first operand. A failure needs no close. */
-int bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status);
+GRT_STATUS bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status);
 
 /* Ends the call with a sync, frees its memory, and gives the status that all ranks agree on. */
-int bridge_close(bridge *b);
+GRT_STATUS bridge_close(bridge *b);
 
 /* Whether this rank has data to work on. Local. */
 static inline bool bridge_working(const bridge *b) { return b->member && !b->status; }

@@ -110,15 +110,15 @@ static void solve_by_cholesky(bridge *b, const cholesky_factor *f, const dense *
     scaling_undo(b, x, EVERYTHING, back, "the solution");
 }
 
-static int close_with_minor(bridge *b, int64_t *minor) {
+static GRT_STATUS close_with_minor(bridge *b, int64_t *minor) {
     int status = bridge_close(b);
     if (minor) *minor = b->minor;
     return status;
 }
 
 /* Opens the bridge for a result with A's shape, and factors A in that result's room. */
-static int open_and_factor(bridge *b, int status, hermitian *a, matrix *result,
-                           cholesky_factor *f) {
+static GRT_STATUS open_and_factor(bridge *b, int status, hermitian *a, matrix *result,
+                                  cholesky_factor *f) {
     if (!status) status = check_square(&a->matrix, result);
     if (hermitian_as_stored(a)) *result = matrix_transposed(*result);
     GRT_TRY(
@@ -127,7 +127,7 @@ static int open_and_factor(bridge *b, int status, hermitian *a, matrix *result,
     return 0;
 }
 
-int linalg_cholesky(int status, hermitian a, matrix factor, int64_t *minor) {
+GRT_STATUS linalg_cholesky(int status, hermitian a, matrix factor, int64_t *minor) {
     bridge b;
     cholesky_factor f;
     GRT_TRY(open_and_factor(&b, status, &a, &factor, &f));
@@ -138,7 +138,7 @@ int linalg_cholesky(int status, hermitian a, matrix factor, int64_t *minor) {
     return close_with_minor(&b, minor);
 }
 
-int linalg_positive_inverse(int status, hermitian a, matrix inverse, int64_t *minor) {
+GRT_STATUS linalg_positive_inverse(int status, hermitian a, matrix inverse, int64_t *minor) {
     bridge b;
     cholesky_factor f;
     GRT_TRY(open_and_factor(&b, status, &a, &inverse, &f));
@@ -158,7 +158,7 @@ int linalg_positive_inverse(int status, hermitian a, matrix inverse, int64_t *mi
     return close_with_minor(&b, minor);
 }
 
-int linalg_positive_solve(int status, hermitian a, matrix rhs, matrix x, int64_t *minor) {
+GRT_STATUS linalg_positive_solve(int status, hermitian a, matrix rhs, matrix x, int64_t *minor) {
     if (!status) status = check_system(&a.matrix, &rhs, &x);
     bool conjugated = hermitian_as_stored(&a);
     bridge b;
@@ -173,7 +173,7 @@ int linalg_positive_solve(int status, hermitian a, matrix rhs, matrix x, int64_t
     return close_with_minor(&b, minor);
 }
 
-int linalg_solve_either_way(int status, matrix a, matrix rhs, matrix x, int64_t *minor) {
+GRT_STATUS linalg_solve_either_way(int status, matrix a, matrix rhs, matrix x, int64_t *minor) {
     if (!status) status = check_system(&a, &rhs, &x);
     bridge b;
     GRT_TRY(bridge_open(&b, LOWER_CHOLESKY_PROBLEM, &(matrix_list){2, 3, {&a, &rhs, &x}}, status));

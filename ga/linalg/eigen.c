@@ -201,7 +201,7 @@ static void restore_vectors(bridge *b, eigenproblem *e, const dense *factor) {
                                                               SPREAD(factor), SPREAD(&e->vectors));
 }
 
-static int check_problem(const matrix *a, const matrix *metric, const eigenpairs *found) {
+static GRT_STATUS check_problem(const matrix *a, const matrix *metric, const eigenpairs *found) {
     int64_t n = a->extent[ROWS];
     GRT_TRY(matrix_check_square(a));
     GRT_TRY(matrix_check_shape(metric, n, n));
@@ -214,7 +214,7 @@ static int check_problem(const matrix *a, const matrix *metric, const eigenpairs
     return matrix_check_shape(&found->vectors, n, found->room);
 }
 
-int linalg_eigen(int status, triangle part, matrix a, matrix b_matrix, eigenpairs found) {
+GRT_STATUS linalg_eigen(int status, triangle part, matrix a, matrix b_matrix, eigenpairs found) {
     if (!status) status = check_problem(&a, &b_matrix, &found);
     hermitian stored = {a, part, false};
     bool conjugated = hermitian_as_stored(&stored);

@@ -9,15 +9,16 @@
 #include "ga/linalg/matrix.h"
 
 /* C = alpha A B + beta C. NULL is 1 for alpha, and 0 for beta. */
-int linalg_product(int status, const void *alpha, matrix a, matrix b, const void *beta, matrix c);
+GRT_STATUS linalg_product(int status, const void *alpha, matrix a, matrix b, const void *beta,
+                          matrix c);
 
 typedef enum { AS_IS = 'N', TRANSPOSED = 'T', ADJOINT = 'C' } matrix_op;
 
-int linalg_solve(int status, matrix_op op, matrix a, matrix b, matrix x);
-int linalg_inverse(int status, matrix a, matrix inverse);
+GRT_STATUS linalg_solve(int status, matrix_op op, matrix a, matrix b, matrix x);
+GRT_STATUS linalg_inverse(int status, matrix a, matrix inverse);
 
 /* Each result may be NULL. */
-int linalg_determinant(int status, matrix a, void *value, void *sign, double *logarithm);
+GRT_STATUS linalg_determinant(int status, matrix a, void *value, void *sign, double *logarithm);
 
 /* A Hermitian matrix, given by one of its triangles. */
 typedef enum { LOWER = 'L', UPPER = 'U' } triangle;
@@ -29,12 +30,12 @@ typedef struct {
 
 /* These set `minor`, unless NULL, to the order of the first leading minor that isn't positive
  * definite, or to 0. `factor` may be left out. */
-int linalg_cholesky(int status, hermitian a, matrix factor, int64_t *minor);
-int linalg_positive_solve(int status, hermitian a, matrix b, matrix x, int64_t *minor);
-int linalg_positive_inverse(int status, hermitian a, matrix inverse, int64_t *minor);
+GRT_STATUS linalg_cholesky(int status, hermitian a, matrix factor, int64_t *minor);
+GRT_STATUS linalg_positive_solve(int status, hermitian a, matrix b, matrix x, int64_t *minor);
+GRT_STATUS linalg_positive_inverse(int status, hermitian a, matrix inverse, int64_t *minor);
 
 /* Solves by Cholesky factors; or by LU factors, if A is not Hermitian or not positive definite. */
-int linalg_solve_either_way(int status, matrix a, matrix b, matrix x, int64_t *minor);
+GRT_STATUS linalg_solve_either_way(int status, matrix a, matrix b, matrix x, int64_t *minor);
 
 /* `b` and `vectors` may be left out. There is room for `room` values, and `vectors` has as many
  * columns; those past `count` become zero. */
@@ -43,10 +44,11 @@ typedef struct {
     void *values;
     matrix vectors;
 } eigenpairs;
-int linalg_eigen(int status, triangle part, matrix a, matrix b, eigenpairs found);
+GRT_STATUS linalg_eigen(int status, triangle part, matrix a, matrix b, eigenpairs found);
 
-int linalg_qr(int status, matrix a, matrix q, matrix r);
-int linalg_least_squares(int status, matrix a, matrix b, matrix x, double cutoff, int64_t *rank);
-int linalg_svd(int status, matrix a, matrix u, void *values, matrix vh);
+GRT_STATUS linalg_qr(int status, matrix a, matrix q, matrix r);
+GRT_STATUS linalg_least_squares(int status, matrix a, matrix b, matrix x, double cutoff,
+                                int64_t *rank);
+GRT_STATUS linalg_svd(int status, matrix a, matrix u, void *values, matrix vh);
 
 #endif

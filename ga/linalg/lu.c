@@ -121,7 +121,7 @@ void solve_by_lu(bridge *b, matrix_op op, dense a, const dense *x) {
     scaling_undo(b, x, EVERYTHING, back, "the solution");
 }
 
-int linalg_solve(int status, matrix_op op, matrix a, matrix rhs, matrix x) {
+GRT_STATUS linalg_solve(int status, matrix_op op, matrix a, matrix rhs, matrix x) {
     if (!status) status = check_system(&a, &rhs, &x);
     if (matrix_by_rows(&a) && op != ADJOINT) {
         a = matrix_transposed(a);
@@ -136,7 +136,7 @@ int linalg_solve(int status, matrix_op op, matrix a, matrix rhs, matrix x) {
     return bridge_close(&b);
 }
 
-int linalg_inverse(int status, matrix a, matrix inverse) {
+GRT_STATUS linalg_inverse(int status, matrix a, matrix inverse) {
     if (!status) status = check_square(&a, &inverse);
     if (matrix_by_rows(&a)) {
         a = matrix_transposed(a);
@@ -184,7 +184,7 @@ static void multiply_wide(void *into, const void *by, int64_t count) {
                x->exponent + y->exponent);
 }
 
-int linalg_determinant(int status, matrix a, void *value, void *sign, double *logarithm) {
+GRT_STATUS linalg_determinant(int status, matrix a, void *value, void *sign, double *logarithm) {
     if (!status) status = matrix_check_square(&a);
     /* Not the transpose here: an upper triangular matrix then needs no arithmetic, and is exact. */
     bridge b;

@@ -103,19 +103,19 @@ static face_text own_shape_text(const matrix *m) {
     return shape_text(m, m->extent[ROWS], m->extent[COLUMNS]);
 }
 
-int matrix_check_shape(const matrix *m, int64_t rows, int64_t columns) {
+GRT_STATUS matrix_check_shape(const matrix *m, int64_t rows, int64_t columns) {
     if (!m->array || (m->extent[ROWS] == rows && m->extent[COLUMNS] == columns)) return 0;
     return ARRAY_FAIL(m->array, ARMCIX_ERR_ARGUMENT, "its shape is %s, but must be %s",
                       own_shape_text(m).text, shape_text(m, rows, columns).text);
 }
 
-int matrix_check_square(const matrix *m) {
+GRT_STATUS matrix_check_square(const matrix *m) {
     if (m->extent[ROWS] == m->extent[COLUMNS]) return 0;
     return ARRAY_FAIL(m->array, ARMCIX_ERR_ARGUMENT, "its shape is %s, but must be square",
                       own_shape_text(m).text);
 }
 
-static int check_element_type(const array *a, const array *model, bool integers) {
+static GRT_STATUS check_element_type(const array *a, const array *model, bool integers) {
     const element_type *type = &a->type;
     bool floating = (type->kind == 'f' || type->kind == 'c') && type->number != GRT_OPAQUE &&
                     is_floating(type->number);
@@ -130,7 +130,8 @@ static int check_element_type(const array *a, const array *model, bool integers)
     return 0;
 }
 
-static int check_operands(const participants *ranks, const matrix_list *operands, bool integers) {
+static GRT_STATUS check_operands(const participants *ranks, const matrix_list *operands,
+                                 bool integers) {
     for (int i = 0; i < operands->count; i++) {
         const array *a = operands->each[i]->array;
         if (!a) continue;
@@ -149,7 +150,8 @@ static int check_operands(const participants *ranks, const matrix_list *operands
     return 0;
 }
 
-int participants_find(participants *ranks, const matrix_list *operands, bool integers, int status) {
+GRT_STATUS participants_find(participants *ranks, const matrix_list *operands, bool integers,
+                             int status) {
     const array *leader = NULL, *mirrored_output = NULL;
     /* From the last, so that among equal groups an output's own has the say. */
     for (int i = operands->count - 1; i >= 0; i--) {
@@ -167,7 +169,7 @@ int participants_find(participants *ranks, const matrix_list *operands, bool int
     return status ? status : check_operands(ranks, operands, integers);
 }
 
-int participants_fail(const participants *ranks, int status) {
+GRT_STATUS participants_fail(const participants *ranks, int status) {
     collective call;
     return ranks->callers ? collective_begin(&call, ranks->callers, status) : status;
 }

@@ -58,8 +58,8 @@ void matrix_move(const matrix *m, grt_verb verb, const tile *t, void *data, int6
 bool matrices_overlap(const matrix *a, const matrix *b);
 
 /* The first of these passes an operand that is left out. */
-int matrix_check_shape(const matrix *m, int64_t rows, int64_t columns);
-int matrix_check_square(const matrix *m);
+GRT_STATUS matrix_check_shape(const matrix *m, int64_t rows, int64_t columns);
+GRT_STATUS matrix_check_square(const matrix *m);
 
 /* ---- collective calls ---- */
 
@@ -79,10 +79,11 @@ typedef struct {
 /* Finds the participants, and checks that the operands have one type, which is floating unless
  * `integers`, and that the outputs can be written. Gives `status` if that is a failure already.
  * Leaves `callers` NULL if there is no operand to tell them by. Local. */
-int participants_find(participants *ranks, const matrix_list *operands, bool integers, int status);
+GRT_STATUS participants_find(participants *ranks, const matrix_list *operands, bool integers,
+                             int status);
 
 /* Joins the others at the start of the call, to tell them of a failure. Gives the agreed one. */
-int participants_fail(const participants *ranks, int status);
+GRT_STATUS participants_fail(const participants *ranks, int status);
 
 /* The rows of the grid of `ranks` that cuts a matrix into the squarest parts. */
 int64_t grid_rows(int64_t ranks, const int64_t extent[2]);

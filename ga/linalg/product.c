@@ -111,7 +111,7 @@ static grt_group *pace_of(const product *p, grt_group *workers) {
     return workers->nodes > 1 && !grt_targets_may_compute() && long_steps ? workers : NULL;
 }
 
-static int add_partial_sums(const share *s, const product *p, grt_group *workers) {
+static GRT_STATUS add_partial_sums(const share *s, const product *p, grt_group *workers) {
     const panel *sum = &s->result;
     tile whole = matrix_whole(&p->c);
     int64_t size = grt_types[p->type].size;
@@ -145,7 +145,7 @@ static void exchange(const matrix *c, grt_verb verb, const matrix *scratch) {
 }
 
 /* For a C that is also an input. */
-static int multiply_aside(product p, const participants *ranks) {
+static GRT_STATUS multiply_aside(product p, const participants *ranks) {
     matrix c = p.c;
     box shape = {.ndim = 2, .hi = {c.extent[0], c.extent[1]}};
     array *aside = NULL;
@@ -181,7 +181,8 @@ static product product_of(const void *alpha, matrix a, matrix b, const void *bet
     return p;
 }
 
-int linalg_product(int status, const void *alpha, matrix a, matrix b, const void *beta, matrix c) {
+GRT_STATUS linalg_product(int status, const void *alpha, matrix a, matrix b, const void *beta,
+                          matrix c) {
     GRT_TRY(grt_check_collective());
     participants ranks;
     status = participants_find(&ranks, &(matrix_list){2, 3, {&a, &b, &c}}, true, status);

@@ -51,7 +51,7 @@ static int64_t basis_size(const matrix *basis, int64_t length, int64_t thin) {
 
 /* ---- QR ---- */
 
-int linalg_qr(int status, matrix a, matrix q, matrix r) {
+GRT_STATUS linalg_qr(int status, matrix a, matrix q, matrix r) {
     int64_t m = a.extent[ROWS], n = a.extent[COLUMNS], k = shorter(a.extent);
     int64_t inner = q.array ? basis_size(&q, m, k) : r.extent[ROWS] == m ? m : k;
     if (!status) status = matrix_check_shape(&q, m, inner);
@@ -106,7 +106,7 @@ static void decompose_alone(bridge *b, const dense *a, const svd *s) {
         return;
 
     dense_load(b, &again, b->operands.each[0], EVERYTHING);
-    (void)scale_whole(b, &again, EVERYTHING, NULL); /* the same power as before */
+    grt_ignore(scale_whole(b, &again, EVERYTHING, NULL)); /* the same power as before */
     for (w = (workspace){.extra[REAL_WORK] = 5 * k}; workspace_turn(b, &w);)
         if (is_complex(b->type))
             for_precision(b->type, cgesvd_, zgesvd_)(job, PROBLEM, w.data[REAL_WORK], &w.info, 1,
@@ -171,7 +171,8 @@ static void complete_basis(bridge *b, const dense *basis, const dense *spare) {
     dense_copy(b, basis, spare);
 }
 
-static int check_svd(const matrix *a, const matrix *u, const void *values, const matrix *vh) {
+static GRT_STATUS check_svd(const matrix *a, const matrix *u, const void *values,
+                            const matrix *vh) {
     int64_t m = a->extent[ROWS], n = a->extent[COLUMNS], k = shorter(a->extent);
     if (k && !values)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the room for the singular values is a null pointer");
@@ -179,7 +180,7 @@ static int check_svd(const matrix *a, const matrix *u, const void *values, const
     return matrix_check_shape(vh, vh->extent[ROWS] == n ? n : k, n);
 }
 
-int linalg_svd(int status, matrix a, matrix u, void *values, matrix vh) {
+GRT_STATUS linalg_svd(int status, matrix a, matrix u, void *values, matrix vh) {
     if (!status) status = check_svd(&a, &u, values, &vh);
     /* Of the matrix and its transpose, take the tall one, or else the one that needs no turning. */
     if (a.extent[ROWS] == a.extent[COLUMNS] ? matrix_by_rows(&a)
@@ -295,7 +296,8 @@ static scaling load_system(bridge *b, dense *a, dense *x) {
     return (scaling){.all = power, .over[COLUMNS] = scale_columns(b, x, (scaling){0})};
 }
 
-int linalg_least_squares(int status, matrix a, matrix rhs, matrix x, double cutoff, int64_t *rank) {
+GRT_STATUS linalg_least_squares(int status, matrix a, matrix rhs, matrix x, double cutoff,
+                                int64_t *rank) {
     int64_t m = a.extent[ROWS], n = a.extent[COLUMNS], found = shorter(a.extent);
     if (!status && isnan(cutoff)) status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the cutoff is NaN");
     if (!status) status = matrix_check_shape(&rhs, m, rhs.extent[COLUMNS]);

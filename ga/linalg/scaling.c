@@ -102,7 +102,7 @@ static void measure(const bridge *b, const dense *d, dense_part part, scaling s,
 
 /* ---- choosing ---- */
 
-int scale_whole(bridge *b, const dense *d, dense_part part, const int *sides) {
+GRT_STATUS scale_whole(bridge *b, const dense *d, dense_part part, const int *sides) {
     /* The tridiagonal solvers square elements that are far smaller than the largest. */
     enum { LOWEST = -8 };
     scaling s = {.times = {sides, sides}};

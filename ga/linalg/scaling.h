@@ -30,7 +30,7 @@ bool is_moderate(grt_type type, double magnitude);
 
 /* Scales rows and columns alike by `sides`, and then all elements by the power that it returns.
  * That puts the largest where an orthogonal reduction is safe. Needs `d->largest`. */
-int scale_whole(bridge *b, const dense *d, dense_part part, const int *sides);
+GRT_STATUS scale_whole(bridge *b, const dense *d, dense_part part, const int *sides);
 
 /* Scales by `first`, which treats all columns alike, and then each column by the power that it
  * returns for it. */

@@ -95,7 +95,7 @@ static char *carve(char **memory, int64_t bytes) {
     return part;
 }
 
-int share_prepare(share *s, const product *p) {
+GRT_STATUS share_prepare(share *s, const product *p) {
     int64_t size = grt_types[p->type].size;
     tile a_band = band_of_a(&s->tile, s->inner_lo, s->inner_hi);
     tile b_band = band_of_b(&s->tile, s->inner_lo, s->inner_hi);
@@ -236,7 +236,7 @@ static int64_t count_steps(const share *s, const product *p) {
     return count;
 }
 
-int share_compute(const share *s, const product *p, grt_group *pace) {
+GRT_STATUS share_compute(const share *s, const product *p, grt_group *pace) {
     step steps[2] = {0};
     /* Just after the sync no rank is computing yet, so gets are served at once: fill both buffers.
      */

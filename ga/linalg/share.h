@@ -31,11 +31,11 @@ typedef struct {
 } share;
 
 /* Sizes the steps, and allocates their buffers, which share_release frees. Local. */
-int share_prepare(share *s, const product *p);
+GRT_STATUS share_prepare(share *s, const product *p);
 void share_release(share *s);
 
 /* Collective over `pace`, unless that is NULL: no rank then starts to compute a step while another
  * waits for a panel, which on some networks it would have to do until the step is over. */
-int share_compute(const share *s, const product *p, grt_group *pace);
+GRT_STATUS share_compute(const share *s, const product *p, grt_group *pace);
 
 #endif

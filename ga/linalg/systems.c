@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-int check_square(const matrix *a, const matrix *result) {
+GRT_STATUS check_square(const matrix *a, const matrix *result) {
     GRT_TRY(matrix_check_square(a));
     return matrix_check_shape(result, a->extent[ROWS], a->extent[ROWS]);
 }
 
-int check_system(const matrix *a, const matrix *rhs, const matrix *x) {
+GRT_STATUS check_system(const matrix *a, const matrix *rhs, const matrix *x) {
     GRT_TRY(matrix_check_square(a));
     GRT_TRY(matrix_check_shape(rhs, a->extent[ROWS], rhs->extent[COLUMNS]));
     return matrix_check_shape(x, a->extent[ROWS], rhs->extent[COLUMNS]);

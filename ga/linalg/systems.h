@@ -6,8 +6,8 @@
 #include "ga/linalg/scaling.h"
 
 /* Of shapes: a square A and a result like it; and A X = B. */
-int check_square(const matrix *a, const matrix *result);
-int check_system(const matrix *a, const matrix *rhs, const matrix *x);
+GRT_STATUS check_square(const matrix *a, const matrix *result);
+GRT_STATUS check_system(const matrix *a, const matrix *rhs, const matrix *x);
 
 /* Blames the first operand for a zero pivot, counted from 0. */
 void refuse_singular(bridge *b, int64_t pivot);

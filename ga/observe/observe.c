@@ -43,7 +43,7 @@ static void observe_stop(void) {
     profile_stop();
 }
 
-int observe_start(void) {
+GRT_STATUS observe_start(void) {
     const grt_settings *settings = &grt_job.settings;
     if (started) return 0;
     tallies_reset();

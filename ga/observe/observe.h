@@ -20,6 +20,6 @@ void observe_leave(void);
 
 /* Observes as the settings ask, until the library stops. Collective, once the library has started;
  * a failure stops it again. Does nothing if it was called before in this run. */
-int observe_start(void);
+GRT_STATUS observe_start(void);
 
 #endif

@@ -26,7 +26,7 @@ static FILE *spool, *output;
 static double origin;
 
 /* Beside the trace, whose disk has room for it; the system's temporary folder is often memory. */
-static int open_spool(const char *path) {
+static GRT_STATUS open_spool(const char *path) {
     char *name = grt_new(strlen(path) + sizeof ".XXXXXX", 1);
     sprintf(name, "%s.XXXXXX", path);
     int file = mkstemp(name);
@@ -45,7 +45,7 @@ static void flush_before_fork(void) {
 
 static void watch_forks(void) { pthread_atfork(flush_before_fork, NULL, NULL); }
 
-int trace_start(const char *path) {
+GRT_STATUS trace_start(const char *path) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     int status = open_spool(path);

@@ -5,7 +5,7 @@
 #include "ga/observe/observe.h"
 
 /* Collective over the world. Rank 0 creates the file now, and fills it at the stop. */
-int trace_start(const char *path);
+GRT_STATUS trace_start(const char *path);
 void trace_stop(void);
 
 void trace_record(const observed_call *call);

@@ -122,7 +122,7 @@ static void merge_plane(const plane *p, void *context) {
 /* Merges operand 1 of a plan into operand 0. */
 static void merge(folding *f, const plan *p, const box *share) {
     plane_work work = {merge_plane, f, .operands = 2};
-    plan_visit(p, &(visitor){run_planes, &work, .share = share});
+    plan_visit_all(p, &(visitor){run_planes, &work, .share = share});
 }
 
 /* Folds the inputs into `states`: those at `share`, or at what the driver chooses. */
@@ -143,7 +143,7 @@ static void fold(folding *f, const view *states, const box *share) {
     step.positional = r->kernels->kind == 'V';
     step.any_rank = p->workers->nodes == 1; /* these kernels take small blocks where they lie */
     plane_work work = {r->kernels->fold, NULL, p->count, 1, step.positional ? f->pace : NULL};
-    plan_visit(&step, &(visitor){run_planes, &work, .share = share});
+    plan_visit_all(&step, &(visitor){run_planes, &work, .share = share});
 }
 
 /* ---- small outputs ---- */
@@ -163,7 +163,7 @@ static void merge_records(void *into, const void *from, void *context) {
 }
 
 /* Only an output in the caller's memory can need more than a little. */
-static int allocate_states(const folding *f, int64_t bytes, char **memory) {
+static GRT_STATUS allocate_states(const folding *f, int64_t bytes, char **memory) {
     *memory = bytes <= SMALL_BYTES ? grt_new((size_t)bytes, 1) : malloc((size_t)bytes);
     if (bytes <= SMALL_BYTES) return 0;
     int own = *memory ? 0
@@ -174,7 +174,7 @@ static int allocate_states(const folding *f, int64_t bytes, char **memory) {
     return status ? status : own;
 }
 
-static int reduce_on_all_ranks(folding *f) {
+static GRT_STATUS reduce_on_all_ranks(folding *f) {
     const plan *p = f->plan;
     view to = p->operand[0];
     box kept = view_range(&to);
@@ -278,7 +278,7 @@ static void fold_share(folding *f, const view *layers, const box *share, const v
 
 /* ---- layers ---- */
 
-static int create_layers(const folding *f, const grid *g, array **layers) {
+static GRT_STATUS create_layers(const folding *f, const grid *g, array **layers) {
     layout l;
     layout_copy(&l, &g->layout);
     l.kind = LAYOUT_IRREGULAR;
@@ -320,7 +320,7 @@ static void merge_layers(folding *f, view into, view from) {
     f->status = plan_end(&p, f->status);
 }
 
-static int reduce_through_layers(folding *f, grid *g) {
+static GRT_STATUS reduce_through_layers(folding *f, grid *g) {
     array *made;
     GRT_TRY(create_layers(f, g, &made));
     view layers = view_of_array(made), own = own_layer(f, g, layers);
@@ -350,7 +350,7 @@ static bool has_outputs(const folding *f, const grid *g) {
     return layout_slot_of(&g->layout, f->plan->workers->rank) >= 0;
 }
 
-int ops_reduce(plan *p, const reduction *r) {
+GRT_STATUS ops_reduce(plan *p, const reduction *r) {
     p->reorders = true;
     GRT_TRY(plan_begin(p, 0));
     folding f = folding_of(p, r);
@@ -397,11 +397,11 @@ static void scan_share(folding *f, const box *share, const view *before) {
         else
             reset_states(f, c.memory, box_volume(kept));
         plan step = plan_step(p, 1, 3, operands);
-        plan_visit(&step, &(visitor){run_planes, &work, .share = &range, .in_order = true});
+        plan_visit_all(&step, &(visitor){run_planes, &work, .share = &range, .in_order = true});
     }
 }
 
-int ops_scan_along(plan *p, const reduction *r) {
+GRT_STATUS ops_scan_along(plan *p, const reduction *r) {
     GRT_TRY(plan_begin(p, 0));
     if (!view_count(p->operand)) return plan_end(p, 0);
     folding f = folding_of(p, r);

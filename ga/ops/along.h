@@ -22,9 +22,9 @@ typedef struct {
 
 /* Operand 0 is the output. It has the loops of the inputs, but one step on those that are reduced.
  */
-int ops_reduce(plan *p, const reduction *r);
+GRT_STATUS ops_reduce(plan *p, const reduction *r);
 
 /* The operands are the output and the input, and one loop is reduced. */
-int ops_scan_along(plan *p, const reduction *r);
+GRT_STATUS ops_scan_along(plan *p, const reduction *r);
 
 #endif

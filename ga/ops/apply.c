@@ -40,7 +40,7 @@ void assign_step(const plan *p, operand to, operand from) {
     plan_walk(&step, NULL, NULL);
 }
 
-int ops_assign(plan *p) {
+GRT_STATUS ops_assign(plan *p) {
     GRT_TRY(plan_begin(p, 0));
     assign_step(p, p->operand[0], p->operand[1]);
     return plan_end(p, 0);
@@ -48,14 +48,14 @@ int ops_assign(plan *p) {
 
 /* ---- a program's function ---- */
 
-int function_status(int returned) {
+GRT_STATUS function_status(int returned) {
     if (!returned) return 0;
     int status = returned > 0 && returned < STATUS_TOO_WIDE ? returned : ARMCIX_ERR_STATE;
     return GRT_FAIL(status, "the function on pieces returned %d on rank %d", returned,
                     grt_job.rank);
 }
 
-int call_on_piece(void *context, const box *range, const buffer operands[]) {
+GRT_STATUS call_on_piece(void *context, const box *range, const buffer operands[]) {
     const piece_caller *caller = context;
     GAX_Piece piece;
     piece.ndim = caller->ndim;
@@ -71,7 +71,7 @@ int call_on_piece(void *context, const box *range, const buffer operands[]) {
     return function_status(returned);
 }
 
-int ops_apply(plan *p, piece_caller *caller, int64_t most) {
+GRT_STATUS ops_apply(plan *p, piece_caller *caller, int64_t most) {
     GRT_TRY(plan_begin(p, 0));
     visitor v = {.work = call_on_piece, .context = caller, .costly = true, .most = most};
     return plan_end(p, plan_visit(p, &v));
@@ -87,8 +87,8 @@ static bool is_the_array(const view *v) {
     return views_identical(v, &whole);
 }
 
-int ops_create_like(const view *model, const element_type *type, bool zeroed, int status,
-                    array **made) {
+GRT_STATUS ops_create_like(const view *model, const element_type *type, bool zeroed, int status,
+                           array **made) {
     array *a = array_draft(model->array->group_handle, NULL);
     if (status || is_the_array(model)) {
         layout_copy(&a->layout, &model->array->layout);

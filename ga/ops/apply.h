@@ -7,7 +7,7 @@
 #include "gax-views.h"
 
 /* Copies operand 1 to operand 0. */
-int ops_assign(plan *p);
+GRT_STATUS ops_assign(plan *p);
 
 /* The same as a step of a call that has begun. */
 void assign_step(const plan *p, operand to, operand from);
@@ -21,12 +21,12 @@ typedef struct {
 portion_work call_on_piece;
 
 /* Gives a failure with a message, unless a program's function has returned 0. */
-int function_status(int returned);
+GRT_STATUS function_status(int returned);
 
 /* `most` is as in a visitor. */
-int ops_apply(plan *p, piece_caller *caller, int64_t most);
+GRT_STATUS ops_apply(plan *p, piece_caller *caller, int64_t most);
 
-int ops_create_like(const view *model, const element_type *type, bool zeroed, int status,
-                    array **made);
+GRT_STATUS ops_create_like(const view *model, const element_type *type, bool zeroed, int status,
+                           array **made);
 
 #endif

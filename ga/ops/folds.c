@@ -340,8 +340,8 @@ static bool can_finish(int op, const fold_kernels *kernels, const element_type *
     return to->kind == kernels->kind && to->size * (narrows ? 2 : 1) == kernels->size;
 }
 
-int fold_kernels_find(int op, const element_type *from, const element_type *to,
-                      const fold_kernels **kernels) {
+GRT_STATUS fold_kernels_find(int op, const element_type *from, const element_type *to,
+                             const fold_kernels **kernels) {
     static const char *const names[] = {"GAX_SUM",           "GAX_PRODUCT",    "GAX_MIN", "GAX_MAX",
                                         "GAX_ARGMIN",        "GAX_ARGMAX",     "GAX_ANY", "GAX_ALL",
                                         "GAX_COUNT_NONZERO", "GAX_SUM_SQUARES"};

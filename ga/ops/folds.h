@@ -16,8 +16,8 @@ typedef struct {
 } fold_kernels;
 
 /* The kernels for GAX_SUM or another operation, if it can take `from` to `to`. */
-int fold_kernels_find(int op, const element_type *from, const element_type *to,
-                      const fold_kernels **kernels);
+GRT_STATUS fold_kernels_find(int op, const element_type *from, const element_type *to,
+                             const fold_kernels **kernels);
 
 /* Turns `count` packed states into packed results, in place. Each covers `reduced` elements. */
 void fold_finish(int op, const fold_kernels *kernels, const element_type *to, char *states,

@@ -30,20 +30,21 @@ GRT_WIDE static void check_plane(const plane *p, void *context) {
     }
 }
 
-static int check_indices(const plan *p, operand indices, int axis, int64_t extent) {
+static GRT_STATUS check_indices(const plan *p, operand indices, int axis, int64_t extent) {
     for (int l = 0; l < indices.loops; l++)
         if (!indices.stride[l]) indices.extent[l] = grt_min(indices.extent[l], 1);
     range_check check = {.extent = extent};
     plan step = plan_step(p, 0, 1, &indices);
     plane_work work = {check_plane, &check, .operands = 1};
-    plan_visit(&step, &(visitor){.work = run_planes, .context = &work});
+    plan_visit_all(&step, &(visitor){.work = run_planes, .context = &work});
     if (!check.failed) return 0;
     return GRT_FAIL(ARMCIX_ERR_INDEX,
                     "index %" PRId64 " is out of bounds for axis %d with size %" PRId64,
                     check.culprit, axis, extent);
 }
 
-int indexing_begin(indexing *x, const plan *p, const view *indexed, const view *shape, int ndim) {
+GRT_STATUS indexing_begin(indexing *x, const plan *p, const view *indexed, const view *shape,
+                          int ndim) {
     int count = p->count - FIRST_INDICES, status = 0;
     *x = (indexing){.array = indexed->array,
                     .count = count,

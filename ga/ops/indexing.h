@@ -24,7 +24,8 @@ typedef struct {
 
 /* Within a call that has begun. `shape` is the selection's. Collective: it fails if an index is out
  * of range. */
-int indexing_begin(indexing *x, const plan *p, const view *indexed, const view *shape, int ndim);
+GRT_STATUS indexing_begin(indexing *x, const plan *p, const view *indexed, const view *shape,
+                          int ndim);
 
 /* Whether, at all counters, `count` consecutive numbers lie side by side in one block. They start
  * at `position`, and the `paces` other strides given. */

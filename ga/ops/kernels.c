@@ -156,7 +156,7 @@ const kernel_set *kernels_of(const element_type *type) {
     return type->kind == 'u' ? NULL : by_number[type->number];
 }
 
-int kernels_find(const array *a, const kernel_set **kernels) {
+GRT_STATUS kernels_find(const array *a, const kernel_set **kernels) {
     *kernels = kernels_of(&a->type);
     if (*kernels) return 0;
     return ARRAY_FAIL(

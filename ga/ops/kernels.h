@@ -47,7 +47,7 @@ typedef struct {
 const kernel_set *kernels_of(const element_type *type);
 
 /* The same for an array, but with a message. */
-int kernels_find(const array *a, const kernel_set **kernels);
+GRT_STATUS kernels_find(const array *a, const kernel_set **kernels);
 
 /* Sets every element to `pattern`, for any type. If `size` divides a cache line, `pattern` is a
  * whole line of elements. */

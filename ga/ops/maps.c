@@ -6,16 +6,16 @@
 
 #include "ga/ops/plan.h"
 
-static int copy(face f, operand to, operand from, int status) {
+static GRT_STATUS copy(face f, operand to, operand from, int status) {
     plan p = {.face = f, .outputs = 1, .count = 2, .operand = (operand[]){to, from}};
     GRT_TRY(plan_begin(&p, status ? status : plan_check_alike(&p)));
     plan_walk(&p, NULL, NULL);
     return plan_end(&p, 0);
 }
 
-int ops_copy(face f, operand to, operand from) { return copy(f, to, from, 0); }
+GRT_STATUS ops_copy(face f, operand to, operand from) { return copy(f, to, from, 0); }
 
-int ops_copy_array(face f, const array *to, const array *from) {
+GRT_STATUS ops_copy_array(face f, const array *to, const array *from) {
     operand out = view_of_array(to), in = view_of_array(from);
     return copy(f, out, in, operands_check_shapes(f, &out, &in));
 }
@@ -34,7 +34,7 @@ static void fill_storage(const array *a, kernel_state *state) {
              state);
 }
 
-static int fill(face f, operand to, const void *value, bool with_ghosts) {
+static GRT_STATUS fill(face f, operand to, const void *value, bool with_ghosts) {
     plan p = {.face = f, .outputs = 1, .count = 1, .operand = (operand[]){to}};
     GRT_TRY(plan_begin(&p, 0));
     char *pattern = fill_pattern(to.array->type.size, value);
@@ -47,9 +47,9 @@ static int fill(face f, operand to, const void *value, bool with_ghosts) {
     return plan_end(&p, 0);
 }
 
-int ops_fill(face f, operand to, const void *value) { return fill(f, to, value, false); }
+GRT_STATUS ops_fill(face f, operand to, const void *value) { return fill(f, to, value, false); }
 
-int ops_fill_array(const array *a, const void *value) {
+GRT_STATUS ops_fill_array(const array *a, const void *value) {
     return fill(C64_FACE, view_of_array(a), value, true);
 }
 
@@ -74,19 +74,19 @@ static const struct {
     [MAP_MEDIAN] = {.inputs = 3},
 };
 
-int ops_map_operands(map_op op) { return 1 + maps[op].inputs; }
+GRT_STATUS ops_map_operands(map_op op) { return 1 + maps[op].inputs; }
 
 /* Values depend on the call and the position alone, not on the layout or the number of ranks.
  * Sibling groups draw different ones. */
-static int next_seed(grt_group *callers, uint64_t *seed) {
+static GRT_STATUS next_seed(grt_group *callers, uint64_t *seed) {
     static int64_t calls;
     GRT_TRY(grt_agree_max(callers, 0, &calls, 1));
     *seed = random_bits(random_bits((uint64_t)++calls) + (uint64_t)callers->world_rank[0]);
     return 0;
 }
 
-static int check_map(const plan *p, map_op op, const void *alpha, const void *beta,
-                     const kernel_set **kernels) {
+static GRT_STATUS check_map(const plan *p, map_op op, const void *alpha, const void *beta,
+                            const kernel_set **kernels) {
     GRT_TRY(kernels_find(p->operand[0].array, kernels));
     if ((maps[op].scalars > 0 && !alpha) || (maps[op].scalars > 1 && !beta))
         return ARRAY_FAIL(p->operand[0].array, ARMCIX_ERR_ARGUMENT,
@@ -94,7 +94,8 @@ static int check_map(const plan *p, map_op op, const void *alpha, const void *be
     return plan_check_alike(p);
 }
 
-int ops_map(face f, map_op op, const operand operands[], const void *alpha, const void *beta) {
+GRT_STATUS ops_map(face f, map_op op, const operand operands[], const void *alpha,
+                   const void *beta) {
     operand own[MAX_OPERANDS];
     plan p = {.face = f,
               .outputs = 1,

@@ -84,8 +84,8 @@ static void shuffle_stretch(stretch *s, direction way, int64_t position) {
 
 /* ---- the classic calls ---- */
 
-static int pack_or_unpack(face f, direction way, operand to, operand from, operand mask,
-                          int64_t *count) {
+static GRT_STATUS pack_or_unpack(face f, direction way, operand to, operand from, operand mask,
+                                 int64_t *count) {
     plan p = {.face = f,
               .reorders = true,
               .outputs = 1,
@@ -104,17 +104,17 @@ static int pack_or_unpack(face f, direction way, operand to, operand from, opera
     return stretch_end(&s, 0);
 }
 
-int ops_pack(face f, operand packed, operand spread, operand mask, int64_t *count) {
+GRT_STATUS ops_pack(face f, operand packed, operand spread, operand mask, int64_t *count) {
     return pack_or_unpack(f, PACK, packed, spread, mask, count);
 }
 
-int ops_unpack(face f, operand spread, operand packed, operand mask, int64_t *count) {
+GRT_STATUS ops_unpack(face f, operand spread, operand packed, operand mask, int64_t *count) {
     return pack_or_unpack(f, UNPACK, spread, packed, mask, count);
 }
 
 /* ---- those on views ---- */
 
-int ops_compress(plan *p, bool positions, array **made) {
+GRT_STATUS ops_compress(plan *p, bool positions, array **made) {
     stretch s;
     GRT_TRY(stretch_begin(&s, p, 0));
     int64_t total, position = count_selected(&s, &total);
@@ -130,7 +130,7 @@ int ops_compress(plan *p, bool positions, array **made) {
     return stretch_end(&s, 0);
 }
 
-int ops_expand(plan *p) {
+GRT_STATUS ops_expand(plan *p) {
     stretch s;
     p->reorders = true;
     GRT_TRY(stretch_begin(&s, p, 0));

@@ -6,13 +6,13 @@
 
 static int64_t extent_of(const array *a, int axis) { return a->layout.axis[axis].extent; }
 
-static int check_matrix(const array *a) {
+static GRT_STATUS check_matrix(const array *a) {
     if (a->layout.ndim == 2) return 0;
     return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it has %d dimensions, but this call needs 2",
                       a->layout.ndim);
 }
 
-static int check_vector(face f, const array *vector, int64_t length, const array *matrix) {
+static GRT_STATUS check_vector(face f, const array *vector, int64_t length, const array *matrix) {
     box shape = layout_whole(&vector->layout);
     if (shape.ndim == 1 && shape.hi[0] == length) return 0;
     return ARRAY_FAIL(vector, ARMCIX_ERR_ARGUMENT,
@@ -20,7 +20,7 @@ static int check_vector(face f, const array *vector, int64_t length, const array
                       face_shape_text(f, &shape).text, matrix->name, length);
 }
 
-int ops_transpose(face f, const array *to, const array *from) {
+GRT_STATUS ops_transpose(face f, const array *to, const array *from) {
     GRT_TRY(check_matrix(from));
     GRT_TRY(check_matrix(to));
     box corner = {.ndim = 2, .hi = {extent_of(from, 1), extent_of(from, 0)}},
@@ -32,7 +32,7 @@ int ops_transpose(face f, const array *to, const array *from) {
     return ops_copy(f, view_of_patch(to, &corner), operand_transposed(view_of_array(from)));
 }
 
-int ops_symmetrize(face f, const array *a) {
+GRT_STATUS ops_symmetrize(face f, const array *a) {
     operand plain = view_of_array(a), swapped = plain;
     int last = plain.loops - 1;
     if (last < 1 || plain.extent[last] != plain.extent[last - 1])
@@ -43,7 +43,7 @@ int ops_symmetrize(face f, const array *a) {
     return ops_map(f, MAP_MEAN, (operand[]){plain, plain, swapped}, NULL, NULL);
 }
 
-static int diagonal_of(const array *matrix, operand *diagonal) {
+static GRT_STATUS diagonal_of(const array *matrix, operand *diagonal) {
     GRT_TRY(check_matrix(matrix));
     int64_t length = grt_min(extent_of(matrix, 0), extent_of(matrix, 1));
     *diagonal = view_of_patch(matrix, &(box){.ndim = 2, .hi = {length, length}});
@@ -52,7 +52,7 @@ static int diagonal_of(const array *matrix, operand *diagonal) {
     return 0;
 }
 
-int ops_diagonal(face f, diagonal_op op, const array *matrix, const array *vector) {
+GRT_STATUS ops_diagonal(face f, diagonal_op op, const array *matrix, const array *vector) {
     operand diagonal, values = view_of_array(vector);
     GRT_TRY(diagonal_of(matrix, &diagonal));
     GRT_TRY(check_vector(f, vector, diagonal.extent[0], matrix));
@@ -61,19 +61,19 @@ int ops_diagonal(face f, diagonal_op op, const array *matrix, const array *vecto
     return ops_map(f, MAP_SUM, (operand[]){diagonal, diagonal, values}, NULL, NULL);
 }
 
-int ops_zero_diagonal(face f, const array *matrix) {
+GRT_STATUS ops_zero_diagonal(face f, const array *matrix) {
     operand diagonal;
     GRT_TRY(diagonal_of(matrix, &diagonal));
     return ops_fill(f, diagonal, NULL);
 }
 
-int ops_shift_diagonal(face f, const array *matrix, const void *constant) {
+GRT_STATUS ops_shift_diagonal(face f, const array *matrix, const void *constant) {
     operand diagonal;
     GRT_TRY(diagonal_of(matrix, &diagonal));
     return ops_map(f, MAP_SHIFT, (operand[]){diagonal, diagonal}, constant, NULL);
 }
 
-int ops_scale_along(face f, const array *matrix, int axis, const array *vector) {
+GRT_STATUS ops_scale_along(face f, const array *matrix, int axis, const array *vector) {
     GRT_TRY(check_matrix(matrix));
     GRT_TRY(check_vector(f, vector, extent_of(matrix, axis), matrix));
     operand elements = view_of_array(matrix), factors = elements;

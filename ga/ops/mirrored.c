@@ -21,7 +21,7 @@ static void accumulate_own_pieces(const operand *to, const operand *from) {
     grt_wait(request);
 }
 
-static int check_merge(face f, const operand *to, const operand *from) {
+static GRT_STATUS check_merge(face f, const operand *to, const operand *from) {
     GRT_TRY(plan_check_type(&(plan){.operand = (operand[]){*to, *from}}, 1));
     if (view_count(to) || view_count(from)) GRT_TRY(operands_check_shapes(f, to, from));
     if (to->array->mirrored || to->array->group->size != grt_job.size)
@@ -32,7 +32,7 @@ static int check_merge(face f, const operand *to, const operand *from) {
 
 static bool has_copies(const array *a) { return a->mirrored && grt_job.nodes > 1; }
 
-int ops_merge_into(face f, operand to, operand from) {
+GRT_STATUS ops_merge_into(face f, operand to, operand from) {
     if (!has_copies(from.array)) return ops_copy(f, to, from);
     collective call;
     GRT_TRY(collective_begin(&call, grt_job.world, check_merge(f, &to, &from)));
@@ -41,7 +41,7 @@ int ops_merge_into(face f, operand to, operand from) {
     return collective_end(&call, status);
 }
 
-static int merge_through_sum(face f, const array *a) {
+static GRT_STATUS merge_through_sum(face f, const array *a) {
     operand copies = view_of_array(a);
     const box whole = view_patch(&copies);
     array *sum = NULL;
@@ -56,7 +56,7 @@ static int merge_through_sum(face f, const array *a) {
     return status;
 }
 
-int ops_merge(face f, const array *a) {
+GRT_STATUS ops_merge(face f, const array *a) {
     collective call;
     GRT_TRY(collective_begin(&call, array_callers(a), 0));
     return collective_end(&call, has_copies(a) ? merge_through_sum(f, a) : 0);

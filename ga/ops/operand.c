@@ -13,7 +13,7 @@ void operand_index(const operand *o, int64_t position, int64_t index[]) {
     array_index_of(o->array, view_offset_at(o, counter), index);
 }
 
-int operands_check_shapes(face f, const operand *a, const operand *b) {
+GRT_STATUS operands_check_shapes(face f, const operand *a, const operand *b) {
     if (views_conform(a, b)) return 0;
     return ARRAY_FAIL(b->array, ARMCIX_ERR_ARGUMENT, "the shape %s differs from %s of '%s'",
                       view_shape_text(f, b).text, view_shape_text(f, a).text, a->array->name);

@@ -14,6 +14,6 @@ operand operand_transposed(operand o);
 void operand_index(const operand *o, int64_t position, int64_t index[]);
 
 /* Fails unless two patches have the same extent on every axis. */
-int operands_check_shapes(face f, const operand *a, const operand *b);
+GRT_STATUS operands_check_shapes(face f, const operand *a, const operand *b);
 
 #endif

@@ -14,14 +14,14 @@
 /* ---- for any element type ---- */
 
 /* Copies between any two arrays; the operands need the same number of elements. */
-int ops_copy(face f, operand to, operand from);
+GRT_STATUS ops_copy(face f, operand to, operand from);
 
 /* The same for whole arrays, which must have one shape. */
-int ops_copy_array(face f, const array *to, const array *from);
+GRT_STATUS ops_copy_array(face f, const array *to, const array *from);
 
 /* A NULL value is zero. ops_fill_array sets the ghost cells too. */
-int ops_fill(face f, operand to, const void *value);
-int ops_fill_array(const array *a, const void *value);
+GRT_STATUS ops_fill(face f, operand to, const void *value);
+GRT_STATUS ops_fill_array(const array *a, const void *value);
 
 /* ---- arithmetic, element by element ---- */
 
@@ -44,67 +44,68 @@ typedef enum {
 } map_op;
 
 /* `operands` has the output, then the inputs. Scalars that `op` doesn't use may be NULL. */
-int ops_map(face f, map_op op, const operand operands[], const void *alpha, const void *beta);
+GRT_STATUS ops_map(face f, map_op op, const operand operands[], const void *alpha,
+                   const void *beta);
 
 /* How many operands that is. */
-int ops_map_operands(map_op op);
+GRT_STATUS ops_map_operands(map_op op);
 
 /* The next of this process's random numbers in [0, 1). Only the first call's `seed` counts. */
 double ops_random(int64_t seed);
 
 /* ---- reductions: every rank gets the result ---- */
 
-int ops_dot(face f, operand a, operand b, void *result);
+GRT_STATUS ops_dot(face f, operand a, operand b, void *result);
 
 /* The sum or the largest of the magnitudes. */
 typedef enum { NORM_SUM, NORM_LARGEST } norm_kind;
-int ops_norm(face f, norm_kind kind, operand a, double *result);
+GRT_STATUS ops_norm(face f, norm_kind kind, operand a, double *result);
 
 /* The first of the largest, or smallest, elements. */
-int ops_select(face f, bool largest, operand a, void *value, int64_t index[]);
+GRT_STATUS ops_select(face f, bool largest, operand a, void *value, int64_t index[]);
 
-int ops_step_max(face f, operand x, operand direction, void *step);
+GRT_STATUS ops_step_max(face f, operand x, operand direction, void *step);
 
 /* `operands` are x, its direction, and its lower and upper bounds. */
-int ops_step_bounds(face f, const operand operands[4], void *nearest, void *nearest_moving,
-                    void *farthest);
+GRT_STATUS ops_step_bounds(face f, const operand operands[4], void *nearest, void *nearest_moving,
+                           void *farthest);
 
 /* ---- matrices ---- */
 
 /* `to` may be larger than it need be. */
-int ops_transpose(face f, const array *to, const array *from);
+GRT_STATUS ops_transpose(face f, const array *to, const array *from);
 
 /* Over the two slowest axes. */
-int ops_symmetrize(face f, const array *a);
+GRT_STATUS ops_symmetrize(face f, const array *a);
 
 typedef enum { DIAGONAL_GET, DIAGONAL_SET, DIAGONAL_ADD } diagonal_op;
-int ops_diagonal(face f, diagonal_op op, const array *matrix, const array *vector);
-int ops_zero_diagonal(face f, const array *matrix);
-int ops_shift_diagonal(face f, const array *matrix, const void *constant);
+GRT_STATUS ops_diagonal(face f, diagonal_op op, const array *matrix, const array *vector);
+GRT_STATUS ops_zero_diagonal(face f, const array *matrix);
+GRT_STATUS ops_shift_diagonal(face f, const array *matrix, const void *constant);
 
 /* Multiplies each element by the entry of `vector` at its index on `axis`. */
-int ops_scale_along(face f, const array *matrix, int axis, const array *vector);
+GRT_STATUS ops_scale_along(face f, const array *matrix, int axis, const array *vector);
 
 /* ---- sequences: patches of 1-D arrays. The mask may have another type. ---- */
 
 typedef enum { SCAN_COPY, SCAN_ADD, SCAN_ADD_EXCLUSIVE } scan_op;
-int ops_scan(face f, scan_op op, operand to, operand from, operand mask);
+GRT_STATUS ops_scan(face f, scan_op op, operand to, operand from, operand mask);
 
 /* The mask goes with `spread`, and `packed` has room for the `count` elements that it selects. */
-int ops_pack(face f, operand packed, operand spread, operand mask, int64_t *count);
-int ops_unpack(face f, operand spread, operand packed, operand mask, int64_t *count);
+GRT_STATUS ops_pack(face f, operand packed, operand spread, operand mask, int64_t *count);
+GRT_STATUS ops_unpack(face f, operand spread, operand packed, operand mask, int64_t *count);
 
 /* ---- mirrored arrays ---- */
 
 /* Every copy becomes the sum of all. */
-int ops_merge(face f, const array *a);
+GRT_STATUS ops_merge(face f, const array *a);
 
 /* `to` becomes the sum of the copies of `from`, a patch of the same shape. */
-int ops_merge_into(face f, operand to, operand from);
+GRT_STATUS ops_merge_into(face f, operand to, operand from);
 
 /* ---- printing, by the first rank ---- */
 
-int ops_print(FILE *file, operand a, bool as_table);
+GRT_STATUS ops_print(FILE *file, operand a, bool as_table);
 
 /* Not collective: whoever calls it prints. */
 void ops_print_distribution(face f, FILE *file, const array *a);

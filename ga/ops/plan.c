@@ -4,7 +4,7 @@
 
 #include "ga/core/view_parts.h"
 
-int plan_check_type(const plan *p, int k) {
+GRT_STATUS plan_check_type(const plan *p, int k) {
     const operand *first = &p->operand[0], *other = &p->operand[k];
     if (element_types_match(&first->type, &other->type)) return 0;
     return ARRAY_FAIL(other->array, ARMCIX_ERR_TYPE,
@@ -17,7 +17,7 @@ static face_text patch_text(const plan *p, const operand *o) {
     return face_box_text(p->face, &patch);
 }
 
-int plan_check_alike(const plan *p) {
+GRT_STATUS plan_check_alike(const plan *p) {
     const operand *first = p->operand;
     for (int k = 1; k < p->count; k++) {
         const operand *other = &p->operand[k];
@@ -44,7 +44,7 @@ static int choose_leader(const plan *p) {
     return leader;
 }
 
-static int check_output(const plan *p, int k) {
+static GRT_STATUS check_output(const plan *p, int k) {
     const array *out = p->operand[k].array, *leader = p->operand[p->leader].array;
     if (out && out->mirrored && !leader->mirrored)
         return ARRAY_FAIL(
@@ -62,7 +62,7 @@ static bool is_overwritten(const plan *p, const operand *in) {
     return false;
 }
 
-int plan_scratch(const plan *p, const element_type *type, layout *l, array **made) {
+GRT_STATUS plan_scratch(const plan *p, const element_type *type, layout *l, array **made) {
     const array *leader = p->operand[p->leader].array;
     array *a = array_draft(leader->group_handle, leader->name);
     a->type = *type;
@@ -75,7 +75,7 @@ int plan_scratch(const plan *p, const element_type *type, layout *l, array **mad
 }
 
 /* The copy has the input's order in memory and its owners, and holds a repeated element once. */
-static int take_snapshot(plan *p, int k) {
+static GRT_STATUS take_snapshot(plan *p, int k) {
     operand *in = &p->operand[k];
     int order[MAX_AXES];
     view_storage_order(in, order);
@@ -101,7 +101,7 @@ static int take_snapshot(plan *p, int k) {
 
 /* ---- beginning and end ---- */
 
-int plan_open(plan *p, int status) {
+GRT_STATUS plan_open(plan *p, int status) {
     if (plan_is_walking)
         return GRT_FAIL(ARMCIX_ERR_STATE, "a function on pieces can't make a collective call");
     p->leader = choose_leader(p);
@@ -138,13 +138,13 @@ box plan_share(const plan *p, layout *l, int64_t coordinates[]) {
     return block.box;
 }
 
-int plan_end(plan *p, int status) {
+GRT_STATUS plan_end(plan *p, int status) {
     for (int k = 0; p->snapshots >> k; k++)
         if (p->snapshots >> k & 1) array_destroy((array *)p->operand[k].array);
     return collective_end(&p->call, status);
 }
 
-int plan_end_reduced(plan *p, int status) {
+GRT_STATUS plan_end_reduced(plan *p, int status) {
     if (p->workers != p->call.group) return plan_end(p, status);
     collective_end_synced(&p->call);
     return status;

@@ -36,15 +36,15 @@ typedef struct {
 } plan;
 
 /* Fails unless operand k has the type of operand 0; or unless all have its type and count. */
-int plan_check_type(const plan *p, int k);
-int plan_check_alike(const plan *p);
+GRT_STATUS plan_check_type(const plan *p, int k);
+GRT_STATUS plan_check_alike(const plan *p);
 
 /* Starts the collective call, unless `status` is a failure on some rank. An input that an output
  * would overwrite before it is read is replaced by a distributed copy. */
-int plan_open(plan *p, int status);
+GRT_STATUS plan_open(plan *p, int status);
 
 /* Inline, so that analyzers see that the caller's own failure is never lost. */
-static inline int plan_begin(plan *p, int status) {
+static inline GRT_STATUS plan_begin(plan *p, int status) {
     int agreed = plan_open(p, status);
     return agreed ? agreed : status;
 }
@@ -70,7 +70,10 @@ typedef struct {
 
 /* The walk beneath plan_walk, for any work. Unless the plan is positional, a portion may be a row
  * of elements that lie side by side in all operands; its range then tells only their number. */
-int plan_visit(const plan *p, const visitor *v);
+GRT_STATUS plan_visit(const plan *p, const visitor *v);
+
+/* Only a visitor can fail a walk. This is for one that never does. */
+GRT_INLINE void plan_visit_all(const plan *p, const visitor *v) { grt_ignore(plan_visit(p, v)); }
 
 /* Set while this thread is in a walk. The buffers serve one at a time. */
 extern _Thread_local bool plan_is_walking __attribute__((tls_model("initial-exec")));
@@ -80,13 +83,13 @@ extern _Thread_local bool plan_is_walking __attribute__((tls_model("initial-exec
 box plan_share(const plan *p, layout *l, int64_t coordinates[]);
 
 /* An array that the call needs while it runs, with any contents. Takes over the layout's arrays. */
-int plan_scratch(const plan *p, const element_type *type, layout *l, array **made);
+GRT_STATUS plan_scratch(const plan *p, const element_type *type, layout *l, array **made);
 
-int plan_end(plan *p, int status);
+GRT_STATUS plan_end(plan *p, int status);
 
 /* The end of a call that has only read, and whose last step was a reduction among the workers,
  * with that `status`. */
-int plan_end_reduced(plan *p, int status);
+GRT_STATUS plan_end_reduced(plan *p, int status);
 
 /* A failure that names the element of `o` at which a kernel noted a fault; 0 if it noted none. */
 int plan_fault(const plan *p, const operand *o, const kernel_state *state, const char *complaint);

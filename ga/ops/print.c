@@ -116,7 +116,7 @@ static void print_patch(FILE *file, const array *a, const box *patch, bool as_ta
     free(l.values);
 }
 
-int ops_print(FILE *file, operand a, bool as_table) {
+GRT_STATUS ops_print(FILE *file, operand a, bool as_table) {
     collective call;
     GRT_TRY(collective_begin(&call, array_callers(a.array), 0));
     int status = 0;

@@ -92,8 +92,8 @@ static void describe_cuts(layout *l, const layout *old, const cost_table *plan) 
     if (old->ranks) layout_restrict(l, old->ranks, old->listed);
 }
 
-static int move_by(face f, int count, array *const arrays[], const cost_table *costs,
-                   const int64_t unit[]) {
+static GRT_STATUS move_by(face f, int count, array *const arrays[], const cost_table *costs,
+                          const int64_t unit[]) {
     double total = 0;
     for (int64_t c = 0; c < costs->count; c++) total += costs->cost[c];
     if (!isfinite(total)) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the sum of the costs overflows");
@@ -111,7 +111,7 @@ static int move_by(face f, int count, array *const arrays[], const cost_table *c
     return status;
 }
 
-static int check_aligned(int count, array *const arrays[]) {
+static GRT_STATUS check_aligned(int count, array *const arrays[]) {
     const array *first = arrays[0];
     if (first->mirrored) return ARRAY_FAIL(first, ARMCIX_ERR_ARGUMENT, "it is mirrored");
     for (int i = 1; i < count; i++) {
@@ -124,7 +124,7 @@ static int check_aligned(int count, array *const arrays[]) {
     return 0;
 }
 
-static int check_cost(double cost) {
+static GRT_STATUS check_cost(double cost) {
     if (cost >= 0 && isfinite(cost)) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                     "rank %d gave the cost %g; it must be finite, and 0 or more", grt_job.rank,
@@ -132,8 +132,8 @@ static int check_cost(double cost) {
 }
 
 /* Ranks that went on with different lists or tiles would wait for each other for ever. */
-static int begin(collective *call, int count, array *const arrays[], const int64_t tile[],
-                 int status) {
+static GRT_STATUS begin(collective *call, int count, array *const arrays[], const int64_t tile[],
+                        int status) {
     const array *first = arrays[0];
     GRT_TRY(grt_check_collective());
     uint32_t digest = 0;
@@ -237,7 +237,7 @@ static void scale_to(cost_table *t, const array *a, const double measured[]) {
     free(owned);
 }
 
-int ops_rebalance(face f, int count, array *const arrays[], double cost, int status) {
+GRT_STATUS ops_rebalance(face f, int count, array *const arrays[], double cost, int status) {
     collective call;
     array *first = arrays[0];
     if (!status) status = check_aligned(count, arrays);
@@ -258,8 +258,8 @@ int ops_rebalance(face f, int count, array *const arrays[], double cost, int sta
 
 /* ---- costs of tiles ---- */
 
-static int make_tiles(const layout *l, const int64_t tile[], const double costs[],
-                      cost_table **made) {
+static GRT_STATUS make_tiles(const layout *l, const int64_t tile[], const double costs[],
+                             cost_table **made) {
     int64_t cells[MAX_AXES], count = 1;
     for (int d = 0; d < l->ndim; d++) {
         if (tile[d] < 1)
@@ -282,8 +282,8 @@ static int make_tiles(const layout *l, const int64_t tile[], const double costs[
     return 0;
 }
 
-int ops_rebalance_tiles(face f, int count, array *const arrays[], const int64_t tile[],
-                        const double costs[], int status) {
+GRT_STATUS ops_rebalance_tiles(face f, int count, array *const arrays[], const int64_t tile[],
+                               const double costs[], int status) {
     collective call;
     const array *first = arrays[0];
     cost_table *table = NULL;

@@ -46,14 +46,14 @@ static void copy_over(const array *to, const array *from) {
 }
 
 /* `spare` has the new layout, and is left with the old one. */
-static int take_place(array *a, array *spare) {
+static GRT_STATUS take_place(array *a, array *spare) {
     copy_over(spare, a);
     GRT_TRY(group_sync(array_callers(a), 0));
     array_swap_contents(a, spare);
     return layout_has_ghosts(&a->layout) ? ghosts_update(a) : 0;
 }
 
-int ops_move_arrays(face f, int count, array *const arrays[], layout layouts[]) {
+GRT_STATUS ops_move_arrays(face f, int count, array *const arrays[], layout layouts[]) {
     array **spares = grt_new(count, sizeof(array *));
     int status = 0, made = 0;
     for (int i = 0; i < count; i++) {
@@ -72,7 +72,7 @@ int ops_move_arrays(face f, int count, array *const arrays[], layout layouts[]) 
     return status;
 }
 
-static int check_model(face f, const array *a, const array *model) {
+static GRT_STATUS check_model(face f, const array *a, const array *model) {
     if (!model->layout.ndim)
         return ARRAY_FAIL(a, ARMCIX_ERR_STATE, "the model has no shape: call NGA_Set_data on it");
     box ours = layout_whole(&a->layout), theirs = layout_whole(&model->layout);
@@ -86,7 +86,7 @@ static int check_model(face f, const array *a, const array *model) {
                       a->group_handle, model->group_handle);
 }
 
-int ops_redistribute(face f, array *a, const array *model, int status) {
+GRT_STATUS ops_redistribute(face f, array *a, const array *model, int status) {
     collective call;
     layout target;
     GRT_TRY(collective_begin(&call, array_callers(a), status ? status : check_model(f, a, model)));

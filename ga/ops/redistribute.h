@@ -5,17 +5,17 @@
 
 #include "ga/core/array.h"
 
-int ops_redistribute(face f, array *a, const array *model, int status);
+GRT_STATUS ops_redistribute(face f, array *a, const array *model, int status);
 
 /* Moves each array to its layout, or none. Takes over the layouts' arrays. For use within a
  * collective call. */
-int ops_move_arrays(face f, int count, array *const arrays[], layout layouts[]);
+GRT_STATUS ops_move_arrays(face f, int count, array *const arrays[], layout layouts[]);
 
 /* By what this rank's part cost. */
-int ops_rebalance(face f, int count, array *const arrays[], double cost, int status);
+GRT_STATUS ops_rebalance(face f, int count, array *const arrays[], double cost, int status);
 
 /* By a cost for each tile, the fastest axis first, summed over the ranks. `costs` may be NULL. */
-int ops_rebalance_tiles(face f, int count, array *const arrays[], const int64_t tile[],
-                        const double costs[], int status);
+GRT_STATUS ops_rebalance_tiles(face f, int count, array *const arrays[], const int64_t tile[],
+                               const double costs[], int status);
 
 #endif

@@ -3,12 +3,12 @@
 
 #include "ga/ops/plan.h"
 
-static int check(const plan *p, const kernel_set **kernels) {
+static GRT_STATUS check(const plan *p, const kernel_set **kernels) {
     GRT_TRY(kernels_find(p->operand[0].array, kernels));
     return plan_check_alike(p);
 }
 
-int ops_dot(face f, operand a, operand b, void *result) {
+GRT_STATUS ops_dot(face f, operand a, operand b, void *result) {
     plan p = {.face = f, .count = 2, .operand = (operand[]){a, b}};
     const kernel_set *kernels = NULL;
     GRT_TRY(plan_begin(&p, check(&p, &kernels)));
@@ -19,7 +19,7 @@ int ops_dot(face f, operand a, operand b, void *result) {
     return plan_end_reduced(&p, status);
 }
 
-int ops_norm(face f, norm_kind kind, operand a, double *result) {
+GRT_STATUS ops_norm(face f, norm_kind kind, operand a, double *result) {
     plan p = {.face = f, .count = 1, .operand = (operand[]){a}};
     const kernel_set *kernels = NULL;
     GRT_TRY(plan_begin(&p, check(&p, &kernels)));
@@ -40,14 +40,14 @@ static void merge_choices(void *into, const void *from, int64_t count) {
     memcpy(into, &best, sizeof best);
 }
 
-static int check_select(const plan *p, const kernel_set **kernels) {
+static GRT_STATUS check_select(const plan *p, const kernel_set **kernels) {
     if (view_count(p->operand) == 0)
         return ARRAY_FAIL(p->operand[0].array, ARMCIX_ERR_ARGUMENT,
                           "there is no element to select");
     return check(p, kernels);
 }
 
-int ops_select(face f, bool largest, operand a, void *value, int64_t index[]) {
+GRT_STATUS ops_select(face f, bool largest, operand a, void *value, int64_t index[]) {
     plan p = {.face = f, .positional = true, .count = 1, .operand = (operand[]){a}};
     const kernel_set *kernels = NULL;
     GRT_TRY(plan_begin(&p, check_select(&p, &kernels)));
@@ -59,7 +59,7 @@ int ops_select(face f, bool largest, operand a, void *value, int64_t index[]) {
     return plan_end_reduced(&p, 0);
 }
 
-static int check_ordered(const plan *p, const kernel_set **kernels) {
+static GRT_STATUS check_ordered(const plan *p, const kernel_set **kernels) {
     const array *a = p->operand[0].array;
     GRT_TRY(check(p, kernels));
     if ((*kernels)->infinity) return 0;
@@ -68,7 +68,7 @@ static int check_ordered(const plan *p, const kernel_set **kernels) {
 }
 
 /* Both step calls find minima, and leave them side by side in the state's `result`. */
-static int find_steps(plan *p, bool between_bounds, kernel_state *state) {
+static GRT_STATUS find_steps(plan *p, bool between_bounds, kernel_state *state) {
     const operand x = p->operand[0];
     const element_type *type = &x.array->type;
     const kernel_set *kernels = NULL;
@@ -85,7 +85,7 @@ static int find_steps(plan *p, bool between_bounds, kernel_state *state) {
     return plan_end(p, status ? status : plan_fault(p, &x, state, complaint));
 }
 
-int ops_step_max(face f, operand x, operand direction, void *step) {
+GRT_STATUS ops_step_max(face f, operand x, operand direction, void *step) {
     plan p = {.face = f, .count = 2, .operand = (operand[]){x, direction}};
     kernel_state state = {0};
     GRT_TRY(find_steps(&p, false, &state));
@@ -93,8 +93,8 @@ int ops_step_max(face f, operand x, operand direction, void *step) {
     return 0;
 }
 
-int ops_step_bounds(face f, const operand operands[4], void *nearest, void *nearest_moving,
-                    void *farthest) {
+GRT_STATUS ops_step_bounds(face f, const operand operands[4], void *nearest, void *nearest_moving,
+                           void *farthest) {
     operand own[4];
     memcpy(own, operands, sizeof own);
     plan p = {.face = f, .count = 4, .operand = own};

@@ -10,14 +10,14 @@
 
 /* Makes the output, of which the plan has only the type. With `positions` it gets the places of the
  * selected elements, and the input isn't read. */
-int ops_compress(plan *p, bool positions, array **made);
+GRT_STATUS ops_compress(plan *p, bool positions, array **made);
 
-int ops_expand(plan *p);
+GRT_STATUS ops_expand(plan *p);
 
 /* ---- indices: the operands are the output, the input, and then the views of indices ---- */
 
 /* `ndim` is that of the indices, which may be 0. */
-int ops_take(plan *p, int ndim);
+GRT_STATUS ops_take(plan *p, int ndim);
 
 typedef struct {
     enum { UPDATE_PUT, UPDATE_ADD, UPDATE_BY_FUNCTION } kind;
@@ -25,6 +25,6 @@ typedef struct {
     void *context;
 } update_rule;
 
-int ops_update_at(plan *p, int ndim, const update_rule *rule);
+GRT_STATUS ops_update_at(plan *p, int ndim, const update_rule *rule);
 
 #endif

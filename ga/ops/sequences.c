@@ -99,7 +99,7 @@ static void write_sums(stretch *s, const kernel_set *adders, bool exclusive, sum
     }
 }
 
-int ops_scan(face f, scan_op op, operand to, operand from, operand mask) {
+GRT_STATUS ops_scan(face f, scan_op op, operand to, operand from, operand mask) {
     plan p = {.face = f, .outputs = 1, .count = MASK + 1, .operand = (operand[]){to, from, mask}};
     const kernel_set *adders = NULL;
     int status = operands_check_shapes(f, &to, &from);

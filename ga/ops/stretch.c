@@ -8,7 +8,7 @@ enum { CHUNK_BYTES = 128 << 10 };
 
 /* ---- Beginning and end ---- */
 
-int stretch_check_patches(const plan *p, int spread) {
+GRT_STATUS stretch_check_patches(const plan *p, int spread) {
     const operand *o = p->operand;
     const kernel_set *kernels;
     for (int k = OUTPUT; k <= MASK; k++)
@@ -20,7 +20,7 @@ int stretch_check_patches(const plan *p, int spread) {
     return kernels_find(o[MASK].array, &kernels);
 }
 
-int stretch_begin(stretch *s, plan *p, int status) {
+GRT_STATUS stretch_begin(stretch *s, plan *p, int status) {
     *s = (stretch){.plan = p, .size = p->operand[OUTPUT].type.size};
     GRT_TRY(plan_begin(p, status));
     for (int k = OUTPUT; k <= MASK; k++) view_join_loops(&p->operand[k]);
@@ -33,7 +33,7 @@ int stretch_begin(stretch *s, plan *p, int status) {
     return 0;
 }
 
-int stretch_end(stretch *s, int status) {
+GRT_STATUS stretch_end(stretch *s, int status) {
     for (int k = OUTPUT; k <= MASK; k++) free(s->spare[k]);
     free(s->flags);
     return plan_end(s->plan, status);

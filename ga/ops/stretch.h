@@ -21,11 +21,11 @@ typedef struct {
 } stretch;
 
 /* The checks of the classic calls, whose mask goes with operand `spread`. */
-int stretch_check_patches(const plan *p, int spread);
+GRT_STATUS stretch_check_patches(const plan *p, int spread);
 
 /* plan_begin and plan_end, for a plan with those three operands. */
-int stretch_begin(stretch *s, plan *p, int status);
-int stretch_end(stretch *s, int status);
+GRT_STATUS stretch_begin(stretch *s, plan *p, int status);
+GRT_STATUS stretch_end(stretch *s, int status);
 
 /* Makes the chunk at a position the present one, and reads its flags. */
 void stretch_read_flags(stretch *s, int64_t at, int64_t count);

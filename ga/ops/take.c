@@ -247,7 +247,7 @@ static void take_plane(const plane *p, void *context) {
     }
 }
 
-int ops_take(plan *p, int ndim) {
+GRT_STATUS ops_take(plan *p, int ndim) {
     p->reorders = true;
     GRT_TRY(plan_begin(p, 0));
     taking t = {.from = &p->operand[1]};
@@ -264,7 +264,7 @@ int ops_take(plan *p, int ndim) {
     plan step = plan_step(p, 1, 1 + x->count, x->operand);
     step.positional = true;
     plane_work work = {take_plane, &t, step.count, .pace = x->pace};
-    plan_visit(&step, &(visitor){.work = run_planes, .context = &work});
+    plan_visit_all(&step, &(visitor){.work = run_planes, .context = &work});
     free(t.table);
     free(t.near.blocks);
     free(t.numbers);

@@ -104,7 +104,7 @@ static void read_numbers(updating *u, const box *chunk, int64_t to[]) {
     }
     plan step = plan_step(u->plan, 0, 1 + x->count, x->operand);
     plane_work work = {indexing_number, x, step.count, .pace = x->pace};
-    plan_visit(&step, &(visitor){run_planes, &work, .share = chunk});
+    plan_visit_all(&step, &(visitor){run_planes, &work, .share = chunk});
 }
 
 /* The counters of all the elements of a chunk's entries. */
@@ -214,7 +214,7 @@ static void collect_entries(const mailbox *m) {
     }
 }
 
-static int route_entries(updating *u) {
+static GRT_STATUS route_entries(updating *u) {
     grt_group *workers = u->plan->workers;
     mailbox m = {.updating = u, .senders = (int)grt_min(workers->size, MOST_SENDERS)};
     m.offsets = m.senders * (int64_t)sizeof(notice);
@@ -261,7 +261,7 @@ static void add_view(const updating *u, view to, view values) {
     step.any_rank = false;
     step.updates = true;
     plane_work work = {add_plane, (void *)&grt_types[to.type.number], .operands = 2};
-    plan_visit(&step, &(visitor){.work = run_planes, .context = &work});
+    plan_visit_all(&step, &(visitor){.work = run_planes, .context = &work});
 }
 
 static void update_row(const updating *u, int64_t number, const int64_t counter[]) {
@@ -302,7 +302,7 @@ static bool adds_to_copies(const updating *u) {
            view_count(&u->values) >= grt_max(8 * elements, 4 * CHUNK);
 }
 
-static int add_to_copies(updating *u) {
+static GRT_STATUS add_to_copies(updating *u) {
     grt_group *workers = u->plan->workers;
     int64_t size = u->to->type.size;
     view sums = *u->to;
@@ -382,7 +382,7 @@ static bool all_read_everything(const plan *p) {
     return in_memory || (p->workers->nodes == 1 && p->workers->size <= FEW_RANKS);
 }
 
-int ops_update_at(plan *p, int ndim, const update_rule *rule) {
+GRT_STATUS ops_update_at(plan *p, int ndim, const update_rule *rule) {
     p->reorders = true;
     GRT_TRY(plan_begin(p, 0));
     updating u = {.plan = p, .rule = rule, .to = &p->operand[0], .values = p->operand[1]};

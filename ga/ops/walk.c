@@ -154,7 +154,7 @@ static void visit_one_row(walk *w) {
 
 /* ---- the walk ---- */
 
-static int walk_share(const plan *p, const visitor *v) {
+static GRT_STATUS walk_share(const plan *p, const visitor *v) {
     if (v->share ? box_is_empty(v->share) : !view_count(&p->operand[p->leader])) return 0;
     walk w; /* not zeroed, since it is large */
     w.plan = p;
@@ -195,7 +195,7 @@ static int walk_share(const plan *p, const visitor *v) {
     return w.stage.status;
 }
 
-int plan_visit(const plan *p, const visitor *v) {
+GRT_STATUS plan_visit(const plan *p, const visitor *v) {
     plan_is_walking = true;
     int status = walk_share(p, v);
     plan_is_walking = false;
@@ -247,6 +247,6 @@ void plan_walk(plan *p, row_kernel *kernel, kernel_state *state) {
     for (int k = 0; k < p->count; k++) view_drop_unit_loops(&p->operand[k]);
     int64_t size = p->operand[p->leader].type.size;
     kernel_run run = {p, {kernel, state, size, p->count, p->outputs > 0, should_stream(p)}};
-    plan_visit(p, &(visitor){.work = run_kernel, .context = &run});
+    plan_visit_all(p, &(visitor){.work = run_kernel, .context = &run});
     if (run.work.streams) grt_stream_finish();
 }

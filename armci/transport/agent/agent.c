@@ -50,9 +50,11 @@ static int awaited_rank(selection chosen) {
     return rank;
 }
 
-static int agent_test(selection chosen) { return awaited_rank(chosen) < 0 ? 0 : TRANSPORT_PENDING; }
+static GRT_STATUS agent_test(selection chosen) {
+    return awaited_rank(chosen) < 0 ? 0 : TRANSPORT_PENDING;
+}
 
-static int agent_wait(selection chosen) {
+static GRT_STATUS agent_wait(selection chosen) {
     grt_waiter waiter = grt_waiter_for("a transfer's target to answer", GRT_ANY_RANK);
     if ((waiter.whom = awaited_rank(chosen)) < 0) return 0;
     bool muted = agent_mute_thread();

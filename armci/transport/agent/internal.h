@@ -66,7 +66,7 @@ int backlog_awaited(selection chosen);
 
 /* ---- serve.c ---- */
 
-int agent_expose(slab *s, int64_t bytes);
+GRT_STATUS agent_expose(slab *s, int64_t bytes);
 void agent_withdraw(slab *s);
 void agent_serve(const channel_delivery *delivery);
 

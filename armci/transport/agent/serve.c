@@ -25,7 +25,7 @@ static served_slab *find_slab(int64_t id) {
     return bsearch(&(served_slab){id, NULL}, slabs, slab_count, sizeof *slabs, compare_ids);
 }
 
-int agent_expose(slab *s, int64_t bytes) {
+GRT_STATUS agent_expose(slab *s, int64_t bytes) {
     (void)bytes;
     agent_lock();
     slabs = grt_extend(slabs, slab_count, 1, sizeof *slabs);

@@ -233,7 +233,7 @@ static void complete_links(selection chosen) {
     drop_idle_links();
 }
 
-int rma_wait(selection chosen) {
+GRT_STATUS rma_wait(selection chosen) {
     rma_lock();
     for (int i = 0; chosen.until == REMOTE_COMPLETION && i < link_count; i++)
         if (selects(chosen, links[i].written, links[i].world_rank)) link_flush(&links[i]);
@@ -256,7 +256,7 @@ static void start_confirmations(selection chosen) {
     }
 }
 
-int rma_test(selection chosen) {
+GRT_STATUS rma_test(selection chosen) {
     rma_lock();
     if (chosen.until == REMOTE_COMPLETION) start_confirmations(chosen);
     bool done = awaited_by_gets(chosen) < 0;

@@ -54,8 +54,8 @@ char *link_staging(int64_t bytes);
 void rma_forget_slab(const slab *s);
 void rma_free_staging(void);
 
-int rma_wait(selection chosen);
-int rma_test(selection chosen);
+GRT_STATUS rma_wait(selection chosen);
+GRT_STATUS rma_test(selection chosen);
 bool rma_has_writes_before(footprint later);
 
 #endif

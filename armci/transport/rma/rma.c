@@ -292,7 +292,7 @@ static void start_atomics(const grt_atomics *atomics, grt_place remote, const in
 
 /* ---- the tables ---- */
 
-static int expose(slab *s, int64_t bytes) {
+static GRT_STATUS expose(slab *s, int64_t bytes) {
     return window_open(s->group, s->own, bytes, &s->window);
 }
 

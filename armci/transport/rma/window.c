@@ -3,7 +3,7 @@
 #include "armci/collectives/collective.h"
 #include "armci/platform/linking.h"
 
-static int create(grt_group *group, void *base, int64_t bytes, MPI_Win *window) {
+static GRT_STATUS create(grt_group *group, void *base, int64_t bytes, MPI_Win *window) {
     MPI_Comm_set_errhandler(group->comm, MPI_ERRORS_RETURN);
     int error = linking_win_create(base, bytes, 1, MPI_INFO_NULL, group->comm, window);
     MPI_Comm_set_errhandler(group->comm, MPI_ERRORS_ARE_FATAL);
@@ -31,7 +31,7 @@ static int create(grt_group *group, void *base, int64_t bytes, MPI_Win *window) 
     return 0;
 }
 
-int window_open(grt_group *group, void *base, int64_t bytes, MPI_Win *window) {
+GRT_STATUS window_open(grt_group *group, void *base, int64_t bytes, MPI_Win *window) {
     enum { COMMUNICATORS_PER_WINDOW = 3 }; /* its own, its node's and its leaders' */
     *window = MPI_WIN_NULL;
     GRT_TRY(grt_group_check_comms_left(group, COMMUNICATORS_PER_WINDOW));

@@ -5,7 +5,7 @@
 #include "armci/job/group.h"
 
 /* Over whole pages. Collective; fails on all members or on none. */
-int window_open(grt_group *group, void *base, int64_t bytes, MPI_Win *window);
+GRT_STATUS window_open(grt_group *group, void *base, int64_t bytes, MPI_Win *window);
 void window_close(MPI_Win *window);
 
 #endif

@@ -31,8 +31,8 @@ int GAX_Adopt(const Integer *request, const ARMCIX_Events *events) {
     return grt_events_adopt(api_handle_request(*request), events);
 }
 
-static int update_element(ARMCIX_Op op, int g, const int64_t subscript[], grt_atomics atomic,
-                          const ARMCIX_Events *events) {
+static GRT_STATUS update_element(ARMCIX_Op op, int g, const int64_t subscript[], grt_atomics atomic,
+                                 const ARMCIX_Events *events) {
     array *a;
     int64_t index[MAX_AXES];
     GRT_TRY(array_find(g, &a));
@@ -46,8 +46,8 @@ int GAX_Atomic(ARMCIX_Op op, int g, const int64_t subscript[], const void *opera
     return OBSERVED(update_element(op, g, subscript, atomic, events));
 }
 
-static int update_list(ARMCIX_Op op, int g, const point_list *list, grt_atomics atomics,
-                       const ARMCIX_Events *events) {
+static GRT_STATUS update_list(ARMCIX_Op op, int g, const point_list *list, grt_atomics atomics,
+                              const ARMCIX_Events *events) {
     array *a;
     GRT_TRY(array_find(g, &a));
     GRT_TRY(api_blame(a, api_require(list->flat || !list->count, "the list of subscripts")));

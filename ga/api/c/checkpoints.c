@@ -7,7 +7,7 @@
 #include "ga/io/checkpoint.h"
 
 /* The ranks of the first array that exists, or else the default group. */
-static int find_group(int count, const int handles[], int *group_handle, grt_group **group) {
+static GRT_STATUS find_group(int count, const int handles[], int *group_handle, grt_group **group) {
     for (int i = 0; i < count && handles; i++) {
         const array *a = array_lookup(handles[i]);
         if (!a) continue;
@@ -19,7 +19,7 @@ static int find_group(int count, const int handles[], int *group_handle, grt_gro
     return group_default(group);
 }
 
-static int check_set(const checkpoint_set *set, int count, const int handles[]) {
+static GRT_STATUS check_set(const checkpoint_set *set, int count, const int handles[]) {
     if (count < 0) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the count of arrays is %d", count);
     if (set->state_bytes < 0 || set->state_bytes > GAX_MAX_STATE_BYTES)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
@@ -29,7 +29,7 @@ static int check_set(const checkpoint_set *set, int count, const int handles[]) 
 }
 
 /* An array is added also when its name or group is wrong. */
-static int add_to_set(checkpoint_set *set, const char *const names[], array *a) {
+static GRT_STATUS add_to_set(checkpoint_set *set, const char *const names[], array *a) {
     const char *name = set->names[set->count] = names ? names[set->count] : a->name;
     set->arrays[set->count++] = a;
     GRT_TRY(api_require(name, "an array's name"));
@@ -37,7 +37,7 @@ static int add_to_set(checkpoint_set *set, const char *const names[], array *a) 
     return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "its group isn't that of the other arrays");
 }
 
-static int open_set(checkpoint_set *set, int count, const int handles[], int *group_handle) {
+static GRT_STATUS open_set(checkpoint_set *set, int count, const int handles[], int *group_handle) {
     GRT_TRY(library_check_running());
     GRT_TRY(grt_check_collective());
     GRT_TRY(find_group(count, handles, group_handle, &set->group));
@@ -46,14 +46,14 @@ static int open_set(checkpoint_set *set, int count, const int handles[], int *gr
     return 0;
 }
 
-static int close_set(checkpoint_set *set, int status) {
+static GRT_STATUS close_set(checkpoint_set *set, int status) {
     free(set->names);
     free(set->arrays);
     return status;
 }
 
-static int write_checkpoint(checkpoint_set set, int count, const char *const names[],
-                            const int handles[], int *request, int status) {
+static GRT_STATUS write_checkpoint(checkpoint_set set, int count, const char *const names[],
+                                   const int handles[], int *request, int status) {
     int group_handle;
     GRT_TRY(grt_check_collective());
     if (request) *request = 0;
@@ -68,15 +68,15 @@ static int write_checkpoint(checkpoint_set set, int count, const char *const nam
     return close_set(&set, checkpoint_write(&set, request, status));
 }
 
-static int find_or_make(int handle, const char *name, int group_handle, array **a) {
+static GRT_STATUS find_or_make(int handle, const char *name, int group_handle, array **a) {
     if (handle) return array_find_on_group(handle, a);
     GRT_TRY(api_require(name, "the name of an array to be made"));
     array_set_name(*a = array_new(), name);
     return array_set_group(*a, group_handle);
 }
 
-static int restore(checkpoint_set set, int count, const char *const names[], int handles[],
-                   GAX_Checkpoint_info **info, int status) {
+static GRT_STATUS restore(checkpoint_set set, int count, const char *const names[], int handles[],
+                          GAX_Checkpoint_info **info, int status) {
     int group_handle;
     if (info) *info = NULL;
     GRT_TRY(open_set(&set, count, handles, &group_handle));
@@ -97,7 +97,7 @@ static int restore(checkpoint_set set, int count, const char *const names[], int
     return close_set(&set, status);
 }
 
-static int complete(int *request, int *done, bool waits) {
+static GRT_STATUS complete(int *request, int *done, bool waits) {
     bool ended = true;
     GRT_TRY(api_require(request, "the request"));
     if (!waits) GRT_TRY(api_require(done, "the place for the answer"));
@@ -108,7 +108,8 @@ static int complete(int *request, int *done, bool waits) {
     return status;
 }
 
-static int inquire_checkpoint(int group_handle, const char *folder, GAX_Checkpoint_info **info) {
+static GRT_STATUS inquire_checkpoint(int group_handle, const char *folder,
+                                     GAX_Checkpoint_info **info) {
     grt_group *group;
     if (info) *info = NULL;
     GRT_TRY(group_find(group_handle, &group));

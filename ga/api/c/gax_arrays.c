@@ -9,8 +9,8 @@
 
 /* ---- creation ---- */
 
-static int create(bool allocates, int64_t group, int type, int ndim, const int64_t dims[],
-                  const GAX_Options *options, int *g) {
+static GRT_STATUS create(bool allocates, int64_t group, int type, int ndim, const int64_t dims[],
+                         const GAX_Options *options, int *g) {
     const GAX_Options o = options ? *options : (GAX_Options){0};
     creation call = {type,
                      ndim,
@@ -68,7 +68,7 @@ int GAX_Inquire(int g, GAX_Array_info *info) {
     return 0;
 }
 
-static int check_axis(const array *a, int axis) {
+static GRT_STATUS check_axis(const array *a, int axis) {
     if (axis >= 0 && axis < a->layout.ndim) return 0;
     return ARRAY_FAIL(a, ARMCIX_ERR_INDEX, "it has no axis %d; allowed: 0 to %d", axis,
                       a->layout.ndim - 1);
@@ -118,8 +118,9 @@ int GAX_List_blocks(int g, int rank, int64_t room, GAX_Block blocks[], int64_t *
         GAX_Block *block = &blocks[*count];
         buffer memory = buffer_of_piece(a, &walk.piece);
         block->data = memory.data;
-        face_write_box(C64_FACE, &walk.piece.box, block->lo, block->hi);
-        face_write_axes(C64_FACE, whole.ndim, memory.stride, 0, block->strides);
+        grt_ignore(
+            face_write_box(C64_FACE, &walk.piece.box, block->lo, block->hi)); /* 64 bits hold all */
+        grt_ignore(face_write_axes(C64_FACE, whole.ndim, memory.stride, 0, block->strides));
     }
     return 0;
 }
@@ -138,7 +139,7 @@ void GAX_Release(GAX_Memory *memory) {
 
 /* ---- whole arrays ---- */
 
-static int permute(const int axes[], operand *o) {
+static GRT_STATUS permute(const int axes[], operand *o) {
     const operand plain = *o;
     unsigned seen = 0;
     for (int k = 0; k < o->loops; k++) {
@@ -153,7 +154,7 @@ static int permute(const int axes[], operand *o) {
     return 0;
 }
 
-static int copy(int g_from, const int axes[], int g_to) {
+static GRT_STATUS copy(int g_from, const int axes[], int g_to) {
     array *from, *to;
     GRT_TRY(array_find(g_from, &from));
     GRT_TRY(array_find(g_to, &to));

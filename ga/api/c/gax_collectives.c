@@ -11,14 +11,14 @@ int GAX_Sync(int group) { return OBSERVED(api_sync(group)); }
 
 /* ---- agreements ---- */
 
-static int check_values(int count, const int64_t values[]) {
+static GRT_STATUS check_values(int count, const int64_t values[]) {
     if (count < 0 || count > GAX_MAX_AGREED)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the count of values is %d; allowed: 0 to %d", count,
                         GAX_MAX_AGREED);
     return count ? api_require(values, "the list of values") : 0;
 }
 
-static int agree(int handle, int count, int64_t values[]) {
+static GRT_STATUS agree(int handle, int count, int64_t values[]) {
     grt_group *group;
     GRT_TRY(group_find(handle, &group));
     GRT_TRY(check_values(count, values));
@@ -38,7 +38,8 @@ static void sign(const GAX_Step *step, int64_t digests[DIGESTS]) {
 }
 
 /* Names the first rank with the largest digest, and the first with the smallest. */
-static int fail_with_both_names(grt_group *group, const GAX_Step *step, const int64_t agreed[]) {
+static GRT_STATUS fail_with_both_names(grt_group *group, const GAX_Step *step,
+                                       const int64_t agreed[]) {
     int64_t own[DIGESTS], from_last[DIGESTS];
     sign(step, own);
     for (int i = 0; i < DIGESTS; i++)
@@ -58,7 +59,7 @@ static int fail_with_both_names(grt_group *group, const GAX_Step *step, const in
                     strcmp(names[0], names[1]) ? "" : ", with other arguments");
 }
 
-static int agree_on(int handle, const GAX_Step *step, int count, int64_t values[]) {
+static GRT_STATUS agree_on(int handle, const GAX_Step *step, int count, int64_t values[]) {
     grt_group *group;
     int64_t all[DIGESTS + GAX_MAX_AGREED];
     GRT_TRY(grt_check_collective());
@@ -85,7 +86,7 @@ int GAX_Agree_on(int group, const GAX_Step *step, int count, int64_t values[]) {
 
 /* ---- data ---- */
 
-static int begin_exchange(int handle, int64_t bytes, bool has_buffers, grt_group **group) {
+static GRT_STATUS begin_exchange(int handle, int64_t bytes, bool has_buffers, grt_group **group) {
     GRT_TRY(grt_check_collective());
     GRT_TRY(group_find(handle, group));
     if (bytes < 0 || bytes > INT_MAX)
@@ -94,15 +95,15 @@ static int begin_exchange(int handle, int64_t bytes, bool has_buffers, grt_group
     return api_require(has_buffers || !bytes, "a buffer");
 }
 
-static int gather_all(int handle, const void *mine, int64_t bytes, void *all) {
+static GRT_STATUS gather_all(int handle, const void *mine, int64_t bytes, void *all) {
     grt_group *group;
     GRT_TRY(begin_exchange(handle, bytes, mine && all, &group));
     if (bytes) grt_gather_all(group, mine, (int)bytes, all);
     return 0;
 }
 
-static int combine_all(int handle, void *record, int64_t bytes, GAX_Combiner *combine,
-                       void *context) {
+static GRT_STATUS combine_all(int handle, void *record, int64_t bytes, GAX_Combiner *combine,
+                              void *context) {
     grt_group *group;
     GRT_TRY(begin_exchange(handle, bytes, record, &group));
     GRT_TRY(api_require(combine, "the function that combines"));

@@ -27,7 +27,7 @@ int GAX_Inquire_group(int group, GAX_Group_info *info) {
     return 0;
 }
 
-static int create_group(int parent_handle, int count, const int ranks[], int *group) {
+static GRT_STATUS create_group(int parent_handle, int count, const int ranks[], int *group) {
     grt_group *parent;
     bool listed = false;
     GRT_TRY(group_find(parent_handle, &parent));
@@ -41,7 +41,7 @@ static int create_group(int parent_handle, int count, const int ranks[], int *gr
                     parent->rank);
 }
 
-static int group_from_comm(MPI_Comm comm, int *group) {
+static GRT_STATUS group_from_comm(MPI_Comm comm, int *group) {
     MPI_Group theirs, ours;
     int size, between = 0, status = 0;
     GRT_TRY(library_check_running());
@@ -100,7 +100,7 @@ static int by_handle(const void *a, const void *b) {
     return ((const mutex_entry *)a)->handle - ((const mutex_entry *)b)->handle;
 }
 
-static int find_mutex(int handle, bool removes, mutex_entry *found) {
+static GRT_STATUS find_mutex(int handle, bool removes, mutex_entry *found) {
     GRT_TRY(library_check_running());
     spinlock_acquire(&guard);
     mutex_entry *at = NULL, key = {.handle = handle};
@@ -123,7 +123,7 @@ static void destroy_all_mutexes(void) {
 
 LIBRARY_PHASE(LIBRARY_OBJECTS, .stop = destroy_all_mutexes)
 
-static int create_mutex(int group_handle, int *mutex) {
+static GRT_STATUS create_mutex(int group_handle, int *mutex) {
     grt_group *group;
     grt_mutexes *set;
     int64_t turn = last_handle;
@@ -138,7 +138,7 @@ static int create_mutex(int group_handle, int *mutex) {
     return 0;
 }
 
-static int destroy_mutex(int handle) {
+static GRT_STATUS destroy_mutex(int handle) {
     mutex_entry m;
     GRT_TRY(grt_check_collective());
     GRT_TRY(find_mutex(handle, false, &m));
@@ -147,7 +147,7 @@ static int destroy_mutex(int handle) {
     return find_mutex(handle, true, &m);
 }
 
-static int on_mutex(int handle, int (*act)(grt_mutexes *, int, int)) {
+static GRT_STATUS on_mutex(int handle, int (*act)(grt_mutexes *, int, int)) {
     mutex_entry m;
     GRT_TRY(find_mutex(handle, false, &m));
     GRT_TRY(act(m.set, m.host, 0));

@@ -5,14 +5,14 @@
 
 /* ---- masks ---- */
 
-static int check_mask(const view *mask, const view *masked, const char *role) {
+static GRT_STATUS check_mask(const view *mask, const view *masked, const char *role) {
     if (mask->type.kind == 'V')
         return GRT_FAIL(ARMCIX_ERR_TYPE, "the mask's elements are of %s, but must be numbers",
                         mask->type.name);
     return api_check_same_shape(C64_FACE, mask, "the mask", masked, role);
 }
 
-static int compress(const GAX_View *from, const GAX_View *mask, bool positions, int *g) {
+static GRT_STATUS compress(const GAX_View *from, const GAX_View *mask, bool positions, int *g) {
     view_call call;
     view *v = call.operand;
     view_call_start(&call, C64_FACE);
@@ -36,7 +36,7 @@ int GAX_Compress(const GAX_View *from, const GAX_View *mask, int *g) {
 
 int GAX_Nonzero(const GAX_View *mask, int *g) { return OBSERVED(compress(mask, mask, true, g)); }
 
-static int expand(const GAX_View *to, const GAX_View *mask, const GAX_View *values) {
+static GRT_STATUS expand(const GAX_View *to, const GAX_View *mask, const GAX_View *values) {
     view_call call;
     const view *v = call.operand;
     view_call_start(&call, C64_FACE);
@@ -56,8 +56,9 @@ int GAX_Expand(const GAX_View *to, const GAX_View *mask, const GAX_View *values)
 /* ---- indices ---- */
 
 /* `selected` is the view that must have the shape of the selection. */
-static int check_selection(const view_call *call, const GAX_View *indexed, int count,
-                           const GAX_View indices[], const GAX_View *selected, const char *role) {
+static GRT_STATUS check_selection(const view_call *call, const GAX_View *indexed, int count,
+                                  const GAX_View indices[], const GAX_View *selected,
+                                  const char *role) {
     for (int k = 0; k < count; k++) {
         const element_type *type = &call->operand[2 + k].type;
         if (type->number != GRT_INT64)
@@ -80,7 +81,8 @@ static int check_selection(const view_call *call, const GAX_View *indexed, int c
     return api_check_same_shape(C64_FACE, &given, role, &expected, "the selection");
 }
 
-static int take(const GAX_View *to, const GAX_View *from, int count, const GAX_View indices[]) {
+static GRT_STATUS take(const GAX_View *to, const GAX_View *from, int count,
+                       const GAX_View indices[]) {
     view_call call;
     const view *v = call.operand;
     view_call_start(&call, C64_FACE);
@@ -97,7 +99,7 @@ int GAX_Take(const GAX_View *to, const GAX_View *from, int count, const GAX_View
     return OBSERVED(take(to, from, count, indices));
 }
 
-static int check_rule(const update_rule *rule, const view *to, const view *values) {
+static GRT_STATUS check_rule(const update_rule *rule, const view *to, const view *values) {
     if (rule->kind == UPDATE_BY_FUNCTION) return api_require(rule->function, "the function");
     if (rule->kind == UPDATE_ADD && to->type.number == GRT_OPAQUE)
         return ARRAY_FAIL(to->array, ARMCIX_ERR_TYPE, "elements of %s can't be added",
@@ -105,8 +107,8 @@ static int check_rule(const update_rule *rule, const view *to, const view *value
     return api_check_same_type(to, "the output", values, "the values");
 }
 
-static int update(const GAX_View *to, int count, const GAX_View indices[], const GAX_View *values,
-                  update_rule rule) {
+static GRT_STATUS update(const GAX_View *to, int count, const GAX_View indices[],
+                         const GAX_View *values, update_rule rule) {
     const char *role = "the view of values";
     view_call call;
     view_call_start(&call, C64_FACE);

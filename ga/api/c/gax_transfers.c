@@ -3,9 +3,9 @@
 #include "ga/core/library.h"
 #include "gax.h"
 
-GRT_INLINE int move(const char *name, grt_verb verb, int g, const int64_t lo[], const int64_t hi[],
-                    const int64_t skip[], const void *data, const int64_t strides[],
-                    const void *alpha, GAX_Request *request) {
+GRT_INLINE GRT_STATUS move(const char *name, grt_verb verb, int g, const int64_t lo[],
+                           const int64_t hi[], const int64_t skip[], const void *data,
+                           const int64_t strides[], const void *alpha, GAX_Request *request) {
     grt_request started = {0};
     int status = api_transfer_strides(name, C64_FACE, verb, g, lo, hi, skip, data, strides, alpha,
                                       request ? &started : NULL);
@@ -29,7 +29,7 @@ int GAX_Acc(int g, const int64_t lo[], const int64_t hi[], const int64_t skip[],
 }
 
 /* Without a place for the answer, it waits. */
-static int finish(const GAX_Request *request, int *complete) {
+static GRT_STATUS finish(const GAX_Request *request, int *complete) {
     GRT_TRY(api_require(request, "the request"));
     grt_request tickets = {request->first, request->last};
     if (tickets.last) GRT_TRY(library_check_running());
@@ -51,8 +51,8 @@ int GAX_Test(const GAX_Request *request, int *complete) {
 
 /* ---- single elements ---- */
 
-static int move_points(grt_verb verb, int g, int64_t count, const int64_t indices[],
-                       const void *values, const void *alpha) {
+static GRT_STATUS move_points(grt_verb verb, int g, int64_t count, const int64_t indices[],
+                              const void *values, const void *alpha) {
     array *a;
     GRT_TRY(array_find(g, &a));
     if (!alpha && a->type.number != GRT_OPAQUE) alpha = grt_types[a->type.number].one;

@@ -62,8 +62,8 @@ static void list_part(void *context, const view_part *part) {
     if ((*list->count)++ >= list->room) return;
     GAX_Block *block = &list->blocks[*list->count - 1];
     block->data = grt_address((grt_place){list->view->array->segment, part->rank, part->offset});
-    face_write_box(C64_FACE, &part->range, block->lo, block->hi);
-    face_write_axes(C64_FACE, part->range.ndim, part->stride, 0, block->strides);
+    grt_ignore(face_write_box(C64_FACE, &part->range, block->lo, block->hi)); /* 64 bits hold all */
+    grt_ignore(face_write_axes(C64_FACE, part->range.ndim, part->stride, 0, block->strides));
 }
 
 int GAX_View_blocks(const GAX_View *given, int rank, int64_t room, GAX_Block blocks[],
@@ -80,7 +80,7 @@ int GAX_View_blocks(const GAX_View *given, int rank, int64_t room, GAX_Block blo
 
 /* ---- transfers ---- */
 
-static int check_transfer(const view *v, grt_verb verb, const void *data) {
+static GRT_STATUS check_transfer(const view *v, grt_verb verb, const void *data) {
     if (view_count(v)) GRT_TRY(api_blame(v->array, api_require(data, "the buffer")));
     if (verb == GRT_GET) return view_check_reach(v);
     GRT_TRY(array_check_writable(v->array));
@@ -93,8 +93,8 @@ static int check_transfer(const view *v, grt_verb verb, const void *data) {
     return view_check_reach(v);
 }
 
-static int move(grt_verb verb, const GAX_View *given, const void *data, const int64_t strides[],
-                const void *alpha, GAX_Request *request) {
+static GRT_STATUS move(grt_verb verb, const GAX_View *given, const void *data,
+                       const int64_t strides[], const void *alpha, GAX_Request *request) {
     view v;
     if (request) *request = (GAX_Request){0};
     GRT_TRY(api_array_view(given, "the view", &v));
@@ -131,7 +131,7 @@ int GAX_View_acc(const GAX_View *given, const void *buffer, const int64_t stride
 
 /* ---- operations ---- */
 
-static int create_like(const GAX_View *model, int code, int zeroed, int *g) {
+static GRT_STATUS create_like(const GAX_View *model, int code, int zeroed, int *g) {
     view v;
     element_type type = {0};
     int status = api_array_view(model, "the model", &v);
@@ -151,14 +151,14 @@ int GAX_Create_like(const GAX_View *model, int type, int zeroed, int *g) {
     return OBSERVED(create_like(model, type, zeroed, g));
 }
 
-static int check_counts(const view *to, const view *from) {
+static GRT_STATUS check_counts(const view *to, const view *from) {
     if (view_count(to) == view_count(from)) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                     "the output has %" PRId64 " elements, but the input has %" PRId64,
                     view_count(to), view_count(from));
 }
 
-static int assign(const GAX_View *to, const GAX_View *from) {
+static GRT_STATUS assign(const GAX_View *to, const GAX_View *from) {
     view_call call;
     const view *v = call.operand;
     view_call_start(&call, C64_FACE);
@@ -172,8 +172,9 @@ static int assign(const GAX_View *to, const GAX_View *from) {
 
 int GAX_Assign(const GAX_View *to, const GAX_View *from) { return OBSERVED(assign(to, from)); }
 
-static int apply(int outputs, int count, const GAX_View operands[], GAX_Piece_function *function,
-                 void *context, const GAX_Apply_options *options) {
+static GRT_STATUS apply(int outputs, int count, const GAX_View operands[],
+                        GAX_Piece_function *function, void *context,
+                        const GAX_Apply_options *options) {
     view_call call;
     view_call_start(&call, C64_FACE);
     view_call_add_list(&call, outputs, count, GAX_MAX_OPERANDS, operands, "an operand");

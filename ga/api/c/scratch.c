@@ -3,7 +3,7 @@
 
 #include "ga/api/face.h"
 
-static int allocate(int64_t count, int code, const char *name, void **memory) {
+static GRT_STATUS allocate(int64_t count, int code, const char *name, void **memory) {
     element_type type;
     GRT_TRY(element_type_find(code, &type));
     bool possible = count >= 0 && count <= INT64_MAX / type.size;

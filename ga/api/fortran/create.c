@@ -8,7 +8,7 @@
 
 /* ---- In one call ---- */
 
-static int create(const creation *call, Integer *g) {
+static GRT_STATUS create(const creation *call, Integer *g) {
     int made, status = api_create(F, call, &made);
     *g = made;
     return status;

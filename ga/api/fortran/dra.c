@@ -52,7 +52,7 @@ EXPORT Integer ndra_inquire_(In d, Integer *type, Integer *ndim, Integer *dims, 
     return 0;
 }
 
-static int check_disk_plane(int64_t d) {
+static GRT_STATUS check_disk_plane(int64_t d) {
     dra_facts facts;
     GRT_TRY(api_dra_inquire(F, d, &facts, NULL));
     if (facts.ndim <= 2) return 0;
@@ -77,8 +77,8 @@ EXPORT Integer dra_delete_(In d) { return DRA_Delete(narrow(*d)); }
 
 typedef int disk_transfer(bool transposed, api_section global, api_section disk, int *request);
 
-static int start(disk_transfer *move, bool transposed, api_section global, api_section disk,
-                 Integer *request) {
+static GRT_STATUS start(disk_transfer *move, bool transposed, api_section global, api_section disk,
+                        Integer *request) {
     int made;
     GRT_TRY(move(transposed, global, disk, &made));
     *request = made;

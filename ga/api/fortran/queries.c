@@ -23,7 +23,7 @@ EXPORT void ga_check_handle_(In g, const char *where, size_t length) {
     if (!api_is_valid(*g)) CLASSIC(api_check_handle(*g, C_STRING(where, length)));
 }
 
-GRT_INLINE int inquire(int64_t g, Integer *type, Integer *ndim, Integer *dims) {
+GRT_INLINE GRT_STATUS inquire(int64_t g, Integer *type, Integer *ndim, Integer *dims) {
     int code, axes;
     GRT_TRY(api_inquire(F, g, &code, &axes, dims));
     *type = fortran_type(code);

@@ -30,8 +30,8 @@ int garray_scale(int a, const number *alpha) {
                    api_update(M, MAP_SCALE, GIVEN_WHOLE(a), &scalar));
 }
 
-static int read_factors(int a, const number *alpha, const number *beta, double usual_beta,
-                        grt_number factors[2]) {
+static GRT_STATUS read_factors(int a, const number *alpha, const number *beta, double usual_beta,
+                               grt_number factors[2]) {
     GRT_TRY(read_scalar(alpha, "alpha", 1, a, &factors[0]));
     return read_scalar(beta, "beta", usual_beta, a, &factors[1]);
 }
@@ -82,7 +82,7 @@ int garray_determinant(int a, const descriptor *result) {
     return CHECKED(a, find_typed(a, result, &found), api_determinant(M, a, result->first));
 }
 
-static int read_cutoff(const number *given, double *cutoff) {
+static GRT_STATUS read_cutoff(const number *given, double *cutoff) {
     if (given->code == CODE_UNKNOWN || cimag(given->value) != 0)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "cutoff must be a real number");
     *cutoff = given->code == CODE_ABSENT ? -1 : creal(given->value);
@@ -96,7 +96,7 @@ int garray_least_squares(int a, int b, int x, const number *cutoff, int64_t *ran
 }
 
 /* Eigenvalues and singular values are reals of the matrix's precision. */
-static int check_values(int handle, const descriptor *values, bool all_singular) {
+static GRT_STATUS check_values(int handle, const descriptor *values, bool all_singular) {
     array *a;
     element_type given;
     GRT_TRY(array_find(handle, &a));
@@ -132,7 +132,7 @@ int garray_load(int *a, const char *path) {
 }
 
 /* `joined` has the names one after another. Without any, `*names` is NULL; or else free it. */
-static int split_names(int name_count, const char *joined, int count, const char ***names) {
+static GRT_STATUS split_names(int name_count, const char *joined, int count, const char ***names) {
     *names = NULL;
     if (name_count == ABSENT) return 0;
     if (name_count != count)

@@ -11,7 +11,7 @@
 
 static _Thread_local const char *failed_call;
 
-int module_leave(const char *call, int status) {
+GRT_STATUS module_leave(const char *call, int status) {
     if (status) failed_call = call;
     return status;
 }
@@ -24,13 +24,13 @@ size_t garray_error_message(char *text, size_t room) {
     return length;
 }
 
-int fail_together(int handle, int status) {
+GRT_STATUS fail_together(int handle, int status) {
     const array *a = array_lookup(handle);
     collective call;
     return a && a->segment ? collective_begin(&call, array_callers(a), status) : status;
 }
 
-int check_integers(const integers *list, const char *name, int count) {
+GRT_STATUS check_integers(const integers *list, const char *name, int count) {
     if (list->count == count || list->count == ABSENT) return 0;
     if (list->count == NOT_INTEGERS)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "%s must be integers of 4 or 8 bytes", name);
@@ -42,7 +42,7 @@ static bool is_integer(const number *given) {
     return given->code == C_INT || given->code == C_LONG;
 }
 
-int read_whole(const number *given, const char *name, int64_t *value) {
+GRT_STATUS read_whole(const number *given, const char *name, int64_t *value) {
     if (given->code == CODE_ABSENT) return 0;
     if (!is_integer(given))
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "%s must be an integer of 4 or 8 bytes", name);
@@ -85,8 +85,8 @@ static bool convert(number n, grt_type type, grt_number *scalar) {
     }
 }
 
-int read_scalar(const number *given, const char *name, double fallback, int handle,
-                grt_number *scalar) {
+GRT_STATUS read_scalar(const number *given, const char *name, double fallback, int handle,
+                       grt_number *scalar) {
     array *a;
     GRT_TRY(array_find(handle, &a));
     number n = given->code == CODE_ABSENT ? (number){C_DBL, 0, fallback} : *given;
@@ -95,7 +95,7 @@ int read_scalar(const number *given, const char *name, double fallback, int hand
                       spell_type(&a->type), name);
 }
 
-int find_typed(int handle, const descriptor *v, array **a) {
+GRT_STATUS find_typed(int handle, const descriptor *v, array **a) {
     element_type given;
     GRT_TRY(array_find(handle, a));
     if ((*a)->type.code == v->code) return 0;

@@ -27,23 +27,23 @@ typedef struct {
 
 /* Runs the work of a call, and keeps its name for garray_die. */
 #define MODULE(work) module_leave(__func__, OBSERVED(work))
-int module_leave(const char *call, int status);
+GRT_STATUS module_leave(const char *call, int status);
 
 /* Makes a failure that this rank found in its arguments the failure of a whole collective call. */
-int fail_together(int handle, int status);
+GRT_STATUS fail_together(int handle, int status);
 
 /* Passes a list that is absent, or has `count` entries. */
-int check_integers(const integers *list, const char *name, int count);
+GRT_STATUS check_integers(const integers *list, const char *name, int count);
 
 /* Leaves `*value` alone if the argument is absent. */
-int read_whole(const number *given, const char *name, int64_t *value);
+GRT_STATUS read_whole(const number *given, const char *name, int64_t *value);
 
 /* Converts to the array's type, or gives `fallback` if the argument is absent. */
-int read_scalar(const number *given, const char *name, double fallback, int handle,
-                grt_number *scalar);
+GRT_STATUS read_scalar(const number *given, const char *name, double fallback, int handle,
+                       grt_number *scalar);
 
 /* Finds an array, whose elements must have the descriptor's type. */
-int find_typed(int handle, const descriptor *v, array **a);
+GRT_STATUS find_typed(int handle, const descriptor *v, array **a);
 
 int64_t descriptor_count(const descriptor *v);
 

@@ -13,7 +13,7 @@
 
 /* ---- The job and its groups ---- */
 
-static int start(const number *comm) {
+static GRT_STATUS start(const number *comm) {
     int64_t handle = 0;
     GRT_TRY(read_whole(comm, "comm", &handle));
     if (comm->code == CODE_ABSENT) return api_start(M, MPI_COMM_NULL, -1);
@@ -43,7 +43,7 @@ int garray_rank(int handle, int *rank, int *size, int *comm) {
 
 int garray_sync(int handle) { return MODULE(api_sync(handle)); }
 
-static int split(grt_group *parent, const number *color, int *made) {
+static GRT_STATUS split(grt_group *parent, const number *color, int *made) {
     int64_t value = 0;
     GRT_TRY(grt_agree(parent, read_whole(color, "color", &value)));
     return group_split(parent, value, made);
@@ -61,7 +61,7 @@ int garray_reduce(int handle, const descriptor *values, const char *op) {
     return MODULE(api_reduce(handle, values->code, values->first, descriptor_count(values), op));
 }
 
-static int broadcast(int handle, const descriptor *values, const number *root) {
+static GRT_STATUS broadcast(int handle, const descriptor *values, const number *root) {
     element_type type;
     int64_t rank = 0;
     GRT_TRY(element_type_find(values->code, &type));
@@ -80,7 +80,7 @@ typedef struct {
     const number *mold;
 } description;
 
-static int describe(const description *d, element_type *type, layout *l) {
+static GRT_STATUS describe(const description *d, element_type *type, layout *l) {
     int ndim = (int)d->shape->count;
     if (ndim < 1 || ndim > MAX_AXES)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "shape must be 1 to %d integers", MAX_AXES);
@@ -102,7 +102,7 @@ static int describe(const description *d, element_type *type, layout *l) {
     return 0;
 }
 
-static int create(int group_handle, const description *d, const char *name, int *handle) {
+static GRT_STATUS create(int group_handle, const description *d, const char *name, int *handle) {
     element_type type = {0};
     layout l = {0};
     array *made;
@@ -138,12 +138,12 @@ int garray_shape(int handle, integers *shape) {
     return 0;
 }
 
-static int check_one_block_each(const array *a) {
+static GRT_STATUS check_one_block_each(const array *a) {
     if (layout_one_block_each(&a->layout)) return 0;
     return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "its ranks own many blocks each, not one");
 }
 
-static int bounds(const array *a, const number *given, integers *lo, integers *hi) {
+static GRT_STATUS bounds(const array *a, const number *given, integers *lo, integers *hi) {
     int64_t rank = a->group->rank;
     GRT_TRY(check_one_block_each(a));
     GRT_TRY(read_whole(given, "rank", &rank));
@@ -166,12 +166,12 @@ int garray_bounds(int handle, const number *rank, integers *lo, integers *hi) {
     return ON_ARRAY(handle, bounds(a, rank, lo, hi));
 }
 
-static int read_index(const array *a, const integers *given, int64_t index[]) {
+static GRT_STATUS read_index(const array *a, const integers *given, int64_t index[]) {
     GRT_TRY(check_integers(given, "index", a->layout.ndim));
     return api_index(M, a, given->value, index);
 }
 
-static int owner(const array *a, const integers *given, int *rank) {
+static GRT_STATUS owner(const array *a, const integers *given, int *rank) {
     int64_t index[MAX_AXES], offset;
     GRT_TRY(read_index(a, given, index));
     *rank = layout_locate(&a->layout, index, &offset);
@@ -184,7 +184,7 @@ int garray_owner(int handle, const integers *index, int *rank) {
     return ON_ARRAY(handle, owner(a, index, rank));
 }
 
-static int own_block(int handle, descriptor *block, integers *lo) {
+static GRT_STATUS own_block(int handle, descriptor *block, integers *lo) {
     static grt_number nothing; /* a pointer needs a target, even with no elements */
     array *a;
     piece own;
@@ -209,7 +209,8 @@ int garray_access(int handle, descriptor *block, integers *lo) {
 
 /* ---- One-sided calls ---- */
 
-static int patch_of(const array *a, const descriptor *v, const integers *given_lo, box *patch) {
+static GRT_STATUS patch_of(const array *a, const descriptor *v, const integers *given_lo,
+                           box *patch) {
     int ndim = a->layout.ndim;
     int64_t lo[MAX_AXES], hi[MAX_AXES];
     GRT_TRY(check_integers(given_lo, "lo", ndim));
@@ -224,16 +225,16 @@ static int patch_of(const array *a, const descriptor *v, const integers *given_l
 }
 
 /* Finds the array, and describes a put, get or accumulate on it. */
-static int prepare(grt_verb verb, int handle, const descriptor *v, const number *alpha,
-                   grt_number *scale, array **a, transfer *t) {
+static GRT_STATUS prepare(grt_verb verb, int handle, const descriptor *v, const number *alpha,
+                          grt_number *scale, array **a, transfer *t) {
     GRT_TRY(find_typed(handle, v, a));
     GRT_TRY(transfer_check(*a, verb));
     *t = (transfer){.verb = verb, .scale = alpha->code == CODE_ABSENT ? NULL : scale};
     return t->scale ? read_scalar(alpha, "alpha", 1, handle, scale) : 0;
 }
 
-static int move(grt_verb verb, int handle, const descriptor *v, const integers *lo,
-                const number *alpha, bool blocking, grt_request *request) {
+static GRT_STATUS move(grt_verb verb, int handle, const descriptor *v, const integers *lo,
+                       const number *alpha, bool blocking, grt_request *request) {
     array *a;
     transfer t;
     grt_number scale;
@@ -286,8 +287,8 @@ int garray_transfer(int verb, int handle, const descriptor *v, const integers *l
     return MODULE_VERB(names, verb, move(verb, handle, v, lo, alpha, blocking, request));
 }
 
-static int move_points(grt_verb verb, int handle, const descriptor *values,
-                       const descriptor *indices, const number *alpha) {
+static GRT_STATUS move_points(grt_verb verb, int handle, const descriptor *values,
+                              const descriptor *indices, const number *alpha) {
     array *a;
     transfer t;
     grt_number scale;
@@ -308,7 +309,8 @@ int garray_points(int verb, int handle, const descriptor *values, const descript
     return MODULE_VERB(names, verb, move_points(verb, handle, values, indices, alpha));
 }
 
-static int read_inc(const array *a, const integers *given, const number *increment, int64_t *old) {
+static GRT_STATUS read_inc(const array *a, const integers *given, const number *increment,
+                           int64_t *old) {
     int64_t index[MAX_AXES], amount = 1;
     GRT_TRY(read_index(a, given, index));
     GRT_TRY(read_whole(increment, "increment", &amount));

@@ -8,7 +8,7 @@
 #include "gax.h"
 
 /* The place of `word` among words that each end in a space, or a failure that lists them. */
-static int read_word(const char *word, const char *name, const char *words, int *place) {
+static GRT_STATUS read_word(const char *word, const char *name, const char *words, int *place) {
     size_t length = strlen(word);
     *place = 0;
     for (const char *at = words; *at; at = strchr(at, ' ') + 1, ++*place)
@@ -19,8 +19,8 @@ static int read_word(const char *word, const char *name, const char *words, int 
 
 /* ---- Boundaries ---- */
 
-static int set_boundary(int handle, const number *dim, const char *boundary, const char *side,
-                        const number *value) {
+static GRT_STATUS set_boundary(int handle, const number *dim, const char *boundary,
+                               const char *side, const number *value) {
     int64_t axis = 0;
     int kind = 0, sides = 0;
     grt_number constant;
@@ -49,8 +49,8 @@ typedef struct {
     int op, axis; /* as in C */
 } along;
 
-static int read_along(int from, int to, const char *op, const char *ops, const number *dim,
-                      along *call) {
+static GRT_STATUS read_along(int from, int to, const char *op, const char *ops, const number *dim,
+                             along *call) {
     int64_t dimension = 0;
     GRT_TRY(GAX_View_array(from, &call->from));
     GRT_TRY(GAX_View_array(to, &call->to));
@@ -64,13 +64,13 @@ static int read_along(int from, int to, const char *op, const char *ops, const n
 }
 
 /* Fortran counts places from 1. */
-static int count_from_one(int handle) {
+static GRT_STATUS count_from_one(int handle) {
     grt_number one;
     GRT_TRY(read_scalar(&(number){.code = CODE_ABSENT}, "place", 1, handle, &one));
     return api_update(MODULE_FACE, MAP_SHIFT, GIVEN_WHOLE(handle), &one);
 }
 
-static int reduce_along(int from, int to, const char *op, const number *dim) {
+static GRT_STATUS reduce_along(int from, int to, const char *op, const number *dim) {
     along call;
     int status =
         read_along(from, to, op, "+ * min max minloc maxloc any all count squares ", dim, &call);
@@ -83,7 +83,7 @@ int garray_reduce_along(int from, int to, const char *op, const number *dim) {
     return MODULE(reduce_along(from, to, op, dim));
 }
 
-static int scan_along(int from, int to, const char *op, const number *dim) {
+static GRT_STATUS scan_along(int from, int to, const char *op, const number *dim) {
     along call;
     int status = read_along(from, to, op, "+ * min max ", dim, &call);
     if (status) return fail_together(from, status);
