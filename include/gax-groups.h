@@ -63,11 +63,11 @@ typedef struct {
     const char *name; /* NULL matches any call, as a rank that has failed needs to */
     uint64_t digest;  /* of whatever else the members must give alike */
 
-    /* Unless NULL, it is called once if the step has waited `patience` seconds for other members.
+    /* Unless NULL, it is called once if the step has waited `long_wait` seconds for other members.
      * It must not call the library. */
     void (*on_long_wait)(void *context);
     void *context;
-    double patience;
+    double long_wait;
 } GAX_Step;
 
 /* GAX_Agree, which also compares the members' steps. If names or digests differ, all members get

@@ -49,40 +49,40 @@ double armci_timer(void) { return grt_now(); }
  *
  * MPI may hold a send to oneself until it is received, which one thread would never get to do. */
 
-typedef struct letter {
-    struct letter *next;
+typedef struct kept_message {
+    struct kept_message *next;
     int tag, bytes;
     char data[];
-} letter;
+} kept_message;
 
-static letter *letters; /* the oldest first */
+static kept_message *kept_messages; /* the oldest first */
 static pthread_mutex_t letters_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static GRT_STATUS keep_letter(int tag, const void *buffer, int bytes) {
-    letter *copy = malloc(sizeof *copy + bytes);
+static GRT_STATUS keep_message(int tag, const void *buffer, int bytes) {
+    kept_message *copy = malloc(sizeof *copy + bytes);
     if (!copy) return GRT_FAIL(ARMCIX_ERR_MEMORY, "out of memory for a message of %d bytes", bytes);
-    *copy = (letter){NULL, tag, bytes};
+    *copy = (kept_message){NULL, tag, bytes};
     if (bytes) memcpy(copy->data, buffer, bytes);
     pthread_mutex_lock(&letters_lock);
-    letter **end = &letters;
+    kept_message **end = &kept_messages;
     while (*end) end = &(*end)->next;
     *end = copy;
     pthread_mutex_unlock(&letters_lock);
     return 0;
 }
 
-static letter *take_letter(int tag) {
+static kept_message *take_kept_message(int tag) {
     pthread_mutex_lock(&letters_lock);
-    letter **link = &letters;
+    kept_message **link = &kept_messages;
     while (*link && (*link)->tag != tag) link = &(*link)->next;
-    letter *found = *link;
+    kept_message *found = *link;
     if (found) *link = found->next;
     pthread_mutex_unlock(&letters_lock);
     return found;
 }
 
 void messages_close(void) {
-    while (letters) free(take_letter(letters->tag));
+    while (kept_messages) free(take_kept_message(kept_messages->tag));
 }
 
 /* ---- sending and receiving ---- */
@@ -101,7 +101,7 @@ static GRT_STATUS check_message(int tag, const void *buffer, int bytes) {
 static GRT_STATUS send_message(int tag, const void *buffer, int bytes, int to) {
     GRT_TRY(check_message(tag, buffer, bytes));
     GRT_TRY(check_proc(to, "the receiver"));
-    if (to == grt_job.rank) return keep_letter(tag, buffer, bytes);
+    if (to == grt_job.rank) return keep_message(tag, buffer, bytes);
     MPI_Request request;
     MPI_Isend(buffer, bytes, MPI_BYTE, to, tag, grt_job.messages, &request);
     grt_wait_mpi(&request, MPI_STATUS_IGNORE, "a message to be received", to);
@@ -111,12 +111,12 @@ static GRT_STATUS send_message(int tag, const void *buffer, int bytes, int to) {
 /* A message that has been claimed, but not yet read. */
 typedef struct {
     int sender, bytes;
-    letter *own;
+    kept_message *own;
     MPI_Message other;
 } arrival;
 
 static bool claim(int tag, int from, arrival *next) {
-    next->own = from == grt_job.rank || from == GRT_ANY_RANK ? take_letter(tag) : NULL;
+    next->own = from == grt_job.rank || from == GRT_ANY_RANK ? take_kept_message(tag) : NULL;
     if (next->own) {
         next->sender = grt_job.rank;
         next->bytes = next->own->bytes;

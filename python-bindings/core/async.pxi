@@ -70,20 +70,20 @@ cdef double STRETCH = 0.05 if os.environ.get("GA_WATCHDOG", "0") in ("", "0") el
 cdef dict interruptions = {}  # by thread: what a signal handler raised while C was calling us
 
 
-cdef struct Patience:
+cdef struct Deadline:
     double stretch  # the timeout of the next try
     double deadline
 
 
-cdef Patience patience(timeout) except *:
+cdef Deadline deadline_in(timeout) except *:
     """A wait is tried with `stretch` for as long as `goes_on`. C refuses a bad timeout."""
     cdef double limit = ARMCIX_FOREVER if timeout is None else timeout
     if limit > STRETCH:
-        return Patience(STRETCH, limit if timeout is None else limit + monotonic())
-    return Patience(limit, -ARMCIX_FOREVER)
+        return Deadline(STRETCH, limit if timeout is None else limit + monotonic())
+    return Deadline(limit, -ARMCIX_FOREVER)
 
 
-cdef bint goes_on(Patience *p, int status) except -1:
+cdef bint goes_on(Deadline *p, int status) except -1:
     cdef double left = p.deadline - monotonic() if status == GAX_ERR_TIMEOUT else 0
     if left <= 0:
         check_wait(status)
@@ -142,7 +142,7 @@ cdef class Pending:
     cdef ARMCIX_Future future
 
     def wait(self, timeout):
-        cdef Patience p = patience(timeout)
+        cdef Deadline p = deadline_in(timeout)
         cdef int status
         if forked:
             if not self.future.serial:
@@ -225,7 +225,7 @@ def notify(int counters, int64_t number, int64_t amount, int rank):
 
 
 def notified(int counters, int64_t number, int64_t amount, timeout):
-    cdef Patience p = patience(timeout)
+    cdef Deadline p = deadline_in(timeout)
     cdef int status
     refuse_in_fork("take a notification")
     while True:
@@ -236,7 +236,7 @@ def notified(int counters, int64_t number, int64_t amount, timeout):
 
 
 def notified_any(int counters, int64_t first, int64_t count, timeout):
-    cdef Patience p = patience(timeout)
+    cdef Deadline p = deadline_in(timeout)
     cdef int64_t number, amount
     cdef int status
     refuse_in_fork("take a notification")
@@ -331,7 +331,7 @@ def call_remote(int function, bytes request, int rank, bint wants_reply, timeout
     """Gives the future, and an array that will hold the reply's size in 8 bytes, then the reply."""
     cdef Pending done = Pending.__new__(Pending)
     cdef ARMCIX_Answer answer
-    cdef Patience p = patience(timeout)
+    cdef Deadline p = deadline_in(timeout)
     cdef const char *data = request
     cdef int64_t size = len(request)
     cdef int status
@@ -351,7 +351,7 @@ def call_remote(int function, bytes request, int rank, bint wants_reply, timeout
 
 def finish(timeout):
     global finishes_begun, finishes_ended
-    cdef Patience p = patience(timeout)
+    cdef Deadline p = deadline_in(timeout)
     cdef int status
     refuse_in_fork("make a collective call")
     while True:

@@ -133,7 +133,10 @@ cdef list with_small_ones_fetched(inputs, outputs, tuple shape):
     for extent in shape:
         elements *= <int64_t>extent
     for k, operand in enumerate(operands if elements > MANY_REPEATS * SMALL_INPUT else ()):
-        if isinstance(operand, Handle) and (a := operand).count() <= SMALL_INPUT and a.ndim:
+        if not isinstance(operand, Handle):
+            continue
+        a = operand
+        if a.count() <= SMALL_INPUT and a.ndim:
             if not [out for out in outputs if isinstance(out, Handle) and out._live == a.live()]:
                 operands[k] = a.read(..., None, None)
     return operands

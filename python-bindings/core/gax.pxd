@@ -52,7 +52,7 @@ cdef extern from "gax.h" nogil:
         uint64_t digest
         void (*on_long_wait)(void *) noexcept nogil
         void *context
-        double patience
+        double long_wait
 
     void ARMCIX_Hold_handlers(int)
     int GAX_Initialize(MPI_Comm)

@@ -7,10 +7,10 @@
 
 /* Waits without calling the library or MPI, so only an agent can bring the value. */
 static void compute_until(const void *cell, int value) {
-    const double patience = 60;
-    double end = armci_timer() + patience;
+    const double limit = 60;
+    double end = armci_timer() + limit;
     for (; __atomic_load_n((const int *)cell, __ATOMIC_ACQUIRE) != value; usleep(100))
-        CHECK_MSG(armci_timer() < end, "nothing arrived in %.0f s", patience);
+        CHECK_MSG(armci_timer() < end, "nothing arrived in %.0f s", limit);
 }
 
 TEST(agent_serves_a_rank_that_computes) {

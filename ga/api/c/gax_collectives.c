@@ -68,7 +68,7 @@ static GRT_STATUS agree_on(int handle, const GAX_Step *step, int count, int64_t 
     GRT_TRY(check_values(count, values));
     sign(step, all);
     for (int i = 0; i < count; i++) all[DIGESTS + i] = values[i];
-    grt_set_alarm((grt_alarm){step->patience, step->on_long_wait, step->context});
+    grt_set_alarm((grt_alarm){step->long_wait, step->on_long_wait, step->context});
     int status = group_sync_max(group, 0, all, DIGESTS + count);
     grt_set_alarm((grt_alarm){0});
     for (int i = 0; i < count; i++) values[i] = all[DIGESTS + i];
