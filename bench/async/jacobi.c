@@ -19,7 +19,7 @@ static void step_by_messages(void *context) {
     MPI_Isend(next + block_line(b, side, 1), b->n, MPI_DOUBLE, b->neighbour[side], 0,
               MPI_COMM_WORLD, &requests[1]);
     block_relax_interior(b);
-    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Waitall(2, requests, (MPI_Status[2]){0});
     b->steps++;
 }
 

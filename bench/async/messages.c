@@ -103,7 +103,7 @@ static void stream_messages(void *context) {
             else
                 MPI_Irecv(&numbers[i], 1, MPI_INT64_T, 0, 0, MPI_COMM_WORLD, &requests[i]);
         }
-        MPI_Waitall(WINDOW, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(WINDOW, requests, (MPI_Status[WINDOW]){0});
         for (int i = 0; t->me == 1 && i < WINDOW; i++) receive(t, numbers[i]);
     }
 }
