@@ -113,6 +113,13 @@ def _working_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(np.float32) if dtype == np.float16 else dtype
 
 
+def type_with_output(a: Array, dtype: DTypeLike | None, out: Any) -> DTypeLike | None:
+    """Unless a type is given, NumPy computes in one that holds both the elements and `out`."""
+    if dtype is None and isinstance(out, Array | np.ndarray):
+        return np.promote_types(a.dtype, out.dtype)
+    return dtype
+
+
 def reduce(
     ufunc: np.ufunc,
     a: Array,
@@ -127,8 +134,8 @@ def reduce(
         if ufunc not in ASSOCIATIVE:
             raise TypeError(f"{ufunc.__name__}.reduce depends on the order, and isn't supported")
         axes = checked_axes(axis, a.ndim) if a.ndim or axis not in (0, -1) else ()
-        if dtype is None and out is not None and ufunc in (np.add, np.multiply):
-            dtype = out.dtype
+        if ufunc in (np.add, np.multiply):
+            dtype = type_with_output(a, dtype, out)
         options: dict[str, Any] = {} if initial is None else {"initial": initial}
         if not a.size:
             empty = np.empty(a.shape, a.dtype)
@@ -181,8 +188,7 @@ def accumulate(
 ) -> Any:
     """An axis of None runs through all elements, as for np.cumsum."""
     with a._call(f"{ufunc.__name__}.accumulate", axis, dtype) as team:
-        if dtype is None and out is not None:
-            dtype = out.dtype
+        dtype = type_with_output(a, dtype, out)
         wanted = ufunc.accumulate(np.zeros(1, a.dtype), 0, dtype).dtype
         if wanted.kind == "b":
             ufunc = np.maximum if ufunc in (np.add, np.maximum, np.logical_or) else np.minimum

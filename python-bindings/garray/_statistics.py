@@ -17,7 +17,11 @@ def _count(a: Array, axes: Shape, keepdims: bool, where: Any) -> Any:
         return math.prod(a.shape[d] for d in axes)
     (mask,) = _elementwise.prepared([where], a.group)
     dtype = np.dtype(np.intp)
-    return _reductions.folded(np.add, lambda _, keep: keep, a, [mask], axes, dtype, keepdims)
+
+    def terms(values: Local, keep: Any) -> Local:
+        return np.broadcast_to(keep, values.shape)
+
+    return _reductions.folded(np.add, terms, a, [mask], axes, dtype, keepdims)
 
 
 def _divided(total: Any, count: Any, dtype: np.dtype[Any]) -> Any:
@@ -29,6 +33,11 @@ def _divided(total: Any, count: Any, dtype: np.dtype[Any]) -> Any:
     if not isinstance(total, Array):
         return divide(total, count).astype(dtype)
     return divide(total, count, total).astype(dtype, copy=False)
+
+
+def _wide_enough(a: Array, dtype: DTypeLike | None, out: Any) -> DTypeLike | None:
+    """Floats gain the precision of a wider `out`. Integers are summed as doubles in any case."""
+    return _reductions.type_with_output(a, dtype, out) if a.dtype.kind == "f" else dtype
 
 
 def squared_size(values: Local) -> Any:
@@ -46,8 +55,9 @@ def mean(
 ) -> Any:
     with a._call("mean", axis, dtype, bool(keepdims), where):
         axes = checked_axes(axis, a.ndim)
+        dtype = _wide_enough(a, dtype, out)
         result_type = np.dtype(dtype or (float if a.dtype.kind in "biu" else a.dtype))
-        working = np.float32 if dtype is None and a.dtype == np.float16 else result_type
+        working = np.float32 if a.dtype == result_type == np.float16 else result_type
         total = a.sum(axes, working, keepdims=keepdims, where=where)
         count = _count(a, axes, keepdims, where)
         return _elementwise.deliver(_divided(total, count, result_type), out)
@@ -65,7 +75,7 @@ def var(
 ) -> Any:
     with a._call("var", axis, dtype, ddof, bool(keepdims), where):
         axes = checked_axes(axis, a.ndim)
-        result_type = np.ones(1, a.dtype).var(dtype=dtype).dtype
+        result_type = np.ones(1, a.dtype).var(dtype=_wide_enough(a, dtype, out)).dtype
         precise = np.promote_types(a.dtype, np.float64)
         real = np.finfo(precise).dtype
         if where is True and a.dtype != np.float16:
@@ -95,5 +105,5 @@ def std(
     where: Any = True,
 ) -> Any:
     with a._call("std"):
-        variance = var(a, axis, dtype, None, ddof, keepdims, where=where)
+        variance = var(a, axis, _wide_enough(a, dtype, out), None, ddof, keepdims, where=where)
         return _elementwise.deliver(np.sqrt(variance), out)
