@@ -37,8 +37,18 @@ def _new(shape: Extents, dtype: Type, layout: Layout, like: Array | None, value:
 def _like(model: Any, dtype: Type, shape: Extents | None, layout: Layout, value: Any) -> Array:
     like = model if isinstance(model, Array) else None
     model = np.asarray(model) if like is None else like
-    shape = model.shape if shape is None else shape
-    return _new(shape, model.dtype if dtype is None else dtype, layout, like, value)
+    dtype = model.dtype if dtype is None else dtype
+    order = None if like is None or layout or shape is not None else like._storage_order()
+    if like is None or order is None:
+        return _new(model.shape if shape is None else shape, dtype, layout, like, value)
+    # As in NumPy, the axes keep their order in memory, which decides what `reshape` can view.
+    with like._call("a filled array", value):
+        stored = like._transposed(order)
+        result = _new(stored.shape, dtype, layout, stored, None)
+        result = result._transposed([order.index(axis) for axis in range(like.ndim)])
+        if value is not None:
+            _elementwise.write(result, value)
+        return result
 
 
 def _given(value: Any) -> Any:

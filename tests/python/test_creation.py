@@ -30,6 +30,18 @@ def test_filled_arrays(draw):
         assert (like.dtype, like.cuts, like.ghosts) == (dtype, a.cuts, a.ghosts)
 
 
+@pytest.mark.parametrize("axes", [(0, 1, 2), (2, 1, 0), (1, 2, 0)])
+def test_an_array_like_another_keeps_its_order_in_memory(axes):
+    def program(a):
+        turned = a.transpose(axes)
+        made = np.zeros_like(turned), np.full_like(turned, np.arange(turned.shape[-1]), int)
+        for like in made:
+            like.transpose(np.argsort(axes)).reshape(-1)[::7] = 9
+        return made
+
+    assert_like_numpy(program, [ga.ones((3, 4, 5))], [np.ones((3, 4, 5))], distributed=True)
+
+
 @examples(25)
 def test_arange(draw):
     numbers = st.integers(-9, 40) | st.floats(-9, 40).map(lambda x: round(x, 2))
