@@ -126,7 +126,7 @@ cdef int keep_alive(cnp.ndarray piece, operand) except -1:
 
 
 cdef list with_small_ones_fetched(inputs, outputs, tuple shape):
-    """The cuts of a small input that is broadcast would shorten the rows of all the pieces."""
+    """Copies small broadcast inputs to this rank: their cuts would make every piece narrow."""
     cdef int64_t elements = 1
     cdef list operands = list(inputs)
     cdef Handle a
