@@ -28,6 +28,7 @@ import os
 from collections.abc import Sequence
 from contextvars import Context
 from math import prod
+from numbers import Number
 from threading import get_ident
 from time import monotonic
 

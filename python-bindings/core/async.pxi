@@ -144,10 +144,6 @@ cdef class Pending:
     def wait(self, timeout):
         cdef Deadline p = deadline_in(timeout)
         cdef int status
-        if forked:
-            if not self.future.serial:
-                return
-            refuse_in_fork("wait for a future")
         while True:
             with nogil:
                 if p.stretch > 0 and in_handler() and not ARMCIX_Wait(self.future, 0):
@@ -186,7 +182,6 @@ def combine(list parts, bint needs_all):
 
 def progress():
     cdef int status
-    refuse_in_fork("make progress")
     with nogil:
         status = ARMCIX_Progress()
     check_wait(status)
@@ -195,7 +190,6 @@ def progress():
 def start_barrier(int group):
     cdef Pending met = Pending.__new__(Pending)
     cdef int status
-    refuse_in_fork("make a collective call")
     with nogil:
         status = GAX_Barrier_async(group, &met.future)
     check(status)
@@ -227,7 +221,6 @@ def notify(int counters, int64_t number, int64_t amount, int rank):
 def notified(int counters, int64_t number, int64_t amount, timeout):
     cdef Deadline p = deadline_in(timeout)
     cdef int status
-    refuse_in_fork("take a notification")
     while True:
         with nogil:
             status = ARMCIX_Notified(counters, number, amount, p.stretch)
@@ -239,7 +232,6 @@ def notified_any(int counters, int64_t first, int64_t count, timeout):
     cdef Deadline p = deadline_in(timeout)
     cdef int64_t number, amount
     cdef int status
-    refuse_in_fork("take a notification")
     while True:
         with nogil:
             status = ARMCIX_Notified_any(counters, first, count, &number, &amount, p.stretch)
@@ -319,7 +311,6 @@ cdef void reply_with(object handler, bytes request) noexcept:
 def register(const char *name, handler):
     """The handler takes bytes, and returns bytes. It is kept for good."""
     cdef int status, function
-    refuse_in_fork("make a collective call")
     with nogil:
         status = ARMCIX_Register(name, run_handler, <void *>handler, &function)
     check(status)
@@ -339,7 +330,6 @@ def call_remote(int function, bytes request, int rank, bint wants_reply, timeout
     cdef char *room = <char *>data_of(reply)
     if wants_reply:
         answer = ARMCIX_Answer(&done.future, room + 8, ARMCIX_MAX_BYTES, <int64_t *>room)
-    refuse_in_fork("make a remote call")
     while True:
         with nogil:
             status = ARMCIX_Call(function, data, size, rank, &answer if wants_reply else NULL,
@@ -353,7 +343,6 @@ def finish(timeout):
     global finishes_begun, finishes_ended
     cdef Deadline p = deadline_in(timeout)
     cdef int status
-    refuse_in_fork("make a collective call")
     while True:
         with nogil:
             status = ARMCIX_Finish(p.stretch)

@@ -50,8 +50,11 @@ cdef uint64_t mix_text(uint64_t digest, str text) except? 0:
 cdef uint64_t mix_elements(uint64_t digest, cnp.ndarray values) except? 0:
     """In C order, however they lie in memory."""
     cdef int kind = cnp.PyArray_TYPE(values)
-    if kind == cnp.NPY_OBJECT:
-        return digest  # its bytes are addresses
+    if kind == cnp.NPY_OBJECT:  # its bytes are addresses
+        for item in values.flat:
+            if isinstance(item, Number):
+                digest = mix_text(digest, str(item))
+        return digest
     if kind == cnp.NPY_LONGDOUBLE or kind == cnp.NPY_CLONGDOUBLE:  # these have unset padding
         with np.errstate(all="ignore"):
             values = values.astype(complex)
@@ -126,6 +129,8 @@ cdef uint64_t mix_value(uint64_t digest, value, bint may_sample, int depth=0) ex
         value = np.asarray(value)
     elif PyIndex_Check(value):
         value = value.__index__()
+    elif isinstance(value, Number):  # such as a Fraction or a Decimal
+        value = str(value)
     elif isinstance(value, Sequence):
         value = list(value)
     else:

@@ -1,8 +1,9 @@
 # The end of a rank's program, for which no other rank may wait.
 #
 # A rank that has left takes part in the world's agreements, and so tells the others. It can't wait
-# in those of its other groups as well. There each member adds to the tally of the one before it as
-# it arrives, and a rank that leaves marks its own. Whichever of the two comes second knows.
+# in those of its other groups as well, so each rank has a counter for them, its tally. A member
+# that arrives at a call adds 1 to the tally of the member before it, and a rank that leaves adds
+# LEFT to its own. Whichever of the two comes second sees the other, and ends the job.
 
 cdef extern from "stdlib.h" nogil:
     int on_exit(void (*)(int, void *) noexcept nogil, void *)
@@ -27,8 +28,7 @@ def arrive(int64_t before):
     """Announces a blocking call on a group. Tells whether the rank `before` can still make it."""
     global arrivals
     cdef int64_t tally = 0
-    refuse_in_fork("make a collective call")
-    if not tallies or in_handler():  # there the call will be refused
+    if not tallies or forked or in_handler():  # there the call will be refused
         return True
     with nogil:
         GAX_Read_inc(tallies, &before, 1, &tally)

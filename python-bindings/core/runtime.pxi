@@ -28,7 +28,7 @@ cdef const char *STEP_NAME = "a collective call of Python"
 
 
 cdef int refuse_in_fork(str action) except -1:
-    """Where C would end a forked child, Python raises."""
+    """For the few calls in which C would end a forked child. The others fail with a status."""
     if forked:
         raise RuntimeError(f"this process is a fork of an MPI rank, and so can't {action}; "
                            "do that in the parent")
@@ -172,12 +172,10 @@ def mutex_destroy(int mutex):
 
 
 def mutex_lock(int mutex):
-    refuse_in_fork("take a lock")
     call(GAX_Mutex_lock, mutex)
 
 
 def mutex_unlock(int mutex):
-    refuse_in_fork("release a lock")
     call(GAX_Mutex_unlock, mutex)
 
 
@@ -186,11 +184,11 @@ cdef class Resource:
     """Something that all ranks free together. Its death only puts its handle on a list."""
 
     cdef readonly int _handle  # 0 once it is closed
-    cdef list graveyard  # None if somebody else owns the handle
+    cdef list graveyard  # that list, which is its team's; None if somebody else owns the handle
     cdef bint reusable  # an array whose handle and memory nobody outside the package has seen
 
     cdef inline int announce_death(self) except -1:
-        """An obituary is twice the handle, plus 1 if it can be reused."""
+        """An entry of the list, or obituary, is twice the handle, plus 1 if it can be reused."""
         if self._handle and self.graveyard is not None:
             self.graveyard.append(2 * <int64_t>self._handle + self.reusable)
         return 0

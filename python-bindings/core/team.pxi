@@ -27,6 +27,16 @@ cdef int refuse_alone(step, str where) except -1:
                        "reads or writes alone, use a.onesided[index]")
 
 
+cpdef int check_not_alone(step, members) except -1:
+    """Refuses a collective call that its `members`, ranks of the world, may be unable to reach."""
+    if thread_in_piece and thread_in_piece == PyThread_get_thread_ident():
+        refuse_alone(step, "in a function that works on pieces")
+    for thread, ranks, where in open_sections:
+        if thread == get_ident() and len(ranks.intersection(members)) > 1:
+            refuse_alone(step, where)
+    return 0
+
+
 cdef void report_long_wait(void *team) noexcept with gil:
     (<object>team)._long_wait(LONG_WAIT)
 
@@ -138,15 +148,6 @@ cdef class Agreements:
         if not self.depth:
             self.free_all(self.spares.surplus(0))
 
-    cdef int check_not_alone(self, step) except -1:
-        refuse_in_fork("make a collective call")
-        if thread_in_piece and thread_in_piece == PyThread_get_thread_ident():
-            refuse_alone(step, "in a function that works on pieces")
-        for thread, ranks, where in open_sections:
-            if thread == get_ident() and len(ranks.intersection(self.ranks)) > 1:
-                refuse_alone(step, where)
-        return 0
-
     cdef bint meet(self, step, uint64_t digest, error, Occasion occasion) except -1:
         """Tells whether a rank has warnings. `step` is anything that describes the call."""
         cdef int64_t record[AGREED]
@@ -154,9 +155,11 @@ cdef class Agreements:
         cdef Py_ssize_t deaths = len(self.dead) if occasion in (OPENING, ASSIGNING) else 0, i
         cdef GAX_Step call = GAX_Step(STEP_NAME, 0, NULL, <void *>self, LONG_WAIT)
         cdef int group = self.live(), status
-        self.check_not_alone(step)
+        check_not_alone(step, self.ranks)
         for i in range(deaths):
             obituaries += mix(0, <int64_t>self.dead[i])
+        # Each entry becomes its maximum over the ranks. That of ~x is the complement of the least
+        # x, so a pair shows whether all ranks gave the same.
         record[:] = [0, 1, FAILED if error is not None else WARNED if self.warnings else NO_TROUBLE,
                      digest, ~digest, obituaries, ~obituaries]
         if occasion == ASSIGNING:
@@ -233,7 +236,7 @@ cdef class Agreements:
         return 0
 
     cdef list take_dead(self, Py_ssize_t count):
-        """Those that died during the agreement lie behind."""
+        """Removes the first `count` obituaries. Later ones came during the agreement, and wait."""
         cdef list obituaries = self.dead[:count]
         del self.dead[:count]
         obituaries.sort()
@@ -251,6 +254,7 @@ cdef class Agreements:
         return self.free_all(unusable)
 
     cdef int bury_some(self, Py_ssize_t count) except -1:
+        """The ranks list different deaths: frees only what has died on all of them."""
         self.dead_here.update([obituary >> 1 for obituary in self.take_dead(count)])
         everywhere = self.dead_here.intersection(*self.gather(self.dead_here))
         self.dead_here -= everywhere

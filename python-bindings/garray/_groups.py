@@ -59,6 +59,7 @@ class Group(Closable):
 
     def __init__(self, ranks: Iterable[int]) -> None:
         listed = [operator.index(rank) for rank in ranks]
+        _core.check_not_alone("Group", listed)
         members = {rank for rank in listed if 0 <= rank < world.size}
         if world.rank in members and len(members) == len(listed):  # or else C refuses them
             _job.arrive(listed[listed.index(world.rank) - 1], "Group")
@@ -76,6 +77,12 @@ class Group(Closable):
 
         if not isinstance(comm, MPI.Comm):
             raise TypeError(f"expected a communicator of mpi4py, not {type(comm).__name__}")
+        if comm != MPI.COMM_NULL:  # which C refuses
+            members, everybody = comm.Get_group(), world.comm.Get_group()
+            ranks = MPI.Group.Translate_ranks(members, range(members.size), everybody)
+            members.Free()
+            everybody.Free()
+            _core.check_not_alone("Group.from_comm", ranks)
         return Group.__new__(Group)._enlist(_core.group_from_comm(comm.py2f()))
 
     @staticmethod

@@ -157,6 +157,7 @@ def finish(timeout: float | None = None) -> None:
     RuntimeError because a rank was in another call, call this again before anything else that is
     remote or collective.
     """
+    _core.check_not_alone("finish", world.ranks)
     # The agreement finds a rank that has left or is in another call, but it has no time-out. So a
     # rank with one finishes first, and the others only begin to: C goes on with it as they agree.
     ended = True

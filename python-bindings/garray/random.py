@@ -22,6 +22,7 @@ __all__ = ["Generator", "default_rng"]
 _STREAM = 1 << 16  # elements from one stream; changing it would change every array
 
 Size = int | Sequence[int]
+Function = Callable[[np.random.Generator, Shape], Local]
 
 
 class Generator:
@@ -32,15 +33,14 @@ class Generator:
         self._seed = None if seed is None else np.random.SeedSequence(seed).entropy
         self._arrays = 0
 
-    def draw(
-        self,
-        function: Callable[[np.random.Generator, Shape], Local],
-        size: Size,
-        **layout: Unpack[Layout],
-    ) -> Array:
+    def draw(self, function: Function, size: Size, **layout: Unpack[Layout]) -> Array:
         """Return an array whose pieces are `function(numpy_generator, shape)`. Collective."""
+        return self._draw(function, size, layout)
+
+    def _draw(self, function: Function, size: Size, layout: Layout, *parameters: object) -> Array:
+        """The `parameters` describe the distribution, on which the ranks must agree."""
         group = group_in(layout)
-        with group._team.call("random", self._seed, self._arrays) as team:
+        with group._team.call("random", self._seed, self._arrays, *parameters) as team:
             seed = self._seed
             if seed is None:
                 seed = team.broadcast(np.random.SeedSequence().entropy, 0)
@@ -55,23 +55,25 @@ class Generator:
 
     def random(self, size: Size, dtype: Any = float, **layout: Unpack[Layout]) -> Array:
         """Return floats that are uniform in [0, 1). Collective."""
-        return self.draw(lambda rng, shape: rng.random(shape, dtype), size, **layout)
+        return self._draw(lambda rng, n: rng.random(n, dtype), size, layout, "random")
 
     def standard_normal(self, size: Size, dtype: Any = float, **layout: Unpack[Layout]) -> Array:
         """Return normal floats with mean 0 and deviation 1. Collective."""
-        return self.draw(lambda rng, shape: rng.standard_normal(shape, dtype), size, **layout)
+        return self._draw(lambda rng, n: rng.standard_normal(n, dtype), size, layout, "normal")
 
     def uniform(
         self, low: float = 0.0, high: float = 1.0, size: Size = (), **layout: Unpack[Layout]
     ) -> Array:
         """Return floats that are uniform in [low, high). Collective."""
-        return self.draw(lambda rng, n: rng.uniform(float(low), float(high), n), size, **layout)
+        bounds = float(low), float(high)
+        return self._draw(lambda rng, n: rng.uniform(*bounds, n), size, layout, "uniform", bounds)
 
     def normal(
         self, loc: float = 0.0, scale: float = 1.0, size: Size = (), **layout: Unpack[Layout]
     ) -> Array:
         """Return normal floats with mean `loc` and deviation `scale`. Collective."""
-        return self.draw(lambda rng, n: rng.normal(float(loc), float(scale), n), size, **layout)
+        moments = float(loc), float(scale)
+        return self._draw(lambda rng, n: rng.normal(*moments, n), size, layout, "normal", moments)
 
     def integers(
         self,
@@ -89,7 +91,7 @@ class Generator:
                 int(low), high if high is None else int(high), shape, dtype, endpoint
             )
 
-        return self.draw(piece, size, **layout)
+        return self._draw(piece, size, layout, "integers", low, high, endpoint)
 
 
 def default_rng(seed: int | Sequence[int] | None = None) -> Generator:

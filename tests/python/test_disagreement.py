@@ -1,5 +1,7 @@
 """What one rank does differently, or alone, is an error that shows the line."""
 
+from fractions import Fraction  # noqa: F401 - for the lines
+
 import garray as ga
 import numpy as np
 import pytest
@@ -21,6 +23,11 @@ def odd_one(size, dtype=float):
     [
         "a[odd] = 1",
         "a[0] = odd",
+        "a[0] = Fraction(1, 2 + odd)",
+        "a[:2] = np.array([1, odd], object)",
+        "ga.random.default_rng(1).uniform(0, 1 + odd, 9)",
+        "ga.random.default_rng(1).normal(odd, 1, 9)",
+        "ga.random.default_rng(1).integers(5 + odd, size=9)",
         "a[0] = -1 - odd",
         "a[odd : odd + 5] += 1",
         "a[odd : odd + 5].sum()",
@@ -84,6 +91,9 @@ def test_a_rank_that_acts_alone_cannot_make_a_collective_call():
         own = ga.zeros(3, group=alone)
         with lock:
             assert_refused(a, "lock")
+            for collective in lambda: ga.Group(range(ga.size())), lambda: ga.finish(60):
+                with pytest.raises(RuntimeError, match="inside a lock"):
+                    collective()
             own[1:] += 1
         for _ in ga.tasks(3):
             assert_refused(a, "tasks")
@@ -94,6 +104,15 @@ def test_a_rank_that_acts_alone_cannot_make_a_collective_call():
     for _ in kept:
         break
     assert a.sum() == 8
+
+
+@several
+def test_nor_can_it_make_a_group_of_a_communicator():
+    mpi = pytest.importorskip("mpi4py.MPI")
+    with ga.Lock():
+        ga.Group.from_comm(mpi.COMM_SELF).close()
+        with pytest.raises(RuntimeError, match="inside a lock"):
+            ga.Group.from_comm(mpi.COMM_WORLD)
 
 
 def test_nor_can_a_handler_or_a_function_on_pieces():

@@ -8,6 +8,7 @@ import multiprocessing
 import garray as ga
 
 a, lock = ga.arange(1000.0), ga.Lock()
+group, notifications, call = ga.Group([1, 0]), ga.Notifications(), ga.remote(abs)
 other = 999 if ga.rank() == 0 else 0
 pending = a.nbget(other)
 
@@ -25,6 +26,15 @@ ATTEMPTS = {
     "sync": ga.sync,
     "lock": hold,
     "finish": ga.finish,
+    "subgroup": group.sync,
+    "group": lambda: ga.Group([0, 1]),
+    "barrier": ga.barrier_async,
+    "progress": ga.progress,
+    "register": lambda: ga.remote(abs),
+    "call": lambda: call.on(0).send(1),
+    "notify": lambda: notifications.notify(1),
+    "wait": notifications.wait,
+    "wait_any": notifications.wait_any,
 }
 
 def is_refused(name):
@@ -41,7 +51,9 @@ assert pending.wait() == other and a.sum() == 499500
 if ga.rank() == 0:
     print(*(name for name, no in zip(ATTEMPTS, refused) if no))
 """
-COLLECTIVE = "sum create sync lock finish"
+COLLECTIVE = (
+    "sum create sync lock finish subgroup group barrier progress register call notify wait wait_any"
+)
 
 
 @pytest.mark.parametrize(
