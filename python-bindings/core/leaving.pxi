@@ -54,12 +54,13 @@ cdef void wait_for_all_to_leave() noexcept nogil:
     global finishes_begun, finishes_ended
     cdef int64_t values[AGREED]
     cdef GAX_Step step = GAX_Step(STEP_NAME, 0, NULL, NULL, 0)
-    if forked:
+    cdef GAX_Group_info world
+    if forked or GAX_Inquire_group(GAX_WORLD, &world):
         return
     close_tally()
     while True:
         memset(values, 0, sizeof(values))
-        values[<int>LEAVING] = 1
+        values[<int>LEAVING] = world.rank + 1
         values[<int>FLAGS] = finishes_begun
         if GAX_Agree_on(GAX_WORLD, &step, AGREED, values):
             return

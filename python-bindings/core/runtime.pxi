@@ -20,8 +20,8 @@ cdef extern from * nogil:  # libarmci's
 
 WORLD = GAX_WORLD
 
-# An agreement starts with these two flags. A rank at the end of its program takes part with no
-# more than them, so the others learn that it has left, and don't wait for it.
+# An agreement starts with these two entries. A rank at the end of its program takes part with no
+# more than its number plus 1 in the first, so the others learn that it has left.
 cdef enum:
     LEAVING, STAYING, FLAGS, AGREED = 7
 cdef const char *STEP_NAME = "a collective call of Python"

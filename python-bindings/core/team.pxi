@@ -174,7 +174,7 @@ cdef class Agreements:
             refuse_alone(step, "in a handler or a callback, which must not block")
         check_wait(status)
         if record[<int>LEAVING]:
-            self.fail_together(self._desertion(step))
+            self.fail_together(self._desertion(step, record[<int>LEAVING] - 1))
         if record[2] == FAILED:
             self.fail_together(self._first_error(error))
         if record[3] != ~record[4]:

@@ -278,6 +278,10 @@ class Array(_core.Handle, Closable, Operators):
             raise ValueError("can only convert an array of size 1 to a Python scalar")
         return self.get().item()
 
+    def tolist(self) -> Any:
+        """Fetch all elements, as nested lists of Python's numbers. One-sided."""
+        return self.get().tolist()
+
     def __int__(self) -> int:
         return int(self._scalar())
 
@@ -396,7 +400,7 @@ class Array(_core.Handle, Closable, Operators):
     def _operate(self, function: Callable[[Any, Any], Any], ufunc: np.ufunc, other: Any) -> Any:
         numbers = ufunc is not np.power and type(other) in (int, float)
         if _is_scalar(other) and not numbers:
-            return _elementwise.apply(function, self, other)
+            return _elementwise.apply_as(ufunc.__name__, function, self, other)
         return operate(ufunc, self, other)
 
     def __pow__(self, other: Any) -> Array:
@@ -459,6 +463,14 @@ class Array(_core.Handle, Closable, Operators):
     def conj(self) -> Array:
         """Return the complex conjugate; of real numbers, as in NumPy, the array. Collective."""
         return cast(Array, np.conjugate(self)) if self.dtype.kind == "c" else self
+
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **options: Any) -> Any:
+        """Return the elements, limited to the bounds. Collective."""
+        return np.clip(self, min, max, out=out, **options)
+
+    def round(self, decimals: int = 0, out: Any = None) -> Any:
+        """Return the elements, rounded to so many decimals. Collective."""
+        return np.round(cast(Any, self), decimals, out)
 
     def nonzero(self) -> tuple[Array, ...]:
         """Return the indices of the elements that aren't zero, for each axis. Collective."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _creation, _elementwise, _files, _products, _reductions, _selections, _shapes, linalg
 from ._array import Array
-from ._elementwise import apply
+from ._elementwise import apply_as
 from ._operators import PLAIN
 
 Function = Callable[..., Any]
@@ -75,7 +75,9 @@ def _method(name: str) -> Function:
 
 
 def _where(condition: Any, *choices: Any) -> Any:
-    return apply(np.where, condition, *choices) if choices else _selections.nonzero(condition)
+    if not choices:
+        return _selections.nonzero(condition)
+    return apply_as("where", np.where, condition, *choices)
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, **bounds: Any) -> Any:
@@ -90,11 +92,11 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, **bound
 
 
 def _round(a: Array, decimals: int = 0, out: Any = None) -> Any:
-    return apply(np.round, a, decimals if type(decimals) is int else index(decimals), out=out)
+    return apply_as("round", np.round, a, index(decimals), out=out)
 
 
 def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Any:
-    return apply(np.isclose, a, b, rtol, atol, bool(equal_nan))
+    return apply_as("isclose", np.isclose, a, b, rtol, atol, bool(equal_nan))
 
 
 def _copy(a: Array, order: Any = "K", subok: bool = False) -> Array:
@@ -114,7 +116,7 @@ def _array_equal(a: Any, b: Any, equal_nan: bool = False) -> bool:
         return False
     if not equal_nan:
         return bool(np.equal(a, b).all())
-    return bool(apply(lambda x, y: (x == y) | ((x != x) & (y != y)), a, b).all())
+    return bool(apply_as("array_equal", lambda x, y: (x == y) | ((x != x) & (y != y)), a, b).all())
 
 
 def _of_stand_ins(function: Function) -> Function:

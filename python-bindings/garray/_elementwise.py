@@ -92,6 +92,11 @@ def apply(function: Callable[..., Any], *inputs: Any, out: Any = None) -> Any:
     also called once on empty arrays, to learn the types of its results. If it returns a tuple, so
     does this, and `out` is one too. An output may overlap the inputs.
     """
+    return apply_as("apply", function, *inputs, out=out)
+
+
+def apply_as(name: str, function: Callable[..., Any], *inputs: Any, out: Any = None) -> Any:
+    """`apply`, under the name that messages give the call."""
     outputs = () if out is None else out if isinstance(out, tuple) else (out,)
     if not any(isinstance(operand, Array) for operand in (*inputs, *outputs)):
         raise TypeError("one operand at least must be a distributed array")
@@ -108,7 +113,7 @@ def apply(function: Callable[..., Any], *inputs: Any, out: Any = None) -> Any:
                 np.copyto(target, result)
         return results
 
-    return compute("apply", kernel, inputs, outputs, (function,), 0, PIECE)
+    return compute(name, kernel, inputs, outputs, (function,), 0, PIECE)
 
 
 def _is_among(values: Any, outputs: tuple[Local | None, ...]) -> bool:

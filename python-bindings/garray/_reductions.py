@@ -34,7 +34,7 @@ def new_result(a: Array, axes: Shape, dtype: DTypeLike, keepdims: bool) -> Any:
     kept = [d for d in range(a.ndim) if keepdims or d not in axes]
     shape = tuple(1 if d in axes else a.shape[d] for d in kept)
     model = a._restrided(shape, [a._strides[d] for d in kept])
-    return _core.result_for(a._team, shape, np.dtype(dtype), [model], False)
+    return _core.result_for(a._team, shape, np.dtype(dtype), [model])
 
 
 def finished(result: Any) -> Any:

@@ -25,6 +25,10 @@ ADVICE = (
     "Brackets, operators and NumPy's functions are collective. For what one rank reads or writes "
     "alone, use a.onesided[index]."
 )
+ADVICE_ON_VALUES = (
+    "Scalars and NumPy arrays must be equal on all ranks, so give random numbers a seed. "
+    "garray.asarray(x, root=0) distributes the values of one rank, and a.local takes a rank's own."
+)
 
 # By the start of a message of NumPy: its key in np.geterr(), and its flag for np.seterrcall().
 FLOATING_POINT_ERRORS = {
@@ -64,9 +68,9 @@ class Team(_core.Agreements):
     def _arrive(self, step: object) -> None:
         _job.arrive(self.ranks[self.rank - 1], step)
 
-    def _desertion(self, step: object) -> Exception:
+    def _desertion(self, step: object, gone: int) -> Exception:
         return RuntimeError(
-            f"a rank ended its program while rank {self.rank} was in {step}{_line()}\n{ADVICE}"
+            f"rank {gone} ended its program while rank {self.rank} was in {step}{_line()}\n{ADVICE}"
         )
 
     def _first_error(self, mine: Exception | None) -> Exception:
@@ -87,10 +91,11 @@ class Team(_core.Agreements):
         steps = self.gather((digest, str(step), _described(step) + _line()))
         other = next(rank for rank in range(self.size) if steps[rank][0] != steps[0][0])
         kind = ValueError if steps[0][1] == steps[other][1] == CREATION else RuntimeError
+        advice = f"{ADVICE_ON_VALUES}\n{ADVICE}" if steps[0][1] == steps[other][1] else ADVICE
         return kind(
             "the ranks disagree: all must make the same collective calls, with the same "
             f"arguments, but\n  rank 0 is in {steps[0][2]}\n  rank {other} is in "
-            f"{steps[other][2]}\n{ADVICE}"
+            f"{steps[other][2]}\n{advice}"
         )
 
     def _long_wait(self, seconds: float) -> None:
@@ -157,6 +162,8 @@ class _Brief(reprlib.Repr):
             return " ".join(np.array2string(x, threshold=6, edgeitems=2).split())
         if isinstance(x, slice):
             return ":".join("" if n is None else str(n) for n in (x.start, x.stop, x.step))
+        if callable(x):  # its address differs between ranks, but is never the cause
+            return str(getattr(x, "__name__", type(x).__name__))
         return super().repr1(x, level)
 
 

@@ -70,6 +70,13 @@ def test_the_error_shows_the_line():
         a[ga.rank()] = 1
 
 
+@several
+def test_the_error_names_the_call_and_what_to_do_about_values():
+    a = ga.zeros(9)
+    with pytest.raises(RuntimeError, match=r"(?s)rank 0 is in where \(where, .*seed.*a\.local"):
+        np.where(a > 0, a, ga.rank())
+
+
 def test_equal_values_agree_however_they_lie_in_memory():
     for dtype in float, np.longdouble:
         values = np.arange(200_000, dtype=dtype).reshape(400, 500)

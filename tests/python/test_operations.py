@@ -118,6 +118,8 @@ def test_the_first_nan_is_the_extreme(draw):
         "(a / 2).sum(0, out=a[0].astype(int)), (a / 2).cumsum(1, out=a.astype(int))",
         "(a + 1e9 * (-1) ** np.arange(5))[:, :4].sum(1, out=a[:, 0].astype('f'))",
         "a.astype('f')[:3].mean(0, out=a[0] * 0)",
+        "a.clip(-1, 2), a.T.clip(max=0), (a / 7).round(2), a.round(out=a * 0), a + a.tolist()",
+        "a.reshape(2, 2, 5).T.sum(1).ravel('K'), a.reshape(2, 2, 5).T.var(1).ravel('K')",
         "a.mean(where=np.True_), a.var(0, where=np.True_)",
         "np.where(a > 0, a, -1), np.clip(a, -1, 2), np.clip(a, None, 0), np.round(a / 7, 2)",
         "np.isclose(a, 1), np.allclose(a, a + 1e-12), np.array_equal(a, a + 1), a ** 2, 2 ** a",

@@ -21,14 +21,14 @@ def script(lines):
     [
         ("", "1 / 0", "ga.sync()", 1, "ZeroDivisionError"),
         ("", "raise SystemExit(4)", "while a[0] == 0: pass", 4, ""),
-        ("", "sys.exit(0)", "a.sum()", 1, "a rank ended its program"),
+        ("", "sys.exit(0)", "a.sum()", 1, "rank 1 ended its program"),
         ("from sys import exit", "exit(7)", "ga.sync()", 7, ""),
         ("", "ga.abort(5)", "while a[0] == 0: pass", 5, ""),
         ("import garray; garray.remote(abs)", "exit(5)", "a[0] = 1", 1, "a.onesided"),
         pytest.param(FIRST, "1 / 0", "MPI.COMM_WORLD.Barrier()", 1, "line 7", marks=needs_mpi4py),
         pytest.param(FIRST, "ga.abort(3)", "MPI.COMM_WORLD.Barrier()", 3, "", marks=needs_mpi4py),
         pytest.param(
-            FIRST, "sys.exit(3)", "a.sum()", 1, "a rank ended its program", marks=needs_mpi4py
+            FIRST, "sys.exit(3)", "a.sum()", 1, "rank 1 ended its program", marks=needs_mpi4py
         ),
     ],
 )
