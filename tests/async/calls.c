@@ -264,7 +264,11 @@ TEST(calls_of_finish_that_run_out_of_time_leave_callbacks_running) {
             ARMCIX_Future done = ARMCIX_READY;
             OK(ARMCIX_Then(ARMCIX_READY, count_callback, &ran, &done));
             OK(ARMCIX_Wait(done, LONG_ENOUGH));
-            sched_yield(); /* nothing here waits, and ranks may share a core */
+            /* A Finish ends only when no rank has a callback due, so leave gaps between them. */
+            for (int64_t turns = test_random_int(&test_own_rng, 0, 8); turns; turns--) {
+                sched_yield();
+                OK(ARMCIX_Progress());
+            }
         }
         CHECK_EQ(ran, made);
     }
