@@ -25,7 +25,7 @@ GRT_API void *grt_clone(const void *entries, size_t count, size_t size);
 #define GRT_GROW(entries, count, capacity)                                                         \
     do {                                                                                           \
         if ((count) < (capacity)) break;                                                           \
-        (entries) = grt_extend(entries, capacity, (capacity) + 4, sizeof *(entries));              \
+        (entries) = grt_extend(entries, capacity, (capacity) + 4, sizeof(__typeof__(*(entries)))); \
         (capacity) += (capacity) + 4;                                                              \
     } while (0)
 

@@ -18,7 +18,7 @@ static int test_requests(channel *c, int indices[]) {
     enum { POLLS_PER_FULL_TEST = 8 };
     int count;
     MPI_Status statuses[c->request_count];
-    indices[0] = 0;
+    memset(indices, 0, c->request_count * sizeof *indices);
     if (c->request_count == c->inbox_count && !c->overtaking &&
         ++c->idle_polls % POLLS_PER_FULL_TEST)
         MPI_Test(c->requests, &count, statuses);

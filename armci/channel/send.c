@@ -37,7 +37,6 @@ static channel_queue *new_queue(channel *c, int rank) {
         q = grt_new(1, sizeof *q);
     *q = (channel_queue){
         .next_in_bucket = *bucket, .channel = c, .rank = rank, .index = c->queue_count};
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the entries are pointers */
     GRT_GROW(c->queues, c->queue_count, c->queue_room);
     return c->queues[c->queue_count++] = *bucket = q;
 }

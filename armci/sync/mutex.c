@@ -269,6 +269,7 @@ GRT_STATUS grt_unlock(grt_mutexes *m, int host, int index) {
     unguard(m);
     if (!held) return GRT_FAIL(ARMCIX_ERR_STATE, "the caller does not hold this mutex");
 
+    SANITIZER_RELEASE(&grt_job);
     leave_queue(m, &h);
     if (entry_of(h.token) == NO_ENTRY) return 0;
     guard(m);

@@ -47,6 +47,7 @@ int box_split_range(const box *b, int64_t first, int64_t end, box parts[RANGE_BO
     while (first < end) {
         /* The largest box that starts here is whole on the axes below this one. */
         int axis = b->ndim - 1;
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a box with a range in it has extents */
         while (axis > 0 && (first % steps[axis] || end - first < steps[axis])) axis--;
         box *part = &parts[count++];
         *part = *b;

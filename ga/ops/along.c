@@ -50,8 +50,9 @@ static folding folding_of(plan *p, const reduction *r) {
     folding f = {.plan = p, .reduction = r, .state = p->operand[0].type, .reduced = 1};
     f.identity = r->own ? r->own->identity : r->kernels->identity;
     if (!r->own) f.state = (element_type){"a state", r->kernels->size, 0, GRT_OPAQUE, 'V'};
-    for (int k = p->count - 1; k >= 1; k--)
-        if (p->operand[k].array || !f.model || !f.model->array) f.model = &p->operand[k];
+    f.model = &p->operand[p->count - 1];
+    for (int k = p->count - 2; k >= 1; k--)
+        if (p->operand[k].array || !f.model->array) f.model = &p->operand[k];
     /* An input that repeats along a kept loop, as in a matrix product, has no order to follow. */
     bool repeats = false;
     for (int l = 0; l < f.model->loops; l++)

@@ -155,9 +155,8 @@ int statfs(const char *path, struct statfs *facts) {
 
 int flock(int fd, int operation) {
     if (!nfs || !leads_inside(link_of(fd).text)) return NEXT(flock)(fd, operation);
-    struct flock whole = {.l_type = operation & LOCK_UN   ? F_UNLCK
-                                    : operation & LOCK_EX ? F_WRLCK
-                                                          : F_RDLCK};
+    int type = operation & LOCK_UN ? F_UNLCK : operation & LOCK_EX ? F_WRLCK : F_RDLCK;
+    struct flock whole = {.l_type = (short)type};
     return fcntl(fd, operation & LOCK_NB ? F_OFD_SETLK : F_OFD_SETLKW, &whole);
 }
 

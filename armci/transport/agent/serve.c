@@ -103,6 +103,7 @@ static local_place place_of(const record *r, int origin) {
  * Only a full fence keeps a load behind a store. A reply is such a load: it confirms the writes. */
 void agent_serve(const channel_delivery *delivery) {
     static bool wrote;
+    SANITIZER_ACQUIRE(&grt_job);
     const char *end = delivery->records + delivery->bytes;
     for (const char *at = delivery->records; at < end; at += ((const record *)at)->bytes) {
         const record *r = (const record *)at;

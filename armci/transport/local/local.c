@@ -109,6 +109,7 @@ GRT_INLINE void copy_items(bool get, char *remote, char *local, const grt_list *
     const int64_t *offsets = list->offsets, count = list->count;
     for (int64_t i = 0; i < count; i++, local += size) {
         if (i + LOOK_AHEAD < count) __builtin_prefetch(remote + offsets[i + LOOK_AHEAD]);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the place is on this node */
         memcpy(get ? local : remote + offsets[i], get ? remote + offsets[i] : local, size);
     }
 }
