@@ -13,8 +13,9 @@
  * that MPI keeps atomic. A holder with no successor also leaves its token at the host. The next
  * rank finds that with its swap, and needn't link: a free mutex costs one round trip.
  *
- * In a group on one node nobody links. A waiter reads its predecessor's entry instead, which spins
- * in its own cache too, and saves a cache miss in each handover.
+ * A waiter on the host's node can read that token for nothing, so it watches for a moment before it
+ * links. In a group on one node nobody links. A waiter reads its predecessor's entry instead, which
+ * spins in its own cache too, and saves a cache miss in each handover.
  *
  * A rank that holds or awaits more mutexes than it has entries joins the queue without one. It
  * keeps its place, but polls its predecessor, and its successor polls the host. */
@@ -180,6 +181,15 @@ static token join_queue(const grt_mutexes *m, const holding *h) {
     return found[0] == found[1] ? 0 : found[0];
 }
 
+/* A late token of an earlier holder may hide the predecessor's, so this must give up in the end. */
+static bool sees_unlock(const grt_mutexes *m, const holding *h, token before, grt_waiter *waiter) {
+    enum { PAUSES = 100 };
+    if (!m->segment->direct || !grt_is_mapped(m->segment, h->host)) return false;
+    for (int i = 0; i < PAUSES; i++, grt_pause(waiter))
+        if (atomic_load(address_of(QUEUE_WORD(m, h, unlocked))) == before) return true;
+    return false;
+}
+
 static void await_turn(const grt_mutexes *m, const holding *h, token before) {
     grt_place link = ENTRY_WORD(m, before, next);
     grt_waiter waiter = grt_waiter_for("a mutex", world_rank_at(link));
@@ -187,7 +197,8 @@ static void await_turn(const grt_mutexes *m, const holding *h, token before) {
         while (load(m, QUEUE_WORD(m, h, unlocked_without_entry)) != before) grt_pause(&waiter);
     } else if (m->one_node || entry_of(h->token) == NO_ENTRY) {
         while (load(m, link) == before) grt_pause(&waiter);
-    } else if (compare_swap(link, before, h->token) == before) {
+    } else if (!sees_unlock(m, h, before, &waiter) &&
+               compare_swap(link, before, h->token) == before) {
         grt_place granted = ENTRY_WORD(m, h->token, granted);
         while (load_own(m, granted) != h->token) grt_pause(&waiter);
     }
@@ -210,10 +221,7 @@ static void leave_queue(const grt_mutexes *m, const holding *h) {
         next = compare_swap(link, h->token, renewed);
         if (next == h->token) return;
     }
-    /* The host's reply to the next lock confirms a grant to it. Any other rank is asked to confirm
-     * now, or else the fence of the next unlock would have to ask. */
-    grt_place granted = ENTRY_WORD(m, next, granted);
-    fence_and_store(m, granted, next, granted.rank == h->host ? GRT_ONE_WAY : 0);
+    fence_and_store(m, ENTRY_WORD(m, next, granted), next, GRT_ONE_WAY | GRT_AWAITED);
     compare_swap(link, next, renewed);
 }
 

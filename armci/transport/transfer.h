@@ -55,7 +55,9 @@ enum {
     /* With GRT_URGENT: no fence is likely to follow, so the target needn't confirm it unasked. */
     GRT_ONE_WAY = 8,
     /* A later part of a GRT_ORDERED call. It follows the same writes, but not the other parts. */
-    GRT_LATER_PART = 16
+    GRT_LATER_PART = 16,
+    /* Its target is sure to wait for it before the next sync, so fences needn't. */
+    GRT_AWAITED = 32
 };
 
 typedef struct {

@@ -58,7 +58,7 @@ static char *append(const transfer *t, channel_queue *q, record header, int64_t 
     if (!b) return NULL;
     record *at = (record *)channel_append(b, header.bytes);
     *at = header;
-    grt_request_widen(&b->carried, t->ticket);
+    if (!(t->flags & GRT_AWAITED)) grt_request_widen(&b->carried, t->ticket);
     return (char *)(at + 1);
 }
 
@@ -242,7 +242,7 @@ static void submit(transfer *t, bool detachable, grt_request *request) {
     agent_lock();
     t->ticket = ticket_draw(t->rank);
     channel_queue *q = channel_queue_to(&agent_channel, t->rank);
-    if (t->written.end) note_write(q, t);
+    if (t->written.end && !(t->flags & GRT_AWAITED)) note_write(q, t);
     bool encoded = !q->backlog && encode(t, q);
     t->detached = !encoded && detachable && overlaps && detached_count < MOST_DETACHED;
     detached_count += t->detached;
