@@ -58,8 +58,9 @@ GRT_INLINE axis_block axis_block_at(const layout_axis *axis, int64_t index) {
     const int64_t *cuts = axis->cuts;
     int64_t number = 0;
     if (cuts) {
+        /* A mask, since compilers may make a branch of ?:, which random indices would defeat. */
         for (uint64_t span = axis->blocks; span > 1; span -= span / 2)
-            number += cuts[number + span / 2] <= index ? (int64_t)(span / 2) : 0;
+            number += (int64_t)(span / 2) & -(int64_t)(cuts[number + span / 2] <= index);
         return (axis_block){number, cuts[number], cuts[number + 1]};
     }
     bool is_long = index < axis->long_end;
