@@ -18,7 +18,7 @@ static int test_requests(channel *c, int indices[]) {
     enum { POLLS_PER_FULL_TEST = 8 };
     int count;
     MPI_Status statuses[c->request_count];
-    memset(indices, 0, c->request_count * sizeof *indices);
+    indices[0] = 0;
     if (c->request_count == c->inbox_count && !c->overtaking &&
         ++c->idle_polls % POLLS_PER_FULL_TEST)
         MPI_Test(c->requests, &count, statuses);
@@ -33,6 +33,7 @@ bool channel_poll(channel *c) {
     int indices[c->request_count], count = test_requests(c, indices), kept = 0;
     if (count <= 0) return false;
     channel_watcher finished[count];
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): MPI has set these */
     for (int i = 0; i < count; i++) finished[i] = c->watchers[indices[i]];
     for (int i = 0; i < c->request_count; i++) {
         if (c->requests[i] == MPI_REQUEST_NULL) continue;

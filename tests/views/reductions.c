@@ -168,15 +168,22 @@ TEST(reductions_with_large_outputs) {
     }
 }
 
+/* Sums the columns of the matrix `m`, all of which is `from`. */
+static void check_column_sums(const model *m, sample *from, sample *to) {
+    int64_t columns = m->dims[1];
+    tally *tallies = calloc(columns, sizeof *tallies);
+    for (int64_t i = 0; i < m->count; i++)
+        take_in(&tallies[i % columns], GAX_SUM, value_at(from, i));
+    OK(GAX_Reduce(GAX_SUM, &to->view, &from->view, 1));
+    check_output(to, GAX_SUM, tallies);
+    free(tallies);
+}
+
 TEST(a_reduction_across_all_ranks) {
     model m = model_in_rows(C_DBL, test_size + 2, 8500);
     prepare(&m, GAX_SUM);
     sample from = sample_whole(&m), to = sample_of_shape(C_DBL, 1, &m.dims[1], false);
-    tally *tallies = calloc(8500, sizeof *tallies);
-    for (int64_t i = 0; i < m.count; i++) take_in(&tallies[i % 8500], GAX_SUM, value_at(&from, i));
-    OK(GAX_Reduce(GAX_SUM, &to.view, &from.view, 1));
-    check_output(&to, GAX_SUM, tallies);
-    free(tallies);
+    check_column_sums(&m, &from, &to);
     sample_free(&to);
     model_free(&m);
 }
@@ -194,11 +201,7 @@ TEST(a_reduction_may_overwrite_its_input) {
     sample from = sample_whole(&m), to = from;
     OK(GAX_View_slice(&to.view, 0, 2, 1, 1));
     OK(GAX_View_slice(&to.view, 1, 11999, 12000, -1));
-    tally *tallies = calloc(12000, sizeof *tallies);
-    for (int64_t i = 0; i < m.count; i++) take_in(&tallies[i % 12000], GAX_SUM, value_at(&from, i));
-    OK(GAX_Reduce(GAX_SUM, &to.view, &from.view, 1));
-    check_output(&to, GAX_SUM, tallies);
-    free(tallies);
+    check_column_sums(&m, &from, &to);
     model_free(&m);
 }
 
