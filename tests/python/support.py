@@ -19,6 +19,11 @@ SEED = os.environ.get("GA_TEST_SEED") or zlib.crc32(
 )
 
 
+def import_mpi4py():
+    """Its wheel can't load every MPI that the tests run on."""
+    return pytest.importorskip("mpi4py.MPI", exc_type=ImportError)
+
+
 def settings(count, **more):
     """Shrinking would part the ranks, so a failure is shown as it was drawn."""
     return hypothesis.settings(

@@ -5,7 +5,7 @@ from fractions import Fraction  # noqa: F401 - for the lines
 import garray as ga
 import numpy as np
 import pytest
-from support import LAST, assert_same
+from support import LAST, assert_same, import_mpi4py
 
 several = pytest.mark.skipif(ga.size() == 1, reason="needs several ranks")
 
@@ -115,7 +115,7 @@ def test_a_rank_that_acts_alone_cannot_make_a_collective_call():
 
 @several
 def test_nor_can_it_make_a_group_of_a_communicator():
-    mpi = pytest.importorskip("mpi4py.MPI")
+    mpi = import_mpi4py()
     with ga.Lock():
         ga.Group.from_comm(mpi.COMM_SELF).close()
         with pytest.raises(RuntimeError, match="inside a lock"):

@@ -3,7 +3,7 @@
 import garray as ga
 import numpy as np
 import pytest
-from support import assert_same
+from support import assert_same, import_mpi4py
 
 
 def test_groups_work_apart():
@@ -66,14 +66,11 @@ def test_each_task_is_done_once():
 
 
 def test_with_mpi4py():
-    try:
-        from mpi4py import MPI
-    except ImportError as error:
-        pytest.skip(str(error))
-    half = MPI.COMM_WORLD.Split(ga.rank() % 2, -ga.rank())
+    mpi = import_mpi4py()
+    half = mpi.COMM_WORLD.Split(ga.rank() % 2, -ga.rank())
     with ga.Group.from_comm(half) as group:
         assert (group.rank, group.size) == (half.rank, half.size)
-        assert group.comm.Compare(half) == MPI.CONGRUENT
+        assert group.comm.Compare(half) == mpi.CONGRUENT
         a = ga.arange(20, group=group)
         assert group.comm.allreduce(a.local.sum()) == a.sum() == 190
     half.Free()
@@ -84,4 +81,4 @@ def test_with_mpi4py():
     ga.world.comm.Barrier()
     assert a.onesided[:].all()
     with pytest.raises(ValueError, match="MPI_COMM_NULL"):
-        ga.Group.from_comm(MPI.COMM_NULL)
+        ga.Group.from_comm(mpi.COMM_NULL)
