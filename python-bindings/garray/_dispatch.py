@@ -1,6 +1,6 @@
 """Which of NumPy's functions work on distributed arrays. The others raise, and never gather."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from inspect import signature
 from operator import index
@@ -12,8 +12,7 @@ from . import _creation, _elementwise, _files, _products, _reductions, _selectio
 from ._array import Array
 from ._elementwise import apply_as
 from ._operators import PLAIN
-
-Function = Callable[..., Any]
+from ._registry import FUNCTIONS, Function
 
 _HELPERS = {"dtype", "errstate", "finfo", "iinfo", "s_", "seterr"}
 _MADE_OF_UFUNCS = (np.clip, np.isclose, np.allclose)
@@ -169,7 +168,7 @@ def _functions() -> dict[Function, Function]:
         )
         for name, ours in functions.items()
         if hasattr(module, name)
-    }
+    } | FUNCTIONS
 
 
 def from_numpy(name: str) -> Any:
