@@ -3,19 +3,6 @@
 cdef enum:
     SHORT_BYTES = 16384  # a copy on this node takes less time than a change of threads
 
-cdef extern from "numpy/arrayobject.h":
-    object PyArray_Scalar(void *, cnp.dtype, PyObject *)
-    object PyArray_NewFromDescr(type, cnp.dtype, int, cnp.npy_intp *, cnp.npy_intp *, void *, int,
-                                PyObject *)
-
-
-cdef inline cnp.ndarray new_array(cnp.dtype dtype, int ndim, cnp.npy_intp *shape,
-                                  cnp.npy_intp *strides=NULL, void *data=NULL, int flags=0):
-    Py_INCREF(dtype)  # NumPy takes this reference over
-    return <cnp.ndarray>PyArray_NewFromDescr(cnp.ndarray, dtype, ndim, shape, strides, data, flags,
-                                             NULL)
-
-
 @cython.internal
 cdef class Memory:
     """The base of views, which keeps their memory from being reused."""
@@ -61,20 +48,6 @@ cdef class Request:
                 GAX_Wait(&self.request)
 
 
-cdef type array_class
-cdef cnp.dtype NO_BYTES = np.dtype([])
-cdef char *STAND_IN_ORIGIN = <char *>(<size_t>1 << 62)
-
-
-def set_array_class(type array):
-    global array_class
-    array_class = array
-
-
-cdef inline Handle new_handle():
-    return <Handle>(<PyTypeObject *>array_class).tp_new(array_class, <PyObject *>(), NULL)
-
-
 @cython.final
 @cython.freelist(4)
 cdef class OneSided:
@@ -92,22 +65,9 @@ cdef class OneSided:
         raise ValueError("cannot delete array elements")
 
 
-cdef class Handle(Resource):
+cdef class Handle(Strided):
     """The compiled part of Array, which adds the methods that this calls and lacks."""
 
-    cdef readonly tuple shape
-    """The extents. Local."""
-    cdef readonly cnp.dtype dtype
-    """The type of the elements. Local."""
-    cdef readonly int ndim
-    """The number of axes. Local."""
-    cdef readonly Handle base
-    """The array whose elements a view selects, or None. Local."""
-    cdef public bint _read_only
-    cdef Agreements team
-    cdef GAX_View view  # its `array` is set where it is used
-    cdef int64_t itemsize
-    cdef int typenum
     cdef char *viewed_start  # around the memory of all local views
     cdef char *viewed_end
 
@@ -130,29 +90,6 @@ cdef class Handle(Resource):
     @property
     def _team(self):
         return self.team
-
-    @cython.final
-    cdef inline Handle root(self):
-        return self if self.base is None else self.base
-
-    @cython.final
-    cdef inline int live(self) except 0:
-        cdef int handle = self._handle if self.base is None else self.base._handle
-        if not handle:
-            raise ValueError("the array is closed")
-        return handle
-
-    cpdef int _check_writable(self) except -1:
-        if self._read_only:
-            raise ValueError("assignment destination is read-only")
-        return 0
-
-    @cython.final
-    cdef inline int64_t count(self) noexcept:
-        cdef int64_t elements = 1
-        for d in range(self.ndim):
-            elements *= self.view.shape[d]
-        return elements
 
     @property
     def _live(self):
@@ -187,53 +124,7 @@ cdef class Handle(Resource):
             self._inherit_boundaries(like)
         return self
 
-    # ---- views ----
-
-    @cython.final
-    cdef Handle derived(self, const GAX_View *view):
-        cdef Handle made = new_handle()
-        self.live()
-        made.base = self.root()
-        made.team = self.team
-        made.view = view[0]
-        made.ndim = view.ndim
-        made.shape = tuple_of(view.shape, view.ndim)
-        made.dtype, made.itemsize, made.typenum = self.dtype, self.itemsize, self.typenum
-        made._read_only = self._read_only
-        if not made.count():
-            made.view.offset = 0
-        for d in range(made.ndim):
-            if view.shape[d] == 1 or not made.count():  # so equal views have equal numbers
-                made.view.strides[d] = 0
-        return made
-
-    @cython.final
-    cdef Handle selected(self, Selection *s):
-        cdef GAX_View view = self.view
-        cdef int k, axis
-        check_axes(s.ndim)
-        view.ndim = s.ndim
-        for k in range(s.ndim):
-            view.shape[k], view.strides[k] = s.shape[k], 0
-        for axis in range(self.ndim):
-            k = s.place[axis]
-            if k >= 0 and s.backwards[axis]:
-                view.offset += s.hi[axis] * self.view.strides[axis]
-                view.strides[k] = -s.skip[axis] * self.view.strides[axis]
-            else:
-                view.offset += s.lo[axis] * self.view.strides[axis]
-                if k >= 0:
-                    view.strides[k] = s.skip[axis] * self.view.strides[axis]
-        return self.derived(&view)
-
-    @cython.final
-    cdef Handle restrided(self, shape, strides, int64_t offset):
-        cdef GAX_View view = self.view
-        check_axes(len(shape))
-        view.ndim, view.offset = len(shape), offset
-        for d in range(view.ndim):
-            view.shape[d], view.strides[d] = shape[d], strides[d]
-        return self.derived(&view)
+    # ---- indexing ----
 
     def __getitem__(self, index):
         cdef Selection s
@@ -251,107 +142,6 @@ cdef class Handle(Resource):
         """The view that a basic index selects, even of one element; None for any other index."""
         cdef Selection s
         return self.selected(&s) if self.select(&s, index) else None
-
-    def _restrided(self, shape, strides):
-        return self.restrided(shape, strides, self.view.offset)
-
-    cpdef Handle _transposed(self, axes):
-        return self.restrided([self.shape[d] for d in axes], [self.view.strides[d] for d in axes],
-                              self.view.offset)
-
-    cpdef Handle _broadcast(self, tuple shape):
-        cdef GAX_View view = self.view
-        spread(&view, shape)
-        return self.derived(&view)
-
-    def _part(self, bint imaginary):
-        cdef Handle part = self.derived(&self.view)
-        part.dtype = np.finfo(self.dtype).dtype
-        part.itemsize, part.typenum = self.itemsize // 2, part.dtype.type_num
-        part.view.type, part.view.part = code_of(part.dtype), imaginary * part.itemsize
-        return part
-
-    def _stand_in(self):
-        """A NumPy array with these strides, whose elements have no bytes."""
-        return new_array(NO_BYTES, self.ndim, <cnp.npy_intp *>self.view.shape,
-                         <cnp.npy_intp *>self.view.strides, STAND_IN_ORIGIN + self.view.offset,
-                         cnp.NPY_ARRAY_WRITEABLE)
-
-    def _viewed_as(self, cnp.ndarray stand_in):
-        """The view that NumPy has made of the stand-in."""
-        view = self.restrided((<object>stand_in).shape, (<object>stand_in).strides,
-                              cnp.PyArray_BYTES(stand_in) - STAND_IN_ORIGIN)
-        view._read_only |= not cnp.PyArray_ISWRITEABLE(stand_in)
-        return view
-
-    @property
-    def _strides(self):
-        """In elements of the base, as they are numbered in C order."""
-        return tuple_of(self.view.strides, self.ndim)
-
-    @property
-    def _offset(self):
-        return self.view.offset
-
-    @property
-    def _is_part(self):
-        return self.itemsize != self.root().itemsize
-
-    cpdef bint _contiguous(self) except -1:
-        cdef int64_t stride = 1
-        cdef int d
-        if self.count() < 2:
-            return True
-        for d in reversed(range(self.ndim)):
-            if self.view.shape[d] > 1 and self.view.strides[d] != stride:
-                return False
-            stride *= self.view.shape[d]
-        return self.itemsize == self.root().itemsize
-
-    cpdef bint _covers_base(self) except -1:
-        """Whether it has the elements of its base, or their parts, in the same places."""
-        cdef Handle root = self.root()
-        if self.shape != root.shape or self.view.offset:
-            return False
-        for d in range(self.ndim if self.count() else 0):
-            if self.view.shape[d] > 1 and self.view.strides[d] != root.view.strides[d]:
-                return False
-        return True
-
-    cpdef Handle _whole(self, str need=None):
-        """The array that this is all of. Without one, None; or an error that names the `need`."""
-        if self.base is None or (self._covers_base() and self.itemsize == self.base.itemsize):
-            return self.root()
-        if need is not None:
-            raise ValueError(f"{need} needs a whole array, and this is a view, or a result in "
-                             "transposed order; use its copy() or its base")
-        return None
-
-    cpdef list _storage_order(self):
-        """The axes from the slowest to the fastest, or None if they are in that order."""
-        cdef int64_t last = INT64_MAX, step
-        cdef bint falling = True
-        cdef int d
-        for d in range(self.ndim):
-            step = abs(self.view.strides[d])
-            if step:
-                falling &= step <= last
-                last = step
-        if falling:
-            return None
-        moving = [d for d in range(self.ndim) if self.view.strides[d]]
-        ranked = sorted([(-abs(self.view.strides[d]), d) for d in moving])
-        return [ranked[moving.index(d)][1] if d in moving else d for d in range(self.ndim)]
-
-    def _same_view(self, other):
-        return (isinstance(other, Handle) and (<Handle>other).root() is self.root()
-                and self.shape == other.shape and self.dtype == other.dtype
-                and self.view.part == (<Handle>other).view.part
-                and self._offset == other._offset and self._strides == other._strides)
-
-    def _drop(self):
-        self.base = None
-        Resource._drop(self)
 
     # ---- transfers ----
 

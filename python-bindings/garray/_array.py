@@ -17,7 +17,7 @@ from ._groups import Closable, Group
 from ._layout import Boundary, Layout
 from ._notifications import Notification, address_of
 from ._operators import PLAIN, Operators, operate
-from ._team import CREATION, Team
+from ._team import Team
 from ._types import Box, Local, Shape
 
 if TYPE_CHECKING:
@@ -548,58 +548,6 @@ def _is_scalar(value: Any) -> bool:
         return not value.ndim
     plain = isinstance(value, int | float | str | bytes | np.generic)
     return plain and not _dispatch.any_overrides_ufuncs(value)
-
-
-def allocate(
-    group: Group,
-    shape: int | Sequence[int],
-    dtype: DTypeLike | None,
-    layout: Layout | None = None,
-    *,
-    like: Array | None = None,
-    zeros: bool = False,
-) -> Array:
-    """Make an array, with the layout of `like` if that fits. Collective."""
-    keywords: Any = {key: value for key, value in (layout or {}).items() if key != "group"}
-    with group._team.call(CREATION, shape, dtype, keywords, like, zeros) as team:
-        extents, kind = _layout.checked_shape(shape), np.dtype(dtype).newbyteorder("=")
-        if like is not None and (like.group is not group or like.shape != extents):
-            like = None
-        model = None if like is None else like._whole()
-        if keywords:
-            return _laid_out(group, extents, kind, keywords, model, zeros)
-        split = 0 if like is None or model is not None else _core.split_for(like)
-        if not zeros:
-            return team.allocate(extents, kind, model, split)
-        spare = (
-            None
-            if model is not None and any(model.ghosts)
-            else team.reuse(extents, kind, model, split)
-        )
-        if spare is None:
-            return team.allocate(extents, kind, model, split, True)
-        _elementwise.write(spare, 0)
-        return spare
-
-
-def _laid_out(
-    group: Group,
-    shape: Shape,
-    dtype: np.dtype[Any],
-    layout: Layout,
-    like: Array | None,
-    zeros: bool,
-) -> Array:
-    if not shape:
-        return _laid_out(group, (1,), dtype, layout, None, zeros).reshape(())
-    boundaries = _layout.boundaries(layout.get("boundary"), len(shape), dtype)
-    model = 0 if like is None else like._live
-    description = _layout.describe(group, shape, dtype, layout, like=model, unfilled=not zeros)
-    result = group._team.adopt(group._team.together(description.create))
-    if layout.get("name"):  # which another array must not inherit
-        result._forget_layout()
-    result._bounded_like(like)._set_boundaries(boundaries)
-    return result
 
 
 # These modules import Array.

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core, _elementwise
-from ._array import Array, allocate
+from ._allocation import allocate
+from ._array import Array
 from ._layout import Layout, checked_shape, group_in
 from ._types import Local, Shape
 

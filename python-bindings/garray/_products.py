@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core, _creation, _elementwise
-from ._array import Array, allocate
+from ._allocation import allocate
+from ._array import Array
 from ._groups import Group
 from ._types import Local, Shape
 

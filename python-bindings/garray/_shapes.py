@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _core, _creation, _elementwise
-from ._array import Array, allocate
+from ._allocation import allocate
+from ._array import Array
 from ._indexing import stand_in
 from ._layout import Layout
 from ._types import Shape

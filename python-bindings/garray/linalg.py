@@ -14,7 +14,8 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike
 
 from . import _core, _creation, _elementwise, _reductions, _statistics
-from ._array import Array, allocate
+from ._allocation import allocate
+from ._array import Array
 from ._layout import checked_axes
 from ._products import matmul
 from ._team import Team

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _boxes
-from ._array import Array, allocate
+from ._allocation import allocate
+from ._array import Array
 from ._layout import Layout, group_in
 from ._types import Local, Shape
 
