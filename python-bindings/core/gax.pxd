@@ -66,6 +66,8 @@ cdef extern from "gax.h" nogil:
     int GAX_Agree_on(int, const GAX_Step *, int, int64_t *)
     int GAX_Broadcast(int, void *, int64_t, int)
     int GAX_Gather_all(int, const void *, int64_t, void *)
+    int GAX_Combine_all(int, void *, int64_t, void (*)(void *, const void *, void *) noexcept nogil,
+                        void *)
     int GAX_Mutex_create(int, int *)
     int GAX_Mutex_destroy(int)
     int GAX_Mutex_lock(int)

@@ -1,0 +1,138 @@
+"""What NumPy's functions on distributed arrays have in common."""
+
+import functools
+import inspect
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from . import _core, _creation, _elementwise
+from ._array import Array
+from ._groups import Group, world
+from ._types import Local, Shape
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Elements. Operands that have no more in all are quicker to fetch than to work on together.
+SMALL = 1 << 12
+
+
+def arrays_in(values: Any) -> Iterator[Array]:
+    """The distributed arrays in nested lists and tuples."""
+    for value in values:
+        if isinstance(value, Array):
+            yield value
+        elif isinstance(value, list | tuple):
+            yield from arrays_in(value)
+
+
+def group_in(*values: Any) -> Group:
+    return next((a.group for a in arrays_in(values)), world)
+
+
+def collective(function: F) -> F:
+    """Make a function one collective call, on the group of its distributed arguments."""
+    name = function.__name__
+
+    @functools.wraps(function)
+    def call(*args: Any, **options: Any) -> Any:
+        operands = (*args, *options.values())
+        with group_in(*operands)._team.call(name, *options, operands=operands):
+            return function(*args, **options)
+
+    call.__doc__ = function.__doc__ or f"NumPy's `{name}`. Collective."
+    return cast(F, call)
+
+
+def by_numpy_if_small(function: F) -> F:
+    """`collective`, for a function whose results are distributed and no larger than its operands.
+
+    If those are small, each rank fetches them, and runs NumPy's function of the same name.
+    """
+    numpy_function = getattr(np, function.__name__)
+    names = list(inspect.signature(function).parameters)
+    before_out = names.index("out") if "out" in names else len(names)
+
+    @functools.wraps(function)
+    def call(*args: Any, **options: Any) -> Any:
+        arrays = list(arrays_in((*args, *options.values())))
+        has_out = len(args) > before_out or options.get("out") is not None
+        if has_out or not 0 < sum(a.size for a in arrays) <= SMALL:
+            return function(*args, **options)
+        group = arrays[0].group
+        _elementwise.prepared(arrays, group)
+        values = numpy_function(*fetched(args), **{k: fetched(x) for k, x in options.items()})
+        return spread(values, group)
+
+    return collective(cast(F, call))
+
+
+def fetched(value: Any) -> Any:
+    """A small argument, with NumPy's arrays in place of distributed ones."""
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(fetched, value))
+    return value.get() if isinstance(value, Array) else value
+
+
+def spread(values: Any, group: Group) -> Any:
+    """Within a call, distribute arrays that every rank has worked out. Scalars stay."""
+    if isinstance(values, tuple):
+        return tuple(spread(x, group) for x in values)
+    if not isinstance(values, np.ndarray):
+        return values
+    result = group._team.allocate(values.shape, values.dtype, None, 0)
+    _core.copy_view(result, values)
+    return result
+
+
+def operand(value: Any, group: Group) -> Any:
+    """Within a call, give a distributed array or NumPy's. A list that holds some is stacked."""
+    if isinstance(value, list | tuple) and any(True for _ in arrays_in(value)):
+        return np.stack([distributed(x, group) for x in value])
+    value = _core.as_operand(group._team, value)
+    return value if isinstance(value, Array) else np.asarray(value)
+
+
+def distributed(value: Any, group: Group | None = None) -> Array:
+    """Within a call, give any operand as a distributed array."""
+    group = group or group_in(value)
+    value = operand(value, group)
+    return value if isinstance(value, Array) else _creation.asarray(value, group=group)
+
+
+def hollow(a: Any) -> Any:
+    """For a distributed array, NumPy's of its shape and type, which takes no memory."""
+    return np.broadcast_to(np.zeros((), a.dtype), a.shape) if isinstance(a, Array) else a
+
+
+def sample(a: Array | Local) -> Local:
+    """Ones with the axes and the type of `a`, on which NumPy checks options and shows types."""
+    return np.ones([min(n, 1) for n in a.shape], a.dtype)
+
+
+def checked_axis(axis: Any, ndim: int) -> int:
+    axis = operator.index(axis)
+    if not -ndim <= axis < ndim:
+        raise np.exceptions.AxisError(axis, ndim)
+    return int(axis % ndim)
+
+
+def along(axis: int, index: Any) -> tuple[Any, ...]:
+    """An index for one axis alone."""
+    return (*(slice(None),) * axis, index, ...)
+
+
+def resized(shape: Shape, axis: int, *extents: int) -> Shape:
+    """A shape with other extents in place of one."""
+    return (*shape[:axis], *extents, *shape[axis + 1 :])
+
+
+def flat(a: Any) -> Any:
+    """The elements in C order: a view, if there is one."""
+    return a if a.ndim == 1 else a.reshape(-1)
+
+
+def scalar_if_0d(a: Any) -> Any:
+    return a if a.ndim else a[()]

@@ -1,0 +1,170 @@
+"""Functions that need more than one element at a time: whole lines of an axis, or whole matrices.
+
+The result is cut between lines. Each rank works on the lines of its own block, a few at a time, and
+fetches those of the inputs that it doesn't hold.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core, _elementwise
+from ._array import Array
+from ._layout import checked_axes
+from ._team import Team
+from ._types import Box, Local, Shape
+
+PIECE = 1 << 16  # elements, unless one line has more
+
+Results = Sequence[tuple[Shape, DTypeLike]]
+
+
+def reader(a: Array | Local) -> Callable[[Box], Local]:
+    """Within a call, give a function that reads a box: in place, if this rank holds all of it."""
+    if not isinstance(a, Array):
+        return a.__getitem__
+    block = _core.own_block(a)
+    if block is None:
+        return a.get
+    own, values = block
+    values.flags.writeable = False
+
+    def read(box: Box) -> Any:
+        whole = (*box, *(slice(0, n) for n in a.shape[len(box) :]))
+        pairs = list(zip(whole, own, strict=True))
+        if any(x.start < mine.start or x.stop > mine.stop for x, mine in pairs):
+            return a.get(box)
+        return values[tuple(slice(x.start - mine.start, x.stop - mine.start) for x, mine in pairs)]
+
+    return read
+
+
+def boxes(shape: Shape, most: int) -> Iterator[Box]:
+    """Cut a shape into boxes of at most so many elements, which run through it in C order."""
+    steps: list[int] = []
+    for extent in reversed(shape):
+        steps.insert(0, max(1, min(extent, most)))
+        most //= max(extent, 1)
+    return itertools.product(
+        *(
+            [slice(at, min(at + step, n)) for at in range(0, n, step)]
+            for n, step in zip(shape, steps, strict=True)
+        )
+    )
+
+
+def visit(function: Callable[..., object], *operands: Any, piece: int = PIECE) -> None:
+    """Within a call, show each rank's share of operands that broadcast together to a function."""
+    team = _elementwise.group_of(operands)._team
+    shape = np.broadcast_shapes(*map(_elementwise.shape_of, operands))
+    _core.walk(team, lambda *values, out: function(*values), operands, (), shape, 0, piece)
+
+
+def combined(team: Team, table: Any, ufunc: np.ufunc = np.add) -> Local:
+    """Within a call, reduce a table of which each rank has its own. All get the result."""
+    result = np.array(table, order="C")
+    team.agree("a reduction of tables")
+    if result.size:
+        _core.combine_all(team.handle, result, ufunc)
+    return result
+
+
+def _allocate(model: Array, batch: int, core: Shape, dtype: DTypeLike, at: int) -> Array:
+    """An array with the core's axes in memory from `at` on, and a view that has them last."""
+    lead = model.shape[:batch]
+    cut = _core.split_for(model._restrided(lead, model._strides[:batch])) or (1 << batch) - 1
+    split = cut & ((1 << at) - 1) | cut >> at << (at + len(core))
+    stored = model._team.allocate(lead[:at] + core + lead[at:], np.dtype(dtype), None, split)
+    behind = at + len(core)
+    return stored._transposed([*range(at), *range(behind, stored.ndim), *range(at, behind)])
+
+
+def _fill(
+    function: Callable[..., Any], inputs: Sequence[Any], outputs: Sequence[Array], batch: int
+) -> None:
+    leader = max(outputs, key=lambda out: out.size)
+    block = _core.own_block(leader)
+    if block is None:
+        return
+    own, target = block
+    readers = [reader(x) for x in inputs]
+    longest = max(1, *(math.prod(x.shape[batch:]) for x in (*inputs, *outputs)))
+    for part in boxes(target.shape[:batch], PIECE // longest):
+        box = tuple(
+            slice(x.start + mine.start, x.stop + mine.start)
+            for x, mine in zip(part, own, strict=False)
+        )
+        values = function(*(read(box) for read in readers))
+        for out, value in zip(outputs, _listed(values), strict=True):
+            if out is leader:
+                target[part] = value
+            else:
+                out.put(box, value)
+
+
+def _listed(values: Any) -> Sequence[Any]:
+    return values if isinstance(values, tuple) else (values,)
+
+
+def _mapped(
+    function: Callable[..., Any],
+    arrays: Sequence[Any],
+    batch: int,
+    results: Results | None,
+    at: int,
+) -> list[Array]:
+    if not batch:  # there is one line, which one rank gets
+        return [x[0, ...] for x in _mapped(function, [x[None] for x in arrays], 1, results, 1)]
+    model = next(x for x in arrays if isinstance(x, Array))
+    if any(x.shape[:batch] != model.shape[:batch] for x in arrays):
+        raise ValueError(f"the operands' shapes don't match: {[x.shape for x in arrays]}")
+    if results is None:
+        samples = function(*(np.empty((0, *x.shape[batch:]), x.dtype) for x in arrays))
+        results = [(x.shape[1:], x.dtype) for x in _listed(samples)]
+    outputs = [_allocate(model, batch, tuple(core), dtype, at) for core, dtype in results]
+    _fill(function, arrays, outputs, batch)
+    return outputs
+
+
+def on_stacks(
+    function: Callable[..., Any], arrays: Sequence[Any], batch: int, results: Results | None = None
+) -> Any:
+    """Return `function(*arrays)`, which treats each index of the first axes apart. Collective.
+
+    The arrays share their first `batch` axes, and one at least is distributed. The function gets
+    pieces that are cut along those alone, and returns an array or a tuple. `results` has, for each,
+    the shape behind those axes and the type; by default a call on an empty stack tells them.
+    """
+    group = _elementwise.group_of(arrays)
+    with group._team.call("a function on stacks", function, batch, operands=arrays):
+        outputs = _mapped(function, _elementwise.prepared(arrays, group), batch, results, batch)
+        return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+
+def on_lines(
+    function: Callable[..., Any], *arrays: Any, axis: int = -1, results: Results | None = None
+) -> Any:
+    """Return a function of the arrays' whole lines along `axis`. Collective.
+
+    The function finds the lines along the last axis of its pieces. The axes that it puts in their
+    place, if any, take the place of `axis`. Otherwise this is `on_stacks`.
+    """
+    group = _elementwise.group_of(arrays)
+    with group._team.call("a function on lines", function, axis, operands=arrays):
+        operands = _elementwise.prepared(arrays, group)
+        (at,) = checked_axes(axis, operands[0].ndim)
+        batch = operands[0].ndim - 1
+        order = [*range(at), *range(at + 1, batch + 1), at]
+        turned = [
+            x._transposed(order) if isinstance(x, Array) else x.transpose(order) for x in operands
+        ]
+        outputs = [
+            x._transposed([*range(at), *range(batch, x.ndim), *range(at, batch)])
+            for x in _mapped(function, turned, batch, results, at)
+        ]
+        stored = [x if x._whole() is None else x._whole() for x in outputs]
+        return stored[0] if len(stored) == 1 else tuple(stored)
