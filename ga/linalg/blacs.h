@@ -4,7 +4,7 @@
 #define GA_LINALG_BLACS_H
 
 #include "armci/collectives/collective.h"
-#include "ga/linalg/fortran.h"
+#include "ga/tensor/fortran.h"
 
 /* The context of a grid of the group's first ranks, numbered down its columns. Collective. */
 GRT_STATUS blacs_grid(grt_group *group, const int64_t shape[2], blas_int *context);

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "ga/linalg/multiply.h"
 #include "ga/linalg/orthogonal.h"
 #include "ga/linalg/systems.h"
+#include "ga/tensor/multiply.h"
 
 #define VALUES void *
 #define INFO_AND_TWO_LENGTHS blas_int *, size_t, size_t

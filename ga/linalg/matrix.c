@@ -1,6 +1,6 @@
 #include "ga/linalg/matrix.h"
 
-#include "ga/linalg/numbers.h"
+#include "ga/tensor/numbers.h"
 
 matrix matrix_of(const array *a, face f) {
     bool vector = a->layout.ndim == 1;

@@ -1,7 +1,7 @@
 #include "ga/linalg/orthogonal.h"
 
-#include "ga/linalg/multiply.h"
 #include "ga/ops/kernels.h"
+#include "ga/tensor/multiply.h"
 
 typedef void geqrf(by_int, by_int, LOCAL_MATRIX, void *, WORK_ARRAY, blas_int *);
 typedef void pgeqrf(by_int, by_int, SPREAD_MATRIX, void *, WORK_ARRAY, blas_int *);

@@ -5,7 +5,7 @@
 #define GA_LINALG_SHARE_H
 
 #include "ga/linalg/matrix.h"
-#include "ga/linalg/multiply.h"
+#include "ga/tensor/multiply.h"
 
 /* The most that a rank buffers of C. With two panels each of A and B, it holds 12 MiB at most. */
 enum { RESULT_BYTES = 4 << 20, PANEL_BYTES = 2 << 20 };

@@ -1,4 +1,4 @@
-#include "ga/linalg/multiply.h"
+#include "ga/tensor/multiply.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "ga/linalg/numbers.h"
+#include "ga/tensor/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>

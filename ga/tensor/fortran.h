@@ -1,12 +1,12 @@
 /* How BLAS, LAPACK and ScaLAPACK are called: every argument by its address, and after the last the
  * length of each string. The file that calls a routine declares it, once for its four types. */
-#ifndef GA_LINALG_FORTRAN_H
-#define GA_LINALG_FORTRAN_H
+#ifndef GA_TENSOR_FORTRAN_H
+#define GA_TENSOR_FORTRAN_H
 
 #include <stddef.h>
 
 #include "ga-build.h"
-#include "ga/linalg/numbers.h"
+#include "ga/tensor/numbers.h"
 
 #if GARRAY_BLAS_INTEGER_BYTES == 8
 typedef int64_t blas_int;

@@ -1,8 +1,8 @@
 /* Products of matrices in local memory. */
-#ifndef GA_LINALG_MULTIPLY_H
-#define GA_LINALG_MULTIPLY_H
+#ifndef GA_TENSOR_MULTIPLY_H
+#define GA_TENSOR_MULTIPLY_H
 
-#include "ga/linalg/fortran.h"
+#include "ga/tensor/fortran.h"
 
 /* Columns that lie `ld` elements apart, to be read as they are, transposed, or adjoint. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* The little arithmetic that is done outside BLAS, on elements of the four floating types. */
-#ifndef GA_LINALG_NUMBERS_H
-#define GA_LINALG_NUMBERS_H
+#ifndef GA_TENSOR_NUMBERS_H
+#define GA_TENSOR_NUMBERS_H
 
 #include <complex.h>
 #include <float.h>
