@@ -18,7 +18,7 @@ from typing import Any
 from ._array import Array  # first, since it imports the modules that need it
 
 # isort: on
-from . import _blas, _dispatch, linalg, random
+from . import _blas, _dispatch, fft, linalg, random
 from ._balance import rebalance
 from ._coordination import Counter, Lock, tasks
 from ._core import VERSION as __version__
@@ -73,6 +73,7 @@ __all__ = [
     "empty_like",
     "eye",
     "fence",
+    "fft",
     "finish",
     "fromfunction",
     "full",

@@ -1,6 +1,7 @@
 """The table of NumPy's functions that work on distributed arrays. Each is also `garray.NAME`."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,8 +20,8 @@ def implements(*names: str) -> Callable[[F], F]:
 
     def register(ours: F) -> F:
         for name in names:
-            module, _, last = name.rpartition(".")
-            if theirs := vars(getattr(np, module) if module else np).get(last):
+            *modules, last = name.split(".")
+            if theirs := vars(reduce(getattr, modules, np)).get(last):
                 FUNCTIONS[theirs] = ours
         return ours
 

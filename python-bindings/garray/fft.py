@@ -1,0 +1,322 @@
+"""Discrete Fourier transforms with NumPy's names and conventions, in any number of dimensions.
+
+Every call is collective, and gives a distributed array. An operand may be a NumPy array that every
+rank has.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _creation, _elementwise, _long_fft
+from ._array import Array
+from ._functions import SMALL, along
+from ._layout import Layout, group_in, integers
+from ._lines import on_axes
+from ._registry import implements
+from ._types import Local, Shape
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = [
+    "fft",
+    "fft2",
+    "fftfreq",
+    "fftn",
+    "fftshift",
+    "hfft",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "ifftshift",
+    "ihfft",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "rfft",
+    "rfft2",
+    "rfftfreq",
+    "rfftn",
+]
+
+_SLAB = 1 << 17  # elements; axes that together have no more are transformed in one pass
+_OPPOSITE = {None: "forward", "backward": "forward", "ortho": "ortho", "forward": "backward"}
+
+Integers = Sequence[int] | None
+Norm = str | None
+
+
+class _Step(NamedTuple):
+    """A transform of n points along one axis, by the function of np.fft that has the name."""
+
+    name: str
+    n: int
+    axis: int
+
+    def shape(self, given: Shape) -> Shape:
+        extent = self.n // 2 + 1 if self.name == "rfft" else self.n
+        return (*given[: self.axis], extent, *given[self.axis + 1 :])
+
+    def dtype(self, given: np.dtype[Any], norm: Norm) -> np.dtype[Any]:
+        """It also raises NumPy's errors."""
+        sample = getattr(np.fft, self.name)(np.zeros(2, given), min(self.n, 2), 0, norm)
+        return np.dtype(sample.dtype)
+
+
+def _span(steps: list[_Step]) -> range:
+    return range(min(step.axis for step in steps), max(step.axis for step in steps) + 1)
+
+
+def _on_slabs(a: Array, steps: list[_Step], norm: Norm) -> Array:
+    """One pass, in which each rank transforms pieces that have the steps' axes whole."""
+    axes, shape, dtype = _span(steps), a.shape, a.dtype
+    for step in steps:
+        shape, dtype = step.shape(shape), step.dtype(dtype, norm)
+
+    def transform(values: Local) -> Local:
+        for step in steps:
+            values = getattr(np.fft, step.name)(values, step.n, step.axis - axes.stop, norm)
+        return values
+
+    result: Array = on_axes(transform, [a], axes, [(shape[axes.start : axes.stop], dtype)])
+    return result
+
+
+def _on_long_lines(a: Array, step: _Step, norm: Norm) -> Array:
+    """One pass, in which all ranks work on one line after another."""
+    dtype, needed = step.dtype(a.dtype, norm), step.n // 2 + 1 if step.name == "irfft" else step.n
+    result = a._team.allocate(step.shape(a.shape), dtype, None, 1 << step.axis)
+    last = [*(d for d in range(a.ndim) if d != step.axis), step.axis]
+    lines, targets = a._transposed(last), result._transposed(last)
+    for at in np.ndindex(lines.shape[:-1]):
+        line = lines[at][:needed]
+        if len(line) < needed:
+            padded = _creation.zeros(needed, a.dtype, group=a.group)
+            padded[: len(line)] = line
+            line = padded
+        getattr(_long_fft, step.name)(line, targets[at], norm)
+    return result
+
+
+def _enough_slabs(a: Array, steps: list[_Step]) -> bool:
+    """Whether each rank would get several."""
+    return math.prod(n for d, n in enumerate(a.shape) if d not in _span(steps)) >= 4 * a.group.size
+
+
+def _fit_one_pass(a: Array, steps: list[_Step]) -> bool:
+    extents = [max(a.shape[d], 0, *(s.n for s in steps if s.axis == d)) for d in _span(steps)]
+    return math.prod(extents) <= (_SLAB if _enough_slabs(a, steps) else SMALL)
+
+
+def _run(a: Array, steps: list[_Step], norm: Norm) -> Array:
+    while steps:
+        count = 1
+        while count < len(steps) and _fit_one_pass(a, steps[: count + 1]):
+            count += 1
+        now, steps = steps[:count], steps[count:]
+        a = a[along(now[0].axis, slice(now[0].n))]  # don't fetch what is cropped
+        if count == 1 and now[0].n > _long_fft.LONG and not _enough_slabs(a, now):
+            a = _on_long_lines(a, now[0], norm)
+        else:
+            a = _on_slabs(a, now, norm)
+    return a
+
+
+def _transform(name: str, x: Any, s: Any, axes: Any, norm: Norm, out: Any, *, line: bool) -> Any:
+    """`name` is that of the transform along the last of the axes."""
+    a = _creation.asarray(x)
+    with a._call(name, s, axes, norm, out):
+        if axes is None:
+            axes = range(a.ndim) if s is None else range(-len(s), 0)
+        axes = [range(a.ndim)[axis] for axis in axes]  # NumPy too raises IndexError
+        if s is not None and len(s) != len(axes):
+            raise ValueError("Shape and axes have different lengths.")
+        if not axes and name in ("rfft", "irfft"):
+            raise IndexError("a real transform needs an axis")
+        names = [name.replace("r", "")] * (len(axes) - 1) + [name]
+        steps = []
+        for kind, axis, n in zip(names, axes, [None] * len(axes) if s is None else s, strict=False):
+            if n is None:
+                n = 2 * (a.shape[axis] - 1) if kind == "irfft" else a.shape[axis]
+            steps.append(_Step(kind, a.shape[axis] if n == -1 and not line else n, axis))
+        steps = [step._replace(n=operator.index(step.n)) for step in steps]
+        for step in steps:
+            if step.n < 1:
+                raise ValueError(f"Invalid number of FFT data points ({step.n}) specified.")
+        result = _run(a, steps if name == "irfft" else steps[::-1], norm)
+        if out is not None:
+            np.copyto(np.empty(0, out.dtype), np.empty(0, result.dtype))
+        return _elementwise.deliver(result, out)
+
+
+def _one_axis(name: str, a: Any, n: int | None, axis: int, norm: Norm, out: Any) -> Any:
+    return _transform(name, a, [n], [axis], norm, out, line=True)
+
+
+def _opposite(norm: Norm) -> Norm:
+    return _OPPOSITE.get(norm, norm)
+
+
+@implements("fft.fft")
+def fft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the transform along an axis, which is cropped or padded to `n`. Collective."""
+    return _one_axis("fft", a, n, axis, norm, out)
+
+
+@implements("fft.ifft")
+def ifft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the inverse of `fft`. Collective."""
+    return _one_axis("ifft", a, n, axis, norm, out)
+
+
+@implements("fft.rfft")
+def rfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the transform of real numbers, without its negative frequencies. Collective."""
+    return _one_axis("rfft", a, n, axis, norm, out)
+
+
+@implements("fft.irfft")
+def irfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the inverse of `rfft`, with `n` points. Collective."""
+    return _one_axis("irfft", a, n, axis, norm, out)
+
+
+@implements("fft.hfft")
+def hfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the real transform of a Hermitian signal, given its first half. Collective."""
+    return irfft(_creation.asarray(a).conj(), n, axis, _opposite(norm), out)
+
+
+@implements("fft.ihfft")
+def ihfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the inverse of `hfft`. Collective."""
+    result = rfft(a, n, axis, _opposite(norm), out)
+    return np.conjugate(result, out=result)
+
+
+@implements("fft.fftn")
+def fftn(
+    a: ArrayLike, s: Integers = None, axes: Integers = None, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the transform along the axes, which are cropped or padded to `s`. Collective."""
+    return _transform("fft", a, s, axes, norm, out, line=False)
+
+
+@implements("fft.ifftn")
+def ifftn(
+    a: ArrayLike, s: Integers = None, axes: Integers = None, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the inverse of `fftn`. Collective."""
+    return _transform("ifft", a, s, axes, norm, out, line=False)
+
+
+@implements("fft.rfftn")
+def rfftn(
+    a: ArrayLike, s: Integers = None, axes: Integers = None, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return `fftn` of real numbers, without the last axis's negative frequencies. Collective."""
+    return _transform("rfft", a, s, axes, norm, out, line=False)
+
+
+@implements("fft.irfftn")
+def irfftn(
+    a: ArrayLike, s: Integers = None, axes: Integers = None, norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the inverse of `rfftn`. Collective."""
+    return _transform("irfft", a, s, axes, norm, out, line=False)
+
+
+@implements("fft.fft2")
+def fft2(
+    a: ArrayLike, s: Integers = None, axes: Integers = (-2, -1), norm: Norm = None, out: Any = None
+) -> Any:
+    """Return `fftn`, by default along the last two axes. Collective."""
+    return fftn(a, s, axes, norm, out)
+
+
+@implements("fft.ifft2")
+def ifft2(
+    a: ArrayLike, s: Integers = None, axes: Integers = (-2, -1), norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the inverse of `fft2`. Collective."""
+    return ifftn(a, s, axes, norm, out)
+
+
+@implements("fft.rfft2")
+def rfft2(
+    a: ArrayLike, s: Integers = None, axes: Integers = (-2, -1), norm: Norm = None, out: Any = None
+) -> Any:
+    """Return `rfftn`, by default along the last two axes. Collective."""
+    return rfftn(a, s, axes, norm, out)
+
+
+@implements("fft.irfft2")
+def irfft2(
+    a: ArrayLike, s: Integers = None, axes: Integers = (-2, -1), norm: Norm = None, out: Any = None
+) -> Any:
+    """Return the inverse of `rfft2`. Collective."""
+    return irfftn(a, s, axes, norm, out)
+
+
+def _frequencies(n: int, d: float, real: bool, dtype: DTypeLike | None, layout: Layout) -> Array:
+    def fill(piece: Local, start: Shape) -> None:
+        numbers = np.arange(start[0], start[0] + len(piece), dtype=float)
+        numbers[len(piece) if real else max(0, (n + 1) // 2 - start[0]) :] -= n
+        np.multiply(numbers, spacing, out=piece)
+
+    with group_in(layout)._team.call("fftfreq", n, d, real):
+        if not isinstance(n, int | np.integer):
+            raise ValueError("n should be an integer")
+        spacing = 1.0 / (n * float(d))
+        return _creation._filled(integers(n // 2 + 1 if real else n), dtype, fill, layout)
+
+
+def fftfreq(
+    n: int, d: float = 1.0, *, dtype: DTypeLike | None = None, **layout: Unpack[Layout]
+) -> Array:
+    """Return the frequencies of `fft`, for `n` samples that are `d` apart. Collective."""
+    return _frequencies(n, d, False, dtype, layout)
+
+
+def rfftfreq(
+    n: int, d: float = 1.0, *, dtype: DTypeLike | None = None, **layout: Unpack[Layout]
+) -> Array:
+    """Return the frequencies of `rfft`. Collective."""
+    return _frequencies(n, d, True, dtype, layout)
+
+
+def _shifted(x: Any, axes: Any, sign: int) -> Any:
+    a = _creation.asarray(x)
+    listed = integers(range(a.ndim) if axes is None else axes)
+    return np.roll(a, [sign * (a.shape[axis] // 2) for axis in listed], listed)
+
+
+@implements("fft.fftshift")
+def fftshift(x: ArrayLike, axes: int | Integers = None) -> Any:
+    """Return a copy with the zero frequency in the middle. Collective."""
+    return _shifted(x, axes, 1)
+
+
+@implements("fft.ifftshift")
+def ifftshift(x: ArrayLike, axes: int | Integers = None) -> Any:
+    """Return the inverse of `fftshift`. Collective."""
+    return _shifted(x, axes, -1)
