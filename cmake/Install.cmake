@@ -37,6 +37,17 @@ if(GA_BUILD_STATIC)
   garray_add_archive(ga ${module_objects})
 endif()
 
+# The C++ classes are all inline, but programs link to libga++, so that is another name for libga.
+set(suffixes so)
+if(GA_BUILD_STATIC)
+  list(APPEND suffixes a)
+endif()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+foreach(suffix IN LISTS suffixes)
+  file(CREATE_LINK libga.${suffix} ${PROJECT_BINARY_DIR}/lib/libga++.${suffix} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/lib/libga++.${suffix} DESTINATION lib)
+endforeach()
+
 # The wrappers for C++ and Fortran of the MPI that we were built with.
 string(REGEX REPLACE "mpicc([^/]*)$" "mpicxx\\1" GARRAY_MPICXX "${MPI_C_COMPILER}")
 string(REGEX REPLACE "mpicc([^/]*)$" "mpifort\\1" GARRAY_MPIFORT "${MPI_C_COMPILER}")

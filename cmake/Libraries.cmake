@@ -41,4 +41,5 @@ endfunction()
 
 garray_add_library(armci)
 garray_add_library(ga)
+add_library(GlobalArrays::ga++ ALIAS ga)
 target_link_libraries(ga PUBLIC armci PRIVATE ${GARRAY_LINALG_LIBRARIES})

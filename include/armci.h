@@ -46,6 +46,11 @@ int ARMCI_Init_args(int *argc, char ***argv);
  * the ranks that take part, and 0 on those that pass MPI_COMM_NULL. */
 int ARMCI_Init_mpi_comm(MPI_Comm comm);
 
+/* ARMCI_Init, for a program that needs a level of MPI's thread support, such as
+ * MPI_THREAD_MULTIPLE. It is an error if MPI gives less. The second runs on the ranks of `comm`. */
+int ARMCI_Init_thread(int level);
+int ARMCI_Init_thread_comm(int level, MPI_Comm comm);
+
 /* Local. Returns 1 while the library runs, and otherwise 0. */
 int ARMCI_Initialized(void);
 
@@ -54,6 +59,7 @@ int ARMCI_Finalize(void);
 
 /* Local. Prints the message and the code, and ends the job with a non-zero status. */
 void ARMCI_Error(const char *message, int code);
+void armci_die(const char *message, int code);
 
 /* Local. Prepares for MPI_Abort by flushing the program's output. Shared memory needs no cleaning:
  * it goes with the last process, however that ends. */
@@ -76,6 +82,13 @@ void ARMCI_Group_create(int count, const int ranks[], ARMCI_Group *group);
 /* The same from ranks of `parent`. */
 void ARMCI_Group_create_child(int count, const int ranks[], ARMCI_Group *group,
                               const ARMCI_Group *parent);
+
+/* Collective over `parent`. The ranks that give the same `color` make a group, numbered by `key`
+ * and then by their ranks in `parent`. One that gives MPI_UNDEFINED is outside its result. */
+int ARMCIX_Group_split(const ARMCI_Group *parent, int color, int key, ARMCI_Group *group);
+
+/* Collective over `parent`. Makes another group of the same ranks. */
+int ARMCIX_Group_dup(const ARMCI_Group *parent, ARMCI_Group *group);
 
 /* Collective over the members. Memory that the group still has stays until the library stops. If it
  * was the default group, the world takes its place. */
@@ -119,6 +132,11 @@ int ARMCI_Free_memdev(void *address);
 void *ARMCI_Malloc_local(armci_size_t bytes);
 int ARMCI_Free_local(void *address);
 
+/* Local. They enclose direct loads and stores in the caller's own block, of which `address` is any
+ * byte, and keep them in order with the caller's transfers. Other ranks aren't locked out. */
+void ARMCI_Access_begin(void *address);
+void ARMCI_Access_end(void *address);
+
 /* Local. Return 1 if the caller shares memory with another rank, or with another member. */
 int ARMCI_Uses_shm(void);
 int ARMCI_Uses_shm_grp(const ARMCI_Group *group);
@@ -158,6 +176,16 @@ int ARMCI_GetS(const void *src, const int src_stride[], void *dst, const int dst
                const int count[], int levels, int proc);
 int ARMCI_AccS(int type, const void *scale, const void *src, const int src_stride[], void *dst,
                const int dst_stride[], const int count[], int levels, int proc);
+
+#define ARMCI_MAX_STRIDE_LEVEL 8
+
+/* Local copies. armci_write_strided packs strided memory into `packed`, and armci_read_strided
+ * unpacks it. */
+void ARMCI_Copy(const void *src, void *dst, int bytes);
+void armci_write_strided(const void *strided, int levels, const int stride[], const int count[],
+                         char *packed);
+void armci_read_strided(void *strided, int levels, const int stride[], const int count[],
+                        const char *packed);
 
 /* A set of pieces of one size, each with a source and a destination. */
 typedef struct {
@@ -225,6 +253,8 @@ void ARMCI_UNSET_AGGREGATE_HANDLE(armci_hdl_t *handle);
 
 int ARMCI_NbPut(const void *src, void *dst, int bytes, int proc, armci_hdl_t *handle);
 int ARMCI_NbGet(const void *src, void *dst, int bytes, int proc, armci_hdl_t *handle);
+int ARMCI_NbAcc(int type, const void *scale, const void *src, void *dst, int bytes, int proc,
+                armci_hdl_t *handle);
 
 int ARMCI_NbPutS(const void *src, const int src_stride[], void *dst, const int dst_stride[],
                  const int count[], int levels, int proc, armci_hdl_t *handle);
@@ -286,6 +316,17 @@ int ARMCI_Destroy_mutexes(void);
  */
 void ARMCI_Lock(int mutex, int proc);
 void ARMCI_Unlock(int mutex, int proc);
+
+/* The same for any number of sets, each over a group. Creation gives NULL on all members when
+ * memory runs out. `proc` is still a world rank. */
+typedef struct armcix_mutex_hdl_s *armcix_mutex_hdl_t;
+armcix_mutex_hdl_t ARMCIX_Create_mutexes_hdl(int count, const ARMCI_Group *group);
+int ARMCIX_Destroy_mutexes_hdl(armcix_mutex_hdl_t set);
+void ARMCIX_Lock_hdl(armcix_mutex_hdl_t set, int mutex, int proc);
+void ARMCIX_Unlock_hdl(armcix_mutex_hdl_t set, int mutex, int proc);
+
+/* Returns 0 if it has taken the mutex, and 1, without waiting, if somebody holds it. */
+int ARMCIX_Trylock_hdl(armcix_mutex_hdl_t set, int mutex, int proc);
 
 /* ---- Locality ----
  *

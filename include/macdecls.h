@@ -7,7 +7,7 @@
 #define GARRAY_MACDECLS_H
 
 #include "macommon.h"
-#include "typesf2c.h"
+#include "matypes.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,10 +26,6 @@ extern "C" {
 #define MT_LDCPL MT_C_LDCPL
 #define MT_C_FIRST MT_CHAR
 #define MT_C_LAST MT_LDCPL
-
-typedef Integer Boolean;
-typedef char *Pointer;
-typedef long MA_AccessIndex;
 
 /* Reserves an arena for a stack and a heap of these sizes (MA_DEFAULT_SPACE: 1 MiB). It takes
  * memory only where it is touched. May be called again while no block is live. */
@@ -58,6 +54,18 @@ Boolean MA_get_pointer(Integer handle, void *pointer);
  * Fortran. */
 Boolean MA_get_index(Integer handle, MA_AccessIndex *index);
 Pointer MA_get_mbase(Integer type);
+
+/* The base arrays of C's types, as in ma_cb_dbl[index]. */
+#define ma_cb_char ((char *)MA_get_mbase(MT_C_CHAR))
+#define ma_cb_int ((int *)MA_get_mbase(MT_C_INT))
+#define ma_cb_long ((long *)MA_get_mbase(MT_C_LONGINT))
+#define ma_cb_longlong ((long long *)MA_get_mbase(MT_C_LONGLONG))
+#define ma_cb_float ((float *)MA_get_mbase(MT_C_FLOAT))
+#define ma_cb_dbl ((double *)MA_get_mbase(MT_C_DBL))
+#define ma_cb_ldbl ((MA_LongDouble *)MA_get_mbase(MT_C_LDBL))
+#define ma_cb_scpl ((MA_SingleComplex *)MA_get_mbase(MT_C_SCPL))
+#define ma_cb_dcpl ((MA_DoubleComplex *)MA_get_mbase(MT_C_DCPL))
+#define ma_cb_ldcpl ((MA_LongDoubleComplex *)MA_get_mbase(MT_C_LDCPL))
 
 /* The size of the largest block that could be allocated now. The heap and the stack grow toward
  * each other, and either may pass the partition that MA_init drew between them.

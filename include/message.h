@@ -117,6 +117,7 @@ void armci_msg_group_gop_scope(int scope, void *x, int count, const char *op, in
 /* `record` has `bytes` bytes, and starts with a key of `type`. All ranks get the record with the
  * "min" or "max" key among the ranks that contribute; on a tie, that of the lowest rank. A NaN
  * wins either way. If none contributes, each keeps its own. */
+void armci_msg_sel(void *record, int bytes, const char *op, int type, int contribute);
 void armci_msg_sel_scope(int scope, void *record, int bytes, const char *op, int type,
                          int contribute);
 

@@ -12,6 +12,7 @@ extern "C" {
 
 /* Collective. tcg_pbegin starts MPI if need be. tcg_pend finalizes MPI and exits with status 0. */
 void tcg_pbegin(int argc, char **argv);
+void tcg_alt_pbegin(int *argc, char ***argv);
 void tcg_pend(void);
 /* Prints the message and the code, and ends the job. */
 void tcg_error(const char *message, long code);
@@ -47,6 +48,14 @@ long tcg_mdtob(long count);
 long tcg_mdtoi(long count);
 long tcg_mitob(long count);
 long tcg_mitod(long count);
+
+/* A random number in [0, 1), from a series of this node's own, which a seed starts anew. */
+double tcg_drand48(void);
+void tcg_srand48(long seed);
+
+/* Prints how many messages and bytes this node has sent and received. A receive without `sync`
+ * counts its whole buffer. */
+void tcg_stats(void);
 
 /* While `on` is not 0, each send and receive prints a line. */
 void tcg_setdbg(long on);

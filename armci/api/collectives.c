@@ -208,6 +208,10 @@ static GRT_STATUS select_record(int scope, void *record, int bytes, const char *
     return 0;
 }
 
+void armci_msg_sel(void *record, int bytes, const char *op, int type, int contribute) {
+    WAITING(select_record(SCOPE_ALL, record, bytes, op, type, contribute));
+}
+
 void armci_msg_sel_scope(int scope, void *record, int bytes, const char *op, int type,
                          int contribute) {
     WAITING(select_record(scope, record, bytes, op, type, contribute));

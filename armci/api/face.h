@@ -35,4 +35,7 @@ void messages_close(void);
 void mutexes_close(void);
 void reserve_close(void);
 
+/* Whether a set of mutexes is on this group. */
+bool mutexes_use(const grt_group *group);
+
 #endif

@@ -65,9 +65,8 @@ static GRT_STATUS read_level(const move *m, side source, side destination, const
     return 0;
 }
 
-/* *span is from the first remote byte to just past the last, or 0 if the shape is empty. */
-static GRT_STATUS read_shape(const move *m, side source, side destination, const void *count,
-                             int levels, grt_shape *shape, int64_t *span) {
+GRT_STATUS move_read_shape(const move *m, side source, side destination, const void *count,
+                           int levels, grt_shape *shape, int64_t *span) {
     GRT_TRY(check_below(levels, GRT_MAX_LEVELS + 1, "the number of stride levels"));
     GRT_TRY(check_pointer(count, "count"));
     shape->levels = levels;
@@ -94,7 +93,7 @@ GRT_STATUS move_read_part(const move *m, side source, side destination, const vo
                           int levels, move_part *part) {
     int64_t span;
     part->local = NULL;
-    GRT_TRY(read_shape(m, source, destination, count, levels, &part->shape, &span));
+    GRT_TRY(move_read_shape(m, source, destination, count, levels, &part->shape, &span));
     if (!span) return 0;
     bool get = m->action.verb == GRT_GET;
     const void *remote = get ? source.address : destination.address;

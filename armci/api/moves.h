@@ -53,7 +53,12 @@ typedef struct {
     grt_shape shape;
 } move_part;
 
-/* Checks the arguments of a strided transfer, and finds its place. */
+/* Checks the counts and strides of a transfer. *span is from the first remote byte to just past the
+ * last, or 0 if the shape is empty. */
+GRT_STATUS move_read_shape(const move *m, side source, side destination, const void *count,
+                           int levels, grt_shape *shape, int64_t *span);
+
+/* The same, and finds its place. */
 GRT_STATUS move_read_part(const move *m, side source, side destination, const void *count,
                           int levels, move_part *part);
 

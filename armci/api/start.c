@@ -49,6 +49,24 @@ int ARMCI_Init_mpi_comm(MPI_Comm comm) {
     return 1;
 }
 
+static GRT_STATUS start_with_threads(int level, MPI_Comm comm) {
+    int provided;
+    GRT_TRY(grt_start_mpi(NULL, NULL));
+    MPI_Query_thread(&provided);
+    if (provided < level)
+        return GRT_FAIL(ARMCIX_ERR_STATE,
+                        "thread level %d is asked for, but MPI was started with %d; ask "
+                        "MPI_Init_thread for it",
+                        level, provided);
+    return start(comm, NULL, NULL);
+}
+
+int ARMCI_Init_thread(int level) { return WAITING(start_with_threads(level, MPI_COMM_NULL)); }
+
+int ARMCI_Init_thread_comm(int level, MPI_Comm comm) {
+    return comm == MPI_COMM_NULL ? 0 : WAITING(start_with_threads(level, comm));
+}
+
 int ARMCI_Initialized(void) { return grt_job.world != NULL; }
 
 static GRT_STATUS finalize(void) {
@@ -80,6 +98,8 @@ void ARMCI_Error(const char *message, int code) {
     grt_report(__func__);
     grt_abort(code);
 }
+
+void armci_die(const char *message, int code) { ARMCI_Error(message, code); }
 
 void armci_msg_abort(int code) {
     grt_set_message("the program gave up (code %d)", code);

@@ -109,10 +109,48 @@ void ARMCI_Group_create_child(int count, const int ranks[], ARMCI_Group *group,
     WAITING(create(count, ranks, group, parent));
 }
 
+typedef struct {
+    int color, key, rank;
+} applicant;
+
+static int by_key(const void *left, const void *right) {
+    const applicant *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : a->rank - b->rank;
+}
+
+static GRT_STATUS split(const ARMCI_Group *parent, int color, int key, ARMCI_Group *handle) {
+    team *t;
+    GRT_TRY(team_find(parent, &t));
+    GRT_TRY(grt_check_collective());
+    GRT_TRY(check_pointer(handle, "the new group"));
+    int size = t->group->size, *ranks = grt_new(size, sizeof *ranks), count = 0;
+    applicant mine = {color, key, t->group->rank}, *all = grt_new(size, sizeof *all);
+    grt_gather_all(t->group, &mine, sizeof mine, all);
+    qsort(all, size, sizeof *all, by_key);
+    for (int i = 0; i < size; i++)
+        if (all[i].color == color) ranks[count++] = all[i].rank;
+    int status = 0;
+    if (color == MPI_UNDEFINED)
+        *handle = describe(NULL, 0, 0);
+    else
+        status = create(count, ranks, handle, parent);
+    free(all);
+    free(ranks);
+    return status;
+}
+
+int ARMCIX_Group_split(const ARMCI_Group *parent, int color, int key, ARMCI_Group *group) {
+    return WAITING(split(parent, color, key, group));
+}
+
+int ARMCIX_Group_dup(const ARMCI_Group *parent, ARMCI_Group *group) {
+    return WAITING(split(parent, 0, 0, group));
+}
+
 static bool has_memory(const team *t) {
     for (int slot = 0; slot < t->allocations.count; slot++)
         if (slots_get(&t->allocations, slot)) return true;
-    return false;
+    return mutexes_use(t->group);
 }
 
 static void dissolve(team *t, int slot) {

@@ -128,6 +128,12 @@ int ARMCI_NbGet(const void *src, void *dst, int bytes, int proc, armci_hdl_t *ha
     return WAITING(contiguous(NONBLOCKING(proc, handle, GET), src, dst, bytes));
 }
 
+int ARMCI_NbAcc(int type, const void *scale, const void *src, void *dst, int bytes, int proc,
+                armci_hdl_t *handle) {
+    if (added(type, scale, src, dst, bytes, proc)) return move_note(handle);
+    return WAITING(contiguous(NONBLOCKING(proc, handle, ACCUMULATE(type, scale)), src, dst, bytes));
+}
+
 /* ---- strided ---- */
 
 /* The strided calls all name their arguments alike. */

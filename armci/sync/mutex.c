@@ -65,6 +65,7 @@ struct grt_mutexes {
     grt_segment *segment;
     shared_block *own;
     bool one_node; /* so the processor's atomics are enough */
+    bool triable;  /* so a tail changes by compare-and-swap, and never by a swap */
     token serial_unit;
 
     spinlock guard; /* of the rest, against this rank's other threads */
@@ -91,6 +92,8 @@ GRT_STATUS grt_mutexes_create(grt_group *group, int count, grt_mutexes **mutexes
         atomic_store(&m->own->entries[entry].next, m->next_token[entry]);
     return 0;
 }
+
+void grt_mutexes_allow_trying(grt_mutexes *mutexes) { mutexes->triable = true; }
 
 void grt_mutexes_destroy(grt_mutexes *mutexes) {
     grt_sync(mutexes->segment->group);
@@ -175,10 +178,26 @@ GRT_INLINE void fence_and_store(const grt_mutexes *m, grt_place word, token valu
 /* Gives the predecessor, or 0 if the mutex is known to be free. */
 static token join_queue(const grt_mutexes *m, const holding *h) {
     grt_place tail = QUEUE_WORD(m, h, tail);
+    if (m->triable) {
+        token last = 0;
+        for (token found; (found = compare_swap(tail, last, h->token)) != last;) last = found;
+        return last;
+    }
     if (m->one_node) return atomic_exchange(address_of(tail), h->token);
     token wanted[] = {h->token, 0}, found[] = {0, 0}; /* `tail` and `unlocked` */
     update((grt_atomics){GRT_ATOMIC_SWAP, .operands = wanted, .results = found}, tail, 2);
     return found[0] == found[1] ? 0 : found[0];
+}
+
+/* Joins the queue only if its last member has unlocked. Tokens are never used again, so an
+ * unchanged tail means that nobody has come meanwhile. */
+static bool join_empty_queue(const grt_mutexes *m, const holding *h) {
+    grt_place tail = QUEUE_WORD(m, h, tail);
+    token last = load(m, tail);
+    bool held = entry_of(last) == NO_ENTRY
+                    ? load(m, QUEUE_WORD(m, h, unlocked_without_entry)) != last
+                    : last && load(m, ENTRY_WORD(m, last, next)) == last;
+    return !held && compare_swap(tail, last, h->token) == last;
 }
 
 /* A late token of an earlier holder may hide the predecessor's, so this must give up in the end. */
@@ -249,23 +268,53 @@ static token draw_token(grt_mutexes *m) {
     return drawn;
 }
 
-GRT_STATUS grt_lock(grt_mutexes *m, int host, int index) {
-    GRT_TRY(grt_check_may_block("take a mutex"));
-    holding h = {host, index, 0, pthread_self()};
+static void free_entry(grt_mutexes *m, token t) {
+    if (entry_of(t) == NO_ENTRY) return;
     guard(m);
-    const holding *held = find_held(m, host, index);
-    if (!held || !pthread_equal(held->thread, h.thread)) h.token = draw_token(m);
+    m->free_entries |= UINT32_C(1) << entry_of(t);
     unguard(m);
-    if (!h.token) return GRT_FAIL(ARMCIX_ERR_STATE, "the caller already holds this mutex");
+}
 
-    token before = join_queue(m, &h);
-    if (before) await_turn(m, &h, before);
+GRT_INLINE GRT_STATUS begin_attempt(grt_mutexes *m, holding *h) {
+    GRT_TRY(grt_check_may_block("take a mutex"));
+    guard(m);
+    const holding *held = find_held(m, h->host, h->index);
+    if (!held || !pthread_equal(held->thread, h->thread)) h->token = draw_token(m);
+    unguard(m);
+    return h->token ? 0 : GRT_FAIL(ARMCIX_ERR_STATE, "the caller already holds this mutex");
+}
+
+GRT_INLINE void note_held(grt_mutexes *m, const holding *h) {
     SANITIZER_ACQUIRE(&grt_job);
-
     guard(m);
     GRT_GROW(m->held, m->held_count, m->held_room);
-    m->held[m->held_count++] = h;
+    m->held[m->held_count++] = *h;
     unguard(m);
+}
+
+GRT_STATUS grt_lock(grt_mutexes *m, int host, int index) {
+    holding h = {host, index, 0, pthread_self()};
+    GRT_TRY(begin_attempt(m, &h));
+    token before = join_queue(m, &h);
+    if (before) await_turn(m, &h, before);
+    note_held(m, &h);
+    return 0;
+}
+
+GRT_STATUS grt_try_lock(grt_mutexes *m, int host, int index, bool *taken) {
+    holding h = {host, index, 0, pthread_self()};
+    GRT_TRY(begin_attempt(m, &h));
+    *taken = join_empty_queue(m, &h);
+    if (*taken) {
+        note_held(m, &h);
+        return 0;
+    }
+    /* Nobody has seen the token, and the entry still holds it, so it is drawn again. */
+    guard(m);
+    if (entry_of(h.token) != NO_ENTRY) m->next_token[entry_of(h.token)] = h.token;
+    unguard(m);
+    free_entry(m, h.token);
+    grt_progress(); /* a program that tries in a loop must not starve the holder */
     return 0;
 }
 
@@ -279,9 +328,6 @@ GRT_STATUS grt_unlock(grt_mutexes *m, int host, int index) {
 
     SANITIZER_RELEASE(&grt_job);
     leave_queue(m, &h);
-    if (entry_of(h.token) == NO_ENTRY) return 0;
-    guard(m);
-    m->free_entries |= UINT32_C(1) << entry_of(h.token);
-    unguard(m);
+    free_entry(m, h.token);
     return 0;
 }

@@ -24,6 +24,9 @@ static struct {
     open_message *open;
     double start_time;
     bool debug;
+    struct {
+        long long messages, bytes;
+    } traffic[2]; /* received, and sent */
 } tcg;
 
 /* ---- Starting and stopping ---- */
@@ -46,6 +49,10 @@ static GRT_STATUS start(int argc, char **argv) {
 }
 
 void tcg_pbegin(int argc, char **argv) { api_insist(__func__, start(argc, argv)); }
+
+void tcg_alt_pbegin(int *argc, char ***argv) {
+    api_insist(__func__, start(argc ? *argc : 0, argv ? *argv : NULL));
+}
 
 void tcg_pend(void) {
     if (tcg.counter && !grt_forked) stop();
@@ -132,6 +139,8 @@ static GRT_STATUS exchange(bool sending, long type, void *buffer, long bytes, lo
         MPI_Isend(buffer, (int)bytes, MPI_BYTE, e.peer, e.tag, grt_job.messages, &message->request);
     else
         MPI_Irecv(buffer, (int)bytes, MPI_BYTE, e.peer, e.tag, grt_job.messages, &message->request);
+    tcg.traffic[sending].messages++;
+    if (sending) tcg.traffic[sending].bytes += bytes;
     if (sync) {
         grt_wait_mpi(&message->request, outcome, "a TCGMSG message", (int)node);
         free(message);
@@ -150,6 +159,7 @@ void tcg_rcv(long type, void *buffer, long bytes, long *length, long node, long 
     int received = (int)bytes;
     CLASSIC(exchange(false, type, buffer, bytes, node, sync, &outcome));
     if (sync) MPI_Get_count(&outcome, MPI_BYTE, &received);
+    tcg.traffic[false].bytes += received;
     *length = received;
     *from = outcome.MPI_SOURCE;
 }
@@ -173,6 +183,12 @@ long tcg_probe(long type, long node) {
     grt_progress();
     MPI_Iprobe(e.peer, e.tag, grt_job.messages, &arrived, MPI_STATUS_IGNORE);
     return arrived != 0;
+}
+
+void tcg_stats(void) {
+    printf("node %ld sent %lld messages, %lld bytes, and received %lld, %lld bytes\n", tcg_nodeid(),
+           tcg.traffic[true].messages, tcg.traffic[true].bytes, tcg.traffic[false].messages,
+           tcg.traffic[false].bytes);
 }
 
 /* ---- Collectives. Their order alone matches them, so they ignore the type. ---- */
@@ -240,6 +256,23 @@ long tcg_nxtval(long nodes) {
     long value = 0;
     CLASSIC(next_value(nodes, &value));
     return value;
+}
+
+/* ---- Random numbers ---- */
+
+/* The series of the C library's random(), as in TCGMSG, but apart from the program's own. */
+static struct random_data series;
+
+void tcg_srand48(long seed) {
+    static int32_t state[32];
+    initstate_r((unsigned)seed, (char *)state, sizeof state, &series);
+}
+
+double tcg_drand48(void) {
+    int32_t number;
+    if (!series.state) tcg_srand48(1);
+    random_r(&series, &number);
+    return number * 0x1p-31;
 }
 
 /* ---- Clocks and sizes ---- */

@@ -2,7 +2,8 @@ add_library(armci-test-support OBJECT support.c model.c)
 target_link_libraries(armci-test-support PUBLIC harness GlobalArrays::armci)
 
 garray_add_suite(armci LIBRARIES armci-test-support
-  SOURCES running.c bad_input.c groups.c memory.c messages.c network.c promises.c signals.c sweep.c)
+  SOURCES running.c bad_input.c extensions.c groups.c memory.c messages.c network.c promises.c
+  signals.c sweep.c)
 garray_add_launches(armci-placed COMMAND test-armci
   LAUNCHES 4x2-agent 4x2-rma 3x3,1,2-agent 3x3,1,2-rma LABELS slow)
 # Past eight ranks on a node, its collectives go through its leader.

@@ -95,6 +95,22 @@ static void check_stopped_at_exit(void) {
 }
 
 /* The last case, since it leaves the library running. */
+TEST(a_start_checks_the_thread_level_and_a_stop_frees_sets_of_mutexes) {
+    int level;
+    MPI_Query_thread(&level);
+    EXPECT_FATAL(ARMCI_Init_thread(level + 1), "is asked for, but MPI was started with");
+    CHECK_EQ(ARMCI_Init_thread_comm(level, MPI_COMM_SELF), 0);
+    work_and_leave(1);
+    ARMCI_Finalize();
+    CHECK_EQ(ARMCI_Init_thread(level), 0);
+    ARMCI_Group world;
+    ARMCI_Group_get_world(&world);
+    CHECK(ARMCIX_Create_mutexes_hdl(1, &world));
+    work_and_leave(test_size);
+    ARMCI_Finalize();
+    check_stopped();
+}
+
 TEST(promise_7_mpi_finalize_stops_the_library) {
     ARMCI_Init();
     work_and_leave(test_size);

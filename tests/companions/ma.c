@@ -232,3 +232,13 @@ TEST(ma_arena_takes_memory_only_where_touched) {
     for (int page = 0; page < PAGES; page++) CHECK_EQ(resident[page] & 1, 0);
     CHECK(MA_pop_stack(a));
 }
+
+TEST(an_index_reaches_its_block_through_the_base_array) {
+    Integer handle;
+    MA_AccessIndex index;
+    CHECK(MA_init(MT_DBL, 100, 100) && MA_push_get(MT_DBL, 3, "doubles", &handle, &index));
+    CHECK((uintptr_t)ma_cb_dbl + index * sizeof *ma_cb_dbl == (uintptr_t)pointer_to(handle));
+    CHECK(MA_pop_stack(handle) && MA_push_get(MT_DCPL, 3, "complex", &handle, &index));
+    CHECK((uintptr_t)ma_cb_dcpl + index * sizeof *ma_cb_dcpl == (uintptr_t)pointer_to(handle));
+    CHECK(MA_pop_stack(handle));
+}

@@ -9,7 +9,7 @@
 #include "tcgmsg.h"
 #include "tests/support/harness.h"
 
-void suite_set_up(void) { tcg_pbegin(0, NULL); }
+void suite_set_up(void) { tcg_alt_pbegin(NULL, NULL); }
 
 static long next_node(void) { return (test_rank + 1) % test_size; }
 static long previous_node(void) { return (test_rank + test_size - 1) % test_size; }
@@ -27,6 +27,17 @@ TEST(tcgmsg_messages_are_matched_by_type) {
     tcg_waitcom(previous_node());
     CHECK_EQ(got[0], 100 + previous_node());
     tcg_waitcom(-1);
+}
+
+TEST(tcgmsg_counts_its_messages) {
+    CAPTURE(stdout, tcg_stats());
+    CHECK_CONTAINS(test_captured(), "sent 2 messages, 16 bytes, and received 2, 24 bytes");
+}
+
+TEST(tcgmsg_random_numbers_are_those_of_the_c_library_but_apart) {
+    tcg_srand48(5);
+    srandom(5);
+    for (int i = 0; i < 100; i++) CHECK_NEAR(tcg_drand48(), (double)random() / 0x1p31, 0);
 }
 
 TEST(tcgmsg_receives_from_any_node_what_has_come_without_waiting) {

@@ -191,7 +191,7 @@ subroutine test_ghosts()
   integer(8) :: at, element
   real(dp) :: a(12, 10), row(2)
   a = model(12, 10)
-  do way = 1, 4
+  do way = 1, 11
     if (way == 1) call check(nga_create_ghosts(mt_dbl, 2, [12, 10], [2, 1], 'g', [0, 0], g), 'made')
     if (way > 1) call check(nga_create_ghosts_config(mt_dbl, 2, [12, 10], [2, 1], 'g', [0, 0], &
                                                      ga_pgroup_get_world(), g), 'made')
@@ -201,7 +201,14 @@ subroutine test_ghosts()
     if (way == 2) call nga_update_ghosts_nb(g, request)
     if (way == 3) call check(nga_update_ghost_dir(g, 1, -1, .false.), 'nga_update_ghost_dir')
     if (way == 4) call nga_nbget_ghost_dir(g, [-1, 0], request)
-    if (mod(way, 2) == 0) call nga_nbwait(request)
+    if (way == 2 .or. way == 4) call nga_nbwait(request)
+    if (way == 5) call ga_update1_ghosts(g)
+    if (way == 6) call check(ga_update2_ghosts(g), 'ga_update2_ghosts')
+    if (way == 7) call check(ga_update3_ghosts(g), 'ga_update3_ghosts')
+    if (way == 8) call check(ga_set_update4_info(g) .eqv. ga_update4_ghosts(g), 'update4')
+    if (way == 9) call check(ga_set_update5_info(g) .eqv. ga_update5_ghosts(g), 'update5')
+    if (way == 10) call check(ga_update6_ghosts(g), 'ga_update6_ghosts')
+    if (way == 11) call check(ga_update7_ghosts(g), 'ga_update7_ghosts')
     call ga_sync()
 
     call nga_distribution(g, me, lo, hi)

@@ -18,6 +18,9 @@ subroutine test_disk_arrays()
       call check(dra_write(g, d, request) == 0, 'dra_write')
     else
       call check(ndra_create(mt_dbl, 2, [m, n], 'on disk', path, DRA_RW, [m, n], d) == 0, 'create')
+      call check(dra_delete(d) == 0, 'dra_delete')
+      call check(ndra_create_config(mt_dbl, 2, [m, n], 'on disk', path, DRA_RW, [m, n], 1, 1, d) &
+                 == 0, 'ndra_create_config')
       call check(ndra_write(g, d, request) == 0, 'ndra_write')
     end if
     call check(dra_probe(request, pending) == 0, 'dra_probe')

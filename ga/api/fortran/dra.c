@@ -23,6 +23,13 @@ EXPORT Integer ndra_create_(In type, In ndim, In dims, const char *name, const c
     return result;
 }
 
+/* How many files there are, and which ranks write them, follows from the hosts and their disks. */
+EXPORT Integer ndra_create_config_(In type, In ndim, In dims, const char *name, const char *path,
+                                   In mode, In typical, UNUSED In files, UNUSED In writers,
+                                   Integer *d, size_t name_length, size_t path_length) {
+    return ndra_create_(type, ndim, dims, name, path, mode, typical, d, name_length, path_length);
+}
+
 EXPORT Integer dra_create_(In type, In rows, In columns, const char *name, const char *path,
                            In mode, In typical_rows, In typical_columns, Integer *d,
                            size_t name_length, size_t path_length) {

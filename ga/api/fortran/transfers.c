@@ -175,6 +175,15 @@ EXPORT void nga_update_ghosts_nb_(In g, Integer *request) {
 }
 EXPORT void ga_set_ghost_corner_flag_(In g, In on) { CLASSIC(api_set_ghost_corners(*g, *on)); }
 
+/* GA has numbered algorithms for the update, two of which need preparing. Here an array makes its
+ * one plan at its first update. */
+EXPORT Logical ga_update2_ghosts_(In g) { return CLASSIC_SUCCEEDS(api_update_ghosts(*g, NULL)); }
+
+EXPORT Logical ga_set_update4_info_(In g) {
+    array *a;
+    return CLASSIC_SUCCEEDS(array_find(*g, &a));
+}
+
 EXPORT Logical nga_update_ghost_dir_(In g, In axis, In side, In corners) {
     return CLASSIC_SUCCEEDS(api_update_ghost_side(F, *g, *axis, *side, *corners));
 }
@@ -191,5 +200,8 @@ EXPORT void nga_get_ghost_block_(In g, In lo, In hi, void *buf, In ld) {
 
 ALSO_NAMED(ga_nbwait_, nga_nbwait_);
 ALSO_NAMED(ga_nbtest_, nga_nbtest_);
-ALSO_NAMED(ga_update_ghosts_, nga_update_ghosts_);
+ALSO_NAMED(ga_update_ghosts_, nga_update_ghosts_, ga_update1_ghosts_);
+ALSO_NAMED(ga_update2_ghosts_, ga_update3_ghosts_, ga_update4_ghosts_, ga_update5_ghosts_,
+           ga_update6_ghosts_, ga_update7_ghosts_);
+ALSO_NAMED(ga_set_update4_info_, ga_set_update5_info_);
 ALSO_NAMED(ga_set_ghost_corner_flag_, nga_set_ghost_corner_flag_);

@@ -1,0 +1,13 @@
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_CXX_COMPILER)
+  return()
+endif()
+enable_language(CXX)
+
+add_executable(test-cxx classes.cpp)
+set_target_properties(test-cxx PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+target_compile_options(test-cxx PRIVATE -Wall -Wextra -O0)
+target_compile_definitions(test-cxx PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(test-cxx PRIVATE GlobalArrays::ga++)
+garray_add_launches(cxx COMMAND test-cxx LAUNCHES 1 3 2x2-agent EXPECT "all methods passed")
