@@ -4,6 +4,7 @@ project(Garray VERSION 0.2.0 LANGUAGES C DESCRIPTION "Global Arrays and ARMCI on
 include(cmake/Options.cmake)
 include(cmake/FindDependencies.cmake)
 include(cmake/Libraries.cmake)
+include(cmake/Hdf5.cmake)
 
 if(GA_BUILD_TESTS)
   enable_testing()

@@ -15,38 +15,38 @@ GRT_STATUS api_save(face f, int64_t g, const void *lo, const void *hi, const cha
     return io_save(f, a, &patch, path, api_patch_or_whole(f, a, lo, hi, &patch));
 }
 
-GRT_STATUS api_load(face f, const char *path, int *g) {
+GRT_STATUS api_load(face f, io_name name, int *g) {
     grt_group *group;
     GRT_TRY(group_default(&group));
     GRT_TRY(grt_check_collective());
     GRT_TRY(group_sync(group, 0)); /* so that all ranks draw the same handle */
     array *a = array_new();
-    array_set_name(a, path);
-    int status = io_load(f, path, a, true, api_require(g, "the place for the handle"));
+    array_set_name(a, name.dataset ? name.dataset : name.path);
+    int status = io_load(f, name, a, true, api_require(g, "the place for the handle"));
     if (g) *g = status ? 0 : a->handle;
     if (status) array_destroy(a);
     return status;
 }
 
-GRT_STATUS api_load_into(face f, const char *path, const void *file_lo, int64_t g, const void *lo,
+GRT_STATUS api_load_into(face f, io_name name, const void *file_lo, int64_t g, const void *lo,
                          const void *hi) {
     array *a;
     if (!file_lo && !lo && !hi) {
         GRT_TRY(array_find_on_group(g, &a));
-        return io_load(f, path, a, false, 0);
+        return io_load(f, name, a, false, 0);
     }
     box patch;
     int64_t start[MAX_AXES];
     GRT_TRY(array_find(g, &a));
     if (file_lo) face_read_axes(f, a->layout.ndim, file_lo, f.base, start);
-    return io_load_patch(f, path, file_lo ? start : NULL, a, &patch,
+    return io_load_patch(f, name, file_lo ? start : NULL, a, &patch,
                          api_patch_or_whole(f, a, lo, hi, &patch));
 }
 
-static GRT_STATUS inquire_file(int group_handle, const char *path, GAX_File_info *info) {
+GRT_STATUS api_inquire_file(int group_handle, io_name name, GAX_File_info *info) {
     grt_group *group;
     GRT_TRY(group_find(group_handle, &group));
-    return io_inquire(group, path, info, api_require(info, "the place for the answer"));
+    return io_inquire(group, name, info, api_require(info, "the place for the answer"));
 }
 
 int GAX_Save(int g, const char *path) { return OBSERVED(api_save(C64_FACE, g, NULL, NULL, path)); }
@@ -55,19 +55,21 @@ int GAX_Save_patch(int g, const int64_t lo[], const int64_t hi[], const char *pa
     return OBSERVED(api_save(C64_FACE, g, lo, hi, path));
 }
 
-int GAX_Load(const char *path, int *g) { return OBSERVED(api_load(C64_FACE, path, g)); }
+int GAX_Load(const char *path, int *g) {
+    return OBSERVED(api_load(C64_FACE, (io_name){.path = path}, g));
+}
 
 int GAX_Load_into(const char *path, int g) {
-    return OBSERVED(api_load_into(C64_FACE, path, NULL, g, NULL, NULL));
+    return OBSERVED(api_load_into(C64_FACE, (io_name){.path = path}, NULL, g, NULL, NULL));
 }
 
 int GAX_Load_patch(const char *path, const int64_t file_lo[], int g, const int64_t lo[],
                    const int64_t hi[]) {
-    return OBSERVED(api_load_into(C64_FACE, path, file_lo, g, lo, hi));
+    return OBSERVED(api_load_into(C64_FACE, (io_name){.path = path}, file_lo, g, lo, hi));
 }
 
 int GAX_Inquire_file(int group, const char *path, GAX_File_info *info) {
-    return OBSERVED(inquire_file(group, path, info));
+    return OBSERVED(api_inquire_file(group, (io_name){.path = path}, info));
 }
 
 int GAX_Set_progress(GAX_Progress *report, void *context) {

@@ -4,6 +4,7 @@
 #define GA_API_FILES_H
 
 #include "ga/api/face.h"
+#include "ga/io/text.h"
 #include "gax.h"
 
 /* A patch of an array, or all of it if both corners are NULL. */
@@ -15,9 +16,16 @@ GRT_STATUS api_patch_or_whole(face f, const array *a, const void *lo, const void
  * a[i - 1, j - 1]. `lo` and `hi` are NULL for a whole array. */
 
 GRT_STATUS api_save(face f, int64_t g, const void *lo, const void *hi, const char *path);
-GRT_STATUS api_load(face f, const char *path, int *g);
-GRT_STATUS api_load_into(face f, const char *path, const void *file_lo, int64_t g, const void *lo,
+GRT_STATUS api_load(face f, io_name name, int *g);
+GRT_STATUS api_load_into(face f, io_name name, const void *file_lo, int64_t g, const void *lo,
                          const void *hi);
+GRT_STATUS api_inquire_file(int group, io_name name, GAX_File_info *info);
+
+/* ---- HDF5 files, which the calls above load ---- */
+
+/* `lo` and `hi` hold for each of the arrays. */
+GRT_STATUS api_save_hdf5(face f, int count, const int handles[], const void *lo, const void *hi,
+                         const char *path, const char *const names[]);
 
 /* ---- layouts ---- */
 

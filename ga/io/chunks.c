@@ -144,8 +144,8 @@ typedef enum { LIES_READY, LIES_ON_NODE, LIES_OFF_NODE } placement;
 static placement placement_of(const mover *m, const chunk *c) {
     const file_transfer *t = m->transfer;
     const array *a = t->array;
-    bool ready = !c->reads_gaps && !t->transposed && !t->dataset.type.swapped &&
-                 !convert_widens(t->dataset.type, &a->type);
+    bool ready = !c->reads_gaps && !t->dataset.decoder.read && !t->transposed &&
+                 !t->dataset.type.swapped && !convert_widens(t->dataset.type, &a->type);
     for (const box *part = c->boxes; part < c->boxes + c->count; part++) {
         box patch = chunk_in_array(t, part);
         piece_walk walk;
@@ -214,20 +214,31 @@ static void copy_with_array(const mover *m, const chunk *c) {
     bulk_finish(&copy);
 }
 
+/* Adds the elements of the buffer that it has used to `*count`. */
+static GRT_STATUS copy_with_file(mover *m, const chunk *c, int64_t *count) {
+    const dataset_decoder *decoder = &m->transfer->dataset.decoder;
+    int64_t size = m->transfer->dataset.type.size;
+    if (decoder->read) {
+        *count += box_volume(c->boxes);
+        return decoder->read(decoder->context, c->boxes, m->stored);
+    }
+    GRT_TRY(begin_access(m, c));
+    for (const box *part = c->boxes; part < c->boxes + c->count; part++) {
+        box room = room_for(m, c, part);
+        buffer memory = packed_buffer(m->stored + *count * size, &room, size);
+        GRT_TRY(add_runs(m, part, &memory, c->reads_gaps));
+        *count += box_volume(&room);
+    }
+    return end_access(m);
+}
+
 static GRT_STATUS move_buffered(mover *m, const chunk *c) {
     const file_transfer *t = m->transfer;
     npy_type type = t->dataset.type;
     int64_t count = 0;
     if (!m->stored) GRT_TRY(get_buffers(m));
     if (m->writing) copy_with_array(m, c);
-    GRT_TRY(begin_access(m, c));
-    for (const box *part = c->boxes; part < c->boxes + c->count; part++) {
-        box room = room_for(m, c, part);
-        buffer memory = packed_buffer(m->stored + count * type.size, &room, type.size);
-        GRT_TRY(add_runs(m, part, &memory, c->reads_gaps));
-        count += box_volume(&room);
-    }
-    GRT_TRY(end_access(m));
+    GRT_TRY(copy_with_file(m, c, &count));
     if (m->writing) return 0;
 
     if (type.swapped) convert_swap(type, m->stored, count);
@@ -283,6 +294,28 @@ chunk_grid mover_cut_region(const mover *m, const box *region) {
     return grid;
 }
 
+chunk_grid mover_cut_decoded(mover *m) {
+    const box *section = &m->transfer->section;
+    const int64_t *unit = m->transfer->dataset.decoder.chunk;
+    chunk_grid grid = {.region = *section, .count = 1};
+    int64_t volume = 1;
+    for (int d = 0; d < section->ndim; d++) {
+        grid.region.lo[d] -= section->lo[d] % unit[d];
+        grid.extent[d] = grt_min(unit[d], box_extent(&grid.region, d));
+        volume *= grid.extent[d];
+    }
+    m->chunk_limit = grt_max(m->chunk_limit, volume);
+    int64_t room = m->chunk_limit / volume;
+    for (int d = 0; d < section->ndim; d++) {
+        int64_t units = grt_divide_up(box_extent(&grid.region, d), unit[d]);
+        int64_t taken = grt_min(units, room);
+        grid.extent[d] *= taken;
+        grid.count *= grt_divide_up(units, taken);
+        room /= taken;
+    }
+    return grid;
+}
+
 GRT_STATUS mover_move_boxes(mover *m, const chunk_grid *grid, number_range numbers) {
     for (int64_t number = numbers.first; number < numbers.end; number++) {
         chunk c;
@@ -296,6 +329,7 @@ GRT_STATUS mover_move_boxes(mover *m, const chunk_grid *grid, number_range numbe
             part->hi[d] = grt_min(part->hi[d], part->lo[d] + grid->extent[d]);
             rest /= across;
         }
+        box_clip(part, &m->transfer->section);
         GRT_TRY(move_chunk(m, &c));
     }
     return 0;

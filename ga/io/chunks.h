@@ -47,6 +47,10 @@ typedef struct {
 } chunk_grid;
 
 chunk_grid mover_cut_region(const mover *m, const box *region);
+
+/* The section, cut only between a decoder's chunks. `chunk_limit` grows to hold one of them. */
+chunk_grid mover_cut_decoded(mover *m);
+
 GRT_STATUS mover_move_boxes(mover *m, const chunk_grid *grid, number_range numbers);
 
 /* The part of the patch that matches a part of the section, and the other way around. */

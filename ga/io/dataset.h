@@ -13,12 +13,22 @@ typedef struct {
     int descriptor; /* if this rank holds the file, and needn't open it again; or else -1 */
 } dataset_file;
 
+/* For elements that aren't packed, such as compressed ones. `read` packs a box of them at `to`. It
+ * decodes whole chunks of the extents `chunk`, so no two boxes should share one. */
+typedef GRT_STATUS dataset_decode(void *context, const box *part, void *to);
+typedef struct {
+    dataset_decode *read;
+    void *context;
+    const int64_t *chunk;
+} dataset_decoder;
+
 typedef struct {
     const disk_path *path;
     npy_type type;
     box shape; /* the fastest axis first */
     int64_t start;
     dataset_file file;
+    dataset_decoder decoder; /* if it has a function, that takes the place of pread */
 
     /* If `part_count` isn't 0, the elements are dealt in stripes to that many files, in turn. */
     int part_count;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +16,19 @@
 #define ACCESS_LIST "system.posix_acl_access"
 #define SUFFIX ".partial"
 
-enum { MOST_DRAFTS = 1000, NUMBER_DIGITS = 16 };
+enum { MOST_DRAFTS = 1000, NUMBER_DIGITS = 16, OPEN_FOLDERS = 16 };
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+/* Removes a file, or a folder with all that is in it. Follows no link, and enters no mount. */
+static void remove_all(const char *path) {
+    if (unlink(path) && errno != ENOENT)
+        nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
 
 static bool claim(int descriptor, const char *path) {
     return !disk_locked_by_another(descriptor, LOCK_EX) && path_names(path, descriptor);
@@ -34,7 +47,7 @@ static void remove_if_abandoned(const char *lock) {
     if (claim(descriptor, lock)) {
         if (pread(descriptor, number, NUMBER_DIGITS, 0) == NUMBER_DIGITS &&
             strspn(number, "0123456789abcdef") == NUMBER_DIGITS && name_draft(path, lock, number))
-            unlink(path);
+            remove_all(path);
         unlink(lock);
     }
     close(descriptor);
@@ -70,8 +83,12 @@ static GRT_STATUS create_locked(draft *d, mode_t mode) {
     snprintf(number, sizeof number, "%016" PRIx64, path_unique_number());
     GRT_TRY(disk_write_start(&d->lock_path, d->lock, 0, number, NUMBER_DIGITS));
     errno = ENAMETOOLONG;
-    if (name_draft(d->path.real, d->lock_path.real, number))
+    if (!name_draft(d->path.real, d->lock_path.real, number))
+        return SYSTEM_FAIL(&d->target, "create");
+    if (!d->is_folder)
         d->descriptor = open(d->path.real, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    else if (!mkdir(d->path.real, mode))
+        d->descriptor = open(d->path.real, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return d->descriptor < 0 ? SYSTEM_FAIL(&d->target, "create") : 0;
 }
 
@@ -98,15 +115,21 @@ static void copy_permissions(const draft *d, const struct stat *old) {
     bool same_group = !fchown(d->descriptor, old->st_uid, old->st_gid) ||
                       !fchown(d->descriptor, (uid_t)-1, old->st_gid);
     mode_t kept = same_group && copy_access_list(d) ? 0777 : 0707;
-    fchmod(d->descriptor, (old->st_mode & kept) | 0600);
+    fchmod(d->descriptor,
+           (old->st_mode & kept) | (d->is_folder ? (old->st_mode & S_ISGID) | 0700 : 0600));
+}
+
+static draft draft_for(const disk_path *target, bool is_folder) {
+    return (draft){.path.shown = target->shown,
+                   .lock_path.shown = target->shown,
+                   .target = *target,
+                   .descriptor = -1,
+                   .is_folder = is_folder};
 }
 
 GRT_STATUS draft_open(draft *d, const disk_path *target) {
     struct stat old;
-    *d = (draft){.path.shown = target->shown,
-                 .lock_path.shown = target->shown,
-                 .target = *target,
-                 .descriptor = -1};
+    *d = draft_for(target, false);
     if (stat(target->real, &old)) return create(d, 0666);
 
     /* rename() ignores the target's permissions, so check them first. */
@@ -118,17 +141,62 @@ GRT_STATUS draft_open(draft *d, const disk_path *target) {
     return 0;
 }
 
+GRT_STATUS draft_open_folder(draft *d, const disk_path *target) {
+    struct stat old;
+    *d = draft_for(target, true);
+    if (stat(target->real, &old)) return create(d, 0777);
+    if (!S_ISDIR(old.st_mode))
+        return ERRNO_FAIL(target->shown.text, ENOTDIR, "it is a file, and not a folder");
+    if (access(target->real, W_OK)) return SYSTEM_FAIL(target, "replace");
+    GRT_TRY(create(d, 0700));
+    copy_permissions(d, &old);
+    return 0;
+}
+
+/* Gives an errno, or 0. Some file systems have no way to sync a folder. */
+static int sync_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)kind, (void)place;
+    if (!S_ISREG(facts->st_mode) && !S_ISDIR(facts->st_mode)) return 0;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return errno;
+    int number = fsync(descriptor) && errno != EINVAL ? errno : 0;
+    close(descriptor);
+    return number;
+}
+
+GRT_STATUS draft_sync(const draft *d) {
+    int outcome = nftw(d->path.real, sync_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    if (outcome > 0) errno = outcome;
+    return outcome ? SYSTEM_FAIL(&d->target, "write") : 0;
+}
+
+/* Leaves the old folder under the draft's name. Where the two can't be exchanged in one step, as on
+ * NFS, a kill between the steps leaves it under a name that no later save removes. */
+static bool exchange_folders(const draft *d) {
+    const char *fresh = d->path.real, *target = d->target.real;
+    char aside[PATH_MAX];
+    if (!renameat2(AT_FDCWD, fresh, AT_FDCWD, target, RENAME_EXCHANGE)) return true;
+    if (snprintf(aside, PATH_MAX, "%s.old", fresh) >= PATH_MAX || rename(target, aside))
+        return false;
+    bool moved = !rename(fresh, target) || path_names(target, d->descriptor);
+    int number = errno;
+    rename(aside, moved ? fresh : target);
+    errno = number;
+    return moved;
+}
+
 static GRT_STATUS publish(const draft *d) {
     if (!path_names(d->path.real, d->descriptor))
         return FILE_FAIL(d->target.shown.text, "another job was saving it at the same time");
     if (!rename(d->path.real, d->target.real)) return 0;
+    if (d->is_folder && (errno == ENOTEMPTY || errno == EEXIST) && exchange_folders(d)) return 0;
     /* If NFS has to send the request twice, the second fails because the first succeeded. */
     int status = SYSTEM_FAIL(&d->target, "replace");
     return path_names(d->target.real, d->descriptor) ? 0 : status;
 }
 
 void draft_discard(draft *d) {
-    unlink(d->path.real);
+    remove_all(d->path.real);
     close(d->descriptor);
     drop_lock(d);
 }
@@ -141,6 +209,8 @@ GRT_STATUS draft_close(draft *d, int status, bool durable) {
     }
     d->published = true;
     close(d->descriptor);
+    if (durable) status = disk_sync_parent(&d->target);
+    if (d->is_folder) remove_all(d->path.real);
     drop_lock(d);
-    return durable ? disk_sync_parent(&d->target) : 0;
+    return status;
 }

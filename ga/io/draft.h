@@ -1,5 +1,6 @@
-/* A file that takes another's place whole or not at all: it is written under a new hidden name in
- * the same folder, and then renamed. One rank keeps the draft; others may write to `draft.path`. */
+/* A file or folder that takes another's place whole or not at all: it is written under a new hidden
+ * name in the same folder, and then renamed. One rank keeps the draft; others may write to
+ * `draft.path`. */
 #ifndef GA_IO_DRAFT_H
 #define GA_IO_DRAFT_H
 
@@ -11,11 +12,15 @@ typedef struct {
     int descriptor;
     disk_path lock_path; /* a file whose lock tells a live draft from what a killed job left */
     int lock;
-    bool published;
+    bool is_folder, published;
 } draft;
 
 /* Makes an empty draft. After a success, draft_close or draft_discard must follow. */
 GRT_STATUS draft_open(draft *d, const disk_path *target);
+GRT_STATUS draft_open_folder(draft *d, const disk_path *target);
+
+/* For writers that don't sync their own files: waits until all of the draft is on the disk. */
+GRT_STATUS draft_sync(const draft *d);
 
 /* If `status` is 0, the draft takes the target's place; if not, it is removed. */
 GRT_STATUS draft_close(draft *d, int status, bool durable);

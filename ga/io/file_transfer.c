@@ -69,7 +69,8 @@ number_range file_reader_share(const grt_group *group, dataset_file file, int64_
 
 static GRT_STATUS move_equal_share(mover *m) {
     file_transfer *t = m->transfer;
-    chunk_grid grid = mover_cut_region(m, &t->section);
+    chunk_grid grid =
+        t->dataset.decoder.read ? mover_cut_decoded(m) : mover_cut_region(m, &t->section);
     number_range mine = group_share(t->array->group, t->dataset.file, most_movers(t), grid.count);
     t->share = box_volume(&t->section) / grid.count * (mine.end - mine.first);
     return mover_move_boxes(m, &grid, mine);
@@ -234,7 +235,7 @@ typedef enum { IN_PARTS, EQUAL_SHARES, BY_OWNER, BY_PAGES } sharing;
 static sharing choose_sharing(const file_transfer *t) {
     bool one_node = t->array->group->nodes == 1;
     if (t->dataset.part_count) return IN_PARTS;
-    if (t->dataset.file.rank != DATASET_ANY_RANK) return EQUAL_SHARES;
+    if (t->dataset.file.rank != DATASET_ANY_RANK || t->dataset.decoder.read) return EQUAL_SHARES;
     if (!(t->flags & DISK_WRITE))
         return !one_node && (t->by_owner || owners_have_long_runs(t)) ? BY_OWNER : EQUAL_SHARES;
     if (one_node) return t->transposed ? EQUAL_SHARES : BY_PAGES;

@@ -1,22 +1,47 @@
 #include "ga/io/files.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "ga/io/convert.h"
-#include "ga/io/draft.h"
+#include "ga/io/hdf5_file.h"
 
 /* ---- headers ---- */
 
-static GRT_STATUS open_by_name(npy_file *file, const char *path) {
-    GRT_TRY(path_resolve(&file->path, path));
-    return npy_file_open(file);
+uint32_t io_digest(const box *patch, const int64_t start[], const char *dataset) {
+    int64_t facts[4][MAX_AXES] = {{dataset ? checksum_of(dataset, (int64_t)strlen(dataset)) : 0}};
+    for (int d = 0; patch && d < patch->ndim; d++)
+        facts[1][d] = patch->lo[d], facts[2][d] = patch->hi[d], facts[3][d] = start ? start[d] : -1;
+    return checksum_of(facts, sizeof facts);
+}
+
+GRT_STATUS io_name_dataset(npy_header *header, const char *dataset) {
+    if (*dataset && snprintf(header->name, NAME_BYTES, "%s", dataset) < NAME_BYTES) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a dataset needs a name of 1 to %d bytes",
+                    GAX_MAX_NAME_BYTES);
+}
+
+/* HDF5's Fortran interface reverses the axes, so no face has to transpose. */
+static GRT_STATUS open_dataset(face f, npy_file *file, io_name name) {
+    char both[2 * sizeof(shown_text)];
+    GRT_TRY(io_name_dataset(&file->header, name.dataset));
+    GRT_TRY(disk_hold(&file->path, 0, &file->held.descriptor, &file->identity));
+    snprintf(both, sizeof both, "%s:%s", file->path.shown.text, text_shown(name.dataset).text);
+    file->path.shown = text_shown(both);
+    file->header.fortran_order = !f.reversed;
+    return hdf5_describe(file);
+}
+
+static GRT_STATUS open_by_name(face f, npy_file *file, io_name name) {
+    GRT_TRY(path_resolve(&file->path, name.path));
+    return name.dataset ? open_dataset(f, file, name) : npy_file_open(file);
 }
 
 /* npy_file_close must follow, also after a failure. */
-static GRT_STATUS open_together(const array *a, const char *path, npy_file *file) {
+static GRT_STATUS open_together(face f, const array *a, io_name name, npy_file *file) {
     grt_group *group = array_callers(a);
-    return npy_file_share(group, group->rank == 0 ? open_by_name(file, path) : 0, file,
+    return npy_file_share(group, group->rank == 0 ? open_by_name(f, file, name) : 0, file,
                           a->mirrored);
 }
 
@@ -36,32 +61,29 @@ void io_file_info(const npy_header *header, int noted_code, GAX_File_info *info)
     for (int d = 0; d < info->ndim; d++) info->dims[d] = written.hi[d];
 }
 
-GRT_STATUS io_inquire(grt_group *group, const char *path, GAX_File_info *info, int status) {
+GRT_STATUS io_inquire(grt_group *group, io_name name, GAX_File_info *info, int status) {
     collective call;
     npy_file file = NPY_FILE_CLOSED;
-    GRT_TRY(io_begin(&call, group, path, 0, status));
-    if (group->rank == 0) status = open_by_name(&file, path);
+    GRT_TRY(io_begin(&call, group, name.path, io_digest(NULL, NULL, name.dataset), status));
+    if (group->rank == 0) status = open_by_name((face){.reversed = true}, &file, name);
     npy_file_close(&file);
     status = io_share(group, status, &file.header, sizeof file.header);
     if (!status) io_file_info(&file.header, file.header.code, info);
     return collective_end(&call, status);
 }
 
-static uint32_t digest_of(const box *b, const int64_t start[]) {
-    int64_t corners[3][MAX_AXES] = {{0}};
-    for (int d = 0; d < b->ndim; d++)
-        corners[0][d] = b->lo[d], corners[1][d] = b->hi[d], corners[2][d] = start ? start[d] : -1;
-    return checksum_of(corners, sizeof corners);
-}
-
 /* ---- saving ---- */
 
-static GRT_STATUS open_draft(draft *d, npy_file *file, const char *path) {
+GRT_STATUS io_open_draft(draft *d, const char *path) {
     disk_path target;
     GRT_TRY(path_resolve(&target, path));
     if (path[strlen(path) - 1] == '/')
         return ERRNO_FAIL(path, EISDIR, "it is the path of a folder");
-    GRT_TRY(draft_open(d, &target));
+    return draft_open(d, &target);
+}
+
+static GRT_STATUS open_draft(draft *d, npy_file *file, const char *path) {
+    GRT_TRY(io_open_draft(d, path));
     file->path = d->path;
     int status = npy_file_start(file, d->descriptor, true, NULL);
     if (status) draft_discard(d);
@@ -91,7 +113,8 @@ static GRT_STATUS save(face f, const array *a, const box *patch, const char *pat
 
 GRT_STATUS io_save(face f, const array *a, const box *patch, const char *path, int status) {
     collective call;
-    GRT_TRY(io_begin(&call, array_callers(a), path, status ? 0 : digest_of(patch, NULL), status));
+    GRT_TRY(
+        io_begin(&call, array_callers(a), path, status ? 0 : io_digest(patch, NULL, NULL), status));
     return io_end(&call, save(f, a, patch, path));
 }
 
@@ -167,21 +190,29 @@ void io_unprepare(array *a, handle_stage stage) {
     if (stage == HANDLE_BARE) replace_layout(a, (layout){0});
 }
 
+static GRT_STATUS run_load(const npy_file *file, file_transfer t) {
+    hdf5_reader reader = {.file = file};
+    if (file->needs_hdf5) t.dataset.decoder = (dataset_decoder){hdf5_read, &reader, file->chunk};
+    int status = io_run(&t);
+    hdf5_reader_close(&reader);
+    return status;
+}
+
 static GRT_STATUS load_whole(face f, const npy_file *file, array *a, bool classic_type) {
     npy_type type = file->header.type;
     int code =
         classic_type ? convert_classic_code(type) : convert_exact_code(type, file->header.code);
     GRT_TRY(grt_agree(array_callers(a), io_prepare(f, file, a, code)));
-    file_transfer t = io_loading(f, file, a);
-    return io_run(&t);
+    return run_load(file, io_loading(f, file, a));
 }
 
-GRT_STATUS io_load(face f, const char *path, array *a, bool classic_type, int status) {
+GRT_STATUS io_load(face f, io_name name, array *a, bool classic_type, int status) {
     collective call;
     npy_file file = NPY_FILE_CLOSED;
     handle_stage stage = io_stage_of(a);
-    GRT_TRY(io_begin(&call, array_callers(a), path, 0, status));
-    status = open_together(a, path, &file);
+    GRT_TRY(
+        io_begin(&call, array_callers(a), name.path, io_digest(NULL, NULL, name.dataset), status));
+    status = open_together(f, a, name, &file);
     if (!status) status = load_whole(f, &file, a, classic_type);
     npy_file_close(&file);
     if (status) io_unprepare(a, stage);
@@ -216,16 +247,17 @@ static GRT_STATUS load_patch(face f, const npy_file *file, const int64_t start[]
     t.patch = *patch;
     GRT_TRY(io_check_type(file, a));
     GRT_TRY(find_section(f, file, start, &t));
-    return io_run(&t);
+    return run_load(file, t);
 }
 
-GRT_STATUS io_load_patch(face f, const char *path, const int64_t start[], const array *a,
+GRT_STATUS io_load_patch(face f, io_name name, const int64_t start[], const array *a,
                          const box *patch, int status) {
     collective call;
     npy_file file = NPY_FILE_CLOSED;
     if (!status) status = array_check_writable(a);
-    GRT_TRY(io_begin(&call, array_callers(a), path, status ? 0 : digest_of(patch, start), status));
-    status = open_together(a, path, &file);
+    uint32_t digest = status ? 0 : io_digest(patch, start, name.dataset);
+    GRT_TRY(io_begin(&call, array_callers(a), name.path, digest, status));
+    status = open_together(f, a, name, &file);
     if (!status) status = load_patch(f, &file, start, a, patch);
     npy_file_close(&file);
     return collective_end(&call, status);

@@ -1,7 +1,9 @@
-/* Saving and loading .npy files. Calls are collective, and fail on all their ranks or on none. */
+/* Saving .npy files, and loading them and HDF5's datasets. Calls are collective, and fail on all
+ * their ranks or on none. */
 #ifndef GA_IO_FILES_H
 #define GA_IO_FILES_H
 
+#include "ga/io/draft.h"
 #include "ga/io/npy_file.h"
 #include "ga/io/together.h"
 
@@ -10,15 +12,22 @@
 GRT_STATUS io_save(face f, const array *a, const box *patch, const char *path, int status);
 
 /* Fills a patch from the part of a file at `start`, by the array's axes; NULL means all of it. */
-GRT_STATUS io_load_patch(face f, const char *path, const int64_t start[], const array *a,
+GRT_STATUS io_load_patch(face f, io_name name, const int64_t start[], const array *a,
                          const box *patch, int status);
 
 /* Fills an array, which is allocated first if need be; see io_prepare. */
-GRT_STATUS io_load(face f, const char *path, array *a, bool classic_type, int status);
+GRT_STATUS io_load(face f, io_name name, array *a, bool classic_type, int status);
 
-GRT_STATUS io_inquire(grt_group *group, const char *path, GAX_File_info *info, int status);
+GRT_STATUS io_inquire(grt_group *group, io_name name, GAX_File_info *info, int status);
 
-/* ---- steps that checkpoints and disk arrays share ---- */
+/* ---- steps that checkpoints, disk arrays and HDF5 files share ---- */
+
+/* For io_begin. Any argument may be NULL. */
+uint32_t io_digest(const box *patch, const int64_t start[], const char *dataset);
+
+/* These two are local. */
+GRT_STATUS io_open_draft(draft *d, const char *path);
+GRT_STATUS io_name_dataset(npy_header *header, const char *dataset);
 
 /* The header of a new file for a patch, with its axes as the face spells them. Local. */
 GRT_STATUS io_describe(face f, const element_type *type, const box *patch, npy_header *header);

@@ -9,6 +9,10 @@ typedef struct {
     npy_header header;
     disk_identity identity; /* as the first rank saw it */
     dataset_file held;      /* while it is open */
+
+    /* Of an HDF5 dataset whose elements only that library can read. */
+    bool needs_hdf5;
+    int64_t chunk[MAX_AXES];
 } npy_file;
 
 /* A file that is not open. */

@@ -9,6 +9,11 @@
 
 enum { NAME_BYTES = GAX_MAX_NAME_BYTES + 1, ESCAPED_NAME_BYTES = 3 * GAX_MAX_NAME_BYTES + 1 };
 
+/* Where a stored array is: a .npy file, or with `dataset`, that one of an HDF5 file. */
+typedef struct {
+    const char *path, *dataset;
+} io_name;
+
 /* Writes every byte but letters, digits and "_.-" as %XX. `to` has room for three times as much. */
 void text_escape(char *to, const char *from);
 

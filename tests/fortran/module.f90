@@ -352,6 +352,7 @@ contains
     call garray_save(a, trim(path)//'.npy')
     call garray_load(loaded, trim(path)//'.npy')
     call check(near(contents(loaded), model(m, n)), 'garray_load')
+    if (garray_has_hdf5()) call hdf5_files(a, trim(path)//'.h5')
 
     call garray_create(other, [m, n], name='matrix', block=[2, 2])
     call garray_restore(path, [other], step, stat)
@@ -377,6 +378,26 @@ contains
     call garray_checkpoint(path, ['one'], [new, old], stat=stat)
     call refused(stat, garray_err_argument, 'there are 1 names for 2 arrays')
     if (me == 0) call execute_command_line('rm -r '//trim(path)//' '//trim(path)//'.npy')
+  end subroutine
+
+  subroutine hdf5_files(a, path)
+    type(global_array), intent(in) :: a
+    character(*), intent(in) :: path
+    type(global_array) :: whole, part
+    real(dp) :: x(m, n)
+    integer :: stat
+    x = model(m, n)
+    call garray_save_hdf5(a, path, 'part', lo=[2, 1], hi=[4, 2])
+    call garray_load_hdf5(part, path, 'part')
+    call check(near(contents(part), x(2:4, 1:2)), 'a patch in an HDF5 file')
+    call garray_save_hdf5([part, a], path, ['part ', 'run/a'])
+    call garray_load_hdf5(whole, path, 'run/a')
+    call garray_load_hdf5(whole, path, 'part', lo=[1, 3], hi=[2, 3], file_lo=[2, 2])
+    x(1:2, 3) = x(3:4, 2)
+    call check(near(contents(whole), x), 'garray_load_hdf5')
+    call garray_load_hdf5(whole, path, 'missing', stat=stat)
+    call refused(stat, garray_err_file, 'no such dataset')
+    if (me == 0) call execute_command_line('rm '//path)
   end subroutine
 
   subroutine refused(stat, expected, part)

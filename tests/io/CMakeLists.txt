@@ -3,14 +3,14 @@ set(parsers checksum.c manifest.c npy.c text.c)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/ga/io/)
 
 garray_add_suite(io
-  SOURCES checkpoints.c cluster_model.c dra.c faults.c files.c formats.c fuzz_headers.c memory.c
-          nfs.c own_disks.c rebalancing.c stored.c support.c ${parsers}
+  SOURCES checkpoints.c cluster_model.c dra.c faults.c files.c formats.c fuzz_headers.c hdf5.c
+          memory.c nfs.c own_disks.c rebalancing.c stored.c support.c ${parsers}
   LIBRARIES GlobalArrays::ga ${CMAKE_DL_LIBS} m
   LAUNCHES 1 3 2x1-rma 2x2-agent)
 target_compile_definitions(test-io PRIVATE STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 garray_add_launches(io.nfs
   COMMAND test-io nfs_* files_round_trip* files_of_elements* checkpoint_restores* checkpoint_that_is*
-          dra_sections*
+          dra_sections* hdf5_round_trip*
   LAUNCHES 3x1-agent ENVIRONMENT GA_TEST_NFS=1)
 garray_add_launches(io.wide COMMAND test-io files_have_few_writers* LAUNCHES 7)
 garray_add_launches(io.threads COMMAND test-io dra_sections* checkpoint_is_written*
@@ -25,6 +25,7 @@ function(add_script name labels script)
 endfunction()
 
 add_script(numpy "" check_with_numpy.py ${GARRAY_LAUNCH} 3 $<TARGET_FILE:test-io>)
+add_script(h5py "" check_with_h5py.py ${GARRAY_LAUNCH} 3 $<TARGET_FILE:test-io>)
 add_script(kills "" check_kills.py ${GARRAY_LAUNCH} writer $<TARGET_FILE:test-io> 3)
 add_script(all-kills slow check_kills.py ${GARRAY_LAUNCH} writer $<TARGET_FILE:test-io> 1)
 add_script(heat "" check_kills.py ${GARRAY_LAUNCH} heat ${PROJECT_BINARY_DIR}/examples/heat)

@@ -128,7 +128,8 @@ int garray_svd(int a, int u, const descriptor *values, int vh) {
 int garray_save(int a, const char *path) { return MODULE(api_save(M, a, NULL, NULL, path)); }
 
 int garray_load(int *a, const char *path) {
-    return MODULE(*a ? api_load_into(M, path, NULL, *a, NULL, NULL) : api_load(M, path, a));
+    io_name file = {.path = path};
+    return MODULE(*a ? api_load_into(M, file, NULL, *a, NULL, NULL) : api_load(M, file, a));
 }
 
 /* `joined` has the names one after another. Without any, `*names` is NULL; or else free it. */

@@ -8,6 +8,7 @@
 ! The calls that take a buffer or give a number of the array's type are in specific.inc.in.
 module garray
   use garray_bindings
+  use garray_hdf5
   use garray_typed
   implicit none
   private
@@ -26,6 +27,7 @@ module garray
   public :: garray_matmul, garray_solve, garray_cholesky, garray_cholesky_solve, garray_inverse
   public :: garray_determinant, garray_eigh, garray_qr, garray_least_squares, garray_svd
   public :: garray_save, garray_load, garray_checkpoint, garray_restore
+  public :: garray_has_hdf5, garray_save_hdf5, garray_load_hdf5
 
   type(garray_group), parameter, public :: garray_world = garray_group(-1)
 
