@@ -32,6 +32,39 @@ def inquire_file(int group, const char *path):
     return contents_of(&info)
 
 
+@cython.final
+cdef class Draft:
+    """A file or folder that takes a path's place, unless its `with` block raises. Local."""
+
+    cdef GAX_Draft *draft
+    cdef readonly str path
+
+    def __init__(self, const char *target, bint is_folder):
+        check(GAX_Draft_open(target, is_folder, &self.draft))
+        self.path = os.fsdecode(GAX_Draft_path(self.draft))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, error, traceback):
+        cdef bint keep = kind is None
+        cdef int status
+        with nogil:
+            status = GAX_Draft_close(self.draft, keep)
+        self.draft = NULL
+        check(status)
+
+
+cdef void tell_progress(const char *task, const char *subject, int64_t done, int64_t total,
+                        void *report) noexcept with gil:
+    (<object>report)(done, total)
+
+
+def set_progress(report):
+    """Has C call `report(done, total)`, which the caller keeps alive until it sets None."""
+    check(GAX_Set_progress(NULL if report is None else &tell_progress, <void *>report))
+
+
 def checkpoint(const char *folder, list names, const int[::1] arrays, bytes state, bint waits):
     """Returns the request, which is 0 if it waits."""
     addresses = addresses_of(names)

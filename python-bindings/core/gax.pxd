@@ -210,6 +210,13 @@ cdef extern from "gax.h" nogil:
 
     ctypedef const char *const *names_t "const char *const *"
 
+    ctypedef struct GAX_Draft
+    ctypedef void GAX_Progress(const char *, const char *, int64_t, int64_t, void *) noexcept
+
+    int GAX_Draft_open(const char *, int, GAX_Draft **)
+    const char *GAX_Draft_path(const GAX_Draft *)
+    int GAX_Draft_close(GAX_Draft *, int)
+    int GAX_Set_progress(GAX_Progress *, void *)
     int GAX_Save(int, const char *)
     int GAX_Load_into(const char *, int)
     int GAX_Inquire_file(int, const char *, GAX_File_info *)

@@ -39,7 +39,7 @@ from ._creation import (
     zeros_like,
 )
 from ._elementwise import apply
-from ._files import Checkpoint, PendingCheckpoint, checkpoint, has_checkpoint, load, restore, save
+from ._files import Checkpoint, PendingCheckpoint, checkpoint, has_checkpoint, restore
 from ._futures import Future, barrier_async, progress, when_all, when_any
 from ._groups import Group, fence, rank, size, sync, world
 from ._job import abort
@@ -47,6 +47,7 @@ from ._kernels import compile_flags, link_flags
 from ._layout import Layout
 from ._notifications import Notifications
 from ._remote import Remote, finish, remote
+from ._storage import load, save, savez, savez_compressed, store
 
 __all__ = [
     "Array",
@@ -91,7 +92,10 @@ __all__ = [
     "remote",
     "restore",
     "save",
+    "savez",
+    "savez_compressed",
     "size",
+    "store",
     "sync",
     "tasks",
     "when_all",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core, _elementwise
+from . import _core, _datasets, _elementwise
 from ._allocation import allocate
 from ._array import Array
 from ._layout import Layout, checked_shape, group_in
@@ -117,18 +117,22 @@ def asarray(
     """Distribute values that every rank has, or that rank `root` alone has. Collective.
 
     A distributed array or view is returned as it is, which is local, unless the arguments ask for
-    a change.
+    a change. Of a dataset of h5py, netCDF4 or Zarr, or a memory map, each rank reads its part.
     """
     if isinstance(a, Array) and root is None:
         return a.astype(a.dtype if dtype is None else dtype, copy=False, **layout)
     group = group_in(layout)
     with group._team.call("asarray", root) as team:
         _core.refuse_nested(a)
+        if root is None and _datasets.is_dataset(a):
+            return _datasets.read(a, dtype, layout)
         if root is None:
             values = np.asarray(_elementwise.prepared([a], group)[0] if dtype is None else a, dtype)
             return _new(values.shape, values.dtype, layout, None, values)
         if not 0 <= operator.index(root) < team.size:
             raise ValueError(f"the root is {root}; allowed: 0 to {team.size - 1}")
+        if team.broadcast(_datasets.is_dataset(a), root):
+            return _datasets.read(a, dtype, layout, root)
         values = np.asarray(a, dtype) if team.rank == root else np.empty(0)
         result = allocate(group, *team.broadcast((values.shape, values.dtype), root), layout)
         if team.rank == root:

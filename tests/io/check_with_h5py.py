@@ -28,9 +28,8 @@ def sample(kind, shape):
     return np.array({"b": real > 50, "c": real + 1j * imaginary}.get(kind[0], real)).astype(kind)
 
 
-for number, kind in enumerate(
-    ["b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
-):
+KINDS = ["b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
+for number, kind in enumerate(KINDS):
     values = sample(kind, [(37,), (5, 9), (3, 4, 7)][number % 3])
     add(values, data=values)
     chunks = tuple(random.integers(1, np.add(values.shape, 1)))
