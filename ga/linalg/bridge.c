@@ -102,6 +102,21 @@ static GRT_STATUS check_extents(const matrix_list *operands) {
     return 0;
 }
 
+void ilaver_(void *major, void *minor, void *patch);
+
+/* A LAPACK that the program is linked to takes the place of ours. */
+static GRT_STATUS check_lapack(void) {
+    int32_t major[2] = {-1, -1};
+    int64_t unused;
+    ilaver_(major, &unused, &unused);
+    int bytes = major[1] == -1 ? 4 : 8;
+    if (bytes == GARRAY_BLAS_INTEGER_BYTES) return 0;
+    return GRT_FAIL(ARMCIX_ERR_STATE,
+                    "the program's LAPACK has %d-byte integers, but Garray's has %d; build Garray "
+                    "on the same one, with -DGA_BLAS_INTEGER_BYTES=%d",
+                    bytes, GARRAY_BLAS_INTEGER_BYTES, bytes);
+}
+
 /* malloc succeeds beyond what the node has, and the job is then killed for using it. The node is
  * asked once, before any rank allocates, since it doesn't count memory that is yet to be touched.
  */
@@ -116,6 +131,7 @@ GRT_STATUS bridge_open(bridge *b, problem_kind kind, const matrix_list *operands
     *b = (bridge){.operands = *operands};
     status = participants_find(&b->ranks, operands, false, status);
     if (!status) status = check_extents(operands);
+    if (!status) status = check_lapack();
     if (status) return participants_fail(&b->ranks, status);
     GRT_TRY(collective_begin(&b->call, b->ranks.callers, 0));
 
