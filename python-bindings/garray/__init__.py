@@ -17,6 +17,10 @@ from typing import Any
 # isort: off
 from ._array import Array  # first, since it imports the modules that need it
 
+
+# These register NumPy's functions.
+from . import _joining, _order, _picking, _rearranging, _sets  # noqa: F401
+
 # isort: on
 from . import _blas, _dispatch, fft, linalg, random
 from ._balance import rebalance
@@ -41,6 +45,7 @@ from ._creation import (
 from ._elementwise import apply
 from ._files import Checkpoint, PendingCheckpoint, checkpoint, has_checkpoint, restore
 from ._futures import Future, barrier_async, progress, when_all, when_any
+from ._grids import diag_indices, linspace, tril_indices, triu_indices
 from ._groups import Group, fence, rank, size, sync, world
 from ._job import abort
 from ._kernels import compile_flags, link_flags
@@ -70,6 +75,7 @@ __all__ = [
     "barrier_async",
     "checkpoint",
     "compile_flags",
+    "diag_indices",
     "empty",
     "empty_like",
     "eye",
@@ -82,6 +88,7 @@ __all__ = [
     "has_checkpoint",
     "linalg",
     "link_flags",
+    "linspace",
     "load",
     "ones",
     "ones_like",
@@ -98,6 +105,8 @@ __all__ = [
     "store",
     "sync",
     "tasks",
+    "tril_indices",
+    "triu_indices",
     "when_all",
     "when_any",
     "world",

@@ -95,7 +95,9 @@ def apply(function: Callable[..., Any], *inputs: Any, out: Any = None) -> Any:
     return apply_as("apply", function, *inputs, out=out)
 
 
-def apply_as(name: str, function: Callable[..., Any], *inputs: Any, out: Any = None) -> Any:
+def apply_as(
+    name: str, function: Callable[..., Any], *inputs: Any, out: Any = None, piece: int = PIECE
+) -> Any:
     """`apply`, under the name that messages give the call."""
     outputs = () if out is None else out if isinstance(out, tuple) else (out,)
     if not any(isinstance(operand, Array) for operand in (*inputs, *outputs)):
@@ -113,7 +115,7 @@ def apply_as(name: str, function: Callable[..., Any], *inputs: Any, out: Any = N
                 np.copyto(target, result)
         return results
 
-    return compute(name, kernel, inputs, outputs, (function,), 0, PIECE)
+    return compute(name, kernel, inputs, outputs, (function,), 0, piece)
 
 
 def _is_among(values: Any, outputs: tuple[Local | None, ...]) -> bool:

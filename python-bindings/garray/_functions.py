@@ -2,15 +2,19 @@
 
 import functools
 import inspect
+import math
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from . import _core, _creation, _elementwise
 from ._array import Array
 from ._groups import Group, world
+from ._layout import checked_shape
+from ._registry import implements
 from ._types import Local, Shape
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -46,12 +50,17 @@ def collective(function: F) -> F:
     return cast(F, call)
 
 
+def numpy_function(function: F) -> F:
+    """`collective`, and what NumPy's function of the same name calls."""
+    return implements(function.__name__)(collective(function))
+
+
 def by_numpy_if_small(function: F) -> F:
-    """`collective`, for a function whose results are distributed and no larger than its operands.
+    """`numpy_function`, where the results are distributed, and no larger than the operands.
 
     If those are small, each rank fetches them, and runs NumPy's function of the same name.
     """
-    numpy_function = getattr(np, function.__name__)
+    serial = getattr(np, function.__name__)
     names = list(inspect.signature(function).parameters)
     before_out = names.index("out") if "out" in names else len(names)
 
@@ -63,10 +72,10 @@ def by_numpy_if_small(function: F) -> F:
             return function(*args, **options)
         group = arrays[0].group
         _elementwise.prepared(arrays, group)
-        values = numpy_function(*fetched(args), **{k: fetched(x) for k, x in options.items()})
+        values = serial(*fetched(args), **{k: fetched(x) for k, x in options.items()})
         return spread(values, group)
 
-    return collective(cast(F, call))
+    return numpy_function(cast(F, call))
 
 
 def fetched(value: Any) -> Any:
@@ -89,7 +98,7 @@ def spread(values: Any, group: Group) -> Any:
 
 def operand(value: Any, group: Group) -> Any:
     """Within a call, give a distributed array or NumPy's. A list that holds some is stacked."""
-    if isinstance(value, list | tuple) and any(True for _ in arrays_in(value)):
+    if isinstance(value, list | tuple) and has_distributed(value):
         return np.stack([distributed(x, group) for x in value])
     value = _core.as_operand(group._team, value)
     return value if isinstance(value, Array) else np.asarray(value)
@@ -136,3 +145,15 @@ def flat(a: Any) -> Any:
 
 def scalar_if_0d(a: Any) -> Any:
     return a if a.ndim else a[()]
+
+
+def new(shape: Shape, dtype: DTypeLike, like: Array) -> Array:
+    """Within a call, make an array of one block a rank, cut along the same axes as `like`."""
+    split = _core.split_for(like) if like.ndim == len(shape) else 0
+    if math.prod(n for d, n in enumerate(shape) if split >> d & 1) < like._team.size:
+        split = 0
+    return like._team.allocate(checked_shape(shape), np.dtype(dtype), None, split)
+
+
+def has_distributed(*values: Any) -> bool:
+    return next(arrays_in(values), None) is not None

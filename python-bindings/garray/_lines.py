@@ -83,25 +83,29 @@ def _allocate(model: Array, batch: int, core: Shape, dtype: DTypeLike, at: int) 
     return stored._transposed([*range(at), *range(behind, stored.ndim), *range(at, behind)])
 
 
+def own_pieces(result: Array, batch: int, most: int) -> Iterator[tuple[Box, Local]]:
+    """Cut this rank's one block along its first axes, into so many indices of those at most.
+
+    Give each piece's place along those axes, and its elements, to be written.
+    """
+    own, values = _core.own_block(result) or ((), np.empty(0))
+    for part in boxes(values.shape[:batch], most) if values.size else ():
+        pairs = zip(part, own, strict=False)
+        box = tuple(slice(x.start + mine.start, x.stop + mine.start) for x, mine in pairs)
+        yield box, values[(*part, ...)]
+
+
 def _fill(
     function: Callable[..., Any], inputs: Sequence[Any], outputs: Sequence[Array], batch: int
 ) -> None:
     leader = max(outputs, key=lambda out: out.size)
-    block = _core.own_block(leader)
-    if block is None:
-        return
-    own, target = block
     readers = [reader(x) for x in inputs]
     longest = max(1, *(math.prod(x.shape[batch:]) for x in (*inputs, *outputs)))
-    for part in boxes(target.shape[:batch], PIECE // longest):
-        box = tuple(
-            slice(x.start + mine.start, x.stop + mine.start)
-            for x, mine in zip(part, own, strict=False)
-        )
+    for box, target in own_pieces(leader, batch, PIECE // longest):
         values = function(*(read(box) for read in readers))
         for out, value in zip(outputs, _listed(values), strict=True):
             if out is leader:
-                target[part] = value
+                target[...] = value
             else:
                 out.put(box, value)
 
