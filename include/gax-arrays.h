@@ -57,7 +57,7 @@ int GAX_Inquire(int g, GAX_Array_info *info);
 /* `starts` gets the first index of each of the nblock[axis] blocks along an axis. */
 int GAX_Inquire_cuts(int g, int axis, int64_t starts[]);
 
-/* The rank that owns an element. */
+/* The rank that owns an element, or GAX_ABSENT. */
 int GAX_Locate(int g, const int64_t index[], int *rank);
 
 /* Whether two arrays give every element the same block and owner. Ghost widths may differ. */

@@ -88,7 +88,10 @@ enum {
      * operand may come as one long row, whatever their indices: shape 1 x ... x 1 x n. */
     GAX_POSITIONS = 1,
     /* The function reads the outputs, or leaves some of their elements as they are. */
-    GAX_UPDATES = 2
+    GAX_UPDATES = 2,
+    /* Absent tiles of the outputs are left out. Without this flag the function is first tried on
+     * them, and the call fails unless it gives zeros. See gax-tiles.h. */
+    GAX_PRESENT_ONLY = 4
 };
 
 /* A field left at zero asks for the default. */

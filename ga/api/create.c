@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ga/api/tiles.h"
 #include "ga/core/groups.h"
 #include "ga/core/library.h"
+#include "ga/ops/migrate.h"
 
 /* ---- reading descriptions ---- */
 
@@ -96,12 +98,15 @@ static GRT_STATUS read_cuts(face f, const creation *call, array *a) {
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "only one of like, chunk, map and block may be given");
     if (call->grid && !call->block && !call->irregular)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a grid needs blocks to deal");
+    if (call->tiling && (call->grid || !(call->like || call->block || call->irregular)))
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "tiles need block, map or like, and take no grid");
     if (call->like) return read_model(a, call->like);
     if (call->chunk)
         return read_field(f, &a->layout, offsetof(layout_axis, chunk), call->chunk, "chunk");
     if (!call->block && !call->irregular) return 0;
     layout_kind kind = call->irregular ? (call->grid ? LAYOUT_TILED : LAYOUT_IRREGULAR)
                                        : (call->grid ? LAYOUT_SCALAPACK : LAYOUT_CYCLIC);
+    if (call->tiling) kind = LAYOUT_CYCLIC; /* until they have owners */
     return read_distribution(
         f, &a->layout,
         (distribution){kind, call->block, call->grid, call->map, call->blocks, call->irregular});
@@ -114,6 +119,8 @@ static GRT_STATUS read_creation(face f, const creation *call, array *a) {
     GRT_TRY(read_cuts(f, call, a));
     if (call->ghosts)
         GRT_TRY(read_field(f, l, offsetof(layout_axis, ghosts), call->ghosts, "width"));
+    if (call->tiling && call->like) GRT_TRY(array_check_table(array_lookup(call->like)));
+    if (call->tiling) GRT_TRY(api_read_tiling(f, call->tiling, a->group->size, l));
     a->unfilled = call->unfilled;
     return call->ranks ? read_ranks(C_FACE, l, call->ranks, 0, call->rank_count) : 0;
 }

@@ -3,6 +3,7 @@
 #define GA_API_CREATE_H
 
 #include "ga/api/face.h"
+#include "gax-tiles.h"
 
 /* The arguments of any creation in one call. Those left out ask for the default. */
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     const void *blocks, *map; /* of an irregular array */
     const void *block;        /* the extents of blocks that are dealt in turn */
     const void *grid;         /* over which irregular or equal blocks are dealt */
+    const GAX_Tiling *tiling; /* if their ownership is a table */
     const int *ranks;
     int rank_count;
     const int64_t *group;

@@ -1,5 +1,6 @@
 #include "ga/api/queries.h"
 
+#include "ga/core/absent.h"
 #include "ga/core/ghosts.h"
 
 GRT_STATUS api_check_handle(int64_t g, const char *where) {
@@ -38,7 +39,7 @@ GRT_STATUS api_grid(face f, int64_t g, void *grid) {
     const layout *l = &a->layout;
     for (int d = 0; d < l->ndim; d++)
         GRT_TRY(api_answer_at(f, a, grid, face_axis(f, l->ndim, d),
-                              l->kind == LAYOUT_CYCLIC ? 0 : l->axis[d].grid));
+                              l->kind == LAYOUT_CYCLIC || l->table ? 0 : l->axis[d].grid));
     return 0;
 }
 
@@ -55,11 +56,17 @@ GRT_STATUS api_compare_distributions(int64_t g_a, int64_t g_b, int *differ) {
 
 /* ---- direct access ---- */
 
+GRT_STATUS api_refuse_absent_access(face f, const array *a, const box *patch) {
+    return ARRAY_FAIL(a, ARMCIX_ERR_INDEX, "the patch %s meets an absent tile, which has no memory",
+                      face_box_text(f, patch).text);
+}
+
 GRT_STATUS api_access_elsewhere(face f, const array *a, const void *lo, const void *hi) {
     box patch;
     piece_walk walk;
     GRT_TRY(api_patch(f, a, lo, hi, &patch));
     if (box_is_empty(&patch)) return 0;
+    if (patch_meets_absent(&a->layout, &patch)) return api_refuse_absent_access(f, a, &patch);
     box whole = layout_whole(&a->layout);
     pieces_begin_owned(&walk, &a->layout, &whole, a->group->rank);
     return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,

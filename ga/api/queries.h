@@ -114,8 +114,8 @@ GRT_INLINE GRT_STATUS api_locate(face f, int64_t g, const void *subscript, int64
     located_patch found;
     GRT_TRY(api_find(g, &a));
     GRT_TRY(api_require_for(a, subscript, "the subscript"));
-    *owner = -1;
-    if (fast_locate(f, a, subscript, subscript, &found))
+    *owner = found.block = -1;
+    if (fast_locate(f, a, subscript, subscript, &found) || found.block >= 0)
         *owner = layout_one_block_each(&a->layout) ? found.place.rank : found.block;
     return 0;
 }
@@ -215,7 +215,7 @@ GRT_INLINE GRT_STATUS api_grid_position(face f, int64_t g, int64_t rank, void *p
     GRT_TRY(api_find(g, &a));
     GRT_TRY(api_check_owner(a, rank));
     GRT_TRY(api_require_for(a, position, "the room for the answer"));
-    if (a->layout.kind == LAYOUT_CYCLIC)
+    if (a->layout.kind == LAYOUT_CYCLIC || a->layout.kind == LAYOUT_TABLE)
         return ARRAY_FAIL(a, ARMCIX_ERR_STATE,
                           "its blocks are dealt by number, and not over a grid of ranks");
     int slot = layout_slot_of(&a->layout, (int)rank);
@@ -246,8 +246,11 @@ GRT_INLINE GRT_STATUS api_give_address(const array *a, int rank, int64_t offset,
     return 0;
 }
 
+GRT_COLD GRT_STATUS api_refuse_absent_access(face f, const array *a, const box *patch);
+
 GRT_INLINE GRT_STATUS api_give_piece(face f, const array *a, const piece *p, void **address,
                                      void *ld) {
+    if (p->rank == NO_OWNER) return api_refuse_absent_access(f, a, &p->box);
     int status = ld ? face_write_leading(f, p->box.ndim, p->stride, ld) : 0;
     return status ? api_blame(a, status) : api_give_address(a, p->rank, p->offset, address);
 }

@@ -1,8 +1,10 @@
-/* The entry points of gax-layout.h. */
+/* The entry points of gax-layout.h, and GAX_Migrate. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "ga/api/files.h"
+#include "ga/api/tiles.h"
+#include "ga/ops/migrate.h"
 #include "ga/ops/redistribute.h"
 
 GRT_STATUS api_redistribute(face f, int64_t g, int64_t model_handle) {
@@ -75,6 +77,19 @@ static GRT_STATUS rebalance_tiles(face of_handles, face f, int64_t count, const 
 GRT_STATUS api_rebalance_tiles(face f, int64_t count, const void *arrays, const void *tile,
                                const double costs[]) {
     return rebalance_tiles(f, f, count, arrays, tile, costs);
+}
+
+GRT_STATUS api_migrate(face f, int64_t count, const void *arrays, const double costs[],
+                       GAX_Migration *report) {
+    array_list list;
+    GRT_TRY(read_list(f, count, arrays, &list));
+    int status = ops_migrate(f, list.count, list.arrays, costs, report, list.status);
+    free(list.arrays);
+    return status;
+}
+
+int GAX_Migrate(int count, const int arrays[], const double costs[], GAX_Migration *report) {
+    return OBSERVED(api_migrate(C_FACE, count, arrays, costs, report));
 }
 
 int GAX_Redistribute(int g, int model) { return OBSERVED(api_redistribute(C_FACE, g, model)); }

@@ -27,7 +27,8 @@ static void print_blocks(face f, const array *a) {
     box whole = layout_whole(&a->layout);
     piece_walk walk;
     for (pieces_begin(&walk, &a->layout, &whole); pieces_next(&walk);)
-        printf("    %s on rank %d\n", face_box_text(f, &walk.piece.box).text, walk.piece.rank);
+        if (walk.piece.rank != NO_OWNER)
+            printf("    %s on rank %d\n", face_box_text(f, &walk.piece.box).text, walk.piece.rank);
 }
 
 GRT_STATUS api_summarize(face f, bool verbose) {

@@ -1,6 +1,7 @@
 #include "ga/api/transfers.h"
 
 #include "ga/api/queries.h"
+#include "ga/core/absent.h"
 #include "ga/core/async.h"
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
@@ -93,6 +94,8 @@ static GRT_STATUS start_general(face f, const array *a, const patch_call *call, 
                         call->by_field ? call->field_size : a->type.size, skip, &local));
     GRT_TRY(transfer_check_reach(a, &patch));
     t.skip = call->patch.skip ? skip : NULL;
+    if (t.verb != GRT_GET && layout_has_absent(&a->layout))
+        GRT_TRY(patch_check_writable(a, f, &patch, t.skip));
     t.field_offset = call->field_offset;
     t.field_size = call->field_size;
     if (call->events) return api_blame(a, async_transfer(a, &t, &patch, &local, call->events));
@@ -111,7 +114,7 @@ static GRT_STATUS check_given(grt_verb verb, const patch_call *call) {
 GRT_STATUS api_transfer(face f, grt_verb verb, const patch_call *call) {
     array *a;
     GRT_TRY(array_find(call->g, &a));
-    GRT_TRY(transfer_check(a, verb));
+    GRT_TRY(transfer_check_verb(a, verb));
     int status = check_given(verb, call);
     if (status) return api_blame(a, status);
 
@@ -146,14 +149,14 @@ GRT_STATUS api_read_increment(face f, int64_t g, const void *subscript, int64_t 
     int64_t index[MAX_AXES];
     GRT_TRY(array_find(g, &a));
     GRT_TRY(api_index(f, a, subscript, index));
-    return transfer_read_increment(a, index, increment, old);
+    return transfer_read_increment(f, a, index, increment, old);
 }
 
 GRT_STATUS api_points(grt_verb verb, int64_t g, const void *values, point_list list,
                       const void *scale) {
     array *a;
     GRT_TRY(array_find(g, &a));
-    GRT_TRY(transfer_check(a, verb));
+    GRT_TRY(transfer_check_verb(a, verb));
     if (list.count < 0)
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
                           "the number of elements is %lld; it must be 0 or more",

@@ -147,11 +147,13 @@ void view_call_add_list(view_call *call, int outputs, int count, int most, const
 
 int64_t view_call_options(view_call *call, const GAX_Apply_options *options) {
     const GAX_Apply_options o = options ? *options : (GAX_Apply_options){0};
-    if (o.flags & ~(unsigned)(GAX_POSITIONS | GAX_UPDATES) || o.piece_elements < 0)
+    if (o.flags & ~(unsigned)(GAX_POSITIONS | GAX_UPDATES | GAX_PRESENT_ONLY) ||
+        o.piece_elements < 0)
         VIEW_CALL_CHECK(call, GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                                        "the options have unknown flags, or a negative piece size"));
     call->plan.positional = o.flags & GAX_POSITIONS;
     call->plan.updates = o.flags & GAX_UPDATES;
+    if (o.flags & GAX_PRESENT_ONLY) call->plan.absent_rule = ABSENT_DROPPED;
     view_call_compare(call, o.flags);
     view_call_compare(call, (int64_t)o.digest);
     return o.piece_elements;

@@ -16,10 +16,16 @@ void array_blame(const array *a) {
     grt_set_message("array \"%s\": %s", name, ARMCIX_Error_message());
 }
 
-GRT_STATUS array_check_writable(const array *a) {
+GRT_STATUS array_check_not_read_only(const array *a) {
     if (!a->read_only) return 0;
     return ARRAY_FAIL(a, ARMCIX_ERR_STATE,
                       "it has the property read_only; call GA_Unset_property before writing");
+}
+
+GRT_STATUS array_check_writable(const array *a) {
+    if (!layout_has_absent(&a->layout)) return array_check_not_read_only(a);
+    return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,
+                      "it has absent tiles, and this call would write to them");
 }
 
 /* ---- describing ---- */
@@ -132,6 +138,8 @@ static void note_own_share(array *a) {
 
 static void attach(array *a, storage *s) {
     ghosts_forget(a);
+    free(a->tile_seconds);
+    a->tile_seconds = NULL;
     a->storage = s;
     a->segment = s ? s->segment : NULL;
     if (s) note_own_share(a);

@@ -44,6 +44,7 @@ typedef struct array {
     struct boundaries *boundaries; /* NULL while the ghost cells wrap around on every side */
     struct array_profile *profile;
     struct cost_table *cost_history; /* what rebalancing has learnt: one block from malloc */
+    _Atomic(double *) tile_seconds;  /* spent on each of this rank's tiles since they last moved */
     struct array *older, *newer;
 } array;
 
@@ -179,11 +180,19 @@ GRT_INLINE grt_place array_place(const array *a, int rank, int64_t element_offse
     return (grt_place){a->segment, rank, element_offset * a->type.size};
 }
 
-GRT_INLINE bool array_on_node(const array *a, int rank) { return grt_on_node(a->segment, rank); }
+GRT_INLINE bool array_on_node(const array *a, int rank) {
+    return rank != NO_OWNER && grt_on_node(a->segment, rank);
+}
 
-/* The first element of a piece if it is on this node, or else NULL. Safe to use after a sync. */
+/* A byte of a rank's memory if that is on this node, or else NULL, as for an absent tile. Safe to
+ * use after a sync. */
+GRT_INLINE char *array_byte_address(const array *a, int rank, int64_t byte) {
+    return rank == NO_OWNER ? NULL : grt_address((grt_place){a->segment, rank, byte});
+}
+
+/* The same for the first element of a piece. */
 GRT_INLINE char *array_piece_address(const array *a, const piece *p) {
-    return grt_address(array_place(a, p->rank, p->offset));
+    return array_byte_address(a, p->rank, p->offset * a->type.size);
 }
 
 /* Makes this rank's earlier writes to a block on this node visible to its own loads. Unless the
@@ -194,11 +203,15 @@ GRT_INLINE void array_settle_block(const array *a, int rank) {
 
 /* Fails in a forked child, unless the block of `rank` can be reached without MPI. */
 GRT_INLINE GRT_STATUS array_check_reach(const array *a, int rank) {
-    if (GRT_LIKELY(!grt_forked) || grt_direct(array_place(a, rank, 0))) return 0;
+    if (GRT_LIKELY(!grt_forked) || rank == NO_OWNER || grt_direct(array_place(a, rank, 0)))
+        return 0;
     return grt_check_not_forked("reach another node");
 }
 
 /* Fails for an array with the read_only property. */
+GRT_STATUS array_check_not_read_only(const array *a);
+
+/* The same, and for one with absent tiles. absent.h has the checks for a part of an array. */
 GRT_STATUS array_check_writable(const array *a);
 
 /* Sets the message, after the array's name, and gives `status`. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "armci/async/atomics.h"
+#include "ga/core/absent.h"
 #include "ga/core/read_cache.h"
 #include "ga/core/tallies.h"
 
@@ -36,6 +37,7 @@ static void drop_repeats(owners *o) {
 }
 
 static void owners_add(owners *o, grt_place place) {
+    if (place.rank == NO_OWNER) return;
     if (o->events.flags & GRT_BLOCKING && !o->events.wanted.notify) return;
     if (o->count == o->room) {
         drop_repeats(o);
@@ -109,7 +111,7 @@ static GRT_STATUS begin_update(list_update *u, ARMCIX_Op op, int64_t count,
     const array *a = u->array;
     ARMCIX_Type type;
     GRT_TRY(atomic_type_of(a, &type));
-    if (op != ARMCIX_LOAD) GRT_TRY(array_check_writable(a));
+    if (op != ARMCIX_LOAD) GRT_TRY(array_check_not_read_only(a));
     int status = grt_atomics_describe(op, type, count, &u->atomics);
     if (!status) status = owners_begin(&u->reached, events, op != ARMCIX_LOAD);
     if (status) array_blame(a);
@@ -138,9 +140,14 @@ GRT_STATUS async_atomic(const array *a, ARMCIX_Op op, grt_atomics atomic, const 
     int64_t offset;
     int rank = layout_locate(&a->layout, index, &offset);
     GRT_TRY(array_check_reach(a, rank));
+    if (rank == NO_OWNER && op != ARMCIX_LOAD)
+        return array_refuse_absent(a, C64_FACE, layout_block_of(&a->layout, index));
     GRT_TRY(begin_update(&u, op, 1, events));
     offset *= a->type.size;
-    start_run(&u, &u.atomics, rank, &offset, 1, &u.reached.events.request);
+    if (rank != NO_OWNER)
+        start_run(&u, &u.atomics, rank, &offset, 1, &u.reached.events.request);
+    else if (atomic.results)
+        memset(atomic.results, 0, (size_t)a->type.size);
     end_update(&u, 1);
     return 0;
 }
@@ -207,6 +214,7 @@ GRT_STATUS async_atomics(const array *a, ARMCIX_Op op, grt_atomics atomics, cons
                          const ARMCIX_Events *events) {
     list_update u = {.array = a, .atomics = atomics};
     GRT_TRY(begin_update(&u, op, list->count, events));
+    GRT_TRY(points_settle_absent(a, list, op != ARMCIX_LOAD, atomics.results, a->type.size));
     GRT_TRY(points_each_batch(a, list, POINTS_CHECK_FIRST, 2 * a->type.size, update_batch, &u));
     end_update(&u, list->count);
     return 0;

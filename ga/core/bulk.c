@@ -47,6 +47,13 @@ static void copy(bulk *b, const buffer *to, const buffer *from, const box *part)
         (bulk_strip){to->data, from->data, bytes, to->stride[1], from->stride[1]};
 }
 
+static void clear_if_get(const bulk *b, const box *part, const buffer *local) {
+    grt_shape shape = {.row = b->array->type.size};
+    for (int d = 0; d < part->ndim; d++)
+        shape_append(&shape, (grt_level){box_extent(part, d), local->stride[d], local->stride[d]});
+    if (b->verb == GRT_GET) shape_clear(local->data, &shape);
+}
+
 void bulk_begin(bulk *b, const array *a, grt_verb verb, int64_t total_bytes) {
     b->array = a;
     b->verb = verb;
@@ -62,7 +69,9 @@ void bulk_add(bulk *b, const box *patch, const buffer *local) {
     for (pieces_begin(&walk, &a->layout, patch); pieces_next(&walk);) {
         const box *part = &walk.piece.box;
         buffer ours = buffer_within(local, patch, part), theirs = buffer_of_piece(a, &walk.piece);
-        if (!theirs.data)
+        if (walk.piece.rank == NO_OWNER)
+            clear_if_get(b, part, &ours);
+        else if (!theirs.data)
             transfer_start(a, &remote, part, &ours, &b->request);
         else if (b->verb == GRT_GET)
             copy(b, &ours, &theirs, part);

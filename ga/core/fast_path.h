@@ -75,7 +75,8 @@ typedef struct {
     int64_t count[MAX_AXES], stride[MAX_AXES]; /* in elements; the strides are the block's */
 } located_patch;
 
-/* False unless the patch is within one block, and not empty. */
+/* False unless the patch is within one block, and not empty. Also false in an absent tile, which
+ * `found` then names. */
 GRT_INLINE bool fast_locate_as(face f, int ndim, layout_kind kind, const array *a, const void *lo,
                                const void *hi, located_patch *found) {
     const layout *l = &a->layout;
@@ -93,7 +94,7 @@ GRT_INLINE bool fast_locate_as(face f, int ndim, layout_kind kind, const array *
     int rank = layout_rank_in(l, cursor_finish(&at, kind, l));
     found->place = array_place(a, rank, at.offset);
     found->block = at.block;
-    return true;
+    return kind != LAYOUT_TABLE || rank != NO_OWNER;
 }
 
 /* The same for any array, with the commonest shapes as constants. */
@@ -159,7 +160,7 @@ GRT_INLINE bool fast_transfer(face f, grt_verb verb, int64_t handle, const void 
 }
 
 /* For any layout, number of axes and skips, and a block on any node. It starts the transfer, and
- * widens `request`. The array has passed transfer_check. */
+ * widens `request`. The array has passed transfer_check_verb. */
 bool fast_transfer_any(face f, const array *a, const transfer *t, const patch_arguments *p,
                        grt_request *request);
 

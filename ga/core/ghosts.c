@@ -27,17 +27,21 @@ struct halo {
     int count, room;
 };
 
+void ghosts_include(const layout *l, piece *block) {
+    for (int d = 0; d < l->ndim; d++) {
+        block->box.lo[d] -= l->axis[d].ghosts;
+        block->box.hi[d] += l->axis[d].ghosts;
+        block->offset -= l->axis[d].ghosts * block->stride[d];
+    }
+}
+
 bool ghosts_own_block(const array *a, piece *block) {
     const layout *l = &a->layout;
     int slot = layout_slot_of(l, a->group->rank);
     if (slot < 0 || !layout_one_block_each(l)) return false;
     layout_block_numbered(l, slot, block);
     if (!box_volume(&block->box)) return false;
-    block->offset = 0;
-    for (int d = 0; d < l->ndim; d++) {
-        block->box.lo[d] -= l->axis[d].ghosts;
-        block->box.hi[d] += l->axis[d].ghosts;
-    }
+    ghosts_include(l, block);
     return true;
 }
 
@@ -133,10 +137,9 @@ static void each_part_of_runs(const region_walk *w, int axis, view source, buffe
 
 /* ---- updates ---- */
 
-static void each_part_of_region(const array *a, const int64_t side[], part_mover *move,
-                                void *context) {
-    piece block;
-    if (!ghosts_own_block(a, &block)) return;
+static void each_part_around(const array *a, piece block, const int64_t side[], part_mover *move,
+                             void *context) {
+    ghosts_include(&a->layout, &block);
     box region = block.box;
     for (int d = 0; d < region.ndim; d++) {
         int64_t width = a->layout.axis[d].ghosts;
@@ -154,6 +157,11 @@ static void each_part_of_region(const array *a, const int64_t side[], part_mover
         transfer_each_part(a, &(transfer){.verb = GRT_GET}, &region, &cells, move, context);
 }
 
+static void walk_own_blocks(piece_walk *walk, const array *a) {
+    box whole = layout_whole(&a->layout);
+    pieces_begin_owned(walk, &a->layout, &whole, a->group->rank);
+}
+
 static void plan_part(void *context, grt_place remote, char *local, grt_shape *shape) {
     struct halo *halo = context;
     GRT_GROW(halo->parts, halo->count, halo->room);
@@ -165,11 +173,14 @@ static void plan_part(void *context, grt_place remote, char *local, grt_shape *s
  */
 static struct halo *plan(const array *a) {
     struct halo *halo = grt_new(1, sizeof *halo);
-    int64_t side[MAX_AXES] = {0};
-    for (int d = 0; d < a->layout.ndim; d++) {
-        for (side[d] = -1; side[d] <= 1; side[d] += 2)
-            each_part_of_region(a, side, plan_part, halo);
-        side[d] = a->ghost_corners ? GHOSTS_THROUGH : 0;
+    piece_walk walk;
+    for (walk_own_blocks(&walk, a); layout_has_ghosts(&a->layout) && pieces_next(&walk);) {
+        int64_t side[MAX_AXES] = {0};
+        for (int d = 0; d < a->layout.ndim; d++) {
+            for (side[d] = -1; side[d] <= 1; side[d] += 2)
+                each_part_around(a, walk.piece, side, plan_part, halo);
+            side[d] = a->ghost_corners ? GHOSTS_THROUGH : 0;
+        }
     }
     return halo;
 }
@@ -207,7 +218,9 @@ void ghosts_start(array *a, unsigned flags, grt_request *request) {
 void ghosts_start_region(const array *a, const int64_t side[], unsigned flags,
                          grt_request *request) {
     ghost_update update = {a, {.action = {.verb = GRT_GET, .flags = flags}, .request = request}};
-    each_part_of_region(a, side, start_part, &update);
+    piece_walk walk;
+    for (walk_own_blocks(&walk, a); layout_has_ghosts(&a->layout) && pieces_next(&walk);)
+        each_part_around(a, walk.piece, side, start_part, &update);
     tally_count(a, TALLY_GET, update.sent.bytes, update.sent.bytes_off_node);
 }
 

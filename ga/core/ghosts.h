@@ -9,6 +9,9 @@
  * owns nothing. */
 bool ghosts_own_block(const array *a, piece *block);
 
+/* Widens a whole block that isn't empty by its ghost cells. */
+void ghosts_include(const layout *l, piece *block);
+
 /* Refreshes all ghost cells. Collective. */
 GRT_STATUS ghosts_update(array *a);
 

@@ -5,6 +5,7 @@
 
 #include "armci/memory/heap.h"
 #include "ga/core/grid.h"
+#include "ga/core/tiles.h"
 
 void layout_init(layout *l, int ndim, const int64_t extent[]) {
     *l = (layout){.ndim = ndim};
@@ -42,6 +43,7 @@ static void forget_derived(layout *l) {
 
 void layout_free(layout *l) {
     forget_derived(l);
+    tiles_release(l);
     free(l->ranks);
     for (int d = 0; d < l->ndim; d++) free(l->axis[d].cuts);
     *l = (layout){0};
@@ -49,6 +51,7 @@ void layout_free(layout *l) {
 
 void layout_copy(layout *to, const layout *from) {
     *to = *from;
+    if (to->table) to->table->users++;
     to->ranks = grt_clone(from->ranks, from->listed, sizeof(int));
     to->slots_by_rank = grt_clone(from->slots_by_rank, from->listed, sizeof(int));
     if (from->tile_offsets)
@@ -94,6 +97,11 @@ int layout_search_slot(const layout *l, int rank) {
 }
 
 static GRT_STATUS check_cuts(const layout_axis *axis, int shown, face f) {
+    if (!axis->cuts && axis->step < 1)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                        "the block size on axis %d is %lld; it must be at least 1", shown,
+                        (long long)axis->step);
+    if (!axis->cuts) return 0;
     if (axis->cuts[0] != 0)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "the map of axis %d starts at %lld; it must start at %d", shown,
@@ -110,18 +118,15 @@ static GRT_STATUS check_cuts(const layout_axis *axis, int shown, face f) {
 static GRT_STATUS resolve_axis(layout *l, int d, face f) {
     layout_axis *axis = &l->axis[d];
     int shown = face_axis(f, l->ndim, d) + f.base;
-    if (axis->ghosts && !layout_one_block_each(l))
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a cyclic or tiled array can't have ghost cells");
-    if (axis->cuts) GRT_TRY(check_cuts(axis, shown, f));
-    if (!axis->cuts && axis->step < 1)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
-                        "the block size on axis %d is %lld; it must be at least 1", shown,
-                        (long long)axis->step);
+    if (axis->ghosts && !layout_one_block_each(l) && l->kind != LAYOUT_TABLE)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "a cyclic or tiled array can't have ghost cells, "
+                                             "unless its tiles have a table of owners");
+    GRT_TRY(check_cuts(axis, shown, f));
     if (!axis->cuts) axis->by_step = divider_of(axis->step);
     if (l->kind != LAYOUT_REGULAR && !axis->cuts)
         axis->blocks = grt_max(1, grt_divide_up(axis->extent, axis->step));
     if (layout_one_block_each(l)) axis->grid = axis->blocks;
-    if (l->kind == LAYOUT_CYCLIC) axis->grid = 1;
+    if (l->kind == LAYOUT_CYCLIC || l->kind == LAYOUT_TABLE) axis->grid = 1;
     if (axis->grid < 1)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "the grid has %lld ranks on axis %d; it must have at least 1",
@@ -153,6 +158,13 @@ static GRT_STATUS check_sizes(const layout *l, face f) {
                             face_shape_text(f, &whole).text);
         }
     }
+    return 0;
+}
+
+GRT_STATUS layout_check_cuts(const layout *l, face f) {
+    GRT_TRY(check_sizes(l, f));
+    for (int d = 0; d < l->ndim; d++)
+        GRT_TRY(check_cuts(&l->axis[d], face_axis(f, l->ndim, d) + f.base, f));
     return 0;
 }
 
@@ -190,6 +202,7 @@ static GRT_STATUS tabulate_tiles(layout *l) {
 
 GRT_STATUS layout_resolve(layout *l, int ranks, face f) {
     forget_derived(l);
+    if (l->kind != LAYOUT_TABLE) tiles_release(l);
     GRT_TRY(check_sizes(l, f));
     if (l->ranks) GRT_TRY(index_ranks(l, ranks));
     int available = l->ranks ? l->listed : ranks;
@@ -203,7 +216,8 @@ GRT_STATUS layout_resolve(layout *l, int ranks, face f) {
     if (needed > available)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "its %s %.0f ranks, but there are %d",
                         layout_one_block_each(l) ? "blocks need" : "grid needs", needed, available);
-    l->slots = l->kind == LAYOUT_CYCLIC ? available : (int)needed;
+    l->slots = l->kind == LAYOUT_CYCLIC || l->kind == LAYOUT_TABLE ? available : (int)needed;
+    if (l->kind == LAYOUT_TABLE) return tiles_place(l, ranks);
     for (int d = 0; d < l->ndim; d++)
         if (l->axis[d].cuts && !layout_one_block_each(l)) tabulate_axis(&l->axis[d]);
     return l->kind == LAYOUT_CYCLIC ? tabulate_tiles(l) : 0;
@@ -211,19 +225,27 @@ GRT_STATUS layout_resolve(layout *l, int ranks, face f) {
 
 /* ---- comparing ---- */
 
-bool layout_same_distribution(const layout *a, const layout *b) {
-    if (a->ndim != b->ndim || a->slots != b->slots ||
-        (a->kind == LAYOUT_CYCLIC) != (b->kind == LAYOUT_CYCLIC))
-        return false;
+bool layout_same_cuts(const layout *a, const layout *b) {
+    if (a->ndim != b->ndim) return false;
     for (int d = 0; d < a->ndim; d++) {
         const layout_axis *x = &a->axis[d], *y = &b->axis[d];
-        if (x->extent != y->extent || x->blocks != y->blocks || x->grid != y->grid) return false;
+        if (x->extent != y->extent || x->blocks != y->blocks) return false;
         bool even = !x->cuts && !y->cuts && !x->long_blocks && !y->long_blocks;
         if (even && x->step == y->step) continue;
         int64_t distinct = even ? 1 : x->blocks;
         for (int64_t block = 1; block <= distinct; block++)
             if (axis_cut(x, block) != axis_cut(y, block)) return false;
     }
+    return true;
+}
+
+bool layout_same_distribution(const layout *a, const layout *b) {
+    if (a->table || b->table) return a->table && b->table && a->table->digest == b->table->digest;
+    if (a->slots != b->slots || (a->kind == LAYOUT_CYCLIC) != (b->kind == LAYOUT_CYCLIC) ||
+        !layout_same_cuts(a, b))
+        return false;
+    for (int d = 0; d < a->ndim; d++)
+        if (a->axis[d].grid != b->axis[d].grid) return false;
     for (int slot = 0; (a->ranks || b->ranks) && slot < a->slots; slot++)
         if (layout_rank_in(a, slot) != layout_rank_in(b, slot)) return false;
     return true;
@@ -236,7 +258,7 @@ int64_t layout_shape_digest(const layout *l) {
 }
 
 int64_t layout_digest(const layout *l) {
-    int64_t digest = digest_absorb(0, l->kind);
+    int64_t digest = digest_absorb(l->table ? l->table->digest : 0, l->kind);
     for (int slot = 0; slot < l->listed; slot++) digest = digest_absorb(digest, l->ranks[slot]);
     for (int d = 0; d < l->ndim; d++) {
         const layout_axis *axis = &l->axis[d];

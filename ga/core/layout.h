@@ -11,9 +11,36 @@ typedef enum {
     LAYOUT_REGULAR,   /* one block a slot; we choose the cuts, from `chunk` */
     LAYOUT_IRREGULAR, /* one block a slot; `blocks` and `cuts` are given */
     LAYOUT_CYCLIC,    /* blocks of `step`, dealt by number, stored tile after tile */
+    LAYOUT_TABLE,     /* blocks of `step`, or `blocks` and `cuts`; see tiles.h for their owners */
     LAYOUT_SCALAPACK, /* blocks of `step`, dealt over `grid`, stored as one local array */
     LAYOUT_TILED      /* blocks of `step`, or `blocks` and `cuts`; over `grid`, tile after tile */
 } layout_kind;
+
+/* The owner of an absent tile, which has no memory and reads as zeros: see absent.h. */
+enum { NO_OWNER = -1 };
+
+typedef struct {
+    int64_t offset; /* in the owner's memory, where its ghost cells start */
+    int owner;
+    bool empty;
+} tile_entry;
+
+/* It never changes, so the copies of a layout share it. */
+typedef struct {
+    _Atomic int users;
+    int64_t count;
+
+    /* What layout_resolve works out, for so many ranks and these ghost widths. */
+    int ranks;
+    int64_t ghosts[MAX_AXES];
+    int64_t absent;    /* tiles */
+    int64_t digest;    /* of the cuts and the owners */
+    int32_t *by_owner; /* the numbers of the absent tiles, and then of each rank's */
+    int64_t *first;    /* where each of those lists starts */
+    int64_t *stored;   /* elements, by rank */
+
+    tile_entry tile[];
+} tile_table;
 
 /* To make one: layout_init, set `kind` and the fields that it names, then layout_resolve (which
  * array_allocate does). A layout owns its arrays. */
@@ -28,6 +55,7 @@ typedef struct {
     int64_t tile_volume;   /* of the first block */
     divider by_slots;
     layout_axis axis[MAX_AXES];
+    tile_table *table; /* of LAYOUT_TABLE */
 } layout;
 
 void layout_init(layout *l, int ndim, const int64_t extent[]);
@@ -35,6 +63,9 @@ void layout_init(layout *l, int ndim, const int64_t extent[]);
 /* Cuts an axis at the `blocks` indices given, of which the first is 0. */
 void layout_set_cuts(layout *l, int axis, int64_t blocks, const int64_t starts[]);
 void layout_restrict(layout *l, const int ranks[], int count);
+
+/* The checks of layout_resolve on the extents, and on the cuts or steps. */
+GRT_STATUS layout_check_cuts(const layout *l, face f);
 
 /* Checks what was set, and works out the rest for a group of `ranks`. */
 GRT_STATUS layout_resolve(layout *l, int ranks, face f);
@@ -48,7 +79,7 @@ void layout_free(layout *l);
  * always 1. */
 typedef struct {
     box box;
-    int rank;
+    int rank;      /* NO_OWNER in an absent tile */
     int64_t block; /* its number */
     int64_t offset;
     int64_t stride[MAX_AXES];
@@ -76,6 +107,7 @@ typedef struct {
     } axis[MAX_AXES];
     int only_slot; /* -1 for all */
     bool done;
+    const int32_t *listed, *list_end; /* of a table: the tiles still to try, unless NULL */
 } piece_walk;
 
 void pieces_begin(piece_walk *walk, const layout *l, const box *patch);
@@ -87,8 +119,11 @@ bool pieces_next(piece_walk *walk);
 void layout_block_at(const layout *l, const int64_t coordinates[], piece *block);
 void layout_block_numbered(const layout *l, int64_t number, piece *block);
 
-/* The rank that owns an element, and the element's offset there. */
+/* The rank that owns an element, or NO_OWNER, and the element's offset there. */
 int layout_locate(const layout *l, const int64_t index[], int64_t *offset);
+
+/* The number of the block that holds an element. */
+int64_t layout_block_of(const layout *l, const int64_t index[]);
 
 box layout_whole(const layout *l);
 int64_t layout_block_count(const layout *l);
@@ -111,6 +146,14 @@ int64_t layout_shape_digest(const layout *l);
 int64_t layout_digest(const layout *l);
 
 GRT_INLINE bool layout_one_block_each(const layout *l) { return l->kind <= LAYOUT_IRREGULAR; }
+
+GRT_INLINE bool layout_has_absent(const layout *l) {
+    return l->kind == LAYOUT_TABLE && l->table->absent;
+}
+
+GRT_INLINE int layout_tile_owner(const layout *l, int64_t tile) {
+    return l->table->tile[tile].owner;
+}
 
 GRT_INLINE int layout_rank_in(const layout *l, int64_t slot) {
     return l->ranks ? l->ranks[slot] : (int)slot;
@@ -177,6 +220,9 @@ GRT_INLINE int64_t cursor_finish(element_cursor *at, layout_kind kind, const lay
         int64_t round = divide(at->block, l->by_slots);
         at->slot = at->block - round * l->slots;
         at->tile = l->tile_offsets ? l->tile_offsets[at->block] : round * l->tile_volume;
+    } else if (kind == LAYOUT_TABLE) {
+        at->slot = l->table->tile[at->block].owner;
+        at->tile = l->table->tile[at->block].offset;
     }
     at->offset += at->tile;
     return at->slot;

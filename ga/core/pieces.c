@@ -1,5 +1,5 @@
 /* The blocks of a layout, and the walk over the pieces of a patch. */
-#include "ga/core/layout.h"
+#include "ga/core/tiles.h"
 
 box layout_whole(const layout *l) {
     box whole = {.ndim = l->ndim};
@@ -39,6 +39,7 @@ int64_t layout_stored(const layout *l, int rank) {
     int64_t blocks = layout_block_count(l), position[MAX_AXES], stored = 1;
     piece last;
     if (slot < 0 || (l->kind == LAYOUT_CYCLIC && slot >= blocks)) return 0;
+    if (l->kind == LAYOUT_TABLE) return l->table->stored[slot];
     if (l->kind == LAYOUT_CYCLIC) {
         layout_block_numbered(l, next_turn(blocks, slot, l->slots) - l->slots, &last);
         return last.offset + box_volume(&last.box);
@@ -63,6 +64,13 @@ int layout_locate(const layout *l, const int64_t index[], int64_t *offset) {
     return rank;
 }
 
+int64_t layout_block_of(const layout *l, const int64_t index[]) {
+    int64_t number = 0;
+    for (int d = l->ndim - 1; d >= 0; d--)
+        number = number * l->axis[d].blocks + axis_block_of(&l->axis[d], index[d]);
+    return number;
+}
+
 /* ---- the walk ---- */
 
 void pieces_begin(piece_walk *walk, const layout *l, const box *patch) {
@@ -70,6 +78,7 @@ void pieces_begin(piece_walk *walk, const layout *l, const box *patch) {
     walk->piece.box.ndim = l->ndim;
     walk->only_slot = -1;
     walk->done = true;
+    walk->listed = NULL;
     for (int d = 0; d < l->ndim; d++) {
         struct walk_axis *w = &walk->axis[d];
         int64_t lo = patch->lo[d], extent = l->axis[d].extent, inside = lo;
@@ -99,12 +108,48 @@ GRT_INLINE bool move_along(struct walk_axis *w, const layout_axis *axis, int64_t
     return at->block.start + at->shift < w->hi;
 }
 
+/* Goes through the owner's list of tiles, unless the patch has fewer than that. */
+static void consider_list(piece_walk *walk) {
+    const layout *l = walk->layout;
+    int64_t first = 0, last = 0, met = 1;
+    for (int d = l->ndim - 1; d >= 0; d--) {
+        int64_t low = walk->axis[d].first.block.number;
+        int64_t high = axis_block_of(&l->axis[d], walk->axis[d].hi - 1);
+        first = first * l->axis[d].blocks + low;
+        last = last * l->axis[d].blocks + high;
+        met *= high - low + 1;
+    }
+    tile_list own = tile_list_between(layout_tiles_of(l, walk->only_slot), first, last);
+    if (own.count > met) return;
+    walk->listed = own.number;
+    walk->list_end = own.number + own.count;
+}
+
+static bool next_listed_piece(piece_walk *walk) {
+    piece *p = &walk->piece;
+    while (walk->listed < walk->list_end) {
+        layout_block_numbered(walk->layout, *walk->listed++, p);
+        bool meets = true;
+        for (int d = 0; d < p->box.ndim && meets; d++) {
+            int64_t lo = grt_max(p->box.lo[d], walk->axis[d].lo);
+            p->box.hi[d] = grt_min(p->box.hi[d], walk->axis[d].hi);
+            meets = lo < p->box.hi[d];
+            if (meets) p->offset += (lo - p->box.lo[d]) * p->stride[d];
+            p->box.lo[d] = lo;
+        }
+        if (meets) return true;
+    }
+    walk->done = true;
+    return false;
+}
+
 void pieces_begin_owned(piece_walk *walk, const layout *l, const box *patch, int rank) {
     int64_t position[MAX_AXES];
     pieces_begin(walk, l, patch);
     walk->only_slot = layout_slot_of(l, rank);
     walk->done |= walk->only_slot < 0;
-    if (walk->done || l->kind == LAYOUT_CYCLIC) return;
+    if (!walk->done && l->kind == LAYOUT_TABLE) consider_list(walk);
+    if (walk->done || l->kind == LAYOUT_CYCLIC || l->kind == LAYOUT_TABLE) return;
     layout_grid_position(l, walk->only_slot, position);
     for (int d = 0; d < l->ndim && !walk->done; d++) {
         struct walk_axis *w = &walk->axis[d];
@@ -129,7 +174,8 @@ GRT_INLINE bool next_piece(piece_walk *walk, int ndim, layout_kind kind) {
             cursor_step(&at, kind, &l->axis[d], w->at.block, lo - w->at.shift);
         }
         int64_t slot = cursor_finish(&at, kind, l), hop = walk->axis[0].hop;
-        bool wanted = kind != LAYOUT_CYCLIC || walk->only_slot < 0 || walk->only_slot == slot;
+        bool wanted = (kind != LAYOUT_CYCLIC && kind != LAYOUT_TABLE) || walk->only_slot < 0 ||
+                      walk->only_slot == slot;
         if (kind == LAYOUT_CYCLIC && walk->only_slot >= 0) /* to the owner's next in this row */
             hop = walk->only_slot - slot + (walk->only_slot > slot ? 0 : l->slots);
         int d = 0;
@@ -150,8 +196,10 @@ GRT_INLINE bool next_piece(piece_walk *walk, int ndim, layout_kind kind) {
 bool pieces_next(piece_walk *walk) {
     const layout *l = walk->layout;
     if (walk->done) return false;
-    if (!layout_one_block_each(l))
+    if (!layout_one_block_each(l)) {
+        if (walk->listed) return next_listed_piece(walk);
         return l->ndim == 2 ? next_piece(walk, 2, l->kind) : next_piece(walk, l->ndim, l->kind);
+    }
     return l->ndim == 2 ? next_piece(walk, 2, LAYOUT_REGULAR)
                         : next_piece(walk, l->ndim, LAYOUT_REGULAR);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ga/core/absent.h"
 #include "ga/core/tallies.h"
 
 enum { BATCH_POINTS = 16384, BATCH_VALUE_BYTES = 1 << 20, READ_AT_ONCE = 256 };
@@ -185,6 +186,33 @@ static GRT_STATUS locate(const array *a, const point_list *list, int64_t first, 
     return 0;
 }
 
+static GRT_STATUS refuse_entry(const array *a, const point_list *list, int64_t entry) {
+    int64_t index[MAX_AXES];
+    if (list->numbers)
+        return array_refuse_absent_at(a, list->face.width ? list->face : C64_FACE,
+                                      list->numbers[entry]);
+    GRT_TRY(read_indices(a, list, entry, 1, index));
+    return array_refuse_absent(a, list->face, layout_block_of(&a->layout, index));
+}
+
+GRT_STATUS points_settle_absent(const array *a, const point_list *list, bool writes, void *results,
+                                int64_t size) {
+    int positions[READ_AT_ONCE], ranks[READ_AT_ONCE];
+    int64_t offsets[READ_AT_ONCE];
+    if (!layout_has_absent(&a->layout)) return 0;
+    for (int64_t first = 0; first < list->count; first += READ_AT_ONCE) {
+        int64_t count = grt_min(READ_AT_ONCE, list->count - first);
+        GRT_TRY(locate(a, list, first, count,
+                       &(point_batch){.position = positions, .rank = ranks, .offset = offsets}));
+        for (int64_t i = 0; i < count; i++) {
+            if (ranks[i] != NO_OWNER) continue;
+            if (writes) return refuse_entry(a, list, first + i);
+            if (results) memset((char *)results + (first + i) * size, 0, (size_t)size);
+        }
+    }
+    return 0;
+}
+
 /* ---- sorting ---- */
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, PARTS = 4 };
@@ -242,6 +270,17 @@ static void sort_by_owner(point_batch *batch, point_batch *spare, int ranks) {
     }
 }
 
+/* Entries in absent tiles sort last, as those of one more rank, and are cut off. */
+static void sort_present(point_batch *batch, point_batch *spare, int ranks) {
+    int absent = 0;
+    for (int i = 0; i < batch->count; i++) {
+        absent += batch->rank[i] == NO_OWNER;
+        if (batch->rank[i] == NO_OWNER) batch->rank[i] = ranks;
+    }
+    sort_by_owner(batch, spare, ranks + 1);
+    batch->count -= absent;
+}
+
 int point_batch_run_end(const point_batch *batch, int start) {
     int low = start + 1, high = batch->count;
     while (low < high) {
@@ -276,8 +315,10 @@ GRT_STATUS points_each_batch(const array *a, const point_list *list, unsigned op
         for (int i = 0; GRT_UNLIKELY(grt_forked) && i < batch.count && !status; i++)
             status = array_check_reach(a, batch.rank[i]);
         if (status) break;
-        if (!(options & POINTS_UNSORTED)) sort_by_owner(&batch, &spare, a->group->size);
-        work(context, &batch);
+        if (!(options & POINTS_UNSORTED))
+            (layout_has_absent(&a->layout) ? sort_present : sort_by_owner)(&batch, &spare,
+                                                                           a->group->size);
+        if (batch.count) work(context, &batch);
     }
     free(offsets);
     return status;
@@ -348,7 +389,9 @@ GRT_STATUS points_transfer(const array *a, const transfer *t, const point_list *
     int64_t size = t->field_size ? t->field_size : a->type.size;
     point_transfer state = {a, transfer_action(a, t), values, t->field_offset, size, 0};
     state.action.flags |= GRT_BLOCKING;
-    bool at_hand = t->verb != GRT_ACCUMULATE && a->group->nodes == 1;
+    bool at_hand =
+        t->verb != GRT_ACCUMULATE && a->group->nodes == 1 && !layout_has_absent(&a->layout);
+    GRT_TRY(points_settle_absent(a, list, t->verb != GRT_GET, values, size));
     unsigned options =
         (t->verb == GRT_GET ? 0 : POINTS_CHECK_FIRST) | (at_hand ? POINTS_UNSORTED : 0);
     GRT_TRY(

@@ -32,7 +32,7 @@ int point_batch_run_end(const point_batch *batch, int start);
 void point_batch_permute(const point_batch *batch, char *values, bool to_list, int64_t size);
 
 /* Calls `work` on each batch of a list, in bounded memory. Fails if a subscript is outside the
- * array. */
+ * array. Sorted batches leave out the entries in absent tiles. */
 enum {
     POINTS_CHECK_FIRST = 1, /* fail before any work is done */
     POINTS_UNSORTED = 2     /* leave the entries in the list's order */
@@ -40,6 +40,11 @@ enum {
 typedef void batch_work(void *context, const point_batch *batch);
 GRT_STATUS points_each_batch(const array *a, const point_list *list, unsigned options,
                              int64_t value_bytes, batch_work *work, void *context);
+
+/* Deals with a list's entries in absent tiles. It fails if it `writes` and there is one. Otherwise
+ * their items of `size` bytes in `results`, unless that is NULL, become zeros. */
+GRT_STATUS points_settle_absent(const array *a, const point_list *list, bool writes, void *results,
+                                int64_t size);
 
 /* The elements for each index of the slowest axis, if only that is cut and each rank has one block
  * of it; or else 0. A block then holds consecutive numbers, without gaps. */

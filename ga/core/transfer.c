@@ -1,5 +1,6 @@
 #include "ga/core/transfer.h"
 
+#include "ga/core/absent.h"
 #include "ga/core/tallies.h"
 
 /* Bytes whose copy takes longer than a poll of the network. */
@@ -81,11 +82,25 @@ void transfer_each_part(const array *a, const transfer *t, const box *patch, con
 
 /* ---- starting ---- */
 
+void shape_clear(char *local, const grt_shape *shape) {
+    grt_level rows = shape->levels ? shape->level[0] : (grt_level){1, 0, 0};
+    shape_walk walk;
+    shape_walk_start(shape, &walk);
+    do
+        for (int64_t i = 0; i < rows.count; i++)
+            memset(local + walk.local + i * rows.local, 0, (size_t)shape->row);
+    while (shape_advance(shape, &walk));
+}
+
 GRT_INLINE void start_part(void *context, grt_place remote, char *local, grt_shape *shape) {
     transfer_progress *sent = context;
     int64_t bytes = shape->row;
     for (int l = 0; l < shape->levels; l++) bytes *= shape->level[l].count;
     sent->bytes += bytes;
+    if (GRT_UNLIKELY(remote.rank == NO_OWNER)) {
+        if (sent->action.verb == GRT_GET) shape_clear(local, shape);
+        return;
+    }
     if (!grt_on_node(remote.segment, remote.rank)) {
         sent->bytes_off_node += bytes;
         sent->unsent = sent->action.flags & GRT_BLOCKING;
@@ -113,10 +128,10 @@ void transfer_now(const array *a, grt_verb verb, const box *patch, const buffer 
     grt_wait(request);
 }
 
-GRT_STATUS transfer_read_increment(const array *a, const int64_t index[], int64_t increment,
+GRT_STATUS transfer_read_increment(face f, const array *a, const int64_t index[], int64_t increment,
                                    int64_t *old) {
     grt_type number = a->type.number;
-    GRT_TRY(array_check_writable(a));
+    GRT_TRY(array_check_not_read_only(a));
     if (number != GRT_INT32 && number != GRT_INT64)
         return ARRAY_FAIL(a, ARMCIX_ERR_TYPE,
                           "its elements are of %s; allowed: C_INT, C_LONG and C_LONGLONG",
@@ -129,6 +144,7 @@ GRT_STATUS transfer_read_increment(const array *a, const int64_t index[], int64_
     if (a->cached) read_cache_expire();
     int64_t offset;
     int rank = layout_locate(&a->layout, index, &offset);
+    if (rank == NO_OWNER) return array_refuse_absent(a, f, layout_block_of(&a->layout, index));
     GRT_TRY(array_check_reach(a, rank));
     *old = grt_fetch_add(array_place(a, rank, offset), number, increment, 0);
     tally_count(a, TALLY_READ_INCREMENT, a->type.size, array_on_node(a, rank) ? 0 : a->type.size);

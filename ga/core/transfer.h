@@ -1,5 +1,6 @@
 /* Moving patches and lists of elements between an array and local memory. One-sided. Patches and
- * indices have been checked by the caller. A patch that reaches outside the array wraps around. */
+ * indices have been checked by the caller. A patch that reaches outside the array wraps around. An
+ * absent tile gives zeros, and drops what it is given: see absent.h. */
 #ifndef GA_CORE_TRANSFER_H
 #define GA_CORE_TRANSFER_H
 
@@ -39,13 +40,19 @@ typedef struct {
     int64_t field_offset, field_size; /* a part of each element; the buffer holds the parts */
 } transfer;
 
-/* Fails if the array can't take this kind of transfer. */
-GRT_INLINE GRT_STATUS transfer_check(const array *a, grt_verb verb) {
-    if (verb != GRT_GET && a->read_only) return array_check_writable(a);
+/* Fails if the array can't take this kind of transfer. Absent tiles are left to the caller. */
+GRT_INLINE GRT_STATUS transfer_check_verb(const array *a, grt_verb verb) {
+    if (verb != GRT_GET && a->read_only) return array_check_not_read_only(a);
     if (verb == GRT_ACCUMULATE && a->type.number == GRT_OPAQUE)
         return ARRAY_FAIL(a, ARMCIX_ERR_TYPE, "its elements are of %s, which can't be accumulated",
                           a->type.name);
     return 0;
+}
+
+/* The same for a transfer that may go to any part of the array. */
+GRT_INLINE GRT_STATUS transfer_check(const array *a, grt_verb verb) {
+    GRT_TRY(transfer_check_verb(a, verb));
+    return verb == GRT_GET ? 0 : array_check_writable(a);
 }
 
 /* array_check_reach for each owner of a patch. */
@@ -58,16 +65,19 @@ void transfer_start(const array *a, const transfer *t, const box *patch, const b
 /* Starts a plain put or get, and waits for it. */
 void transfer_now(const array *a, grt_verb verb, const box *patch, const buffer *local);
 
-GRT_STATUS transfer_read_increment(const array *a, const int64_t index[], int64_t increment,
+GRT_STATUS transfer_read_increment(face f, const array *a, const int64_t index[], int64_t increment,
                                    int64_t *old);
 
 /* ---- the parts of a transfer, each of which lies in one block ---- */
 
 /* Calls `move` for each part: first for those on other nodes, so that their owners work while this
- * rank copies. It may change the shape. */
+ * rank copies. It may change the shape. In an absent tile, the place's rank is NO_OWNER. */
 typedef void part_mover(void *context, grt_place remote, char *local, grt_shape *shape);
 void transfer_each_part(const array *a, const transfer *t, const box *patch, const buffer *local,
                         part_mover *move, void *context);
+
+/* Sets the local side of a shape to zeros. */
+void shape_clear(char *local, const grt_shape *shape);
 
 /* The mover that starts each part. Its context is a transfer_progress. */
 typedef struct {

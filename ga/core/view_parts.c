@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "ga/core/tiles.h"
+
 /* ---- maps ---- */
 
 static const layout_axis *cut_axis(const view_map *map, int axis) {
@@ -119,6 +121,8 @@ typedef struct {
     const layout *layout;
     int slot;                                          /* whose parts are wanted, or ANY_OWNER */
     int64_t position[MAX_AXES], coordinates[MAX_AXES]; /* of that slot, and of the present block */
+    int owner;                     /* of a table: only tiles with this owner are wanted, */
+    int64_t first_tile, last_tile; /* and only those in this range, unless first_tile is -1 */
     view_part part;
     part_visitor *visit;
     void *context;
@@ -135,6 +139,9 @@ static void finish_part(part_walk *w) {
                         w->coordinates[0] + w->coordinates[1] * cuts->axis[0].blocks, &block);
     else
         layout_block_at(cuts, w->coordinates, &block);
+    if (w->first_tile >= 0 &&
+        (block.rank != w->owner || block.block < w->first_tile || block.block > w->last_tile))
+        return;
     part->rank = block.rank;
     part->offset = block.offset * size + v->part;
     for (int l = 0; l < v->loops; l++) part->stride[l] = 0;
@@ -167,6 +174,7 @@ static turns wanted_blocks(const part_walk *w, int g) {
     int cut = w->map->axis[g].cut;
     if (w->slot == ANY_OWNER || (l->kind == LAYOUT_CYCLIC && g > 0))
         return (turns){0, {1, UINT64_MAX}};
+    if (l->kind == LAYOUT_TABLE) return (turns){w->position[cut], l->axis[cut].by_blocks};
     if (l->kind != LAYOUT_CYCLIC) return (turns){w->position[cut], l->axis[cut].by_grid};
     int64_t row_start = 0;
     for (int d = l->ndim - 1; d > cut; d--)
@@ -234,17 +242,70 @@ static bool find_position(part_walk *w) {
     return true;
 }
 
+/* Not zeroed, since small operations come through here. */
+GRT_INLINE void begin_walk(part_walk *w, const view_map *map, const box *range, part_visitor *visit,
+                           void *context) {
+    w->map = map;
+    w->layout = &map->view->array->layout;
+    w->slot = ANY_OWNER;
+    w->first_tile = -1;
+    w->part.range = *range;
+    w->visit = visit;
+    w->context = context;
+    for (int d = 0; d < MAX_AXES; d++) w->coordinates[d] = 0;
+}
+
+/* Visits the parts in a stretch of one owner's tiles. It looks for each of those in the range, or
+ * for each tile of the range among those, whichever are fewer. */
+static void cut_by_list(part_walk *w, tile_list list, int owner) {
+    const layout *l = w->layout;
+    int64_t first = 0, last = 0;
+    double met = 1;
+    for (int g = w->map->axes - 1; g >= 0; g--) {
+        const joined_axis *axis = &w->map->axis[g];
+        const layout_axis *along = &l->axis[axis->cut];
+        index_bounds bounds = map_bounds(axis, &w->part.range);
+        int64_t low = axis_block_of(along, quotient(bounds.least, axis->unit));
+        int64_t high = axis_block_of(along, quotient(bounds.most, axis->unit));
+        first = first * along->blocks + low;
+        last = last * along->blocks + high;
+        met *= (double)(high - low + 1);
+    }
+    list = tile_list_between(list, first, last);
+    if ((double)list.count > met || list.count > box_volume(&w->part.range)) {
+        w->owner = owner;
+        w->first_tile = list.number[0];
+        w->last_tile = list.number[list.count - 1];
+        cut_along(w, w->map->axes - 1);
+        return;
+    }
+    w->slot = 0; /* any but ANY_OWNER: the position is a tile's */
+    for (int64_t i = 0; i < list.count; i++) {
+        for (int64_t d = 0, rest = list.number[i], next; d < l->ndim; d++, rest = next) {
+            next = divide(rest, l->axis[d].by_blocks);
+            w->position[d] = rest - next * l->axis[d].blocks;
+        }
+        cut_along(w, w->map->axes - 1);
+    }
+}
+
 void map_each_part(const view_map *map, const box *range, int rank, part_visitor *visit,
                    void *context) {
-    part_walk w; /* not zeroed, since small operations come through here */
-    w.map = map;
-    w.layout = &map->view->array->layout;
-    w.slot = rank == ANY_OWNER ? ANY_OWNER : layout_slot_of(w.layout, rank);
-    w.part.range = *range;
-    w.visit = visit;
-    w.context = context;
-    for (int d = 0; d < MAX_AXES; d++) w.coordinates[d] = 0;
+    part_walk w;
+    begin_walk(&w, map, range, visit, context);
+    if (rank != ANY_OWNER && w.layout->table) {
+        cut_by_list(&w, layout_tiles_of(w.layout, rank), rank);
+        return;
+    }
+    if (rank != ANY_OWNER) w.slot = layout_slot_of(w.layout, rank);
     if (rank == ANY_OWNER || find_position(&w)) cut_along(&w, map->axes - 1);
+}
+
+void map_each_absent_part(const view_map *map, const box *range, int rank, part_visitor *visit,
+                          void *context) {
+    part_walk w;
+    begin_walk(&w, map, range, visit, context);
+    if (layout_has_absent(w.layout)) cut_by_list(&w, layout_absent_share(w.layout, rank), NO_OWNER);
 }
 
 typedef struct {

@@ -32,7 +32,7 @@ void view_each_map(const view *v, const box *range, map_visitor *visit, void *co
 /* A range of counters whose elements lie in one block. Offset and strides count bytes there. */
 typedef struct {
     box range;
-    int rank;
+    int rank;       /* NO_OWNER in an absent tile */
     int64_t offset; /* of the element at range.lo */
     int64_t stride[MAX_AXES];
 } view_part;
@@ -43,6 +43,11 @@ typedef void part_visitor(void *context, const view_part *part);
 void map_each_part(const view_map *map, const box *range, int rank, part_visitor *visit,
                    void *context);
 void view_each_part(const view *v, const box *range, int rank, part_visitor *visit, void *context);
+
+/* Visits the parts in those absent tiles for which `rank` stands in. With the parts that they own,
+ * the ranks then cover a range. */
+void map_each_absent_part(const view_map *map, const box *range, int rank, part_visitor *visit,
+                          void *context);
 
 /* The loop with the longest step along an axis, within a range; or -1 if none moves along it. */
 int map_main_loop(const joined_axis *axis, const box *range);

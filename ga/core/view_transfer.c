@@ -87,7 +87,7 @@ static void move_part(void *context, const view_part *part) {
                   &remote.offset);
     }
     grt_shape_simplify(&shape);
-    if (grt_on_node(remote.segment, remote.rank)) lengthen_first_level(&shape);
+    if (array_on_node(v->array, remote.rank)) lengthen_first_level(&shape);
     m->move(m->context, remote, local, &shape);
 }
 
@@ -107,7 +107,7 @@ static bool find_periods(const view_map *map, int g, const box *range, int *loop
     const joined_axis *axis = &map->axis[g];
     const layout_axis *along = &l->axis[axis->cut];
     int64_t turns = l->kind == LAYOUT_CYCLIC ? l->slots : along->grid;
-    if (along->cuts || along->blocks < FEWEST_REPEATS * turns) return false;
+    if (l->table || along->cuts || along->blocks < FEWEST_REPEATS * turns) return false;
     *loop = map_main_loop(axis, range);
     if (*loop < 0 || !moves_only_along(map, *loop, g)) return false;
     int64_t step = axis->step[*loop], block = along->step * axis->unit;
@@ -267,7 +267,7 @@ char *view_run_address(const view *v, int64_t position, int64_t count) {
         return NULL;
     array_index_of(v->array, offset, index);
     int rank = layout_locate(&v->array->layout, index, &offset);
-    return grt_address(array_place(v->array, rank, offset));
+    return array_byte_address(v->array, rank, offset * v->type.size);
 }
 
 /* ---- forked children ---- */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "ga/core/absent.h"
 #include "ga/core/bulk.h"
 #include "ga/io/convert.h"
 
@@ -144,14 +145,15 @@ typedef enum { LIES_READY, LIES_ON_NODE, LIES_OFF_NODE } placement;
 static placement placement_of(const mover *m, const chunk *c) {
     const file_transfer *t = m->transfer;
     const array *a = t->array;
-    bool ready = !c->reads_gaps && !t->dataset.decoder.read && !t->transposed &&
+    bool ready = !t->only_checks && !c->reads_gaps && !t->dataset.decoder.read && !t->transposed &&
                  !t->dataset.type.swapped && !convert_widens(t->dataset.type, &a->type);
     for (const box *part = c->boxes; part < c->boxes + c->count; part++) {
         box patch = chunk_in_array(t, part);
         piece_walk walk;
         for (pieces_begin(&walk, &a->layout, &patch); pieces_next(&walk);) {
             const piece *p = &walk.piece;
-            if (!array_piece_address(a, p)) return LIES_OFF_NODE;
+            ready &= p->rank != NO_OWNER;
+            if (p->rank != NO_OWNER && !array_piece_address(a, p)) return LIES_OFF_NODE;
             int64_t row = box_extent(&p->box, 0), volume = box_volume(&p->box);
             bool packed = volume == row || p->stride[1] == row;
             ready &= (packed && volume == box_volume(&patch)) ||
@@ -197,7 +199,7 @@ static box room_for(const mover *m, const chunk *c, const box *part) {
     return room;
 }
 
-static void copy_with_array(const mover *m, const chunk *c) {
+static GRT_STATUS copy_with_array(const mover *m, const chunk *c) {
     const file_transfer *t = m->transfer;
     int64_t size = t->array->type.size;
     char *data = m->widened;
@@ -208,10 +210,14 @@ static void copy_with_array(const mover *m, const chunk *c) {
         buffer packed = packed_buffer(data, &room, size), turned = packed;
         for (int d = 0; d < patch.ndim && t->transposed; d++)
             turned.stride[d] = packed.stride[patch.ndim - 1 - d];
-        bulk_add(&copy, &patch, &turned);
+        if (t->only_checks)
+            GRT_TRY(patch_check_fits(t->array, t->face, &patch, &turned));
+        else
+            bulk_add(&copy, &patch, &turned);
         data += box_volume(&room) * size;
     }
     bulk_finish(&copy);
+    return 0;
 }
 
 /* Adds the elements of the buffer that it has used to `*count`. */
@@ -237,14 +243,13 @@ static GRT_STATUS move_buffered(mover *m, const chunk *c) {
     npy_type type = t->dataset.type;
     int64_t count = 0;
     if (!m->stored) GRT_TRY(get_buffers(m));
-    if (m->writing) copy_with_array(m, c);
+    if (m->writing) GRT_TRY(copy_with_array(m, c));
     GRT_TRY(copy_with_file(m, c, &count));
     if (m->writing) return 0;
 
     if (type.swapped) convert_swap(type, m->stored, count);
     if (m->widened != m->stored) convert_widen(&t->array->type, m->widened, type, m->stored, count);
-    copy_with_array(m, c);
-    return 0;
+    return copy_with_array(m, c);
 }
 
 static GRT_STATUS move_chunk(mover *m, const chunk *c) {

@@ -46,7 +46,7 @@ static GRT_STATUS check_transfer(face f, const dra_transfer *t) {
                          npy_type_name(d->file.header.type).text, text_shown(t->array->name).text,
                          t->array->type.name);
     GRT_TRY(io_check_type(&d->file, t->array));
-    if (!t->writing) GRT_TRY(array_check_writable(t->array));
+    if (!t->writing) GRT_TRY(array_check_not_read_only(t->array));
     GRT_TRY(check_holder(t, d->file.held));
     for (int i = 0; i < d->parts.label.count; i++) GRT_TRY(check_holder(t, d->parts.files[i]));
 
@@ -167,6 +167,7 @@ GRT_STATUS dra_start(face f, const dra_transfer *t, int status, int *number) {
     grt_name_object(group, digest_of(t), "'%s', '%s'", t->array->name, t->disk->filename);
     /* Another rank may have had the same elements in an earlier request, so no mask applies. */
     GRT_TRY(group_sync(group, await_conflicts(t->disk, &transfer)));
+    GRT_TRY(io_check_fits(f, &transfer));
 
     *number = last_number = last_number % INT32_MAX + 1;
     if (dra_config.verbose && group->rank == 0) announce(f, t);

@@ -83,7 +83,8 @@ static bool owners_have_long_runs(const file_transfer *t) {
     const layout *l = &t->array->layout;
     box whole = layout_whole(l);
     if (t->transposed || box_volume(&t->patch) < box_volume(&whole)) return false;
-    if (l->kind == LAYOUT_IRREGULAR || l->slots < t->array->group->size) return false;
+    if (l->kind == LAYOUT_IRREGULAR || l->kind == LAYOUT_TABLE || l->slots < t->array->group->size)
+        return false;
 
     int64_t run = t->array->type.size;
     for (int d = 0; d < l->ndim; d++) {
@@ -177,7 +178,7 @@ static bool extent_is_of_node(const extents *e, int64_t number) {
     box_index_of(&t->section, sample, element.lo);
     int64_t offset;
     int owner = layout_locate(&t->array->layout, chunk_in_array(t, &element).lo, &offset);
-    return group->node_rank[owner] >= 0;
+    return group->node_rank[owner == NO_OWNER ? number % group->size : owner] >= 0;
 }
 
 static GRT_STATUS write_extents(mover *m, int64_t step) {

@@ -31,6 +31,8 @@ typedef struct {
     /* Each node moves its own blocks. To write so, the array has one axis, and is cut only where a
      * page of the file starts. */
     bool by_owner;
+    bool only_checks;    /* a read changes nothing, and fails on a value for an absent tile */
+    face face;           /* of that failure's message */
     bool locks_pages;    /* other groups may be writing to the file, which is on NFS */
     checksum *sum;       /* gets the bytes that this rank moves */
     int64_t chunk_bytes; /* in place of CHUNK_BYTES; DISK_PAGE_BYTES at least */

@@ -177,7 +177,7 @@ GRT_STATUS io_prepare(face f, const npy_file *file, array *a, int code) {
     box whole = layout_whole(&a->layout);
     int status = io_check_type(file, a);
     if (!status) status = check_shape(f, file, a, &whole);
-    if (!status) status = array_check_writable(a);
+    if (!status) status = array_check_not_read_only(a);
     return a->segment ? status : array_allocate(a, status, f);
 }
 
@@ -190,10 +190,11 @@ void io_unprepare(array *a, handle_stage stage) {
     if (stage == HANDLE_BARE) replace_layout(a, (layout){0});
 }
 
-static GRT_STATUS run_load(const npy_file *file, file_transfer t) {
+static GRT_STATUS run_load(face f, const npy_file *file, file_transfer t) {
     hdf5_reader reader = {.file = file};
     if (file->needs_hdf5) t.dataset.decoder = (dataset_decoder){hdf5_read, &reader, file->chunk};
-    int status = io_run(&t);
+    int status = io_check_fits(f, &t);
+    if (!status) status = io_run(&t);
     hdf5_reader_close(&reader);
     return status;
 }
@@ -203,7 +204,7 @@ static GRT_STATUS load_whole(face f, const npy_file *file, array *a, bool classi
     int code =
         classic_type ? convert_classic_code(type) : convert_exact_code(type, file->header.code);
     GRT_TRY(grt_agree(array_callers(a), io_prepare(f, file, a, code)));
-    return run_load(file, io_loading(f, file, a));
+    return run_load(f, file, io_loading(f, file, a));
 }
 
 GRT_STATUS io_load(face f, io_name name, array *a, bool classic_type, int status) {
@@ -247,14 +248,14 @@ static GRT_STATUS load_patch(face f, const npy_file *file, const int64_t start[]
     t.patch = *patch;
     GRT_TRY(io_check_type(file, a));
     GRT_TRY(find_section(f, file, start, &t));
-    return run_load(file, t);
+    return run_load(f, file, t);
 }
 
 GRT_STATUS io_load_patch(face f, io_name name, const int64_t start[], const array *a,
                          const box *patch, int status) {
     collective call;
     npy_file file = NPY_FILE_CLOSED;
-    if (!status) status = array_check_writable(a);
+    if (!status) status = array_check_not_read_only(a);
     uint32_t digest = status ? 0 : io_digest(patch, start, name.dataset);
     GRT_TRY(io_begin(&call, array_callers(a), name.path, digest, status));
     status = open_together(f, a, name, &file);

@@ -215,6 +215,8 @@ static GRT_STATUS prepare(const reader *r, const checkpoint_set *set, npy_file f
         GRT_TRY(check_sum(r->group, entry, &files[i]));
         int code = convert_exact_code(files[i].header.type, entry->type);
         GRT_TRY(grt_agree(r->group, io_prepare(C_FACE, &files[i], set->arrays[i], code)));
+        file_transfer t = io_loading(C_FACE, &files[i], set->arrays[i]);
+        GRT_TRY(io_check_fits(C_FACE, &t));
         if (i >= MOST_OPEN_FILES) npy_file_close(&files[i]);
     }
     return 0;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ga/core/absent.h"
+
 GRT_STATUS io_compare(grt_group *group, const char *path, uint32_t digest, int status) {
     if (!status && !path) status = GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the path is a null pointer");
     int64_t text = path ? checksum_of(path, (int64_t)strlen(path)) : 0;
@@ -40,6 +42,15 @@ void io_merge_checksums(grt_group *group, uint32_t shares[], int count) {
         grt_reduce_record(group, shares + first, now * (int64_t)sizeof *shares, combine_checksums,
                           now);
     }
+}
+
+GRT_STATUS io_check_fits(face f, const file_transfer *t) {
+    if (t->flags & DISK_WRITE || !patch_meets_absent(&t->array->layout, &t->patch)) return 0;
+    file_transfer check = *t;
+    check.only_checks = true;
+    check.by_owner = false;
+    check.face = f;
+    return grt_agree(array_callers(t->array), file_transfer_run(&check, NULL));
 }
 
 GRT_STATUS io_run(file_transfer *t) {

@@ -19,6 +19,9 @@ GRT_STATUS io_end(collective *call, int status);
 /* Gives all ranks the first one's status, and if that is 0, its `data`. */
 GRT_STATUS io_share(grt_group *group, int status, void *data, int64_t bytes);
 
+/* Fails on all ranks if a read has values other than zeros for absent tiles. It changes nothing. */
+GRT_STATUS io_check_fits(face f, const file_transfer *t);
+
 /* Runs a transfer, and syncs. */
 GRT_STATUS io_run(file_transfer *t);
 

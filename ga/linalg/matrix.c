@@ -1,5 +1,6 @@
 #include "ga/linalg/matrix.h"
 
+#include "ga/core/absent.h"
 #include "ga/tensor/numbers.h"
 
 matrix matrix_of(const array *a, face f) {
@@ -137,7 +138,9 @@ static GRT_STATUS check_operands(const participants *ranks, const matrix_list *o
         if (!a) continue;
         GRT_TRY(check_element_type(a, operands->each[0]->array, integers));
         if (i < operands->inputs) continue;
-        GRT_TRY(array_check_writable(a));
+        tile whole = matrix_whole(operands->each[i]);
+        box patch = matrix_patch(operands->each[i], &whole);
+        GRT_TRY(patch_check_writable(a, C64_FACE, &patch, NULL));
         if (a->mirrored && ranks->callers->size < grt_job.size)
             return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
                               "it is mirrored, so all ranks must write it, but another array of "

@@ -142,6 +142,8 @@ static void fold(folding *f, const view *states, const box *share) {
         return;
     }
     step.positional = r->kernels->kind == 'V';
+    step.ignores_zeros = p->count == 2 && (r->op == GAX_SUM || r->op == GAX_SUM_SQUARES ||
+                                           r->op == GAX_ANY || r->op == GAX_COUNT_NONZERO);
     step.any_rank = p->workers->nodes == 1; /* these kernels take small blocks where they lie */
     plane_work work = {r->kernels->fold, NULL, p->count, 1, step.positional ? f->pace : NULL};
     plan_visit_all(&step, &(visitor){run_planes, &work, .share = share});

@@ -21,8 +21,8 @@ static void reverse_loop(view *v, int loop) {
     v->stride[loop] = -v->stride[loop];
 }
 
-void assign_step(const plan *p, operand to, operand from) {
-    if (!view_count(&to) || views_identical(&to, &from)) return;
+int assign_step(const plan *p, operand to, operand from) {
+    if (!view_count(&to) || views_identical(&to, &from)) return 0;
     /* Where the shapes can be made equal, the copy runs along the output's memory. */
     if (views_conform(&to, &from) || take_shape(&from, &to) || take_shape(&to, &from)) {
         int order[MAX_AXES];
@@ -37,13 +37,14 @@ void assign_step(const plan *p, operand to, operand from) {
     }
     plan step = plan_step(p, 1, 2, (operand[]){to, from});
     step.positional = false;
-    plan_walk(&step, NULL, NULL);
+    step.absent_rule = p->absent_rule;
+    return plan_walk(&step, NULL, NULL);
 }
 
 GRT_STATUS ops_assign(plan *p) {
+    p->absent_rule = ABSENT_TRIED;
     GRT_TRY(plan_begin(p, 0));
-    assign_step(p, p->operand[0], p->operand[1]);
-    return plan_end(p, 0);
+    return plan_end(p, assign_step(p, p->operand[0], p->operand[1]));
 }
 
 /* ---- a program's function ---- */
@@ -72,6 +73,7 @@ GRT_STATUS call_on_piece(void *context, const box *range, const buffer operands[
 }
 
 GRT_STATUS ops_apply(plan *p, piece_caller *caller, int64_t most) {
+    if (p->absent_rule != ABSENT_DROPPED) p->absent_rule = ABSENT_TRIED;
     GRT_TRY(plan_begin(p, 0));
     visitor v = {.work = call_on_piece, .context = caller, .costly = true, .most = most};
     return plan_end(p, plan_visit(p, &v));
@@ -90,7 +92,7 @@ static bool is_the_array(const view *v) {
 GRT_STATUS ops_create_like(const view *model, const element_type *type, bool zeroed, int status,
                            array **made) {
     array *a = array_draft(model->array->group_handle, NULL);
-    if (status || is_the_array(model)) {
+    if (status || (is_the_array(model) && !layout_has_absent(&model->array->layout))) {
         layout_copy(&a->layout, &model->array->layout);
         for (int d = 0; d < a->layout.ndim; d++) a->layout.axis[d].ghosts = 0;
     } else {

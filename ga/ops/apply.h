@@ -9,8 +9,8 @@
 /* Copies operand 1 to operand 0. */
 GRT_STATUS ops_assign(plan *p);
 
-/* The same as a step of a call that has begun. */
-void assign_step(const plan *p, operand to, operand from);
+/* The same as a step of a call that has begun. It gives a status, as plan_walk does. */
+int assign_step(const plan *p, operand to, operand from);
 
 /* A program's function, as the work of a visitor. */
 typedef struct {

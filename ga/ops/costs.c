@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "armci/base/status.h"
+#include "armci/job/job.h"
 
 enum { BISECTIONS = 40, REFINEMENTS = 3 };
 
@@ -186,4 +186,11 @@ cost_table *costs_balance(const cost_table *t, const int64_t parts[], const int6
     free(uncut);
     free(plan);
     return balanced;
+}
+
+GRT_STATUS costs_check(double cost) {
+    if (cost >= 0 && isfinite(cost)) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
+                    "rank %d gave the cost %g; it must be finite, and 0 or more", grt_job.rank,
+                    cost);
 }

@@ -2,6 +2,7 @@
 #ifndef GA_OPS_COSTS_H
 #define GA_OPS_COSTS_H
 
+#include "armci/base/status.h"
 #include "ga/core/box.h"
 
 /* A grid of cells, each with a cost that is spread evenly over it. One block of memory, for free.
@@ -13,6 +14,9 @@ typedef struct cost_table {
     int64_t count;
     double *cost; /* the fastest axis first */
 } cost_table;
+
+/* Fails unless a cost that a program gave is finite, and not negative. */
+GRT_STATUS costs_check(double cost);
 
 /* Costs and edges are zeros. */
 cost_table *costs_new(int ndim, const int64_t cells[]);

@@ -4,20 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ga/core/absent.h"
 #include "ga/ops/plan.h"
 
-static GRT_STATUS copy(face f, operand to, operand from, int status) {
-    plan p = {.face = f, .outputs = 1, .count = 2, .operand = (operand[]){to, from}};
+static GRT_STATUS copy(face f, operand to, operand from, absent_rule rule, int status) {
+    plan p = {
+        .face = f, .absent_rule = rule, .outputs = 1, .count = 2, .operand = (operand[]){to, from}};
     GRT_TRY(plan_begin(&p, status ? status : plan_check_alike(&p)));
-    plan_walk(&p, NULL, NULL);
-    return plan_end(&p, 0);
+    return plan_end(&p, plan_walk(&p, NULL, NULL));
 }
 
-GRT_STATUS ops_copy(face f, operand to, operand from) { return copy(f, to, from, 0); }
+GRT_STATUS ops_copy(face f, operand to, operand from) { return copy(f, to, from, ABSENT_TRIED, 0); }
 
 GRT_STATUS ops_copy_array(face f, const array *to, const array *from) {
     operand out = view_of_array(to), in = view_of_array(from);
-    return copy(f, out, in, operands_check_shapes(f, &out, &in));
+    return copy(f, out, in, ABSENT_TRIED, operands_check_shapes(f, &out, &in));
+}
+
+GRT_STATUS ops_copy_present(face f, const array *to, const array *from) {
+    operand out = view_of_array(to), in = view_of_array(from);
+    return copy(f, out, in, ABSENT_DROPPED, operands_check_shapes(f, &out, &in));
 }
 
 /* The pattern that fill_row wants. It is a copy, since `value` may lie in the array. */
@@ -34,9 +40,13 @@ static void fill_storage(const array *a, kernel_state *state) {
              state);
 }
 
-static GRT_STATUS fill(face f, operand to, const void *value, bool with_ghosts) {
-    plan p = {.face = f, .outputs = 1, .count = 1, .operand = (operand[]){to}};
-    GRT_TRY(plan_begin(&p, 0));
+static GRT_STATUS fill(face f, operand to, const void *value, bool with_ghosts, int status) {
+    plan p = {.face = f,
+              .absent_rule = ABSENT_DROPPED,
+              .outputs = 1,
+              .count = 1,
+              .operand = (operand[]){to}};
+    GRT_TRY(plan_begin(&p, status));
     char *pattern = fill_pattern(to.array->type.size, value);
     kernel_state state = {.size = to.array->type.size, .pattern = pattern};
     if (with_ghosts)
@@ -47,10 +57,25 @@ static GRT_STATUS fill(face f, operand to, const void *value, bool with_ghosts) 
     return plan_end(&p, 0);
 }
 
-GRT_STATUS ops_fill(face f, operand to, const void *value) { return fill(f, to, value, false); }
+static GRT_STATUS check_fill(face f, const operand *to, const void *value) {
+    if (!layout_has_absent(&to->array->layout) || !value || element_is_zero(&to->type, value))
+        return 0;
+    int status = view_check_writable(to, f);
+    if (status != ARMCIX_ERR_INDEX) return status;
+    return GRT_FAIL(status, "%s; GAX_Fill_present fills the others", ARMCIX_Error_message());
+}
+
+GRT_STATUS ops_fill(face f, operand to, const void *value) {
+    return fill(f, to, value, false, check_fill(f, &to, value));
+}
 
 GRT_STATUS ops_fill_array(const array *a, const void *value) {
-    return fill(C64_FACE, view_of_array(a), value, true);
+    operand all = view_of_array(a);
+    return fill(C64_FACE, all, value, true, check_fill(C64_FACE, &all, value));
+}
+
+GRT_STATUS ops_fill_present(const array *a, const void *value) {
+    return fill(C64_FACE, view_of_array(a), value, true, 0);
 }
 
 static const struct {
@@ -98,6 +123,7 @@ GRT_STATUS ops_map(face f, map_op op, const operand operands[], const void *alph
                    const void *beta) {
     operand own[MAX_OPERANDS];
     plan p = {.face = f,
+              .absent_rule = ABSENT_TRIED,
               .outputs = 1,
               .positional = maps[op].positional,
               .count = ops_map_operands(op),
@@ -112,9 +138,11 @@ GRT_STATUS ops_map(face f, map_op op, const operand operands[], const void *alph
     if (maps[op].scalars > 1) memcpy(&state.beta, beta, size);
     int status = op == MAP_RANDOMIZE ? next_seed(p.call.group, &state.seed) : 0;
     if (status) return plan_end(&p, status);
-    plan_walk(&p, kernels->map[op], &state);
-    return plan_end(
-        &p, plan_fault(&p, &operands[maps[op].divisor], &state, "is zero, and can't be a divisor"));
+    status = plan_walk(&p, kernels->map[op], &state);
+    if (!status)
+        status =
+            plan_fault(&p, &operands[maps[op].divisor], &state, "is zero, and can't be a divisor");
+    return plan_end(&p, status);
 }
 
 double ops_random(int64_t seed) {

@@ -23,6 +23,11 @@ GRT_STATUS ops_copy_array(face f, const array *to, const array *from);
 GRT_STATUS ops_fill(face f, operand to, const void *value);
 GRT_STATUS ops_fill_array(const array *a, const void *value);
 
+/* The same two for the tiles that are present. Every other operation fails, and changes nothing, if
+ * its result isn't zero in the absent ones. */
+GRT_STATUS ops_copy_present(face f, const array *to, const array *from);
+GRT_STATUS ops_fill_present(const array *a, const void *value);
+
 /* ---- arithmetic, element by element ---- */
 
 typedef enum {

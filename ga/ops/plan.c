@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ga/core/view_parts.h"
+#include "ga/ops/absent_outputs.h"
 
 GRT_STATUS plan_check_type(const plan *p, int k) {
     const operand *first = &p->operand[0], *other = &p->operand[k];
@@ -51,7 +52,7 @@ static GRT_STATUS check_output(const plan *p, int k) {
             out, ARMCIX_ERR_ARGUMENT,
             "a mirrored array is written by all ranks together, but '%s' is on a smaller group",
             leader->name);
-    return out ? array_check_writable(out) : 0;
+    return out ? array_check_not_read_only(out) : 0;
 }
 
 /* ---- overlaps ---- */
@@ -83,7 +84,11 @@ static GRT_STATUS take_snapshot(plan *p, int k) {
     for (int l = 0; l < source.loops; l++)
         if (!source.stride[l]) source.extent[l] = 1;
     layout l;
-    if (in->array->group == p->workers && !in->array->mirrored)
+    operand whole = view_of_array(in->array);
+    bool is_local = in->array->group == p->workers && !in->array->mirrored;
+    if (is_local && operand_has_absent(in) && views_identical(&source, &whole))
+        layout_copy(&l, &in->array->layout);
+    else if (is_local)
         view_matching_layout(&source, &l);
     else
         layout_init(&l, source.loops, source.extent);
@@ -112,6 +117,7 @@ GRT_STATUS plan_open(plan *p, int status) {
     /* Without one of the syncs, a program may rely on each rank's touching only what it owns. */
     p->any_rank |= p->call.sync_at_begin && p->call.sync_at_end && p->workers->nodes == 1;
 
+    status = absent_substitute(p);
     for (int k = p->outputs; k < p->count && !status; k++)
         if (is_overwritten(p, &p->operand[k])) status = take_snapshot(p, k);
     return status ? plan_end(p, status) : 0;
@@ -141,6 +147,7 @@ box plan_share(const plan *p, layout *l, int64_t coordinates[]) {
 GRT_STATUS plan_end(plan *p, int status) {
     for (int k = 0; p->snapshots >> k; k++)
         if (p->snapshots >> k & 1) array_destroy((array *)p->operand[k].array);
+    if (p->substitutes) status = absent_copy_back(p, status);
     return collective_end(&p->call, status);
 }
 

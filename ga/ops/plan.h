@@ -17,13 +17,22 @@
 /* The most operands. A row kernel takes no more than MAX_OPERANDS. */
 enum { PLAN_OPERANDS = 18 };
 
+/* How a call learns whether its result is zero where an output's tiles are absent. */
+typedef enum {
+    ABSENT_SUBSTITUTED, /* it works on a dense copy, which plan_end copies back */
+    ABSENT_TRIED,       /* it has one walk, which all ranks make, and which tries its work there */
+    ABSENT_DROPPED      /* it has checked by itself, or is for the present tiles alone */
+} absent_rule;
+
 typedef struct {
     face face;
-    bool updates;    /* the outputs are read too, or written only in part */
-    bool reorders;   /* their element k doesn't come from element k of the inputs */
-    bool positional; /* the work needs each element's position in the sequence */
-    bool any_rank;   /* a rank may work on elements of the leader that it doesn't own */
-    int outputs;     /* the first so many operands are written */
+    bool updates;       /* the outputs are read too, or written only in part */
+    bool reorders;      /* their element k doesn't come from element k of the inputs */
+    bool positional;    /* the work needs each element's position in the sequence */
+    bool any_rank;      /* a rank may work on elements of the leader that it doesn't own */
+    bool ignores_zeros; /* elements at which every array has a zero needn't be visited */
+    absent_rule absent_rule;
+    int outputs; /* the first so many operands are written */
     int count;
     operand *operand; /* the plan may change them */
     int64_t digest;   /* unless 0, the opening sync compares it among the ranks */
@@ -33,6 +42,7 @@ typedef struct {
     grt_group *workers; /* among whom the leader's elements are shared out */
     collective call;
     unsigned snapshots; /* a bit for each operand whose array is a copy that the plan has made */
+    struct substitute *substitutes; /* by output, if one is a dense copy */
 } plan;
 
 /* Fails unless operand k has the type of operand 0; or unless all have its type and count. */
@@ -52,8 +62,9 @@ static inline GRT_STATUS plan_begin(plan *p, int status) {
 /* A plan for one step of a call that has begun. It is walked, but neither begun nor ended. */
 plan plan_step(const plan *p, int outputs, int count, operand operands[]);
 
-/* Runs a kernel over this rank's share of the elements. A NULL kernel copies. */
-void plan_walk(plan *p, row_kernel *kernel, kernel_state *state);
+/* Runs a kernel over this rank's share of the elements. A NULL kernel copies. It gives a status,
+ * which is 0 unless the plan's rule is ABSENT_TRIED. */
+int plan_walk(plan *p, row_kernel *kernel, kernel_state *state);
 
 /* Works on a portion: a range of the leader's loop counters, with each operand's elements in this
  * process's memory. A failure ends this rank's walk. */
@@ -72,7 +83,7 @@ typedef struct {
  * of elements that lie side by side in all operands; its range then tells only their number. */
 GRT_STATUS plan_visit(const plan *p, const visitor *v);
 
-/* Only a visitor can fail a walk. This is for one that never does. */
+/* Only a visitor or ABSENT_TRIED can fail a walk. This is for one that never fails. */
 GRT_INLINE void plan_visit_all(const plan *p, const visitor *v) { grt_ignore(plan_visit(p, v)); }
 
 /* Set while this thread is in a walk. The buffers serve one at a time. */

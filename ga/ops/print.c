@@ -144,6 +144,7 @@ void ops_print_distribution(face f, FILE *file, const array *a) {
     fputc('\n', file);
     piece_walk walk;
     for (pieces_begin(&walk, &a->layout, &whole); pieces_next(&walk);) {
+        if (walk.piece.rank == NO_OWNER) continue;
         fprintf(file, "Process=%d\t owns array section: ", walk.piece.rank);
         for (int i = 0; i < whole.ndim; i++) {
             int d = face_axis(f, whole.ndim, i);

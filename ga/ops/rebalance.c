@@ -9,8 +9,7 @@
 #include "ga/ops/costs.h"
 #include "ga/ops/redistribute.h"
 
-/* Moving the arrays, or changing the grid of ranks, must cut the peak cost to this share of it. */
-#define WORTH_A_MOVE 0.98
+/* Changing the grid of ranks must cut the peak cost to this share of it. */
 #define WORTH_A_GRID 0.95
 
 /* Where a rank's cost differs from the table's prediction, up to this share of it is spread evenly
@@ -114,6 +113,9 @@ static GRT_STATUS move_by(face f, int count, array *const arrays[], const cost_t
 static GRT_STATUS check_aligned(int count, array *const arrays[]) {
     const array *first = arrays[0];
     if (first->mirrored) return ARRAY_FAIL(first, ARMCIX_ERR_ARGUMENT, "it is mirrored");
+    if (layout_has_absent(&first->layout))
+        return ARRAY_FAIL(first, ARMCIX_ERR_ARGUMENT,
+                          "new cuts would lose its pattern of absent tiles; migrate them instead");
     for (int i = 1; i < count; i++) {
         const array *a = arrays[i];
         if (a->group != first->group || !layout_same_distribution(&a->layout, &first->layout))
@@ -124,16 +126,9 @@ static GRT_STATUS check_aligned(int count, array *const arrays[]) {
     return 0;
 }
 
-static GRT_STATUS check_cost(double cost) {
-    if (cost >= 0 && isfinite(cost)) return 0;
-    return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
-                    "rank %d gave the cost %g; it must be finite, and 0 or more", grt_job.rank,
-                    cost);
-}
-
 /* Ranks that went on with different lists or tiles would wait for each other for ever. */
-static GRT_STATUS begin(collective *call, int count, array *const arrays[], const int64_t tile[],
-                        int status) {
+GRT_STATUS ops_begin_rebalancing(collective *call, int count, array *const arrays[],
+                                 const int64_t tile[], int status) {
     const array *first = arrays[0];
     GRT_TRY(grt_check_collective());
     uint32_t digest = 0;
@@ -241,7 +236,7 @@ GRT_STATUS ops_rebalance(face f, int count, array *const arrays[], double cost, 
     collective call;
     array *first = arrays[0];
     if (!status) status = check_aligned(count, arrays);
-    GRT_TRY(begin(&call, count, arrays, ones, status ? status : check_cost(cost)));
+    GRT_TRY(ops_begin_rebalancing(&call, count, arrays, ones, status ? status : costs_check(cost)));
     if (is_empty(first)) return collective_end(&call, 0);
 
     double *measured = grt_new(first->group->size, sizeof *measured);
@@ -272,7 +267,7 @@ static GRT_STATUS make_tiles(const layout *l, const int64_t tile[], const double
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "there are %" PRId64 " costs, and the limit is %d; use larger tiles", count,
                         MOST_TILES);
-    for (int64_t c = 0; c < count && costs; c++) GRT_TRY(check_cost(costs[c]));
+    for (int64_t c = 0; c < count && costs; c++) GRT_TRY(costs_check(costs[c]));
 
     cost_table *t = *made = costs_new(l->ndim, cells);
     for (int d = 0; d < l->ndim; d++)
@@ -289,7 +284,7 @@ GRT_STATUS ops_rebalance_tiles(face f, int count, array *const arrays[], const i
     cost_table *table = NULL;
     if (!status) status = check_aligned(count, arrays);
     if (!status) status = make_tiles(&first->layout, tile, costs, &table);
-    status = begin(&call, count, arrays, tile, status);
+    status = ops_begin_rebalancing(&call, count, arrays, tile, status);
     if (!status && table) {
         int64_t unit[MAX_AXES];
         for (int d = 0; d < table->ndim; d++) unit[d] = table->cells[d] ? table->edges[d][1] : 1;

@@ -6,6 +6,7 @@
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
 #include "ga/core/progress.h"
+#include "ga/ops/operations.h"
 
 enum { STEP_BYTES = 16 << 20 };
 
@@ -46,8 +47,11 @@ static void copy_over(const array *to, const array *from) {
 }
 
 /* `spare` has the new layout, and is left with the old one. */
-static GRT_STATUS take_place(array *a, array *spare) {
-    copy_over(spare, a);
+static GRT_STATUS take_place(face f, array *a, array *spare) {
+    if (layout_has_absent(&spare->layout)) /* which may have no room for some values */
+        GRT_TRY(ops_copy_array(f, spare, a));
+    else
+        copy_over(spare, a);
     GRT_TRY(group_sync(array_callers(a), 0));
     array_swap_contents(a, spare);
     return layout_has_ghosts(&a->layout) ? ghosts_update(a) : 0;
@@ -65,7 +69,7 @@ GRT_STATUS ops_move_arrays(face f, int count, array *const arrays[], layout layo
         made += !status;
     }
     for (int i = 0; i < made; i++) {
-        if (!status) status = take_place(arrays[i], spares[i]);
+        if (!status) status = take_place(f, arrays[i], spares[i]);
         array_destroy(spares[i]);
     }
     free(spares);

@@ -11,6 +11,13 @@ GRT_STATUS ops_redistribute(face f, array *a, const array *model, int status);
  * collective call. */
 GRT_STATUS ops_move_arrays(face f, int count, array *const arrays[], layout layouts[]);
 
+/* Moving arrays must cut the peak cost to this share of it. */
+#define WORTH_A_MOVE 0.98
+
+/* Begins a call that moves several arrays, unless the ranks disagree on those or on `tile`. */
+GRT_STATUS ops_begin_rebalancing(collective *call, int count, array *const arrays[],
+                                 const int64_t tile[], int status);
+
 /* By what this rank's part cost. */
 GRT_STATUS ops_rebalance(face f, int count, array *const arrays[], double cost, int status);
 

@@ -9,7 +9,7 @@ static GRT_STATUS check(const plan *p, const kernel_set **kernels) {
 }
 
 GRT_STATUS ops_dot(face f, operand a, operand b, void *result) {
-    plan p = {.face = f, .count = 2, .operand = (operand[]){a, b}};
+    plan p = {.face = f, .ignores_zeros = true, .count = 2, .operand = (operand[]){a, b}};
     const kernel_set *kernels = NULL;
     GRT_TRY(plan_begin(&p, check(&p, &kernels)));
     kernel_state state = {0};
@@ -20,7 +20,7 @@ GRT_STATUS ops_dot(face f, operand a, operand b, void *result) {
 }
 
 GRT_STATUS ops_norm(face f, norm_kind kind, operand a, double *result) {
-    plan p = {.face = f, .count = 1, .operand = (operand[]){a}};
+    plan p = {.face = f, .ignores_zeros = true, .count = 1, .operand = (operand[]){a}};
     const kernel_set *kernels = NULL;
     GRT_TRY(plan_begin(&p, check(&p, &kernels)));
     kernel_state state = {0};

@@ -382,14 +382,35 @@ static bool all_read_everything(const plan *p) {
     return in_memory || (p->workers->nodes == 1 && p->workers->size <= FEW_RANKS);
 }
 
+/* Like a scatter, the call fails if any element lies in an absent tile. */
+static GRT_STATUS check_present(updating *u) {
+    const grt_group *workers = u->plan->workers;
+    box all = view_range(&u->values);
+    int64_t *numbers = grt_new(CHUNK, sizeof *numbers);
+    int status = 0;
+    slice_walk chunks;
+    slices_begin(&chunks, &all, u->order, CHUNK);
+    for (int64_t n = workers->rank; n < slices_count(&chunks) && !status; n += workers->size) {
+        slices_go_to(&chunks, n);
+        read_numbers(u, &chunks.slice, numbers);
+        point_list list = {u->plan->face, box_volume(&chunks.slice), .numbers = numbers};
+        status = points_settle_absent(u->to->array, &list, true, NULL, 0);
+    }
+    free(numbers);
+    return grt_agree(u->plan->workers, status);
+}
+
 GRT_STATUS ops_update_at(plan *p, int ndim, const update_rule *rule) {
     p->reorders = true;
+    p->absent_rule = ABSENT_DROPPED;
     GRT_TRY(plan_begin(p, 0));
     updating u = {.plan = p, .rule = rule, .to = &p->operand[0], .values = p->operand[1]};
     int status = indexing_begin(&u.indexing, p, u.to, &u.values, ndim);
     if (status || !view_count(&u.values)) return plan_end(p, status);
 
     choose_order(&u);
+    status = layout_has_absent(&u.to->array->layout) ? check_present(&u) : 0;
+    if (status) return plan_end(p, status);
     u.width = entry_width(&u);
     bool by_rows = u.width < LONG_ROW && has_long_rows(&u);
     u.entries = view_range(&u.values);

@@ -2,6 +2,7 @@
  * operand that can't or shouldn't cut it is staged, as is whatever lies on another node. */
 #include "armci/kernels/stream.h"
 #include "ga/core/view_parts.h"
+#include "ga/ops/absent_outputs.h"
 #include "ga/ops/stage.h"
 
 /* Copying fewer elements than this takes less time than a costly call on them, or a cheap one. */
@@ -33,7 +34,22 @@ static void locate(const view *v, const view_part *part, const box *range, buffe
         offset += (range->lo[l] - part->range.lo[l]) * part->stride[l];
         at->stride[l] = part->stride[l];
     }
-    at->data = grt_address((grt_place){v->array->segment, part->rank, offset});
+    at->data = array_byte_address(v->array, part->rank, offset);
+}
+
+/* Whether there is nothing to do where these operands lie in absent tiles. */
+static bool is_idle(const plan *p, unsigned absent) {
+    bool idle = p->outputs || p->ignores_zeros;
+    for (int k = 0; idle && k < (p->outputs ? p->outputs : p->count); k++)
+        idle = absent >> k & 1 || (!p->outputs && !p->operand[k].array);
+    return idle;
+}
+
+static unsigned absent_operands(const walk *w) {
+    unsigned absent = 0;
+    for (int i = 0; i < w->cutters; i++)
+        if (w->cutter[i].part->rank == NO_OWNER) absent |= 1U << w->cutter[i].operand;
+    return absent >> w->plan->leader & 1 ? absent | w->twins : absent;
 }
 
 static void visit(walk *w, const box *range) {
@@ -52,6 +68,7 @@ static void visit(walk *w, const box *range) {
         if (w->twins >> k & 1) at[k] = at[p->leader];
     bool in_reach = true;
     for (int k = 0; k < p->count; k++) in_reach &= at[k].data != NULL;
+    if (!in_reach && is_idle(p, absent_operands(w))) return;
     bool in_order = w->stage.visitor->in_order;
     if (in_order && in_reach) stage_finish(&w->stage);
     if (in_order || in_reach != w->staging) stage_add(&w->stage, range, at);
@@ -67,6 +84,15 @@ static void cut(walk *w, const box *range) {
         map_each_part(&w->cutter[w->depth].map, range,
                       !w->depth && w->follows_owner ? w->plan->workers->rank : ANY_OWNER,
                       enter_part, w);
+}
+
+/* A rank that follows the leader's owners takes some of its absent tiles too. */
+static void cut_share(walk *w, const box *share) {
+    const plan *p = w->plan;
+    cut(w, share);
+    if (w->follows_owner && operand_has_absent(&p->operand[p->leader]) &&
+        !is_idle(p, 1U << p->leader | w->twins))
+        map_each_absent_part(&w->cutter[0].map, share, p->workers->rank, enter_part, w);
 }
 
 static void enter_part(void *context, const view_part *part) {
@@ -134,7 +160,10 @@ static bool is_one_row(const plan *p) {
         view_is_whole(leader);
     for (const view *v = p->operand; alike && v < p->operand + p->count; v++)
         alike = views_conform(leader, v) && (is_scalar(v) || stored_alike(leader, v));
-    return alike;
+    if (!alike || !operand_has_absent(leader)) return alike;
+    unsigned arrays = 0;
+    for (int k = 0; k < p->count; k++) arrays |= (unsigned)(p->operand[k].array != NULL) << k;
+    return is_idle(p, arrays);
 }
 
 static void visit_one_row(walk *w) {
@@ -169,7 +198,8 @@ static GRT_STATUS walk_share(const plan *p, const visitor *v) {
 
     const box all = view_range(&p->operand[p->leader]);
     double least = v->costly ? SMALL_PART : TINY_PART;
-    bool leads = add_cutter(&w, p->leader, &all, p->any_rank ? least : 0);
+    bool leads = add_cutter(&w, p->leader, &all,
+                            p->any_rank && !operand_has_absent(&p->operand[p->leader]) ? least : 0);
     w.follows_owner = leads && !v->share && !is_lopsided(&w, &all);
     for (int k = 0; k < p->count; k++) {
         const array *a = p->operand[k].array;
@@ -188,14 +218,15 @@ static GRT_STATUS walk_share(const plan *p, const visitor *v) {
 
     /* All ranks do what is on their node first. A transfer may need its target to be in the
      * waiting loop, so one that began early would only wait. */
-    cut(&w, &share);
+    cut_share(&w, &share);
     w.staging = true;
-    if (w.deferred && !v->in_order) cut(&w, &share);
+    if (w.deferred && !v->in_order) cut_share(&w, &share);
     if (w.deferred) stage_finish(&w.stage);
     return w.stage.status;
 }
 
 GRT_STATUS plan_visit(const plan *p, const visitor *v) {
+    if (p->absent_rule == ABSENT_TRIED) GRT_TRY(absent_try_work(p, v));
     plan_is_walking = true;
     int status = walk_share(p, v);
     plan_is_walking = false;
@@ -243,10 +274,11 @@ static bool should_stream(const plan *p) {
                              !(p->any_rank && has_small_parts(&map, TINY_PART)));
 }
 
-void plan_walk(plan *p, row_kernel *kernel, kernel_state *state) {
+int plan_walk(plan *p, row_kernel *kernel, kernel_state *state) {
     for (int k = 0; k < p->count; k++) view_drop_unit_loops(&p->operand[k]);
     int64_t size = p->operand[p->leader].type.size;
     kernel_run run = {p, {kernel, state, size, p->count, p->outputs > 0, should_stream(p)}};
-    plan_visit_all(p, &(visitor){.work = run_kernel, .context = &run});
+    int status = plan_visit(p, &(visitor){.work = run_kernel, .context = &run});
     if (run.work.streams) grt_stream_finish();
+    return status;
 }

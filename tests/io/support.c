@@ -132,13 +132,20 @@ int handle_random(const model *m) {
     for (int factor = 2, rest = test_size; rest > 1; factor++)
         for (; rest % factor == 0; rest /= factor) grid[pick(0, m->ndim - 1)] *= factor;
 
-    switch (m->count ? pick(0, 6) : 0) {
+    switch (m->count ? pick(0, 7) : 0) {
     case 1: NGA_Set_ghosts64(g, ghosts); break;
     case 2: cut_irregularly(g, m, grid); break;
     case 3: NGA_Set_block_cyclic64(g, block); break;
     case 4: NGA_Set_block_cyclic_proc_grid64(g, block, grid); break;
     case 5: NGA_Set_tiled_proc_grid64(g, block, grid); break;
     case 6: NGA_Set_restricted_range(g, (int)pick(0, test_size - 1), test_size - 1); break;
+    case 7:
+        GA_Destroy(g);
+        CHECK_OK(GAX_Describe_tiled(
+            GA_Pgroup_get_default(), m->type, m->ndim, m->dims,
+            &(GAX_Options){.name = "random", .block = block, .ghosts = pick(0, 1) ? ghosts : NULL},
+            NULL, &g));
+        break;
     default: break;
     }
     return g;

@@ -87,6 +87,19 @@ static int new_handle(int ndim, const int dims[]) {
     return arrays[array_count++] = g;
 }
 
+/* Replaces the newest handle. */
+static int describe_as_table(int g, int ndim, const int dims[], const int block[],
+                             const int widths[]) {
+    int64_t wide[3][GA_MAX_DIM];
+    for (int d = 0; d < ndim; d++)
+        wide[0][d] = dims[d], wide[1][d] = block[d], wide[2][d] = widths[d];
+    GAX_Options options = {.name = GA_Inquire_name(g), .block = wide[1], .ghosts = wide[2]};
+    int *table = &arrays[array_count - 1];
+    CHECK(!GAX_Describe_tiled(trial_group, trial_type, ndim, wide[0], &options, NULL, table));
+    GA_Destroy(g);
+    return *table;
+}
+
 int array_shaped(int ndim, const int dims[], test_layout layout) {
     int g = new_handle(ndim, dims), ranks = GA_Pgroup_nnodes(trial_group);
     int block[GA_MAX_DIM], grid[GA_MAX_DIM], widths[GA_MAX_DIM];
@@ -112,6 +125,7 @@ int array_shaped(int ndim, const int dims[], test_layout layout) {
     case TILED: GA_Set_tiled_proc_grid(g, block, grid); break;
     case RESTRICTED: GA_Set_restricted(g, (int[]){last, 0}, last ? pick(1, 2) : 1); break;
     case GHOSTS: GA_Set_ghosts(g, widths); break;
+    case TABLE: g = describe_as_table(g, ndim, dims, block, widths); break;
     default: break;
     }
     CHECK(GA_Allocate(g));

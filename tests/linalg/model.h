@@ -100,6 +100,7 @@ typedef enum {
     TILED,
     RESTRICTED,
     GHOSTS,
+    TABLE,
     LAYOUT_COUNT
 } test_layout;
 

@@ -63,10 +63,10 @@ static void random_cuts(const model *m, const int64_t nblock[], int64_t map[]) {
 }
 
 static void create(model *m) {
-    enum { REGULAR, ROWS, GHOSTS, RESTRICTED, IRREGULAR, CYCLIC, GRID, DEALT_CUTS };
+    enum { REGULAR, ROWS, GHOSTS, RESTRICTED, IRREGULAR, CYCLIC, GRID, DEALT_CUTS, TABLE };
     int64_t chunk[GA_MAX_DIM], ghosts[GA_MAX_DIM], block[GA_MAX_DIM], grid[GA_MAX_DIM];
     int64_t nblock[GA_MAX_DIM], map[GA_MAX_DIM * 64];
-    int ranks[64], kind = m->count ? (int)draw(REGULAR, DEALT_CUTS) : REGULAR;
+    int ranks[64], kind = m->count ? (int)draw(REGULAR, TABLE) : REGULAR;
     random_grid(m->ndim, test_size, grid);
     for (int d = 0; d < m->ndim; d++) {
         chunk[d] = d ? m->dims[d] : 1;
@@ -84,6 +84,11 @@ static void create(model *m) {
                            .grid = kind >= GRID ? grid : NULL,
                            .ranks = kind == RESTRICTED ? ranks : NULL,
                            .rank_count = kind == RESTRICTED ? (int)draw(1, test_size) : 0};
+    if (kind == TABLE) {
+        options = (GAX_Options){.block = block, .ghosts = draw(0, 1) ? ghosts : NULL};
+        OK(GAX_Create_tiled(GAX_WORLD, m->type, m->ndim, m->dims, &options, NULL, &m->g));
+        return;
+    }
     if (kind != GRID || draw(0, 1)) {
         OK(GAX_Create(GAX_WORLD, m->type, m->ndim, m->dims, &options, &m->g));
         return;

@@ -68,8 +68,12 @@ int GAX_Call(int function, const void *arguments, int64_t bytes, int g, const in
     int64_t index[MAX_AXES], offset;
     GRT_TRY(array_find(g, &a));
     GRT_TRY(api_index(C64_FACE, a, subscript, index));
-    int owner = a->group->world_rank[layout_locate(&a->layout, index, &offset)];
-    return ARMCIX_Call(function, arguments, bytes, owner, answer, timeout);
+    int owner = layout_locate(&a->layout, index, &offset);
+    if (owner == NO_OWNER)
+        return ARRAY_FAIL(a, ARMCIX_ERR_INDEX,
+                          "the element %s lies in an absent tile, which has no owner",
+                          face_index_text(C64_FACE, a->layout.ndim, index).text);
+    return ARMCIX_Call(function, arguments, bytes, a->group->world_rank[owner], answer, timeout);
 }
 
 int GAX_Barrier_async(int group, ARMCIX_Future *done) {

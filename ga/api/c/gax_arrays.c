@@ -10,7 +10,7 @@
 /* ---- creation ---- */
 
 static GRT_STATUS create(bool allocates, int64_t group, int type, int ndim, const int64_t dims[],
-                         const GAX_Options *options, int *g) {
+                         const GAX_Options *options, const GAX_Tiling *tiling, int *g) {
     const GAX_Options o = options ? *options : (GAX_Options){0};
     creation call = {type,
                      ndim,
@@ -24,6 +24,7 @@ static GRT_STATUS create(bool allocates, int64_t group, int type, int ndim, cons
                      .map = o.map,
                      .block = o.block,
                      .grid = o.grid,
+                     .tiling = tiling,
                      .ranks = o.ranks,
                      .rank_count = o.rank_count,
                      .group = &group,
@@ -35,12 +36,26 @@ static GRT_STATUS create(bool allocates, int64_t group, int type, int ndim, cons
 
 int GAX_Create(int group, int type, int ndim, const int64_t dims[], const GAX_Options *options,
                int *g) {
-    return OBSERVED(create(true, group, type, ndim, dims, options, g));
+    return OBSERVED(create(true, group, type, ndim, dims, options, NULL, g));
 }
 
 int GAX_Describe(int group, int type, int ndim, const int64_t dims[], const GAX_Options *options,
                  int *g) {
-    return OBSERVED(create(false, group, type, ndim, dims, options, g));
+    return OBSERVED(create(false, group, type, ndim, dims, options, NULL, g));
+}
+
+static const GAX_Tiling all_present;
+
+int GAX_Create_tiled(int group, int type, int ndim, const int64_t dims[],
+                     const GAX_Options *options, const GAX_Tiling *tiling, int *g) {
+    return OBSERVED(
+        create(true, group, type, ndim, dims, options, tiling ? tiling : &all_present, g));
+}
+
+int GAX_Describe_tiled(int group, int type, int ndim, const int64_t dims[],
+                       const GAX_Options *options, const GAX_Tiling *tiling, int *g) {
+    return OBSERVED(
+        create(false, group, type, ndim, dims, options, tiling ? tiling : &all_present, g));
 }
 
 int GAX_Destroy(int g) { return OBSERVED(api_destroy(g)); }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "ga/api/views.h"
+#include "ga/core/absent.h"
 #include "ga/core/view_parts.h"
 #include "ga/core/view_transfer.h"
 #include "ga/ops/apply.h"
@@ -83,7 +84,7 @@ int GAX_View_blocks(const GAX_View *given, int rank, int64_t room, GAX_Block blo
 static GRT_STATUS check_transfer(const view *v, grt_verb verb, const void *data) {
     if (view_count(v)) GRT_TRY(api_blame(v->array, api_require(data, "the buffer")));
     if (verb == GRT_GET) return view_check_reach(v);
-    GRT_TRY(array_check_writable(v->array));
+    GRT_TRY(view_check_writable(v, C64_FACE));
     if (verb == GRT_ACCUMULATE && v->type.number == GRT_OPAQUE)
         return ARRAY_FAIL(v->array, ARMCIX_ERR_TYPE, "elements of %s can't be accumulated",
                           v->type.name);

@@ -1,4 +1,6 @@
 /* Creates an array in the library and in the model, and compares the two. */
+#include <gax.h>
+
 #include "tests/ga/model/model.h"
 
 typedef struct {
@@ -39,6 +41,26 @@ static int create_by_handle(array *a) {
     return g_a;
 }
 
+static int create_table(const array *a) {
+    const layout *plan = &a->layout;
+    int g_a, *owners = allocate(box_count(&plan->blocks), sizeof *owners);
+    for (int64_t block = 0; block < box_count(&plan->blocks); block++)
+        owners[block] = block_owner(plan, block);
+    bool was_wide = wide_face;
+    wide_face = true;
+    GAX_Options options = {.name = a->name,
+                           .block = plan->kind == TABLE ? plan->block.at : NULL,
+                           .nblock = plan->blocks.extent.at,
+                           .map = plan->kind == TABLE ? NULL : MAP(plan),
+                           .ghosts = plan->width.at};
+    wide_face = was_wide;
+    CHECK_MSG(!GAX_Create_tiled(a->group, a->type->code, a->shape.ndim, a->shape.extent.at,
+                                &options, &(GAX_Tiling){.owners = owners}, &g_a),
+              "%s", GAX_Error_message());
+    free(owners);
+    return g_a;
+}
+
 /* Picks among CALL, CALL64, CALL_config and CALL_config64. */
 #define CREATE(call, ...)                                                                          \
     (a->group == GA_Pgroup_get_default()                                                           \
@@ -69,7 +91,9 @@ array *array_create(const char *name, const element_type *type, const box *shape
     snprintf(a->name, sizeof a->name, "%s", name);
     a->values = allocate(box_count(shape), sizeof(value));
 
-    if (is_dealt(plan) || plan->restricted || one_in(3))
+    if (is_table(plan))
+        a->handle = create_table(a);
+    else if (is_dealt(plan) || plan->restricted || one_in(3))
         a->handle = create_by_handle(a);
     else
         a->handle = plan->kind == REGULAR ? create_regular(a) : create_irregular(a);

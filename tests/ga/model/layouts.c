@@ -72,8 +72,10 @@ layout draw_layout(const box *shape, int group_size) {
                    .blocks.ndim = shape->ndim,
                    .rank_count = group_size};
     for (int rank = 0; rank < group_size; rank++) plan.ranks[rank] = rank;
-    if (one_in(4)) restrict_ranks(&plan);
-    if (!is_dealt(&plan) && box_count(shape) > 0 && one_in(3)) add_ghosts(&plan, shape);
+    plan.owners = test_random_bits(&model_rng);
+    if (!is_table(&plan) && one_in(4)) restrict_ranks(&plan);
+    if ((!is_dealt(&plan) || is_table(&plan)) && box_count(shape) > 0 && one_in(3))
+        add_ghosts(&plan, shape);
 
     bool some_idle = plan.kind == IRREGULAR && one_in(4);
     plan.grid = draw_grid(shape->ndim, some_idle ? (int)draw(1, plan.rank_count) : plan.rank_count);
@@ -83,6 +85,7 @@ layout draw_layout(const box *shape, int group_size) {
         switch (plan.kind) {
         case REGULAR: plan.block.at[i] = chunked && one_in(2) ? draw(-1, extent) : 0; break;
         case IRREGULAR: cut_at_random(&plan, i, extent, plan.grid.extent.at[i]); break;
+        case TABLE_IRREGULAR:
         case TILED_IRREGULAR:
             cut_at_random(&plan, i, extent, draw(1, smaller(extent + 1, 5)));
             break;
@@ -93,8 +96,9 @@ layout draw_layout(const box *shape, int group_size) {
 }
 
 label layout_label(const layout *plan) {
-    static const char *const names[] = {"regular",        "irregular", "cyclic",
-                                        "cyclic on grid", "tiled",     "irregular tiles"};
+    static const char *const names[] = {"regular", "irregular",       "cyclic",
+                                        "table",   "irregular table", "cyclic on grid",
+                                        "tiled",   "irregular tiles"};
     int ndim = plan->blocks.ndim;
     label result;
     snprintf(result.text, sizeof result.text,
@@ -132,6 +136,9 @@ box block_with_ghosts(const layout *plan, int64_t block) {
 }
 
 int block_owner(const layout *plan, int64_t block) {
+    if (is_table(plan))
+        return (int)test_random_int(&(test_rng){plan->owners + (uint64_t)block}, 0,
+                                    plan->rank_count - 1);
     if (!has_grid(plan)) return plan->ranks[block % plan->rank_count];
     point place = box_point(&plan->blocks, block);
     for (int i = 0; i < plan->grid.ndim; i++) place.at[i] %= plan->grid.extent.at[i];

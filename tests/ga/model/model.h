@@ -123,6 +123,8 @@ typedef enum {
     REGULAR,
     IRREGULAR,
     CYCLIC,
+    TABLE,
+    TABLE_IRREGULAR,
     CYCLIC_ON_GRID,
     TILED,
     TILED_IRREGULAR,
@@ -135,11 +137,15 @@ typedef struct {
     point width; /* of the ghosts */
     box blocks, grid;
     int64_t cut[MAX_AXES][MAX_CUTS + 1];
+    uint64_t owners; /* of a table: the seed that they are drawn from */
     bool restricted;
     int rank_count, ranks[MAX_RANKS];
 } layout;
 
 static inline bool is_dealt(const layout *plan) { return plan->kind >= CYCLIC; }
+static inline bool is_table(const layout *plan) {
+    return plan->kind == TABLE || plan->kind == TABLE_IRREGULAR;
+}
 static inline bool has_grid(const layout *plan) { return plan->kind >= CYCLIC_ON_GRID; }
 
 layout draw_layout(const box *shape, int group_size);

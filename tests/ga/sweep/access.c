@@ -87,7 +87,7 @@ static void access_segment(const void *unused) {
     (void)unused;
     array *a = draw_array();
     note(" %s", a->name);
-    if (!is_dealt(&a->layout)) return;
+    if (!is_dealt(&a->layout) || has_ghosts(&a->layout)) return;
     char *segment = NULL;
     point length = {{0}};
     FACE(NGA_Access_block_segment, a->handle, episode.rank, &segment, OUT(length));

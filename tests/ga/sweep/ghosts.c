@@ -9,13 +9,16 @@ typedef struct {
     char *first;
 } halo;
 
+/* tests/tiles covers the ghost cells of tiles. */
+static bool has_one_halo(const layout *plan) { return has_ghosts(plan) && !is_dealt(plan); }
+
 static array *draw_ghosted_array(void) {
     for (int i = 0; i < LASTING_ARRAYS; i++)
-        if (has_ghosts(&episode.arrays[i]->layout) && one_in(2)) return episode.arrays[i];
+        if (has_one_halo(&episode.arrays[i]->layout) && one_in(2)) return episode.arrays[i];
     for (;;) {
         box shape = draw_shape((int)draw(1, 4), 300);
         layout plan = draw_layout(&shape, episode.size);
-        if (has_ghosts(&plan)) return scratch_array_with(episode.type, shape, &plan);
+        if (has_one_halo(&plan)) return scratch_array_with(episode.type, shape, &plan);
     }
 }
 

@@ -29,7 +29,7 @@ static void check_block_counts(const array *a) {
     GA_Nblock(a->handle, counts);
     for (int i = 0; i < a->shape.ndim; i++) CHECK_EQ(counts[i], plan->blocks.extent.at[i]);
     CHECK_EQ(GA_Total_blocks(a->handle), is_dealt(plan) ? box_count(&plan->blocks) : -1);
-    if (!is_dealt(plan) || plan->kind == TILED_IRREGULAR) return;
+    if (!is_dealt(plan) || plan->kind == TILED_IRREGULAR || plan->kind == TABLE_IRREGULAR) return;
     GA_Get_block_info(a->handle, counts, extents);
     for (int i = 0; i < a->shape.ndim; i++) {
         CHECK_EQ(counts[i], plan->blocks.extent.at[i]);

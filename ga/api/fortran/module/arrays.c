@@ -7,6 +7,7 @@
 #include "ga/api/fortran/module/arguments.h"
 #include "ga/api/runtime.h"
 #include "ga/api/transfers.h"
+#include "ga/core/absent.h"
 #include "ga/core/ghosts.h"
 
 #define M MODULE_FACE
@@ -228,7 +229,7 @@ static GRT_STATUS patch_of(const array *a, const descriptor *v, const integers *
 static GRT_STATUS prepare(grt_verb verb, int handle, const descriptor *v, const number *alpha,
                           grt_number *scale, array **a, transfer *t) {
     GRT_TRY(find_typed(handle, v, a));
-    GRT_TRY(transfer_check(*a, verb));
+    GRT_TRY(transfer_check_verb(*a, verb));
     *t = (transfer){.verb = verb, .scale = alpha->code == CODE_ABSENT ? NULL : scale};
     return t->scale ? read_scalar(alpha, "alpha", 1, handle, scale) : 0;
 }
@@ -242,6 +243,7 @@ static GRT_STATUS move(grt_verb verb, int handle, const descriptor *v, const int
     GRT_TRY(prepare(verb, handle, v, alpha, &scale, &a, &t));
     GRT_TRY(patch_of(a, v, lo, &patch));
     if (!v->first) return 0;
+    if (verb != GRT_GET) GRT_TRY(patch_check_writable(a, M, &patch, NULL));
 
     buffer local = packed_buffer(v->first, &patch, a->type.size);
     for (int d = 0; d < v->ndim; d++)
@@ -314,7 +316,7 @@ static GRT_STATUS read_inc(const array *a, const integers *given, const number *
     int64_t index[MAX_AXES], amount = 1;
     GRT_TRY(read_index(a, given, index));
     GRT_TRY(read_whole(increment, "increment", &amount));
-    return transfer_read_increment(a, index, amount, old);
+    return transfer_read_increment(M, a, index, amount, old);
 }
 
 int garray_read_inc(int handle, const integers *index, const number *increment, int64_t *old) {

@@ -1,0 +1,14 @@
+/* Adapters for arrays with an owner for each tile. */
+#ifndef GA_API_TILES_H
+#define GA_API_TILES_H
+
+#include "ga/api/face.h"
+#include "gax-tiles.h"
+
+/* Gives the tiles of a layout their owners, in a group of `ranks`. Its cuts or steps are set. */
+GRT_STATUS api_read_tiling(face f, const GAX_Tiling *tiling, int ranks, layout *l);
+
+GRT_STATUS api_migrate(face f, int64_t count, const void *arrays, const double costs[],
+                       GAX_Migration *report);
+
+#endif
