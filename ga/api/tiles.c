@@ -48,6 +48,11 @@ GRT_STATUS api_read_tiling(face f, const GAX_Tiling *tiling, int ranks, layout *
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "give the tiles' owners or their costs, not both");
     GRT_TRY(layout_check_cuts(l, f));
     GRT_TRY(tiles_count(l, &count));
+    box whole = layout_whole(l);
+    if (box_is_empty(&whole)) { /* a program may count no tiles where we count empty ones */
+        tiles_deal(l, ranks, NULL, NULL);
+        return 0;
+    }
     double total = 0;
     for (int64_t n = 0; tiling->costs && n < count; n++) {
         GRT_TRY(costs_check(tiling->costs[n]));
