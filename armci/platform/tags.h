@@ -7,7 +7,8 @@ enum {
     TAG_COLLECTIVE = 1,  /* a signature, and the start of the data */
     TAG_COLLECTIVE_DATA, /* the rest of long data */
     TAG_NEW_GROUP,
-    TAG_UNUSED /* never sent, so probing for it only lets MPI progress */
+    TAG_ARRIVAL, /* Python's barrier before a call on a group */
+    TAG_UNUSED   /* never sent, so probing for it only lets MPI progress */
 };
 
 /* On the job's communicator, each channel has a range of tags, which starts at one of these. */

@@ -1,6 +1,7 @@
 #include "ga/ops/apply.h"
 
 #include "ga/core/view_parts.h"
+#include "ga/ops/overlaps.h"
 
 /* ---- copies ---- */
 
@@ -21,20 +22,23 @@ static void reverse_loop(view *v, int loop) {
     v->stride[loop] = -v->stride[loop];
 }
 
+/* Where the shapes can be made equal, a copy runs along the output's memory. */
+static void follow_output(view *to, view *from) {
+    if (!views_conform(to, from) && !take_shape(from, to) && !take_shape(to, from)) return;
+    int order[MAX_AXES];
+    view_storage_order(to, order);
+    *to = view_permuted(to, order);
+    *from = view_permuted(from, order);
+    for (int l = 0; l < to->loops; l++) {
+        if (to->stride[l] >= 0) continue;
+        reverse_loop(to, l);
+        reverse_loop(from, l);
+    }
+}
+
 int assign_step(const plan *p, operand to, operand from) {
     if (!view_count(&to) || views_identical(&to, &from)) return 0;
-    /* Where the shapes can be made equal, the copy runs along the output's memory. */
-    if (views_conform(&to, &from) || take_shape(&from, &to) || take_shape(&to, &from)) {
-        int order[MAX_AXES];
-        view_storage_order(&to, order);
-        to = view_permuted(&to, order);
-        from = view_permuted(&from, order);
-        for (int l = 0; l < to.loops; l++) {
-            if (to.stride[l] >= 0) continue;
-            reverse_loop(&to, l);
-            reverse_loop(&from, l);
-        }
-    }
+    follow_output(&to, &from);
     plan step = plan_step(p, 1, 2, (operand[]){to, from});
     step.positional = false;
     step.absent_rule = p->absent_rule;
@@ -43,7 +47,13 @@ int assign_step(const plan *p, operand to, operand from) {
 
 GRT_STATUS ops_assign(plan *p) {
     p->absent_rule = ABSENT_TRIED;
+    overlap o;
+    if (views_may_overlap(&p->operand[0], &p->operand[1]))
+        follow_output(&p->operand[0], &p->operand[1]);
+    overlap_find(p, &o);
     GRT_TRY(plan_begin(p, 0));
+    if (p->ordered)
+        return plan_end(p, overlap_visit(p, &o, &(visitor){.work = copy_portion, .context = p}));
     return plan_end(p, assign_step(p, p->operand[0], p->operand[1]));
 }
 
@@ -74,9 +84,11 @@ GRT_STATUS call_on_piece(void *context, const box *range, const buffer operands[
 
 GRT_STATUS ops_apply(plan *p, piece_caller *caller, int64_t most) {
     if (p->absent_rule != ABSENT_DROPPED) p->absent_rule = ABSENT_TRIED;
+    overlap o;
+    overlap_find(p, &o);
     GRT_TRY(plan_begin(p, 0));
     visitor v = {.work = call_on_piece, .context = caller, .costly = true, .most = most};
-    return plan_end(p, plan_visit(p, &v));
+    return plan_end(p, p->ordered ? overlap_visit(p, &o, &v) : plan_visit(p, &v));
 }
 
 /* ---- results ---- */

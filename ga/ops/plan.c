@@ -119,7 +119,8 @@ GRT_STATUS plan_open(plan *p, int status) {
 
     status = absent_substitute(p);
     for (int k = p->outputs; k < p->count && !status; k++)
-        if (is_overwritten(p, &p->operand[k])) status = take_snapshot(p, k);
+        if (!(p->ordered >> k & 1) && is_overwritten(p, &p->operand[k]))
+            status = take_snapshot(p, k);
     return status ? plan_end(p, status) : 0;
 }
 

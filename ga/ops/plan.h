@@ -35,6 +35,7 @@ typedef struct {
     int outputs; /* the first so many operands are written */
     int count;
     operand *operand; /* the plan may change them */
+    unsigned ordered; /* a bit for each input that the order of the work keeps from harm */
     int64_t digest;   /* unless 0, the opening sync compares it among the ranks */
 
     /* Set by plan_begin. */
@@ -69,6 +70,9 @@ int plan_walk(plan *p, row_kernel *kernel, kernel_state *state);
 /* Works on a portion: a range of the leader's loop counters, with each operand's elements in this
  * process's memory. A failure ends this rank's walk. */
 typedef int portion_work(void *context, const box *range, const buffer operands[]);
+
+/* Copies operand 1 to operand 0. The context is the plan. */
+portion_work copy_portion;
 
 typedef struct {
     portion_work *work;

@@ -259,6 +259,12 @@ static int run_kernel(void *context, const box *range, const buffer operands[]) 
     return 0;
 }
 
+int copy_portion(void *context, const box *range, const buffer operands[]) {
+    const plan *p = context;
+    kernel_run run = {p, {.size = p->operand->type.size, .operands = 2, .writes = true}};
+    return run_kernel(&run, range, operands);
+}
+
 /* Streaming pays where the inputs would push the output out of the caches anyway. It doesn't for a
  * fill, nor for an output that is read too or passes through a buffer. */
 static bool should_stream(const plan *p) {

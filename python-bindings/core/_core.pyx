@@ -38,6 +38,7 @@ cnp.import_array()
 
 include "basics.pxi"
 include "runtime.pxi"
+include "arrivals.pxi"
 include "leaving.pxi"
 include "creation.pxi"
 include "selection.pxi"

@@ -101,24 +101,55 @@ cpdef Handle result_for(Agreements team, tuple shape, dtype, operands, bint reor
 
     If it `reorders`, it has their order of axes in memory, as in NumPy: `a.T + 1` moves nothing.
     """
-    cdef Handle model = None, a
     for operand in operands:
         if isinstance(operand, Handle):
-            a = <Handle>operand
-            if a.base is None and a.shape == shape:
-                return team.allocate(shape, dtype, a, 0)
-            if model is None or a.count() > model.count():
-                model = a
-    if model is None or not shape:
-        return team.allocate(shape, dtype, None, 0)
-    model = model._broadcast(shape)
-    order = model._storage_order() if reorders else None
-    if order is not None:
-        model = model._transposed(order)
-    if model._covers_base():
-        a = team.allocate(model.shape, dtype, model.base, 0)
+            if (<Handle>operand).base is None and (<Handle>operand).shape == shape:
+                return team.allocate(shape, dtype, operand, 0)
+    order = agreed_order(team, operands, len(shape)) if reorders else None
+    return result_in_order(team, shape, dtype, operands, order)
+
+
+cpdef list agreed_order(Agreements team, operands, int ndim):
+    """Within a call, `iteration_order`. Equal NumPy arrays may have another order on other ranks."""
+    cdef list order = iteration_order(operands, ndim)
+    cdef int64_t code = 0
+    cdef int status, d
+    for operand in operands:
+        if cnp.PyArray_Check(operand) and cnp.PyArray_NDIM(operand) > 1 and team.size > 1:
+            break
     else:
-        a = team.allocate(model.shape, dtype, None, split_for(model))
+        return order
+    for d in range(ndim if order else 0):
+        code |= <int64_t>order[d] << 4 * d
+    team.agree("the order of a result")
+    with nogil:
+        status = GAX_Agree(team.number, 1, &code)
+    check(status)
+    return [code >> 4 * d & 15 for d in range(ndim)] if code else None
+
+
+cpdef Handle result_in_order(Agreements team, tuple shape, dtype, operands, list order):
+    """The same with its axes in the `order` given, from the slowest; None is C order."""
+    cdef Handle model = None, a
+    cdef tuple stored = shape
+    for operand in operands:
+        if isinstance(operand, Handle):
+            if model is None or (<Handle>operand).count() > model.count():
+                model = <Handle>operand
+    if order is not None and order == sorted(order):
+        order = None
+    if order is not None:
+        stored = tuple([shape[d] for d in order])
+    if model is None or not shape:
+        a = team.allocate(stored, dtype, None, 0)
+    else:
+        model = model._broadcast(shape)
+        if order is not None:
+            model = model._transposed(order)
+        if model._covers_base():
+            a = team.allocate(stored, dtype, model.base, 0)
+        else:
+            a = team.allocate(stored, dtype, None, split_for(model))
     return a if order is None else a._transposed([order.index(d) for d in range(a.ndim)])
 
 

@@ -55,6 +55,7 @@ cdef extern from "gax.h" nogil:
         double long_wait
 
     void ARMCIX_Hold_handlers(int)
+    int GAX_Agree(int, int, int64_t *)
     int GAX_Initialize(MPI_Comm)
     int GAX_Terminate()
     int GAX_Inquire_group(int, GAX_Group_info *)

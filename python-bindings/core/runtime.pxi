@@ -42,7 +42,7 @@ def start():
     with nogil:
         status = GAX_Initialize(MPI_COMM_NULL)
         if not status:
-            status = open_tallies()
+            status = open_counters()
     check(status)
     if ours:
         on_exit(end_process, NULL)

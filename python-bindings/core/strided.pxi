@@ -27,6 +27,55 @@ cdef inline Handle new_handle():
     return <Handle>(<PyTypeObject *>array_class).tp_new(array_class, <PyObject *>(), NULL)
 
 
+cdef inline int64_t step_along(operand, int axis) noexcept:
+    """How far an operand moves along an axis that is counted from the end; 0 if it is broadcast."""
+    cdef GAX_View *view
+    if isinstance(operand, Strided):
+        view = &(<Strided>operand).view
+        axis += view.ndim
+        return abs(view.strides[axis]) if axis >= 0 and view.shape[axis] > 1 else 0
+    if not cnp.PyArray_Check(operand):
+        return 0
+    axis += cnp.PyArray_NDIM(operand)
+    if axis < 0 or cnp.PyArray_DIM(operand, axis) < 2:
+        return 0
+    return abs(cnp.PyArray_STRIDE(operand, axis))
+
+
+cdef int compare_axes(operands, int earlier, int later) except? 0:
+    """1 if the earlier axis is the faster in all operands that move along both, and -1 if not."""
+    cdef int verdict = 0
+    cdef int64_t first, second
+    for operand in operands:
+        first, second = step_along(operand, earlier), step_along(operand, later)
+        if first and second:
+            if first >= second:
+                return -1
+            verdict = 1
+    return verdict
+
+
+cpdef list iteration_order(operands, int ndim):
+    """The axes from the slowest to the fastest, as NumPy runs through operands that are broadcast
+    together, and lays out their result. None for C order."""
+    cdef int order[GA_MAX_DIM]
+    cdef int axis, at, place, verdict
+    cdef bint moved = False
+    check_axes(ndim)
+    for axis in reversed(range(ndim)):
+        place = axis
+        for at in range(axis + 1, ndim):
+            verdict = compare_axes(operands, axis - ndim, order[at] - ndim)
+            if verdict < 0:
+                break
+            if verdict:
+                place, moved = at, True
+        for at in range(axis, place):
+            order[at] = order[at + 1]
+        order[place] = axis
+    return [order[at] for at in range(ndim)] if moved else None
+
+
 cdef class Strided(Resource):
     """The base of Handle, and of no other class."""
 
@@ -192,19 +241,14 @@ cdef class Strided(Resource):
 
     cpdef list _storage_order(self):
         """The axes from the slowest to the fastest, or None if they are in that order."""
-        cdef int64_t last = INT64_MAX, step
-        cdef bint falling = True
-        cdef int d
-        for d in range(self.ndim):
-            step = abs(self.view.strides[d])
-            if step:
-                falling &= step <= last
-                last = step
-        if falling:
-            return None
-        moving = [d for d in range(self.ndim) if self.view.strides[d]]
+        return iteration_order((self,), self.ndim)
+
+    def _copy_order(self):
+        """The same for a copy in the order 'K', in which NumPy makes repeats the fastest."""
+        moving = [d for d in range(self.ndim) if self.view.shape[d] > 1]
         ranked = sorted([(-abs(self.view.strides[d]), d) for d in moving])
-        return [ranked[moving.index(d)][1] if d in moving else d for d in range(self.ndim)]
+        order = [ranked[moving.index(d)][1] if d in moving else d for d in range(self.ndim)]
+        return None if order == sorted(order) else order
 
     def _same_view(self, other):
         return (isinstance(other, Handle) and (<Handle>other).root() is self.root()

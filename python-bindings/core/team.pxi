@@ -10,6 +10,7 @@ cdef enum Trouble:
 
 cdef enum Occasion:
     PLAIN
+    FAILING  # the end of a call in which this rank has failed
     OPENING  # dead resources are freed
     ASSIGNING  # the same, and a long wait is reported
     CLOSING  # no remote call runs: it would find the result not yet assigned
@@ -19,6 +20,7 @@ cdef double LONG_WAIT = 30  # seconds
 # Where a rank acts alone, such as inside a lock: the thread, the ranks it may hold up, and a name.
 sections = []
 cdef list open_sections = sections
+cdef Agreements world_team
 cdef unsigned long thread_in_piece  # that is running a function on a piece, or 0
 
 
@@ -35,6 +37,22 @@ cpdef int check_not_alone(step, members) except -1:
         if thread == get_ident() and len(ranks.intersection(members)) > 1:
             refuse_alone(step, where)
     return 0
+
+
+cdef int expect_all(step, uint64_t digest, int64_t verdict) except -1:
+    """Raises unless the members of a group have all come to a step."""
+    if verdict >= GONE:
+        raise world_team._desertion(step, verdict - GONE)
+    if verdict == IN_THE_WORLD:  # where the agreement tells all ranks that they differ
+        world_team.meet(step, ~digest, None, PLAIN)
+    return 0
+
+
+def gather_members(str step, ranks):
+    """Precedes the making of a group, for which `ranks` of the world are needed."""
+    check_not_alone(step, ranks)
+    members = sorted(ranks)
+    expect_all(step, 0, wait_for_members(members, members.index(world_team.rank), NULL))
 
 
 cdef void report_long_wait(void *team) noexcept with gil:
@@ -95,6 +113,8 @@ cdef class Agreements:
     cdef readonly int rank, size
     cdef int depth  # of calls within calls
     cdef readonly tuple ranks
+    cdef list members  # the same, rising
+    cdef int place  # of this rank among those
     cdef readonly object group
     cdef readonly dict warnings  # NumPy's messages in this call, as keys
     cdef readonly object secondary  # an error that may only echo another rank's
@@ -108,12 +128,18 @@ cdef class Agreements:
     cdef Logging logging
 
     def __init__(self, int handle, group):
+        global world_team
         cdef GAX_Group_info info
         check(GAX_Inquire_group(handle, &info))
         self.number = handle
         self.group = group
         self.rank, self.size, self.spans_nodes = info.rank, info.size, info.nodes > 1
         self.ranks = world_ranks(handle)
+        if handle == GAX_WORLD:
+            world_team = self
+        else:
+            self.members = sorted(self.ranks)
+            self.place = self.members.index(self.ranks[self.rank])
         self.warnings = {}
         self.logging = Logging(Log(self.warnings))
         self.owned = {}
@@ -152,27 +178,36 @@ cdef class Agreements:
         """Tells whether a rank has warnings. `step` is anything that describes the call."""
         cdef int64_t record[AGREED]
         cdef uint64_t obituaries = 0
-        cdef Py_ssize_t deaths = len(self.dead) if occasion in (OPENING, ASSIGNING) else 0, i
+        cdef Py_ssize_t deaths, i
         cdef GAX_Step call = GAX_Step(STEP_NAME, 0, NULL, <void *>self, LONG_WAIT)
         cdef int group = self.live(), status
+        cdef bint counts = group == GAX_WORLD and not in_handler()
+        cdef bint gathers = group != GAX_WORLD and not self.depth and occasion not in (
+            FAILING, CLOSING)
         check_not_alone(step, self.ranks)
+        if occasion == ASSIGNING:
+            call.on_long_wait = report_long_wait
+        if gathers:
+            expect_all(step, digest, wait_for_members(self.members, self.place, &call))
+        deaths = len(self.dead) if occasion in (OPENING, ASSIGNING) else 0
         for i in range(deaths):
             obituaries += mix(0, <int64_t>self.dead[i])
         # Each entry becomes its maximum over the ranks. That of ~x is the complement of the least
         # x, so a pair shows whether all ranks gave the same.
         record[:] = [0, 1, FAILED if error is not None else WARNED if self.warnings else NO_TROUBLE,
                      digest, ~digest, obituaries, ~obituaries]
-        if occasion == ASSIGNING:
-            call.on_long_wait = report_long_wait
-        if group != GAX_WORLD:
-            self._arrive(step)
+        if counts:
+            set_counter(agreements_begun + 1)
         with nogil:
             ARMCIX_Hold_handlers(occasion == CLOSING)
             status = GAX_Agree_on(group, &call, AGREED, record)
             ARMCIX_Hold_handlers(False)
+        if status and counts:  # another rank was in a call of C, which doesn't count
+            set_counter(agreements_begun - 1)
         if status and in_handler():
             refuse_alone(step, "in a handler or a callback, which must not block")
-        check_wait(status)
+        if status or not (gathers and type(step) is Call):  # or else the call's end raises it
+            check_wait(status)
         if record[<int>LEAVING]:
             self.fail_together(self._desertion(step, record[<int>LEAVING] - 1))
         if record[2] == FAILED:
@@ -349,6 +384,10 @@ cdef class Call:
 
     cdef int end(self, error) except -1:
         cdef Agreements team = self.team
+        if error is not None and not isinstance(error, Exception) and team.number != GAX_WORLD:
+            # It may be about to end the program, and the members look for that only between calls.
+            error = team.shared or RuntimeError(
+                f"rank {team.ranks[team.rank]} ended its program, or was interrupted, in {self}")
         team.depth -= 1
         if not team.depth:
             team.logging.exit()
@@ -359,7 +398,7 @@ cdef class Call:
                 if team.meet(self, self.digest + 1, None, CLOSING) and not team.depth:
                     team._warn()
             elif isinstance(error, Exception) and error is not team.shared:
-                team.meet(self, self.digest, error, PLAIN)
+                team.meet(self, self.digest, error, FAILING)
         except Exception as raised:
             if raised is not error:
                 raise

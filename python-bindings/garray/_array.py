@@ -155,6 +155,9 @@ class Array(_core.Handle, Closable, Operators):
     def __repr__(self) -> str:
         return _display.text(self)
 
+    def __str__(self) -> str:
+        return _display.plain_text(self)
+
     def _repr_html_(self) -> str:
         return _display.picture(self)
 

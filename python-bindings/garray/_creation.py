@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core, _datasets, _elementwise
+from . import _core, _datasets, _elementwise, _shapes
 from ._allocation import allocate
 from ._array import Array
+from ._closures import values_used_by
 from ._layout import Layout, checked_shape, group_in
 from ._types import Local, Shape
 
@@ -35,80 +36,122 @@ def _new(shape: Extents, dtype: Type, layout: Layout, like: Array | None, value:
         return result
 
 
-def _like(model: Any, dtype: Type, shape: Extents | None, layout: Layout, value: Any) -> Array:
-    like = model if isinstance(model, Array) else None
-    model = np.asarray(model) if like is None else like
-    dtype = model.dtype if dtype is None else dtype
-    order = None if like is None or layout or shape is not None else like._storage_order()
-    if like is None or order is None:
-        return _new(model.shape if shape is None else shape, dtype, layout, like, value)
-    # As in NumPy, the axes keep their order in memory, which decides what `reshape` can view.
-    with like._call("a filled array", value):
-        stored = like._transposed(order)
-        result = _new(stored.shape, dtype, layout, stored, None)
-        result = result._transposed([order.index(axis) for axis in range(like.ndim)])
+def _in_order(
+    shape: Shape, dtype: Type, layout: Layout, like: Array | None, value: Any, axes: list[int]
+) -> Array:
+    """`axes` lists the slowest in memory first. That decides what `reshape` can view."""
+    if layout.keys() - {"group"}:
+        raise ValueError("an array with a layout of its own is in C order; leave out the order")
+    group = group_in(layout) if like is None or layout.get("group") else like.group
+    with group._team.call("a filled array", axes, value):
+        model = like._transposed(axes) if like is not None and like.shape == shape else like
+        result = _new(tuple(shape[axis] for axis in axes), dtype, layout, model, None)
+        result = result._transposed([axes.index(axis) for axis in range(len(shape))])
         if value is not None:
             _elementwise.write(result, value)
         return result
+
+
+def _ordered(shape: Extents, dtype: Type, order: Any, layout: Layout, value: Any) -> Array:
+    if order not in (None, "C", "c", "F", "f"):
+        raise ValueError(f"the order is {order!r}; allowed: C, F")
+    if order in ("F", "f") and len(extents := checked_shape(shape)) > 1:
+        return _in_order(extents, dtype, layout, None, value, list(range(len(extents)))[::-1])
+    return _new(shape, dtype, layout, None, value)
+
+
+def _like(
+    model: Any, dtype: Type, order: Any, shape: Extents | None, layout: Layout, value: Any
+) -> Array:
+    like = model if isinstance(model, Array) else None
+    model = np.asarray(model) if like is None else like
+    dtype = model.dtype if dtype is None else dtype
+    extents = model.shape if shape is None else checked_shape(shape)
+    axes = None if like is None else _shapes.axes_in(like, order or "K")
+    if order in ("F", "f"):
+        axes = list(range(len(extents)))[::-1]
+    elif layout.keys() - {"group"}:
+        axes = None
+    if axes is None or len(axes) != len(extents) or len(axes) < 2:
+        return _new(extents, dtype, layout, like, value)
+    return _in_order(extents, dtype, layout, like, value, axes)
 
 
 def _given(value: Any) -> Any:
     return np.asarray(value) if value is None else value
 
 
-def empty(shape: Extents, dtype: Type = float, **layout: Unpack[Layout]) -> Array:
+def empty(shape: Extents, dtype: Type = float, order: str = "C", **layout: Unpack[Layout]) -> Array:
     """Return an array whose elements may hold anything. Collective."""
-    return _new(shape, dtype, layout, None, None)
+    return _ordered(shape, dtype, order, layout, None)
 
 
-def zeros(shape: Extents, dtype: Type = float, **layout: Unpack[Layout]) -> Array:
+def zeros(shape: Extents, dtype: Type = float, order: str = "C", **layout: Unpack[Layout]) -> Array:
     """Return an array of zeros. Collective."""
-    return _new(shape, dtype, layout, None, 0)
+    return _ordered(shape, dtype, order, layout, 0)
 
 
-def ones(shape: Extents, dtype: Type = float, **layout: Unpack[Layout]) -> Array:
+def ones(shape: Extents, dtype: Type = float, order: str = "C", **layout: Unpack[Layout]) -> Array:
     """Return an array of ones. Collective."""
-    return _new(shape, dtype, layout, None, 1)
+    return _ordered(shape, dtype, order, layout, 1)
 
 
-def full(shape: Extents, fill_value: Any, dtype: Type = None, **layout: Unpack[Layout]) -> Array:
+def full(
+    shape: Extents, fill_value: Any, dtype: Type = None, order: str = "C", **layout: Unpack[Layout]
+) -> Array:
     """Return an array that is filled with a value. Collective."""
     if dtype is None:
         dtype = (fill_value if isinstance(fill_value, Array) else np.asarray(fill_value)).dtype
-    return _new(shape, dtype, layout, None, _given(fill_value))
+    return _ordered(shape, dtype, order, layout, _given(fill_value))
 
 
 def empty_like(
-    a: ArrayLike, dtype: Type = None, *, shape: Extents | None = None, **layout: Unpack[Layout]
+    a: ArrayLike,
+    dtype: Type = None,
+    order: str = "K",
+    *,
+    shape: Extents | None = None,
+    **layout: Unpack[Layout],
 ) -> Array:
     """Return `empty` with the shape, type, group and layout of `a`, unless given. Collective."""
-    return _like(a, dtype, shape, layout, None)
+    return _like(a, dtype, order, shape, layout, None)
 
 
 def zeros_like(
-    a: ArrayLike, dtype: Type = None, *, shape: Extents | None = None, **layout: Unpack[Layout]
+    a: ArrayLike,
+    dtype: Type = None,
+    order: str = "K",
+    *,
+    shape: Extents | None = None,
+    **layout: Unpack[Layout],
 ) -> Array:
     """Return `zeros` with the shape, type, group and layout of `a`, unless given. Collective."""
-    return _like(a, dtype, shape, layout, 0)
+    return _like(a, dtype, order, shape, layout, 0)
 
 
 def ones_like(
-    a: ArrayLike, dtype: Type = None, *, shape: Extents | None = None, **layout: Unpack[Layout]
+    a: ArrayLike,
+    dtype: Type = None,
+    order: str = "K",
+    *,
+    shape: Extents | None = None,
+    **layout: Unpack[Layout],
 ) -> Array:
     """Return `ones` with the shape, type, group and layout of `a`, unless given. Collective."""
-    return _like(a, dtype, shape, layout, 1)
+    return _like(a, dtype, order, shape, layout, 1)
 
 
 def full_like(
     a: ArrayLike,
     fill_value: Any,
     dtype: Type = None,
+    order: str = "K",
     *,
     shape: Extents | None = None,
     **layout: Unpack[Layout],
 ) -> Array:
     """Return `full` with the shape, type, group and layout of `a`, unless given. Collective."""
-    return _like(a, dtype, shape, layout, _given(fill_value))
+    return _like(a, dtype, order, shape, layout, _given(fill_value))
 
 
 def asarray(
@@ -183,7 +226,7 @@ def fromfunction(
     def fill(piece: Local, start: Shape) -> None:
         np.copyto(piece, values_in(piece.shape, start))
 
-    with group_in(layout)._team.call("fromfunction", function, dtype):
+    with group_in(layout)._team.call("fromfunction", function, dtype, values_used_by(function)):
         shape = checked_shape(shape)
         first = values_in(tuple(min(extent, 1) for extent in shape), (0,) * len(shape))
         return _filled(shape, np.asarray(first).dtype, fill, layout)

@@ -24,15 +24,15 @@ def _facts(a: Array) -> str:
     return ", ".join(facts)
 
 
-def _values(a: Array) -> str:
+def _values(a: Array, separator: str = ", ") -> str:
     """As NumPy prints them. Of a large array, only the edges that are shown are fetched."""
     options = np.get_printoptions()
     if a.size <= options["threshold"]:
-        return np.array2string(a.get(), separator=", ")
+        return np.array2string(a.get(), separator=separator)
     edge = options["edgeitems"]
     # An element in the middle stands for those that are left out.
     shown = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else np.arange(n) for n in a.shape]
-    return np.array2string(a.get(np.ix_(*shown)), separator=", ", threshold=0)
+    return np.array2string(a.get(np.ix_(*shown)), separator=separator, threshold=0)
 
 
 def text(a: Array) -> str:
@@ -40,6 +40,14 @@ def text(a: Array) -> str:
         return f"garray.Array({_facts(a)})\n{_values(a)}"
     except (ValueError, RuntimeError):
         return f"garray.Array(closed, shape={a.shape}, dtype={a.dtype})"
+
+
+def plain_text(a: Array) -> str:
+    """What `str` gives for NumPy's array."""
+    try:
+        return _values(a, " ") if a.ndim else str(a.get(()))
+    except (ValueError, RuntimeError):
+        return text(a)
 
 
 def _bands(a: Array, axis: int) -> list[tuple[int, int]]:

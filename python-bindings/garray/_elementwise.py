@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core, _creation
 from ._array import Array
+from ._closures import values_used_by
 from ._groups import Group, world
 from ._types import Local, Shape
 
@@ -90,15 +91,21 @@ def apply(function: Callable[..., Any], *inputs: Any, out: Any = None) -> Any:
     It gets NumPy arrays that hold pieces of the inputs, which are broadcast together. The pieces
     are small enough that its temporaries stay in the cache, and valid only until it returns. It is
     also called once on empty arrays, to learn the types of its results. If it returns a tuple, so
-    does this, and `out` is one too. An output may overlap the inputs.
+    does this, and `out` is one too. An output may overlap the inputs. The numbers and arrays that
+    the function reads from outside must be the same on all ranks, like its inputs.
     """
-    return apply_as("apply", function, *inputs, out=out)
+    return apply_as("apply", function, *inputs, out=out, facts=(values_used_by(function),))
 
 
 def apply_as(
-    name: str, function: Callable[..., Any], *inputs: Any, out: Any = None, piece: int = PIECE
+    name: str,
+    function: Callable[..., Any],
+    *inputs: Any,
+    out: Any = None,
+    facts: tuple[object, ...] = (),
+    piece: int = PIECE,
 ) -> Any:
-    """`apply`, under the name that messages give the call."""
+    """`apply`, under the name that messages give the call. The ranks compare the `facts`."""
     outputs = () if out is None else out if isinstance(out, tuple) else (out,)
     if not any(isinstance(operand, Array) for operand in (*inputs, *outputs)):
         raise TypeError("one operand at least must be a distributed array")
@@ -115,7 +122,7 @@ def apply_as(
                 np.copyto(target, result)
         return results
 
-    return compute(name, kernel, inputs, outputs, (function,), 0, piece)
+    return compute(name, kernel, inputs, outputs, (function, *facts), 0, piece)
 
 
 def _is_among(values: Any, outputs: tuple[Local | None, ...]) -> bool:

@@ -59,10 +59,9 @@ class Group(Closable):
 
     def __init__(self, ranks: Iterable[int]) -> None:
         listed = [operator.index(rank) for rank in ranks]
-        _core.check_not_alone("Group", listed)
         members = {rank for rank in listed if 0 <= rank < world.size}
         if world.rank in members and len(members) == len(listed):  # or else C refuses them
-            _job.arrive(listed[listed.index(world.rank) - 1], "Group")
+            _core.gather_members("Group", listed)
         self._enlist(_core.group_create(_core.WORLD, np.array(listed, np.intc)))
 
     def _enlist(self, handle: int) -> "Group":
@@ -82,7 +81,8 @@ class Group(Closable):
             ranks = MPI.Group.Translate_ranks(members, range(members.size), everybody)
             members.Free()
             everybody.Free()
-            _core.check_not_alone("Group.from_comm", ranks)
+            if min(ranks) >= 0:  # or else it has strangers, and C refuses it
+                _core.gather_members("Group.from_comm", ranks)
         return Group.__new__(Group)._enlist(_core.group_from_comm(comm.py2f()))
 
     @staticmethod

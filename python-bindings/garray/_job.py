@@ -9,7 +9,6 @@ import os
 import signal
 import sys
 import threading
-import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from types import ModuleType, TracebackType
@@ -95,14 +94,6 @@ def _report(text: str) -> None:
     if os.getpid() != _RANK_PROCESS:  # a forked child ends alone
         return
     sys.stderr.write(f"garray: rank {_core.inquire_group(_core.WORLD)[0]} ends the job: {text}")
-
-
-def arrive(before: int, step: object) -> None:
-    """Precede a blocking call on a group other than the world, in which `before` precedes us."""
-    if not _core.arrive(before):
-        _report(f"rank {before} has ended its program, but is needed in {step}\n")
-        traceback.print_stack()
-        abort(1)
 
 
 def _end_job_with_rank() -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _creation, _elementwise, _lines, _sample_sort
+from . import _creation, _elementwise, _lines, _sample_sort, _selections
 from ._array import Array
 from ._elementwise import apply_as, deliver
 from ._functions import (
@@ -47,7 +47,7 @@ def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: Any = "r
     a = flat(a) if axis is None or not a.ndim else a
     axis = checked_axis(0 if axis is None else axis, a.ndim)
     indices = _within(_as(indices, np.intp, a.group, "same_kind"), a.shape[axis], mode)
-    result = a[(slice(None),) * axis + (indices,)]
+    result = _selections.take(a, (slice(None),) * axis + (indices,), c_order=True)
     return deliver(result, out)
 
 

@@ -154,6 +154,9 @@ def reduce(
                 return np.where(keep, values.astype(working, copy=False), neutral)
 
             result = folded(ufunc, terms, a, [mask], axes, working, keepdims)
+        elif ufunc is np.lcm and not options and all(a.shape[axis] == 1 for axis in axes):
+            # It has no identity, so NumPy leaves an only element as it is, with its sign.
+            result = folded(np.add, np.asarray, a, [], axes, working, keepdims)
         elif _c_computes(ufunc, a.dtype, working):
             result = in_c(IN_C[ufunc], a, axes, working, keepdims)
         else:
@@ -187,22 +190,36 @@ def accumulate(
     ufunc: np.ufunc, a: Array, axis: Any = None, dtype: DTypeLike | None = None, out: Any = None
 ) -> Any:
     """An axis of None runs through all elements, as for np.cumsum."""
-    with a._call(f"{ufunc.__name__}.accumulate", axis, dtype) as team:
+    with a._call(
+        f"{ufunc.__name__}.accumulate", axis, dtype, out if isinstance(out, Array) else 0
+    ) as team:
         dtype = type_with_output(a, dtype, out)
         wanted = ufunc.accumulate(np.zeros(1, a.dtype), 0, dtype).dtype
         if wanted.kind == "b":
             ufunc = np.maximum if ufunc in (np.add, np.maximum, np.logical_or) else np.minimum
-        a = a.reshape(-1) if axis is None or not a.ndim else a
-        along = checked_axes(0 if axis is None else axis, a.ndim)
+        flattens = a.ndim != 1 and (axis is None or not a.ndim)
+        shape = (a.size,) if flattens else a.shape
+        along = checked_axes(0 if axis is None else axis, len(shape))
         if len(along) != 1:
             raise ValueError("accumulate does not allow multiple axes")
+        a = a.reshape(-1) if flattens and a._contiguous() else a
         working = _working_type(wanted)
         widens = ufunc in (np.add, np.multiply) and a.dtype.kind + working.char in (
             "bl",
             "il",
             "uL",
         )
-        a = a if widens else a.astype(working, copy=False)
-        result = _core.result_for(team, a.shape, working, [a])
+        direct = isinstance(out, Array) and (out.shape, out.dtype) == (shape, working)
+        if direct and wanted == working:
+            result = _core.as_operand(team, out)
+            result._check_writable()
+        else:
+            result = _core.result_for(team, shape, working, [a] if a.shape == shape else [])
+        shares_base = result is out and result._live == a._live
+        if shares_base or a.shape != shape or not (widens or a.dtype == working):  # scan in place
+            _elementwise.write(result.reshape(a.shape), a)
+            a = result
         _core.scan(a, IN_C[ufunc], result, along[0])
-        return _elementwise.deliver(result.astype(wanted, copy=False), out)
+        return (
+            out if result is out else _elementwise.deliver(result.astype(wanted, copy=False), out)
+        )

@@ -120,6 +120,14 @@ class _Selection:
         total = len(listed) + len(self.rest)
         return [*range(self.ahead, behind), *range(self.ahead), *range(behind, total)]
 
+    def storage_order(self, lists: list[Operand], listed: Shape) -> list[int]:
+        """As in NumPy, the lists' axes are the slowest. They keep their order only if alone."""
+        axes = self.order(listed)
+        rest = self.view._restrided(self.rest, self.view._strides[len(lists) :])
+        slow = _core.agreed_order(self.view._team, lists if rest.size == 1 else (), len(listed))
+        fast = rest._copy_order() or range(rest.ndim)
+        return [axes[d] for d in slow or range(len(listed))] + [axes[len(listed) + d] for d in fast]
+
     def neighbours(self, lists: list[Operand], listed: Shape) -> list[Operand]:
         """Views that broadcast to the selection, and near which it is best kept."""
         if not self.ahead:
@@ -151,8 +159,11 @@ def nonzero(a: Array) -> tuple[Array, ...]:
         return places, *reversed(indices)
 
 
-def take(a: Array, index: Any) -> Any:
-    """Return `a[index]`, for an index that isn't basic. Collective."""
+def take(a: Array, index: Any, *, c_order: bool = False) -> Any:
+    """Return `a[index]`, for an index that isn't basic. Collective.
+
+    With `c_order`, the result is laid out as that of `np.take`, and not as that of brackets.
+    """
     items = index if isinstance(index, tuple) else (index,)
     if len(items) == a.ndim and all(_is_integer(item) for item in items):
         return a.get(tuple(map(operator.index, items)))
@@ -164,7 +175,8 @@ def take(a: Array, index: Any) -> Any:
             return _core.compress(selection.view, selection.mask)
         lists, listed = selection.lists()
         models = selection.neighbours(lists, listed)
-        result = _core.result_for(team, selection.shape(listed), a.dtype, models, False)
+        order = None if c_order else selection.storage_order(lists, listed)
+        result = _core.result_in_order(team, selection.shape(listed), a.dtype, models, order)
         _core.take(result._transposed(selection.order(listed)), selection.view, lists, listed)
         return result
 

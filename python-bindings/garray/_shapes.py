@@ -52,6 +52,14 @@ def _order(a: Array, order: Any, allowed: str) -> str:
     return str(letter)
 
 
+def axes_in(a: Array, order: Any) -> list[int] | None:
+    """The axes of a copy in one of NumPy's orders, from the slowest; None for C order."""
+    letter = _order(a, order, "CFAK")
+    if letter == "K":
+        return a._copy_order()
+    return list(range(a.ndim))[::-1] if letter == "F" and a.ndim > 1 else None
+
+
 def has_order(a: Array, order: Any) -> bool:
     letter = _order(a, order, "CFAK")
     return letter == "K" or (a.T if letter == "F" else a)._contiguous()
@@ -101,11 +109,9 @@ def converted(a: Array, dtype: np.dtype[Any], order: Any, layout: Layout) -> Arr
     with a._call("a copy", dtype, order) as team:
         letter = _order(a, order, "CFAK")
         if layout:
-            result = _creation.empty_like(a, dtype, **layout)
-        elif letter == "F":
-            result = _core.result_for(team, a.shape[::-1], dtype, [a.T], False).T
+            result = _creation.empty_like(a, dtype, letter, **layout)
         else:
-            result = _core.result_for(team, a.shape, dtype, [a], letter == "K")
+            result = _core.result_in_order(team, a.shape, dtype, [a], axes_in(a, letter))
         _elementwise.write(result, a)
         return result
 

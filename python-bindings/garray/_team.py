@@ -15,7 +15,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from . import _core, _job
+from . import _core
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -64,9 +64,6 @@ class Team(_core.Agreements):
         return received
 
     # ---- what an agreement calls ----
-
-    def _arrive(self, step: object) -> None:
-        _job.arrive(self.ranks[self.rank - 1], step)
 
     def _desertion(self, step: object, gone: int) -> Exception:
         return RuntimeError(

@@ -1,6 +1,7 @@
 """What one rank does differently, or alone, is an error that shows the line."""
 
 from fractions import Fraction  # noqa: F401 - for the lines
+from functools import partial
 
 import garray as ga
 import numpy as np
@@ -130,3 +131,65 @@ def test_nor_can_a_handler_or_a_function_on_pieces():
     with pytest.raises(RuntimeError, match=r"pieces.*a\.onesided"):
         ga.fromfunction(lambda i: a[i], 4, dtype=int)
     assert_same(ga.fromfunction(lambda i: a.onesided[i], 4, dtype=int), np.zeros(4))
+
+
+@several
+def test_a_call_on_a_group_that_some_members_skip_is_an_error_on_all_ranks():
+    with ga.Group(range(ga.size())) as group:
+        a = ga.zeros(9, group=group)
+        for skipping in range(ga.size()):
+            with pytest.raises(RuntimeError, match=r"(?s)disagree.*a\.onesided"):
+                a.fill(1) if ga.rank() != skipping else ga.sync()
+            assert a.sum() == 0
+
+
+SCALE = 1.0
+
+
+def scaled(x):
+    return SCALE * x
+
+
+class Model:
+    def __init__(self, rate):
+        self.rate = rate
+
+    def __call__(self, x):
+        return self.rate * x
+
+    def twice(self, x):
+        return self(x) + self.rate
+
+
+@several
+def test_the_values_that_a_function_uses_are_compared(monkeypatch):
+    a, odd = ga.ones(9), float(ga.rank() == LAST)
+    table, listed, named, model = odd_one(999), [1, odd], {"rate": odd}, Model(odd)
+    monkeypatch.setitem(globals(), "SCALE", odd)
+    for function in (
+        *(lambda x: x * odd, lambda x, y=odd: x * y, lambda x, *, y=odd: x * y, scaled),
+        *(lambda x: x * table.sum(), lambda x: x * listed[1], lambda x: x * named["rate"]),
+        *(lambda x: sum(scaled(y) for y in [x]), lambda x: x * model.rate, model, model.twice),
+        *(partial(np.add, odd), lambda x: model(x)),
+    ):
+        with pytest.raises(RuntimeError, match=r"(?s)disagree.*apply"):
+            ga.apply(function, a)
+    with pytest.raises(RuntimeError, match=r"(?s)disagree.*odd"):
+        ga.fromfunction(lambda i: i + odd, 9)
+
+
+def test_what_a_function_changes_is_its_ranks_own():
+    a, sizes, count = ga.ones(9), [ga.rank()], ga.rank()
+    work, totals, model = np.full(9, ga.rank() + 0.5), {0: ga.rank()}, Model(ga.rank())
+
+    def counting(x):
+        nonlocal count
+        count += len(sizes)
+        sizes.append(x.size)
+        totals[0] += x.size
+        model.rate += 1
+        np.add(x, 1, out=work[: x.size])
+        return work[: x.size]
+
+    for _ in range(2):
+        assert ga.apply(counting, a).sum() == 18

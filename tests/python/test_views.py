@@ -6,7 +6,17 @@ import garray as ga
 import numpy as np
 import pytest
 from hypothesis import strategies as st
-from support import LAST, assert_like_numpy, assert_same, examples, layouts, random_values
+from support import (
+    LAST,
+    assert_like_numpy,
+    assert_same,
+    broadcastable,
+    examples,
+    layouts,
+    outcome,
+    random_index,
+    random_values,
+)
 
 LINES = """
 a[1:-1] += 1
@@ -36,6 +46,12 @@ np.add.at(a, (xp.arange(len(a) * 3) % 7, 2), 1.0)
 np.negative.at(a, [1, 1, 2])
 a[xp.arange(len(a)) % 5] = a[::-1].copy()
 a[1:].sum(0, out=a[0])
+a.cumsum(0, out=a)
+np.cumsum(a[:-1], 1, out=a[1:])
+np.cumsum(a.T, out=a.reshape(-1))
+np.cumsum(a > 0, 0, out=a[::-1])
+q = a[:, [0, 3]]; q.T.ravel()[0] = 9; a[:, :2] = q
+a[0] = np.lcm.reduce(a[1:2].astype(int))
 np.matmul(a[:9].T, a[1:10], out=a[:9])
 a[:9] = np.linalg.solve(a[:9].T + 50 * xp.eye(9), a[9:18]).astype("f")
 """.strip().splitlines()
@@ -194,3 +210,64 @@ def test_garray_stands_in_for_numpy():
 
     assert_like_numpy(script, [ga], [np], distributed=True)
     assert not hasattr(ga, "einsum_path")
+
+
+def axes_in_memory(x):
+    strides = x._strides if isinstance(x, ga.Array) else x.strides
+    moving = [axis for axis, n in enumerate(x.shape) if n > 1 and x.size]
+    return sorted(moving, key=lambda axis: -strides[axis])
+
+
+@examples(150)
+def test_results_lie_in_memory_as_those_of_numpy(draw):
+    """That decides whether a write through their `ravel` or `reshape` reaches them."""
+    shape = tuple(draw(st.lists(st.integers(1, 4), min_size=2, max_size=4)))
+
+    def scrambled():
+        order, small = draw(st.permutations(range(len(shape)))), draw(broadcastable(shape))
+        small = (1,) * (len(shape) - len(small)) + small
+        steps = tuple(slice(None, None, draw(st.sampled_from([1, 1, -1]))) for _ in shape)
+        stored = random_values([small[axis] for axis in order], int, 1)
+        return [
+            np.broadcast_to(x.transpose(np.argsort(order))[steps], shape)
+            for x in (ga.asarray(stored), stored)
+        ]
+
+    (a, a_model), (b, b_model) = scrambled(), scrambled()
+    index, order = random_index(shape, draw(st.integers(0, 1 << 20))), draw(st.sampled_from("CFK"))
+    for make in (
+        lambda xp, x, y: x[index] if x is a_model or a._view(index) is None else None,
+        lambda xp, x, y: x[:, np.argsort(np.zeros((2, 3))).T % shape[1]],
+        lambda xp, x, y: x[:, np.arange(shape[1]) != 1],
+        lambda xp, x, y: x + y,
+        lambda xp, x, y: x * b_model,
+        lambda xp, x, y: -x,
+        lambda xp, x, y: x.copy(order),
+        lambda xp, x, y: x.astype(float),
+        lambda xp, x, y: x.ravel("K"),
+        lambda xp, x, y: np.full_like(x, 2, order=order),
+        lambda xp, x, y: np.zeros_like(x, shape=shape[::-1]),
+        lambda xp, x, y: xp.ones(shape, int, order.replace("K", "F")),
+        lambda xp, x, y: xp.full(shape, np.arange(shape[-1]), order="F"),
+    ):
+        expected = outcome(make, np, a_model, b_model)
+        possible = isinstance(expected, np.ndarray) and expected.ndim <= 7
+        if possible and (result := make(ga, a, b)) is not None:
+            assert_same(result, expected)
+            assert axes_in_memory(result) == axes_in_memory(expected), make
+
+
+def test_the_order_of_a_numpy_operand_may_differ_between_ranks():
+    values = np.arange(12).reshape(3, 4)
+    result = ga.arange(4) + (np.asfortranarray(values) if ga.rank() == LAST else values)
+    assert_same(result + 0, values + np.arange(4))
+
+
+def test_text_is_that_of_numpy():
+    for model in (
+        np.arange(5.0),
+        random_values((40, 3, 50), complex),
+        np.array(1.5),
+        np.ones((0, 2)),
+    ):
+        assert (str(ga.asarray(model)), f"{ga.asarray(model).T}") == (str(model), f"{model.T}")

@@ -108,18 +108,42 @@ def test_ranks_share_the_cores_among_their_blas(chosen):
     assert output.count("kept" if chosen else "shared") == 2
 
 
-@pytest.mark.parametrize("late", [0, 1])
-@pytest.mark.parametrize("needs_both", ["a.sum()", "ga.Group([1, 0])"])
-def test_a_group_does_not_wait_for_a_rank_that_has_ended(needs_both, late):
-    done = launch(2, *script(f"""
+@pytest.mark.parametrize(("shape", "gone"), [(2, [1]), (5, [0, 3]), ("2x2-agent", [2])])
+def test_the_members_of_a_group_raise_if_one_has_ended(shape, gone):
+    output = succeed(shape, *script(f"""
         import time
         import garray as ga
-        a = ga.zeros(4, group=ga.Group([0, 1]))
-        time.sleep(0.2 * (ga.rank() == {late}))
-        if ga.rank() == 0:
-            {needs_both}
+        everybody = range(ga.size())[::-1]
+        a = ga.zeros(9, group=ga.Group(everybody))
+        staying = [rank for rank in everybody if rank not in {gone}]
+        time.sleep(0.1 * (ga.rank() == ga.size() - 1))
+        if ga.rank() in staying:
+            for call in a.sum, a.group.sync, lambda: ga.Group(everybody), ga.sync, a.sum, a.close:
+                try:
+                    call()
+                except RuntimeError as error:
+                    assert "ended its program" in str(error), error
+                else:
+                    raise AssertionError(call)
+                assert ga.ones(7, group=ga.Group(staying)).sum() == 7
+            assert not a.get().any()
+            print("went on")
     """))  # fmt: skip
-    assert (done.returncode, "ended its program" in done.stderr) == (1, True), done.stderr
+    assert output.count("went on") == {2: 1, 5: 3}.get(shape, 3)
+
+
+def test_they_raise_if_it_ends_within_the_call():
+    output = succeed(2, *script("""
+        import sys
+        import garray as ga
+        a = ga.arange(8, group=ga.Group([0, 1]))
+        for _ in range(2):
+            try:
+                ga.apply(lambda x: sys.exit() if 7 in x else x, a)
+            except RuntimeError as error:
+                print(error)
+    """))  # fmt: skip
+    assert output.count("rank 1 ended its program") == 2
 
 
 def test_a_finish_does_not_wait_for_a_rank_that_has_ended():
