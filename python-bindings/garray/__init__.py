@@ -19,7 +19,17 @@ from ._array import Array  # first, since it imports the modules that need it
 
 
 # These register NumPy's functions.
-from . import _joining, _order, _picking, _rearranging, _sets  # noqa: F401
+from . import (
+    _histograms,
+    _joining,
+    _moments,
+    _nan,
+    _order,
+    _quantiles,
+    _picking,
+    _rearranging,
+    _sets,
+)
 
 # isort: on
 from . import _blas, _dispatch, fft, linalg, random

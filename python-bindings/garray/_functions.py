@@ -4,6 +4,7 @@ import functools
 import inspect
 import math
 import operator
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
@@ -15,6 +16,7 @@ from ._array import Array
 from ._groups import Group, world
 from ._layout import checked_shape
 from ._registry import implements
+from ._team import _caller
 from ._types import Local, Shape
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -109,6 +111,11 @@ def distributed(value: Any, group: Group | None = None) -> Array:
     group = group or group_in(value)
     value = operand(value, group)
     return value if isinstance(value, Array) else _creation.asarray(value, group=group)
+
+
+def warn(message: str, kind: type[Warning] = RuntimeWarning) -> None:
+    """Warn, in the name of the program's line."""
+    warnings.warn(message, kind, stacklevel=_caller()[0])
 
 
 def hollow(a: Any) -> Any:

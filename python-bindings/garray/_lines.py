@@ -57,6 +57,12 @@ def boxes(shape: Shape, most: int) -> Iterator[Box]:
     )
 
 
+def stretch(team: Team, length: int, step: int) -> list[slice]:
+    """This rank's even share of so many indices, in parts."""
+    start, stop = (length * rank // team.size for rank in (team.rank, team.rank + 1))
+    return [slice(at, min(at + step, stop)) for at in range(start, stop, step)]
+
+
 def visit(function: Callable[..., object], *operands: Any, piece: int = PIECE) -> None:
     """Within a call, show each rank's share of operands that broadcast together to a function."""
     team = _elementwise.group_of(operands)._team
@@ -64,12 +70,15 @@ def visit(function: Callable[..., object], *operands: Any, piece: int = PIECE) -
     _core.walk(team, lambda *values, out: function(*values), operands, (), shape, 0, piece)
 
 
-def combined(team: Team, table: Any, ufunc: np.ufunc = np.add) -> Local:
-    """Within a call, reduce a table of which each rank has its own. All get the result."""
+def combined(team: Team, table: Any, merge: Callable[..., object] = np.add) -> Local:
+    """Within a call, reduce a table of which each rank has its own. All get the result.
+
+    `merge` joins two flattened tables, as a ufunc does with `out`.
+    """
     result = np.array(table, order="C")
     team.agree("a reduction of tables")
     if result.size:
-        _core.combine_all(team.handle, result, ufunc)
+        _core.combine_all(team.handle, result, merge)
     return result
 
 

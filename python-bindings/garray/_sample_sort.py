@@ -56,9 +56,8 @@ class Buckets:
         self.a, self.read = a, _lines.reader(a)
         self.sample = _sorted_sample(a) if len(places) else np.empty(0, a.dtype)
         self.edges = _edges(self.sample, places / len(a))
-        start, stop = (len(a) * rank // team.size for rank in (team.rank, team.rank + 1))
         step = max(_lines.PIECE, _lines.PIECE // 256 * len(self.edges))
-        self.parts = [slice(at, min(at + step, stop)) for at in range(start, stop, step)]
+        self.parts = _lines.stretch(team, len(a), step)
         self.labelled = [self._label(self.read((part,))) for part in self.parts]
 
         mine = sum((counts for _, counts in self.labelled), np.zeros(len(self.edges) + 1, np.intp))

@@ -63,6 +63,16 @@ def mean(
         return _elementwise.deliver(_divided(total, count, result_type), out)
 
 
+def degrees_lost(ddof: float, correction: Any) -> Any:
+    """`correction` is the array API's name for `ddof`."""
+    if ddof and correction is not None:
+        raise ValueError("ddof and correction can't be provided simultaneously.")
+    return ddof if correction is None else correction
+
+
+_mean = mean  # `var` has a keyword of that name
+
+
 def var(
     a: Array,
     axis: Any = None,
@@ -72,14 +82,19 @@ def var(
     keepdims: bool = False,
     *,
     where: Any = True,
+    mean: Any = None,
+    correction: Any = None,
 ) -> Any:
-    with a._call("var", axis, dtype, ddof, bool(keepdims), where):
+    with a._team.call(
+        "var", a, axis, dtype, ddof, bool(keepdims), where, correction, operands=[mean]
+    ):
+        ddof = degrees_lost(ddof, correction)
         axes = checked_axes(axis, a.ndim)
         result_type = np.ones(1, a.dtype).var(dtype=_wide_enough(a, dtype, out)).dtype
         precise = np.promote_types(a.dtype, np.float64)
         real = np.finfo(precise).dtype
-        if where is True and a.dtype != np.float16:
-            center = mean(a, axes, precise, keepdims=keepdims)
+        if where is True and mean is None and a.dtype != np.float16:
+            center = _mean(a, axes, precise, keepdims=keepdims)
             center = center if isinstance(center, Array) else np.asarray(center)
             total = _reductions.in_c("sum_squares", a, axes, real, keepdims, center)
         else:
@@ -87,7 +102,10 @@ def var(
             def terms(values: Local, middle: Local, keep: Any) -> Any:
                 return np.where(keep, squared_size(values - middle), 0)
 
-            others = [mean(a, axes, precise, keepdims=True, where=where), where]
+            others = [
+                _mean(a, axes, precise, keepdims=True, where=where) if mean is None else mean,
+                where,
+            ]
             others = _elementwise.prepared(others, a.group)
             total = _reductions.folded(np.add, terms, a, others, axes, real, keepdims)
         freedom = np.maximum(_count(a, axes, keepdims, where) - ddof, 0)
@@ -101,9 +119,8 @@ def std(
     out: Any = None,
     ddof: float = 0,
     keepdims: bool = False,
-    *,
-    where: Any = True,
+    **options: Any,
 ) -> Any:
     with a._call("std"):
-        variance = var(a, axis, _wide_enough(a, dtype, out), None, ddof, keepdims, where=where)
+        variance = var(a, axis, _wide_enough(a, dtype, out), None, ddof, keepdims, **options)
         return _elementwise.deliver(np.sqrt(variance), out)
