@@ -1,8 +1,16 @@
-"""Lines of NumPy, on distributed arrays and on NumPy's own. Arguments are prefixes of cases."""
+"""Lines of NumPy, on distributed arrays and on NumPy's own. Arguments are prefixes of cases.
 
+The modules `functions_*.py` have more cases, which run at two sizes, as in `1e7.sort`.
+"""
+
+import functools
+import importlib
+import math
 import statistics
 import sys
 import time
+from collections.abc import Callable
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -10,7 +18,9 @@ import garray as ga
 import numpy as np
 
 N = 1 << 22
+SIZES = {"1e3": 1000, "1e7": 10_000_000}
 ROUNDS = 5
+SHORT = 0.5e-3  # seconds; for less, a function is not worth distributing
 LAYOUTS: dict[str, ga.Layout] = {"cyclic": {"block": 8}, "dealt": {"block": 1}}
 
 # A line leaves its result in r. One that writes does so to w, which is a copy of a.
@@ -216,40 +226,99 @@ def operands() -> dict[str, Any]:
     }
 
 
-def names_for(module: ModuleType, values: dict[str, Any]) -> dict[str, Any]:
-    names = {"np": np, "xp": module, "N": N, **values}
-    for name in values if module is ga else ():
-        if not name.startswith("local"):
-            names[name] = ga.asarray(values[name], **LAYOUTS.get(name, {}))
-    return names
+def operands_of_functions(size: int) -> dict[str, Callable[[np.random.Generator], Any]]:
+    side = math.isqrt(size)
+    square = side, side
+    return {
+        "line": lambda rng: rng.standard_normal(size),
+        "other": lambda rng: rng.standard_normal(size),
+        "rising": lambda rng: np.sort(rng.standard_normal(size)),
+        "single": lambda rng: rng.random(size, np.float32),
+        "a": lambda rng: rng.standard_normal(square),
+        "b": lambda rng: rng.standard_normal(square),
+        "w": lambda rng: rng.standard_normal(square),
+        "gaps": lambda rng: np.where(rng.random(square) < 0.05, np.nan, rng.random(square)),
+        "tall": lambda rng: rng.standard_normal((size // 8, 8)),
+        "v": lambda rng: rng.standard_normal(side),
+        "mask": lambda rng: rng.random(square) < 0.3,
+        "order": lambda rng: rng.permutation(side),
+        "columns": lambda rng: rng.integers(side, size=square),
+        "places": lambda rng: rng.integers(size, size=size),
+        "bins": lambda rng: rng.integers(1000, size=size),
+        "few": lambda rng: rng.integers(3, size=size),
+    }
 
 
-def timed(code: CodeType, names: dict[str, Any]) -> float:
-    names["w"][...] = names["a"]
+class Names(dict[str, Any]):
+    """What a line sees. An operand is made when a line first needs it."""
+
+    def __init__(self, module: ModuleType, size: int, make: Callable[[str], Any]) -> None:
+        super().__init__(np=np, xp=module, N=size)
+        self.make = make
+
+    def __missing__(self, name: str) -> Any:
+        values = self.make(name)
+        spread = self["xp"] is ga and not name.startswith("local")
+        self[name] = ga.asarray(values, **LAYOUTS.get(name, {})) if spread else values
+        return self[name]
+
+
+def timed(code: CodeType, names: Names, rounds: int) -> float:
+    if "w" in code.co_names:
+        names["w"][...] = names["a"]
     times = []
-    for _ in range(ROUNDS + 1):
+    for _ in range(rounds + 1):
         names["r"] = None
         start = time.perf_counter()
-        exec(code, names)
+        exec(code, {"np": np}, names)
         times.append(time.perf_counter() - start)
     return statistics.median(times[1:])
 
 
-def main() -> None:
-    values = operands()
-    ours, theirs = names_for(ga, values), names_for(np, values)
-    for case, line in CASES.items():
+def close(ours: Any, theirs: Any) -> bool:
+    if isinstance(theirs, tuple | list):
+        return all(close(x, y) for x, y in zip(ours, theirs, strict=True))
+    result = np.asarray(ours)
+    return result.shape == np.shape(theirs) and np.allclose(result, theirs, equal_nan=True)
+
+
+def run(cases: dict[str, str], size: int, make: Callable[[str], Any], functions: bool) -> None:
+    make = functools.cache(make)
+    ours, theirs = Names(ga, size, make), Names(np, size, make)
+    for case, line in cases.items():
         if not case.startswith(tuple(sys.argv[1:]) or ""):
             continue
         code = compile(line, case, "exec")
-        seconds = timed(code, ours)
+        rounds = ROUNDS if size <= N else 2
+        seconds = timed(code, ours, rounds)
         if ga.rank() == 0:
-            baseline = timed(code, theirs)
-            result, expected = np.asarray(ours["r"]), theirs["r"]
-            ok = result.shape == np.shape(expected) and np.allclose(result, expected)
-            print(f"{case}\t{seconds * 1e6:.1f}\t{'ok' if ok else 'WRONG'}")
-            print(f"{case}@NumPy\t{baseline * 1e6:.1f}\tok", flush=True)
+            baseline = timed(code, theirs, rounds)
+            label = "NumPy" if not functions else "short" if baseline < SHORT else "function"
+            print(
+                f"{case}\t{seconds * 1e6:.1f}\t{'ok' if close(ours['r'], theirs['r']) else 'WRONG'}"
+            )
+            print(f"{case}@{label}\t{baseline * 1e6:.1f}\tok", flush=True)
         ga.sync()
+
+
+def run_functions(name: str, size: int) -> None:
+    """A module may have operands of its own, from a function `operands(size)`."""
+    for file in sorted(Path(__file__).parent.glob("functions_*.py")):
+        module = importlib.import_module(file.stem)
+        makers = operands_of_functions(size) | getattr(module, "operands", lambda _: {})(size)
+
+        def make(operand: str, makers: Any = makers) -> Any:
+            return makers[operand](np.random.default_rng(list(operand.encode())))
+
+        run({f"{name}.{case}": line for case, line in module.CASES.items()}, size, make, True)
+
+
+def main() -> None:
+    values = functools.cache(operands)
+    run(CASES, N, lambda name: values()[name], False)
+    values.cache_clear()
+    for name, size in SIZES.items():
+        run_functions(name, size)
 
 
 main()

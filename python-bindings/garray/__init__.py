@@ -19,7 +19,7 @@ from ._array import Array  # first, since it imports the modules that need it
 
 
 # These register NumPy's functions.
-from . import (
+from . import (  # noqa: F401
     _histograms,
     _joining,
     _moments,

@@ -169,7 +169,7 @@ def _quantile(
         operands.append(np.broadcast_to(distributed(weights, a.group), a.shape))
 
     def of_pieces(x: Local, *weighted: Local) -> Any:
-        return serial(x, q, -1, method=method, **{"weights": w for w in weighted})
+        return serial(x, q, -1, method=method, **({"weights": weighted[0]} if weighted else {}))
 
     def of_vector(*args: Any) -> Any:
         *vectors, n, dtype = args

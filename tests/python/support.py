@@ -179,7 +179,7 @@ def outcome(function, *args):
         warnings.simplefilter("ignore")
         try:
             return function(*args)
-        except (TypeError, ValueError, IndexError, OverflowError) as error:
+        except (TypeError, ValueError, IndexError, ArithmeticError) as error:
             return next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
 
 

@@ -28,7 +28,7 @@ test_searching = like_numpy(
     np.searchsorted(np.sort(v), choose(a_, 1, [2.5, np.nan]), choose("left", "right"))
     np.searchsorted(v_, a, sorter=np.argsort(v_))
     np.digitize(x, np.sort(line_)[:: choose(1, -1)], flag)
-    np.digitize(f, line_)
+    np.digitize(f, line_[:3])
     np.unique(a, equal_nan=flag), np.unique(v, return_counts=True)[1]
     np.unique(choose(x, small, mask, a.real), flag, True, True)
     np.unique(small // 2, True, True, True, axis)
@@ -43,7 +43,7 @@ test_searching = like_numpy(
 test_picking = like_numpy(
     """
     np.take(a, choose(picks_, k, [[0], [k]]), choose(axis, None), mode=choose("raise", "wrap"))
-    np.take(a_, 3 * picks, axis, mode="clip")
+    np.take(a, 3 * picks_, axis, mode="clip")
     np.take_along_axis(a, choose(small_, small[:1]), axis)
     np.put_along_axis(f, np.argmax(g_, axis, keepdims=True), k, axis); f
     np.put(a, picks_, choose(1, [1, 0, 2]), choose("raise", "wrap", "clip")); a

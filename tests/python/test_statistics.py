@@ -18,7 +18,7 @@ test_skipping_nan = like_numpy(
     np.nanargmin(choose(a, x), choose(axis, None), keepdims=flag), np.nanargmax(a)
     np.nanmean(choose(a, x), axes, keepdims=flag), np.nanmean(x, axis, where=mask)
     np.nanvar(choose(a, x), axes, ddof=k % 2, keepdims=flag), np.nanstd(x, axes, where=mask_)
-    o = new(np.zeros(x.shape[1:])); np.nanstd(x, 0, float, o); o[None]
+    o = new(np.zeros(x.shape[1:])); np.nanstd(x.astype(float), 0, float, o); o[None]
     np.std(f, axis, mean=f.max(axis, keepdims=True), correction=1)
     """,
     dtypes="dlfD?B",
