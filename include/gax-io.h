@@ -69,7 +69,8 @@ int GAX_Checkpoint_test(int *request, int *done);
 int GAX_Checkpoint_wait(int *request);
 
 /* Reads the named arrays back, on any number of ranks. Each of `arrays` is as GAX_Load_into takes
- * it, or is 0 and gets a new array of the stored type and shape. Every rank gets the state, whose
+ * it, or is 0 and gets a new array of the stored type and shape, and with the stored tiles and
+ * pattern if it had a table of owners. Every rank gets the state, whose
  * size must be `state_bytes`, unless `state` is NULL. Every file that is needed is checked against
  * its checksum before anything changes. Another job may be writing checkpoints to the folder: the
  * arrays and the state all come from one of them. */

@@ -80,16 +80,17 @@ GRT_STATUS api_rebalance_tiles(face f, int64_t count, const void *arrays, const 
 }
 
 GRT_STATUS api_migrate(face f, int64_t count, const void *arrays, const double costs[],
-                       GAX_Migration *report) {
+                       GAX_Migration *report, int status) {
     array_list list;
     GRT_TRY(read_list(f, count, arrays, &list));
-    int status = ops_migrate(f, list.count, list.arrays, costs, report, list.status);
+    status =
+        ops_migrate(f, list.count, list.arrays, costs, report, list.status ? list.status : status);
     free(list.arrays);
     return status;
 }
 
 int GAX_Migrate(int count, const int arrays[], const double costs[], GAX_Migration *report) {
-    return OBSERVED(api_migrate(C_FACE, count, arrays, costs, report));
+    return OBSERVED(api_migrate(C_FACE, count, arrays, costs, report, 0));
 }
 
 int GAX_Redistribute(int g, int model) { return OBSERVED(api_redistribute(C_FACE, g, model)); }

@@ -176,12 +176,12 @@ static GRT_STATUS fill_present(int g, const void *value) {
     return ops_fill_present(a, value);
 }
 
-static GRT_STATUS copy_present(int g_from, int g_to) {
+GRT_STATUS api_copy_present(face f, int64_t g_from, int64_t g_to) {
     array *from, *to;
     GRT_TRY(array_find(g_from, &from));
     GRT_TRY(array_find(g_to, &to));
-    return ops_copy_present(C64_FACE, to, from);
+    return ops_copy_present(f, to, from);
 }
 
 int GAX_Fill_present(int g, const void *value) { return OBSERVED(fill_present(g, value)); }
-int GAX_Copy_present(int from, int to) { return OBSERVED(copy_present(from, to)); }
+int GAX_Copy_present(int from, int to) { return OBSERVED(api_copy_present(C64_FACE, from, to)); }

@@ -8,7 +8,10 @@
 /* Gives the tiles of a layout their owners, in a group of `ranks`. Its cuts or steps are set. */
 GRT_STATUS api_read_tiling(face f, const GAX_Tiling *tiling, int ranks, layout *l);
 
+GRT_STATUS api_copy_present(face f, int64_t from, int64_t to);
+
+/* `status` is the caller's verdict on its other arguments. */
 GRT_STATUS api_migrate(face f, int64_t count, const void *arrays, const double costs[],
-                       GAX_Migration *report);
+                       GAX_Migration *report, int status);
 
 #endif

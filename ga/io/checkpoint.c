@@ -10,6 +10,7 @@
 #include "ga/io/background.h"
 #include "ga/io/folder.h"
 #include "ga/io/snapshot.h"
+#include "ga/io/stored_tiles.h"
 
 typedef struct {
     npy_file file;
@@ -75,7 +76,7 @@ static GRT_STATUS create_file(array_writer *part) {
 static GRT_STATUS add_array(writer *w, const char *name, const array *a) {
     array_writer *part = &w->arrays[w->manifest.count];
     manifest_entry *entry = manifest_add(&w->manifest, name);
-    box whole = layout_whole(&a->layout);
+    box whole = stored_tiles_describe(a, &entry->tiles);
     part->file = NPY_FILE_CLOSED;
     GRT_TRY(io_describe(C_FACE, &a->type, &whole, &part->file.header));
     GRT_TRY(path_join(&part->file.path, &w->folder.draft, entry->file));
@@ -98,14 +99,25 @@ static GRT_STATUS add_contents(writer *w, const checkpoint_set *set) {
     return grt_agree(w->group, status);
 }
 
+/* Writes an array's file, or takes the snapshot for it. */
+static GRT_STATUS read_array(writer *w, int i, bool for_later) {
+    file_transfer *t = &w->arrays[i].task.transfer;
+    packed_tiles packed = {0};
+    int status =
+        w->manifest.entries[i].tiles.packed ? packed_tiles_open_to_save(&packed, t->array) : 0;
+    if (packed.vector) t->array = packed.vector;
+    if (!status) status = for_later ? snapshot_take(t, &w->arrays[i].snapshot) : io_run(t);
+    packed_tiles_close(&packed);
+    return status;
+}
+
 static GRT_STATUS write_now(writer *w) {
-    for (int i = 0; i < w->manifest.count; i++) GRT_TRY(io_run(&w->arrays[i].task.transfer));
+    for (int i = 0; i < w->manifest.count; i++) GRT_TRY(read_array(w, i, false));
     return 0;
 }
 
 static GRT_STATUS write_snapshots(writer *w) {
-    for (int i = 0; i < w->manifest.count; i++)
-        GRT_TRY(snapshot_take(&w->arrays[i].task.transfer, &w->arrays[i].snapshot));
+    for (int i = 0; i < w->manifest.count; i++) GRT_TRY(read_array(w, i, true));
     grt_barrier(w->group);
     for (int i = 0; i < w->manifest.count; i++) background_start(&w->arrays[i].task);
     w->started = true;

@@ -11,7 +11,7 @@
 #define LAST_LINE "end crc32c=%08" PRIx32 "\n"
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
-enum { LAST_LINE_BYTES = 20, PLAIN_NAME_LIMIT = 64 };
+enum { LAST_LINE_BYTES = 20, PLAIN_NAME_LIMIT = 64, FIRST_VERSION_WITH_TILES = 2 };
 
 manifest_entry *manifest_add(manifest *m, const char *name) {
     if ((m->count & (m->count - 1)) == 0) /* full at each power of two */
@@ -34,20 +34,54 @@ const manifest_entry *manifest_find(const manifest *m, const char *name) {
 }
 
 void manifest_free(manifest *m) {
-    for (int i = 0; i < m->count; i++) free(m->entries[i].name);
+    for (manifest_entry *e = m->entries; e && e < m->entries + m->count; e++) {
+        free(e->name);
+        free(e->tiles.present);
+        for (int d = 0; d < MAX_AXES; d++) free(e->tiles.cuts[d]);
+    }
     free(m->entries);
     free(m->state);
     *m = (manifest){0};
 }
 
+/* ---- writing ---- */
+
+static size_t room_for_tiles(const manifest_tiles *t) {
+    size_t room = 32 + (size_t)t->count / 4;
+    for (int d = 0; d < t->ndim; d++) room += 24 * (size_t)t->blocks[d];
+    return room;
+}
+
+static char *format_tiles(char *at, const manifest_tiles *t) {
+    at = stpcpy(at, "tiles extents=");
+    for (int d = t->ndim - 1; d >= 0; d--)
+        for (const int64_t *cut = t->cuts[d], *end = cut + t->blocks[d]; cut < end;) {
+            int64_t extent = cut[1] - cut[0], repeats = 0;
+            for (; cut < end && cut[1] - cut[0] == extent; cut++) repeats++;
+            at += sprintf(at, repeats > 1 ? "%" PRId64 "*%" PRId64 : "%" PRId64, extent, repeats);
+            *at++ = (char)(cut < end ? ',' : d ? ';' : ' ');
+        }
+    at = stpcpy(at, "present=");
+    for (int64_t n = 0; n < t->count; n += 4) {
+        int digit = 0;
+        for (int bit = 0; bit < 4 && n + bit < t->count; bit++)
+            digit |= t->present[n + bit] << (3 - bit);
+        *at++ = "0123456789abcdef"[digit];
+    }
+    return stpcpy(at, "\n");
+}
+
 GRT_STATUS manifest_format(const manifest *m, char **text, int64_t *bytes) {
     size_t room = 128 + 2 * m->state_bytes;
-    for (int i = 0; i < m->count; i++)
-        room += 128 + MANIFEST_FILE_BYTES + 3 * strlen(m->entries[i].name);
+    int version = 1;
+    for (int i = 0; i < m->count; i++) {
+        const manifest_entry *e = &m->entries[i];
+        room += 128 + MANIFEST_FILE_BYTES + 3 * strlen(e->name) + room_for_tiles(&e->tiles);
+        if (e->tiles.ndim) version = FIRST_VERSION_WITH_TILES;
+    }
     char *at = *text = grt_new(room, 1);
 
-    at += sprintf(at, TITLE " %d\ngeneration %" PRId64 "\nstate hex=", MANIFEST_VERSION,
-                  m->generation);
+    at += sprintf(at, TITLE " %d\ngeneration %" PRId64 "\nstate hex=", version, m->generation);
     for (int64_t i = 0; i < m->state_bytes; i++)
         at += sprintf(at, "%02x", (unsigned char)m->state[i]);
     *at++ = '\n';
@@ -58,6 +92,7 @@ GRT_STATUS manifest_format(const manifest *m, char **text, int64_t *bytes) {
                       e->type, e->bytes, e->checksum);
         text_escape(at, e->name);
         at = stpcpy(at + strlen(at), "\n");
+        if (e->tiles.ndim) at = format_tiles(at, &e->tiles);
     }
     at += sprintf(at, LAST_LINE, checksum_of(*text, at - *text));
     *bytes = at - *text;
@@ -128,6 +163,64 @@ static bool take_entry(reader *r, manifest *m) {
     return true;
 }
 
+/* Digits, of which there must be one. */
+static bool take_digits(reader *r, int64_t limit, int64_t *number) {
+    const char *first = r->at;
+    for (*number = 0; r->at < r->end && *r->at >= '0' && *r->at <= '9'; r->at++) {
+        if (*number > limit / 10 || *number * 10 > limit - (*r->at - '0')) return false;
+        *number = *number * 10 + (*r->at - '0');
+    }
+    return r->at > first;
+}
+
+static bool take_character(reader *r, char wanted) {
+    bool found = r->at < r->end && *r->at == wanted;
+    r->at += found;
+    return found;
+}
+
+/* The extents of up to `most` tiles along an axis. */
+static bool take_axis(reader *r, int64_t most, int64_t *blocks, int64_t **cuts) {
+    int64_t room = 1;
+    *cuts = grt_new(1, sizeof **cuts);
+    do {
+        int64_t extent, repeats = 1;
+        if (!take_digits(r, INT64_MAX / 4, &extent) ||
+            (take_character(r, '*') && !take_digits(r, most, &repeats)) || repeats < 1 ||
+            repeats > most - *blocks || extent > (INT64_MAX / 4 - (*cuts)[*blocks]) / repeats)
+            return false;
+        for (; repeats; repeats--, ++*blocks) {
+            GRT_GROW(*cuts, *blocks + 1, room);
+            (*cuts)[*blocks + 1] = (*cuts)[*blocks] + extent;
+        }
+    } while (take_character(r, ','));
+    return true;
+}
+
+static bool take_tiles(reader *r, manifest_tiles *t) {
+    int64_t most = 4 * (r->end - r->at), volume = 1; /* each tile has a bit in what follows */
+    if (!take_word(r, "tiles extents=", ' ')) return false;
+    reader axes = {.at = r->word, .end = r->word + r->length};
+    for (const char *c = axes.at; c <= axes.end; c++) t->ndim += c == axes.end || *c == ';';
+    t->count = 1;
+    for (int d = t->ndim - 1; d >= 0; d--) {
+        if (d >= MAX_AXES || !take_axis(&axes, most / t->count, &t->blocks[d], &t->cuts[d]) ||
+            (d ? !take_character(&axes, ';') : axes.at != axes.end) ||
+            __builtin_mul_overflow(volume, grt_max(1, t->cuts[d][t->blocks[d]]), &volume))
+            return false;
+        t->count *= t->blocks[d];
+    }
+    if (!take_word(r, "present=", '\n') || r->length != (t->count + 3) / 4) return false;
+    t->present = grt_new((size_t)t->count, sizeof *t->present);
+    for (int64_t n = 0; n < t->count; n++) {
+        int digit = text_hex_digit(r->word[n / 4]);
+        if (digit < 0) return false;
+        t->present[n] = digit >> (3 - n % 4) & 1;
+        t->packed |= !t->present[n];
+    }
+    return true;
+}
+
 static bool is_intact(const char *text, int64_t bytes) {
     char expected[LAST_LINE_BYTES + 1];
     int64_t body = bytes - LAST_LINE_BYTES;
@@ -161,7 +254,11 @@ GRT_STATUS manifest_parse(const char *text, int64_t bytes, manifest *m) {
     if (!take_number(&r, "generation ", '\n', 10, INT64_MAX / 10, &m->generation))
         return malformed(2);
     if (!take_state(&r, m)) return malformed(3);
-    while (r.at < r.end)
-        if (!take_entry(&r, m)) return malformed(4 + m->count);
+    for (int line = 4; r.at < r.end; line++) {
+        manifest_tiles *tiles = m->count ? &m->entries[m->count - 1].tiles : NULL;
+        bool has_tiles =
+            *r.at == 't' && version >= FIRST_VERSION_WITH_TILES && tiles && !tiles->ndim;
+        if (has_tiles ? !take_tiles(&r, tiles) : !take_entry(&r, m)) return malformed(line);
+    }
     return 0;
 }

@@ -2,9 +2,19 @@
 #ifndef GA_IO_MANIFEST_H
 #define GA_IO_MANIFEST_H
 
+#include "ga/core/box.h"
 #include "ga/io/text.h"
 
-enum { MANIFEST_VERSION = 1, MANIFEST_LIMIT = 16 << 20, MANIFEST_FILE_BYTES = 80 };
+enum { MANIFEST_VERSION = 2, MANIFEST_LIMIT = 16 << 20, MANIFEST_FILE_BYTES = 80 };
+
+/* The tiles of an array whose ownership is a table, with the fastest axis first. */
+typedef struct {
+    int ndim; /* 0 for any other array */
+    int64_t blocks[MAX_AXES], count;
+    int64_t *cuts[MAX_AXES]; /* blocks + 1 indices, from 0 to the extent */
+    bool *present;
+    bool packed; /* some tile is absent */
+} manifest_tiles;
 
 typedef struct {
     char *name;
@@ -12,6 +22,7 @@ typedef struct {
     int type;
     int64_t bytes;
     uint32_t checksum;
+    manifest_tiles tiles;
 } manifest_entry;
 
 /* It owns what it points to. */
@@ -29,7 +40,7 @@ manifest_entry *manifest_add(manifest *m, const char *name);
 /* NULL if there is no such array. */
 const manifest_entry *manifest_find(const manifest *m, const char *name);
 
-/* The caller frees `*text`. */
+/* In the earliest version that can hold it. The caller frees `*text`. */
 GRT_STATUS manifest_format(const manifest *m, char **text, int64_t *bytes);
 
 /* The message of a failure doesn't name the file. Free the manifest also after one. */

@@ -7,6 +7,7 @@
 #include "ga/io/checkpoint.h"
 #include "ga/io/convert.h"
 #include "ga/io/folder.h"
+#include "ga/io/stored_tiles.h"
 
 enum {
     MOST_TRIES = 100,     /* at a folder whose generations keep being replaced as we open them */
@@ -94,7 +95,9 @@ void checkpoint_free_info(GAX_Checkpoint_info *info) {
 static GAX_File_info describe_entry(const reader *r, const manifest_entry *entry) {
     GAX_File_info info = {.ndim = -1};
     npy_file file = NPY_FILE_CLOSED;
-    if (!open_entry(r, entry, &file)) io_file_info(&file.header, entry->type, &info);
+    int status = open_entry(r, entry, &file);
+    if (entry->tiles.packed) file.header.shape = stored_tiles_shape(&entry->tiles);
+    if (!status) io_file_info(&file.header, entry->type, &info);
     npy_file_close(&file);
     return info;
 }
@@ -204,8 +207,19 @@ static GRT_STATUS open_array(const reader *r, const checkpoint_set *set, int i, 
     return npy_file_share(r->group, status, file, set->arrays[i]->mirrored);
 }
 
+static GRT_STATUS prepare_array(const manifest_entry *entry, const npy_file *file, array *a,
+                                packed_tiles *packed) {
+    int code = convert_exact_code(file->header.type, entry->type);
+    int status = entry->tiles.ndim ? stored_tiles_prepare(&entry->tiles, file, a, code, packed)
+                                   : io_prepare(C_FACE, file, a, code);
+    GRT_TRY(grt_agree(array_callers(a), status));
+    file_transfer t = io_loading(C_FACE, file, a);
+    return packed->vector ? 0 : io_check_fits(C_FACE, &t);
+}
+
 /* All that can fail but for a fault of the disk. It changes no array's values. */
-static GRT_STATUS prepare(const reader *r, const checkpoint_set *set, npy_file files[]) {
+static GRT_STATUS prepare(const reader *r, const checkpoint_set *set, npy_file files[],
+                          packed_tiles packed[]) {
     GRT_TRY(grt_agree(r->group, check_contents(r, set)));
     for (int i = 0; i < set->count && i < MOST_OPEN_FILES; i++)
         GRT_TRY(open_array(r, set, i, &files[i]));
@@ -213,20 +227,19 @@ static GRT_STATUS prepare(const reader *r, const checkpoint_set *set, npy_file f
         const manifest_entry *entry = manifest_find(&r->manifest, set->names[i]);
         if (i >= MOST_OPEN_FILES) GRT_TRY(open_array(r, set, i, &files[i]));
         GRT_TRY(check_sum(r->group, entry, &files[i]));
-        int code = convert_exact_code(files[i].header.type, entry->type);
-        GRT_TRY(grt_agree(r->group, io_prepare(C_FACE, &files[i], set->arrays[i], code)));
-        file_transfer t = io_loading(C_FACE, &files[i], set->arrays[i]);
-        GRT_TRY(io_check_fits(C_FACE, &t));
+        GRT_TRY(prepare_array(entry, &files[i], set->arrays[i], &packed[i]));
         if (i >= MOST_OPEN_FILES) npy_file_close(&files[i]);
     }
     return 0;
 }
 
-static GRT_STATUS load(const reader *r, const checkpoint_set *set, npy_file files[]) {
+static GRT_STATUS load(const reader *r, const checkpoint_set *set, npy_file files[],
+                       const packed_tiles packed[]) {
     for (int i = 0; i < set->count; i++) {
         if (i >= MOST_OPEN_FILES) GRT_TRY(open_array(r, set, i, &files[i]));
         file_transfer t = io_loading(C_FACE, &files[i], set->arrays[i]);
-        GRT_TRY(io_run(&t));
+        GRT_TRY(packed[i].vector ? packed_tiles_load(&packed[i], &files[i], set->arrays[i])
+                                 : io_run(&t));
         npy_file_close(&files[i]);
     }
     if (set->state && r->manifest.state) memcpy(set->state, r->manifest.state, set->state_bytes);
@@ -237,6 +250,7 @@ static GRT_STATUS load(const reader *r, const checkpoint_set *set, npy_file file
 static GRT_STATUS try_restore(const checkpoint_set *set, GAX_Checkpoint_info **info,
                               bool *outdated) {
     npy_file *files = grt_new(set->count, sizeof *files);
+    packed_tiles *packed = grt_new(set->count, sizeof *packed);
     handle_stage *stages = grt_new(set->count, sizeof *stages);
     for (int i = 0; i < set->count; i++) {
         files[i] = NPY_FILE_CLOSED;
@@ -246,16 +260,18 @@ static GRT_STATUS try_restore(const checkpoint_set *set, GAX_Checkpoint_info **i
     reader r;
     int status = reader_open(&r, set->group, set->folder);
     bool wanted = r.found || !info;
-    if (!status && wanted) status = prepare(&r, set, files);
+    if (!status && wanted) status = prepare(&r, set, files, packed);
     *outdated = status == ARMCIX_ERR_FILE && is_outdated(&r);
-    if (!status && wanted) status = load(&r, set, files);
+    if (!status && wanted) status = load(&r, set, files, packed);
     if (!status && r.found && info) *info = describe(&r);
 
     for (int i = 0; i < set->count; i++) {
         npy_file_close(&files[i]);
+        packed_tiles_close(&packed[i]);
         if (status) io_unprepare(set->arrays[i], stages[i]);
     }
     reader_close(&r);
+    free(packed);
     free(stages);
     free(files);
     return status;

@@ -42,3 +42,7 @@ endforeach()
 garray_add_launches(fortran.module-4 COMMAND test-module-4 LAUNCHES 1 2x2-rma)
 garray_add_launches(fortran.module-8 COMMAND test-module-8 LAUNCHES 3 2x2-agent)
 expect_output(without-stat "garray_fill: .*handle" test-module-4)
+
+add_executable(test-module-tiles checks.F90 tiles.f90)
+garray_fortran_program(test-module-tiles ${GA_INTEGER_BYTES} "-O0;-std=f2008")
+garray_add_launches(fortran.tiles COMMAND test-module-tiles LAUNCHES 3 2x2-agent)

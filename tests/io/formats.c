@@ -75,7 +75,14 @@ static void check_manifest_refused(const char *body, const char *cause) {
 
 TEST(format_faults_of_manifests_are_named) {
 #define TOP "garray-checkpoint 1\ngeneration 1\nstate hex=\n"
-    check_manifest_refused("garray-checkpoint 2\n", "a later release wrote it, in version 2");
+    check_manifest_refused("garray-checkpoint 3\n", "a later release wrote it, in version 3");
+#define TILES                                                                                      \
+    "garray-checkpoint 2\ngeneration 1\nstate hex=\narray file=a type=1 bytes=1 crc32c=0 "         \
+    "name=a\ntiles extents="
+    check_manifest_refused(TILES "2*5 present=f\n", "line 5");
+    check_manifest_refused(TILES "2*4000000000 present=f\n", "line 5");
+    check_manifest_refused(TILES "1;1;1;1;1;1;1;1 present=8\n", "line 5");
+    check_manifest_refused(TILES "4000000000;4000000000 present=8\n", "line 5");
     check_manifest_refused("garray-checkpoint 1\ngeneration ../x\n", "line 2");
     check_manifest_refused(TOP "array file=../a.npy type=1 bytes=1 crc32c=0 name=a\n", "line 4");
     check_manifest_refused(TOP "array file=a.npy type=1 bytes=1 crc32c=0 name=%00\n", "line 4");
@@ -101,8 +108,9 @@ TEST(format_checksum_is_crc32c_in_any_order) {
 /* The fuzzer's checks, on the stored files with a few bytes changed or cut off. */
 TEST(format_parsers_take_mutations) {
     const char *paths[] = {STORED_FILES "/disk-array-1.npy",
-                           STORED_FILES "/checkpoint-1/checkpoint.manifest"};
-    for (int i = 0; i < 2; i++) {
+                           STORED_FILES "/checkpoint-1/checkpoint.manifest",
+                           STORED_FILES "/checkpoint-2/checkpoint.manifest"};
+    for (int i = 0; i < 3; i++) {
         int64_t length = 0;
         char *sample = file_read(paths[i], &length);
         CHECK(sample);

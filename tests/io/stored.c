@@ -19,6 +19,18 @@ TEST(checkpoint_of_version_1_opens) {
     GA_Destroy(g[1]), GA_Destroy(g[0]);
 }
 
+TEST(checkpoint_of_version_2_opens) {
+    double values[4][5] = {{0}};
+    int g = 0, owners[6];
+    for (int i = 0; i < 4; i++)
+        for (int j = 0; j < 5; j++) values[i][j] = (i < 1) == (j < 2 || j > 3) ? 5 * i + j + 1 : 0;
+    CHECK_OK(GAX_Restore(STORED_FILES "/checkpoint-2", 1, (const char *[]){"blocks"}, &g, NULL, 0));
+    CHECK(array_holds(g, &(model){C_DBL, 8, 2, {4, 5}, 20, (char *)values}));
+    CHECK_OK(GAX_Inquire_owners(g, owners));
+    for (int n = 0; n < 6; n++) CHECK_EQ(owners[n] == GAX_ABSENT, n % 2);
+    GA_Destroy(g);
+}
+
 /* The values of the arrays below. */
 static model patterned(model m) {
     m.bytes = malloc(m.count * m.size + 1);

@@ -1,7 +1,27 @@
 #include "tests/tiles/model.h"
 
-void suite_set_up(void) { GA_Initialize(); }
-void suite_tear_down(void) { GA_Terminate(); }
+#include <ftw.h>
+#include <unistd.h>
+
+static char scratch[] = "tiles-test-XXXXXX";
+
+void suite_set_up(void) {
+    GA_Initialize();
+    if (test_rank == 0) CHECK(mkdtemp(scratch));
+    GA_Brdcst(scratch, sizeof scratch, 0);
+    CHECK(!chdir(scratch));
+}
+
+static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+void suite_tear_down(void) {
+    CHECK(!chdir(".."));
+    GA_Terminate();
+    if (test_rank == 0) CHECK(!nftw(scratch, remove_one, 8, FTW_DEPTH | FTW_PHYS));
+}
 
 void model_index(const model *m, int64_t number, int64_t index[]) {
     for (int d = m->ndim - 1; d >= 0; number /= m->dims[d--]) index[d] = number % m->dims[d];

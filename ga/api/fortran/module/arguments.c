@@ -95,6 +95,16 @@ GRT_STATUS read_scalar(const number *given, const char *name, double fallback, i
                       spell_type(&a->type), name);
 }
 
+GRT_STATUS read_shape(const integers *shape, const number *mold, element_type *type, layout *l) {
+    if (shape->count < 1 || shape->count > MAX_AXES)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "shape must be 1 to %d integers", MAX_AXES);
+    if (mold->code == CODE_UNKNOWN)
+        return GRT_FAIL(ARMCIX_ERR_TYPE,
+                        "mold must be an integer, real or complex number of 32 or 64 bits");
+    layout_init(l, (int)shape->count, shape->value);
+    return element_type_find(mold->code == CODE_ABSENT ? MT_C_DBL : mold->code, type);
+}
+
 GRT_STATUS find_typed(int handle, const descriptor *v, array **a) {
     element_type given;
     GRT_TRY(array_find(handle, a));

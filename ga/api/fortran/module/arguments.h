@@ -35,6 +35,9 @@ GRT_STATUS fail_together(int handle, int status);
 /* Passes a list that is absent, or has `count` entries. */
 GRT_STATUS check_integers(const integers *list, const char *name, int count);
 
+/* Starts a layout, and finds the type of `mold`, which is real(real64) if that is absent. */
+GRT_STATUS read_shape(const integers *shape, const number *mold, element_type *type, layout *l);
+
 /* Leaves `*value` alone if the argument is absent. */
 GRT_STATUS read_whole(const number *given, const char *name, int64_t *value);
 

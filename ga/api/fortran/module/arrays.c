@@ -9,6 +9,7 @@
 #include "ga/api/transfers.h"
 #include "ga/core/absent.h"
 #include "ga/core/ghosts.h"
+#include "ga/ops/migrate.h"
 
 #define M MODULE_FACE
 
@@ -82,20 +83,13 @@ typedef struct {
 } description;
 
 static GRT_STATUS describe(const description *d, element_type *type, layout *l) {
-    int ndim = (int)d->shape->count;
-    if (ndim < 1 || ndim > MAX_AXES)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "shape must be 1 to %d integers", MAX_AXES);
+    GRT_TRY(read_shape(d->shape, d->mold, type, l));
+    int ndim = l->ndim;
     GRT_TRY(check_integers(d->ghosts, "ghosts", ndim));
     GRT_TRY(check_integers(d->chunk, "chunk", ndim));
     GRT_TRY(check_integers(d->block, "block", ndim));
     if (d->chunk->count != ABSENT && d->block->count != ABSENT)
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "give chunk or block, not both");
-    if (d->mold->code == CODE_UNKNOWN)
-        return GRT_FAIL(ARMCIX_ERR_TYPE,
-                        "mold must be an integer, real or complex number of 32 or 64 bits");
-    GRT_TRY(element_type_find(d->mold->code == CODE_ABSENT ? MT_C_DBL : d->mold->code, type));
-
-    layout_init(l, ndim, d->shape->value);
     if (d->block->count != ABSENT) l->kind = LAYOUT_CYCLIC;
     for (int k = 0; k < d->ghosts->count; k++) l->axis[k].ghosts = d->ghosts->value[k];
     for (int k = 0; k < d->chunk->count; k++) l->axis[k].chunk = grt_max(0, d->chunk->value[k]);
@@ -185,16 +179,34 @@ int garray_owner(int handle, const integers *index, int *rank) {
     return ON_ARRAY(handle, owner(a, index, rank));
 }
 
-static GRT_STATUS own_block(int handle, descriptor *block, integers *lo) {
+/* A tile with its ghost cells. */
+static GRT_STATUS find_tile(const array *a, const number *given, piece *tile, bool *any) {
+    int64_t number = 0, count = layout_block_count(&a->layout);
+    GRT_TRY(array_check_table(a));
+    GRT_TRY(read_whole(given, "tile", &number));
+    if (number < 1 || number > count)
+        return ARRAY_FAIL(a, ARMCIX_ERR_INDEX, "it has no tile %" PRId64 "; allowed: 1 to %" PRId64,
+                          number, count);
+    layout_block_numbered(&a->layout, number - 1, tile);
+    *any = !box_is_empty(&tile->box);
+    if (*any && !array_piece_address(a, tile))
+        return ARRAY_FAIL(a, ARMCIX_ERR_INDEX, "the tile %s is %s",
+                          face_box_text(M, &tile->box).text,
+                          tile->rank == NO_OWNER ? "absent" : "on another node");
+    ghosts_include(&a->layout, tile);
+    return 0;
+}
+
+static GRT_STATUS own_block(int handle, const number *tile, descriptor *block, integers *lo) {
     static grt_number nothing; /* a pointer needs a target, even with no elements */
     array *a;
     piece own;
     GRT_TRY(find_typed(handle, block, &a));
-    GRT_TRY(check_one_block_each(a));
+    bool any = ghosts_own_block(a, &own);
+    GRT_TRY(tile->code == CODE_ABSENT ? check_one_block_each(a) : find_tile(a, tile, &own, &any));
     if (block->ndim != a->layout.ndim)
         return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it has rank %d, but the pointer has rank %d",
                           a->layout.ndim, block->ndim);
-    bool any = ghosts_own_block(a, &own);
     if (any) array_settle_block(a, own.rank);
     block->first = any ? array_piece_address(a, &own) : (char *)&nothing;
     for (int d = 0; d < block->ndim; d++) {
@@ -204,8 +216,8 @@ static GRT_STATUS own_block(int handle, descriptor *block, integers *lo) {
     return 0;
 }
 
-int garray_access(int handle, descriptor *block, integers *lo) {
-    return MODULE(own_block(handle, block, lo));
+int garray_access(int handle, const number *tile, descriptor *block, integers *lo) {
+    return MODULE(own_block(handle, tile, block, lo));
 }
 
 /* ---- One-sided calls ---- */

@@ -104,9 +104,10 @@ module garray_bindings
       integer(c_int) :: rank
     end function
 
-    integer(c_int) function c_access(a, block, lo) bind(c, name='garray_access')
+    integer(c_int) function c_access(a, tile, block, lo) bind(c, name='garray_access')
       import
       integer(c_int), value :: a
+      type(number) :: tile
       type(descriptor) :: block
       type(integers) :: lo
     end function

@@ -9,6 +9,7 @@
 module garray
   use garray_bindings
   use garray_hdf5
+  use garray_tiles
   use garray_typed
   implicit none
   private
@@ -22,6 +23,8 @@ module garray
   public :: garray_get, garray_put, garray_accumulate, garray_wait, garray_test, garray_read_inc
   public :: garray_gather, garray_scatter, garray_scatter_accumulate
   public :: garray_access, garray_update_ghosts, garray_set_boundary
+  public :: garray_tile, garray_absent, garray_create_tiled, garray_owners, garray_next_tile
+  public :: garray_migrate, garray_fill_present, garray_copy_present
   public :: garray_reduce_along, garray_scan_along
   public :: garray_fill, garray_scale, garray_add, garray_copy, garray_transpose, garray_dot
   public :: garray_matmul, garray_solve, garray_cholesky, garray_cholesky_solve, garray_inverse

@@ -1,0 +1,1 @@
+garray_example(migrating_tiles ARGS 128 EXPECT "verified")
