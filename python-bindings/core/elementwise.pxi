@@ -15,15 +15,19 @@ cdef Agreements team_of(operands):
     return None
 
 
-cpdef refuse_nested(values, int depth=0):
-    """NumPy would fetch the whole of each distributed array that it finds in a list."""
+cpdef bint has_nested(values, int depth=0) except -1:
+    """Whether nested lists or tuples hold a distributed array."""
     if isinstance(values, (list, tuple)) and depth < DEEPEST_NESTING:
         for item in values:
-            if isinstance(item, Handle):
-                raise TypeError("a list of distributed arrays isn't supported; assign each to its "
-                                "part of a new array")
-            if isinstance(item, (list, tuple)):
-                refuse_nested(item, depth + 1)
+            if isinstance(item, Handle) or has_nested(item, depth + 1):
+                return True
+    return False
+
+
+cpdef refuse_nested(values):
+    """NumPy would fetch the whole of each distributed array that it finds in a list."""
+    if has_nested(values):
+        raise TypeError("a list of distributed arrays isn't supported here; stack them first")
 
 
 cpdef object as_operand(Agreements team, value):

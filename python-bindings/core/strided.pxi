@@ -177,10 +177,13 @@ cdef class Strided(Resource):
         return self.derived(&view)
 
     def _part(self, bint imaginary):
+        return self._retyped(np.finfo(self.dtype).dtype, imaginary * self.itemsize // 2)
+
+    def _retyped(self, cnp.dtype dtype, int start):
+        """A view that reads each element from byte `start` on, as a type that fits there."""
         cdef Handle part = self.derived(&self.view)
-        part.dtype = np.finfo(self.dtype).dtype
-        part.itemsize, part.typenum = self.itemsize // 2, part.dtype.type_num
-        part.view.type, part.view.part = code_of(part.dtype), imaginary * part.itemsize
+        part.dtype, part.itemsize, part.typenum = dtype, dtype.itemsize, dtype.type_num
+        part.view.type, part.view.part = code_of(dtype), self.view.part + start
         return part
 
     def _stand_in(self):
@@ -206,8 +209,13 @@ cdef class Strided(Resource):
         return self.view.offset
 
     @property
+    def _part_start(self):
+        """The byte of each of the base's elements at which this view's starts."""
+        return self.view.part
+
+    @property
     def _is_part(self):
-        return self.itemsize != self.root().itemsize
+        return self.dtype != self.root().dtype
 
     cpdef bint _contiguous(self) except -1:
         cdef int64_t stride = 1
@@ -232,7 +240,7 @@ cdef class Strided(Resource):
 
     cpdef Handle _whole(self, str need=None):
         """The array that this is all of. Without one, None; or an error that names the `need`."""
-        if self.base is None or (self._covers_base() and self.itemsize == self.base.itemsize):
+        if self.base is None or (self._covers_base() and self.dtype == self.base.dtype):
             return self.root()
         if need is not None:
             raise ValueError(f"{need} needs a whole array, and this is a view, or a result in "

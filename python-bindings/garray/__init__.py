@@ -14,6 +14,8 @@ Importing the package is collective: it starts the library, and MPI if need be.
 
 from typing import Any
 
+import numpy as _numpy
+
 # isort: off
 from ._array import Array  # first, since it imports the modules that need it
 
@@ -27,13 +29,29 @@ from . import (  # noqa: F401
     _order,
     _quantiles,
     _picking,
+    _pointwise,
     _rearranging,
     _sets,
+    _storage_views,
 )
 
 # isort: on
-from . import _blas, _dispatch, fft, linalg, random
+from . import _blas, fft, linalg, random
 from ._balance import rebalance
+from ._conveniences import (
+    ascontiguousarray,
+    asfortranarray,
+    c_,
+    geomspace,
+    identity,
+    indices,
+    logspace,
+    mgrid,
+    ogrid,
+    r_,
+    tri,
+    vectorize,
+)
 from ._coordination import Counter, Lock, tasks
 from ._core import VERSION as __version__
 from ._core import Request
@@ -60,8 +78,11 @@ from ._groups import Group, fence, rank, size, sync, world
 from ._job import abort
 from ._kernels import compile_flags, link_flags
 from ._layout import Layout
+from ._methods import API_VERSIONS
 from ._notifications import Notifications
 from ._remote import Remote, finish, remote
+from ._standard import Info as __array_namespace_info__
+from ._standard import argsort, from_dlpack, sort
 from ._storage import load, save, savez, savez_compressed, store
 
 __all__ = [
@@ -76,13 +97,18 @@ __all__ = [
     "PendingCheckpoint",
     "Remote",
     "Request",
+    "__array_namespace_info__",
     "__version__",
     "abort",
     "apply",
     "arange",
+    "argsort",
     "array",
     "asarray",
+    "ascontiguousarray",
+    "asfortranarray",
     "barrier_async",
+    "c_",
     "checkpoint",
     "compile_flags",
     "diag_indices",
@@ -92,17 +118,25 @@ __all__ = [
     "fence",
     "fft",
     "finish",
+    "from_dlpack",
     "fromfunction",
     "full",
     "full_like",
+    "geomspace",
     "has_checkpoint",
+    "identity",
+    "indices",
     "linalg",
     "link_flags",
     "linspace",
     "load",
+    "logspace",
+    "mgrid",
+    "ogrid",
     "ones",
     "ones_like",
     "progress",
+    "r_",
     "random",
     "rank",
     "rebalance",
@@ -112,11 +146,14 @@ __all__ = [
     "savez",
     "savez_compressed",
     "size",
+    "sort",
     "store",
     "sync",
     "tasks",
+    "tri",
     "tril_indices",
     "triu_indices",
+    "vectorize",
     "when_all",
     "when_any",
     "world",
@@ -124,16 +161,22 @@ __all__ = [
     "zeros_like",
 ]
 
-newaxis = None
+__array_api_version__ = API_VERSIONS[-1]
+
+# NumPy's names for the same things.
+asanyarray, ndarray = asarray, Array
 
 
 def __getattr__(name: str) -> Any:
-    """NumPy's ufuncs, types, constants and supported functions, for `import garray as np`."""
-    value = _dispatch.from_numpy(name)
-    if value is None:
+    """NumPy's other names, for `import garray as np`. Its functions dispatch on their operands."""
+    if name.startswith("_") or not hasattr(_numpy, name):
         raise AttributeError(f"module 'garray' has no attribute {name!r}")
-    globals()[name] = value
+    globals()[name] = value = getattr(_numpy, name)
     return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_numpy.__all__})
 
 
 _blas.share_cores()

@@ -28,7 +28,7 @@ def allocate(
     zeros: bool = False,
 ) -> Array:
     """Make an array, with the layout of `like` if that fits. Collective."""
-    keywords: Any = {key: value for key, value in (layout or {}).items() if key != "group"}
+    keywords: Any = {key: x for key, x in (layout or {}).items() if key not in ("group", "device")}
     with group._team.call(CREATION, shape, dtype, keywords, like, zeros) as team:
         extents, kind = _layout.checked_shape(shape), np.dtype(dtype).newbyteorder("=")
         if like is not None and (like.group is not group or like.shape != extents):

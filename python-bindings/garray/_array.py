@@ -15,6 +15,7 @@ from ._atomics import Atomics
 from ._futures import Future
 from ._groups import Closable, Group
 from ._layout import Boundary, Layout
+from ._methods import Methods
 from ._notifications import Notification, address_of
 from ._operators import PLAIN, Operators, operate
 from ._team import Team
@@ -27,7 +28,7 @@ MIRROR_GROUP = 0
 SIDES = {"low": (0,), "high": (1,), None: (0, 1)}
 
 
-class Array(_core.Handle, Closable, Operators):
+class Array(_core.Handle, Closable, Operators, Methods):
     """An array whose blocks lie with the ranks of a group. `garray.zeros` and its kin make one.
 
     Brackets, operators, ufuncs and methods do what NumPy's do, and every rank runs them. Basic
@@ -275,11 +276,14 @@ class Array(_core.Handle, Closable, Operators):
     def __contains__(self, value: Any) -> bool:
         return _indexing.contains(self, value)
 
-    def item(self) -> Any:
-        """Return the only element as a Python number. One-sided."""
-        if self.size != 1:
+    def item(self, *index: Any) -> Any:
+        """Return the only element, or one by its index or number, as Python's. One-sided."""
+        index = index[0] if len(index) == 1 and isinstance(index[0], tuple) else index
+        if not index and self.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
-        return self.get().item()
+        if 1 < len(index) != self.ndim:
+            raise ValueError("incorrect number of indices for array")
+        return (self.flat[index[0]] if len(index) == 1 else self.get(index)).item()
 
     def tolist(self) -> Any:
         """Fetch all elements, as nested lists of Python's numbers. One-sided."""
@@ -447,7 +451,7 @@ class Array(_core.Handle, Closable, Operators):
         **layout: Unpack[Layout],
     ) -> Array:
         """Return the array with another element type. Collective, unless it needs no copy."""
-        wanted = np.dtype(dtype).newbyteorder("=")
+        wanted, layout = np.dtype(dtype).newbyteorder("="), _layout.without_device(layout)
         if layout.get("group") in (None, self.group):
             layout.pop("group", None)
         if not copy and not layout and self.dtype == wanted and _shapes.has_order(self, order):
@@ -528,7 +532,7 @@ class Array(_core.Handle, Closable, Operators):
         return _statistics.mean(self, *args, **options)
 
     def var(self, *args: Any, **options: Any) -> Any:
-        """Return the variance, with NumPy's options but `mean`. Collective."""
+        """Return the variance, with NumPy's options. Collective."""
         return _statistics.var(self, *args, **options)
 
     def std(self, *args: Any, **options: Any) -> Any:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core, _datasets, _elementwise, _shapes
+from . import _core, _datasets, _elementwise, _functions, _shapes
 from ._allocation import allocate
 from ._array import Array
 from ._closures import values_used_by
-from ._layout import Layout, checked_shape, group_in
+from ._layout import Layout, checked_shape, group_in, without_device
 from ._types import Local, Shape
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def _in_order(
     shape: Shape, dtype: Type, layout: Layout, like: Array | None, value: Any, axes: list[int]
 ) -> Array:
     """`axes` lists the slowest in memory first. That decides what `reshape` can view."""
+    layout = without_device(layout)
     if layout.keys() - {"group"}:
         raise ValueError("an array with a layout of its own is in C order; leave out the order")
     group = group_in(layout) if like is None or layout.get("group") else like.group
@@ -63,7 +64,7 @@ def _ordered(shape: Extents, dtype: Type, order: Any, layout: Layout, value: Any
 def _like(
     model: Any, dtype: Type, order: Any, shape: Extents | None, layout: Layout, value: Any
 ) -> Array:
-    like = model if isinstance(model, Array) else None
+    like, layout = model if isinstance(model, Array) else None, without_device(layout)
     model = np.asarray(model) if like is None else like
     dtype = model.dtype if dtype is None else dtype
     extents = model.shape if shape is None else checked_shape(shape)
@@ -155,15 +156,27 @@ def full_like(
 
 
 def asarray(
-    a: ArrayLike | None, dtype: Type = None, *, root: int | None = None, **layout: Unpack[Layout]
+    a: ArrayLike | None,
+    dtype: Type = None,
+    *,
+    copy: bool | None = None,
+    root: int | None = None,
+    **layout: Unpack[Layout],
 ) -> Array:
     """Distribute values that every rank has, or that rank `root` alone has. Collective.
 
     A distributed array or view is returned as it is, which is local, unless the arguments ask for
-    a change. Of a dataset of h5py, netCDF4 or Zarr, or a memory map, each rank reads its part.
+    a change, and a list of them is stacked. Of a dataset of h5py, netCDF4 or Zarr, or a memory map,
+    each rank reads its part. `copy` demands a copy, or forbids one.
     """
     if isinstance(a, Array) and root is None:
-        return a.astype(a.dtype if dtype is None else dtype, copy=False, **layout)
+        result = a.astype(a.dtype if dtype is None else dtype, copy=bool(copy), **layout)
+        if copy is not False or result is a:
+            return result
+    if copy is False:
+        raise ValueError("Unable to avoid copy while creating an array as requested.")
+    if root is None and _core.has_nested(a):
+        return asarray(_functions.distributed(a), dtype, **layout)
     group = group_in(layout)
     with group._team.call("asarray", root) as team:
         _core.refuse_nested(a)
@@ -183,11 +196,17 @@ def asarray(
         return result
 
 
-def array(a: ArrayLike, dtype: Type = None, **layout: Unpack[Layout]) -> Array:
-    """Return `asarray`, but always as a copy. Collective."""
-    if isinstance(a, Array):
-        return a.astype(a.dtype if dtype is None else dtype, **layout)
-    return asarray(a, dtype, **layout)
+def array(
+    a: ArrayLike,
+    dtype: Type = None,
+    *,
+    copy: bool | None = True,
+    ndmin: int = 0,
+    **layout: Unpack[Layout],
+) -> Array:
+    """Return `asarray`, but as a copy, and with `ndmin` axes at least. Collective."""
+    result = asarray(a, dtype, copy=copy, **layout)
+    return result if result.ndim >= ndmin else result[(None,) * (ndmin - result.ndim)]
 
 
 def whole(a: Array) -> Array:

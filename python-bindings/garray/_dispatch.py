@@ -14,8 +14,12 @@ from ._elementwise import apply_as
 from ._operators import PLAIN
 from ._registry import FUNCTIONS, Function
 
-_HELPERS = {"dtype", "errstate", "finfo", "iinfo", "s_", "seterr"}
 _MADE_OF_UFUNCS = (np.clip, np.isclose, np.allclose)
+_VECTOR_PRODUCTS: dict[str, Function] = {
+    "vecdot": lambda a, b, **options: linalg.vecdot(a, b, **options),
+    "matvec": lambda a, b, **options: np.matmul(a, np.expand_dims(b, -1), **options)[..., 0],
+    "vecmat": lambda a, b, **options: np.matmul(np.conj(a)[..., None, :], b, **options)[..., 0, :],
+}
 
 
 def _unsupported(name: str) -> TypeError:
@@ -44,6 +48,11 @@ def ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str
     (out,) = options.pop("out", None) or (None,)
     if method == "__call__" and ufunc is np.matmul:
         return _products.matmul(inputs[0], inputs[1], out, **options)
+    if method == "__call__" and ufunc.__name__ in _VECTOR_PRODUCTS:
+        return _vector_product(ufunc.__name__, inputs[0], inputs[1], out, options)
+    if method == "outer" and ufunc.signature is None:
+        a, b = (x if isinstance(x, Array) else np.asarray(x) for x in inputs)
+        return ufunc(a[(..., *(None,) * b.ndim)], b, out=out, **options)
     if method == "reduce" and isinstance(inputs[0], Array):
         return _reductions.reduce(ufunc, inputs[0], options.pop("axis", 0), out=out, **options)
     if method == "accumulate" and isinstance(inputs[0], Array) and ufunc in _reductions.IN_C:
@@ -51,6 +60,15 @@ def ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str
     if method == "at":
         return _selections.update_at(ufunc, *inputs)
     raise _unsupported(f"np.{ufunc.__name__}.{method}".removesuffix(".__call__"))
+
+
+def _vector_product(name: str, a: Any, b: Any, out: Any, options: dict[str, Any]) -> Any:
+    fewest = {"vecdot": (1, 1), "matvec": (2, 1), "vecmat": (1, 2)}[name]
+    if np.ndim(a) < fewest[0] or np.ndim(b) < fewest[1]:
+        raise ValueError(f"{name}: an operand does not have enough dimensions")
+    result = _VECTOR_PRODUCTS[name](a, b, **options)
+    with _elementwise.group_of([a, b, out])._team.call(name, out, assigns=True):
+        return _elementwise.deliver(result, out)
 
 
 def function(function: Function, types: Collection[type], args: Any, kwargs: Any) -> Any:
@@ -131,15 +149,15 @@ def _of_stand_ins(function: Function) -> Function:
 
 @cache
 def _functions() -> dict[Function, Function]:
-    methods = "sum prod min max any all argmin argmax mean var std ravel real imag astype"
+    methods = "sum prod min max any all argmin argmax mean var std ravel real imag"
     methods += " cumsum cumprod nonzero"
     table: dict[str, Function] = {name: _method(name) for name in methods.split()}
     for name in ("empty_like", "zeros_like", "ones_like", "full_like"):
         table[name] = getattr(_creation, name)
-    for name in ("swapaxes", "moveaxis", "squeeze", "expand_dims", "broadcast_to", "diagonal"):
-        table[name] = _view(getattr(np, name))
-    for name in ("shape", "ndim", "size", "result_type", "can_cast", "iscomplexobj", "isrealobj"):
-        table[name] = _of_stand_ins(getattr(np, name))
+    views = "swapaxes moveaxis rollaxis squeeze expand_dims broadcast_to diagonal"
+    table |= {name: _view(getattr(np, name)) for name in views.split()}
+    inquiries = "shape ndim size result_type can_cast common_type iscomplexobj isrealobj"
+    table |= {name: _of_stand_ins(getattr(np, name)) for name in inquiries.split()}
     table.update(
         amin=table["min"],
         amax=table["max"],
@@ -169,12 +187,3 @@ def _functions() -> dict[Function, Function]:
         for name, ours in functions.items()
         if hasattr(module, name)
     } | FUNCTIONS
-
-
-def from_numpy(name: str) -> Any:
-    """Give what `import garray as np` takes from NumPy as it is, or None."""
-    value = None if name.startswith("_") else vars(np).get(name)
-    is_type = isinstance(value, type) and issubclass(value, np.generic)
-    if is_type or isinstance(value, np.ufunc | float) or name in _HELPERS:
-        return value
-    return value if callable(value) and value in _functions() else None

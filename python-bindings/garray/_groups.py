@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterable
 from contextlib import suppress
 from types import TracebackType
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import numpy as np
 
@@ -173,9 +173,9 @@ def rank() -> int:
     return world.rank
 
 
-def size() -> int:
-    """Return the number of ranks. Local."""
-    return world.size
+def size(*array_and_axis: Any, **options: Any) -> int:
+    """Return the number of ranks; or given an array, as NumPy does, of its elements. Local."""
+    return int(np.size(*array_and_axis, **options)) if array_and_axis or options else world.size
 
 
 def sync() -> None:

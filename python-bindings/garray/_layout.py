@@ -26,6 +26,7 @@ class Layout(TypedDict, total=False):
     ghosts: int | Sequence[int]  # widths
     boundary: Boundary | Sequence[Boundary | Sequence[Boundary]]  # by axis, then by side
     group: Group | None
+    device: Group | str | None  # the array API's word for the group
     name: str
 
 
@@ -33,7 +34,20 @@ CUTTING = ("split", "chunk", "cuts", "block")
 
 
 def group_in(layout: Layout) -> Group:
-    return given(layout.get("group"))
+    return given(without_device(layout).get("group"))
+
+
+def without_device(layout: Layout) -> Layout:
+    """Turn `device` into `group`. NumPy's device, "cpu", asks for none in particular."""
+    if "device" not in layout:
+        return layout
+    rest, device = layout.copy(), layout["device"]
+    del rest["device"]
+    if isinstance(device, Group) and rest.get("group") in (None, device):
+        rest["group"] = device
+    elif device not in (None, "cpu"):
+        raise ValueError(f"the device is {device!r}; allowed: the array's group, or 'cpu'")
+    return rest
 
 
 def integers(values: Any) -> Shape:

@@ -21,7 +21,7 @@ def check(function, a, model):
 def test_along_one_axis(draw):
     model, a = pair(draw, draw(shapes(min_side=1)), draw(types))
     name = draw(st.sampled_from(["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]))
-    options = draw(lengths), draw(st.integers(-model.ndim, model.ndim)), draw(norms)
+    options = draw(lengths), draw(st.integers(-model.ndim, model.ndim - 1)), draw(norms)
     check(lambda x: getattr(np.fft, name)(x, *options), a, model)
 
 
@@ -69,7 +69,9 @@ def test_frequencies_and_shifts(draw):
     check(lambda x: (np.fft.fftshift(x, axes), np.fft.ifftshift(x, axes)), a, model)
 
 
-def test_a_wrong_norm():
+def test_wrong_options():
     for transform in ga.fft.fft, ga.fft.hfft, ga.fft.irfftn:
         with pytest.raises(ValueError, match="norm"):
             transform(ga.ones(4), norm="wrong")
+        with pytest.raises(IndexError):
+            transform(ga.ones(4), None, 1 if transform is not ga.fft.irfftn else [1])

@@ -107,3 +107,78 @@ def test_unfit_matrices():
             call()
     with pytest.raises(TypeError, match="unsupported"):
         ga.linalg.det(ga.eye(2, dtype=np.float16))
+
+
+OF_STACKS = [
+    np.linalg.inv,
+    np.linalg.det,
+    np.linalg.slogdet,
+    np.linalg.cholesky,
+    np.linalg.eigvalsh,
+    np.linalg.svdvals,
+    np.linalg.pinv,
+    np.linalg.cond,
+    np.linalg.matrix_rank,
+    np.linalg.trace,
+    np.linalg.diagonal,
+    np.linalg.matrix_transpose,
+    lambda x: abs(np.linalg.eigh(x, "U").eigenvalues),
+    lambda x: np.matmul(*np.linalg.qr(x)),
+    lambda x: np.linalg.svd(x, full_matrices=False).S,
+    lambda x: np.linalg.solve(x, np.arange(x.shape[-1])),
+    lambda x: np.linalg.solve(x, np.ones((2, *(1,) * (x.ndim - 2), x.shape[-1], 3))),
+    lambda x: np.linalg.matrix_power(x, 3) / 25**3,
+    lambda x: np.linalg.matrix_power(x, -2),
+    lambda x: np.linalg.matrix_power(x, 0),
+    lambda x: np.linalg.matrix_rank(x, rtol=np.full(x.shape[:-2], 0.93)),
+    lambda x: np.linalg.cond(x, 1),
+    lambda x: np.linalg.matrix_norm(x, ord="nuc", keepdims=True),
+    lambda x: np.linalg.norm(x, -2, (0, -1)),
+    lambda x: np.linalg.vector_norm(x, axis=(0, -1), ord=3, keepdims=True),
+]
+
+
+@examples(60)
+def test_stacks_of_matrices(draw):
+    stack, n = draw(st.sampled_from([(), (1,), (5,), (2, 3), (1, 9)])), draw(st.integers(1, 4))
+    model = random_values((*stack, n, n), draw(st.sampled_from("dDfl")), draw(st.integers(0, 99)))
+    model += 25 * np.eye(n, dtype=model.dtype)
+    a, function = ga.asarray(model, **draw(layouts(model.shape))), draw(st.sampled_from(OF_STACKS))
+    with pytest.MonkeyPatch.context() as patch:  # short stacks then take the way of large ones
+        patch.setattr(ga._matrix_stacks, "LARGE", draw(st.sampled_from([0, 99])))
+        assert_like_numpy(
+            function, [a], [model], distributed=bool(stack) or None, tolerance=ROUNDING
+        )
+
+
+def test_one_singular_matrix_in_a_stack_fails_on_all_ranks():
+    a = ga.zeros((9, 2, 2)) + np.eye(2)
+    a[-1] = 0
+    with pytest.raises(np.linalg.LinAlgError, match="Singular"):
+        np.linalg.inv(a)
+    assert np.linalg.inv(a[:0]).shape == (0, 2, 2)
+
+
+@examples(10)
+def test_eigenvalues_of_any_matrix(draw):
+    shape = draw(st.sampled_from([(4, 4), (1, 1), (5, 2, 2), (0, 3, 3), (2, 3), (3,)]))
+    model = random_values(shape, draw(st.sampled_from("dDfl")), draw(st.integers(0, 99)))
+    model = np.triu(model) if len(shape) > 1 and draw(st.booleans()) else model
+    a = ga.asarray(model, **draw(layouts(shape)))
+    for function in np.linalg.eig, np.linalg.eigvals:
+        assert_like_numpy(function, [a], [model], tolerance=ROUNDING)
+
+
+def test_eig_states_its_limit():
+    with pytest.raises(ValueError, match="up to order 4096"):
+        np.linalg.eig(np.broadcast_to(ga.ones(1), (4097, 4097)))
+
+
+def test_chains_and_tensors():
+    model = random_values((6, 6), float) + 25 * np.eye(6)
+    for function in (
+        lambda x: np.linalg.multi_dot([x[0], x, x[:, :2], x[:2]]),
+        lambda x: np.linalg.tensorsolve(x.reshape(6, 2, 3), x[0]),
+        lambda x: np.linalg.tensorinv(x.reshape(2, 3, 6)),
+    ):
+        assert_like_numpy(function, [ga.asarray(model)], [model], tolerance=ROUNDING)

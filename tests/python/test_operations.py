@@ -197,10 +197,10 @@ def test_an_operand_may_be_a_view_of_the_output():
 
 @pytest.mark.parametrize(
     "expression",
-    ["np.sort(a)", "np.fft.fft(a)", "np.add.outer(a, a)", "np.subtract.reduce(a)",
-     "np.concatenate([a, a])", "np.subtract.accumulate(a)",
+    ["np.packbits(a > 0)", "np.subtract.reduce(a)",
+     "np.subtract.accumulate(a)",
      "np.sum(np.ones((2, 3)), 0, out=a)", "a + np.ma.ones(3)", "a + np.ones(3, object)",
-     "a + [a, a]", "ga.asarray([[a], [a]], float)"],
+     "a + [a, a]"],
 )  # fmt: skip
 def test_what_is_unsupported_raises(expression):
     with pytest.raises(TypeError):

@@ -209,7 +209,8 @@ def test_garray_stands_in_for_numpy():
         return np.where(x > 3, np.floor(x), np.inf).min(axis=1), np.sum(np.array([1, 2]))
 
     assert_like_numpy(script, [ga], [np], distributed=True)
-    assert not hasattr(ga, "einsum_path")
+    assert ga.set_printoptions is np.set_printoptions
+    assert not hasattr(ga, "nonsense")
 
 
 def axes_in_memory(x):

@@ -87,7 +87,11 @@ def test_handles_pass_to_fortran_and_back(tmp_path):
 def test_the_reference_has_every_name():
     reference = (ROOT / "docs/python-reference.md").read_text()
     package = ROOT / "python-bindings/garray"
-    for module in "__init__.py", "linalg.py", "random.py":
+    for module in "__init__.py", "fft.py", "linalg.py", "random.py":
         exported = re.search(r"__all__ = \[(.*?)\]", (package / module).read_text(), re.DOTALL)
         for name in re.findall(r'"(\w+)"', exported[1]):
             assert re.search(rf"`(\w+\.)?{name}\b", reference), name
+
+
+def test_other_libraries_take_distributed_arrays():
+    succeed(3, ROOT / "tests/python/jobs/other_libraries.py")

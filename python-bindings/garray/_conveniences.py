@@ -1,0 +1,170 @@
+"""NumPy's ways to make arrays that it doesn't hand to other types, for `import garray as np`."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _creation, _elementwise, _grids
+from ._array import Array
+from ._functions import arrays_in, fetched, group_in
+from ._layout import Layout
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Type = DTypeLike | None
+
+
+def ascontiguousarray(a: ArrayLike, dtype: Type = None) -> Array:
+    """Return the array in C order, with an axis at least. Collective, unless it needs no copy."""
+    result = _creation.array(a, dtype, copy=None, ndmin=1)
+    return result.astype(result.dtype, "C", copy=False)
+
+
+def asfortranarray(a: ArrayLike, dtype: Type = None) -> Array:
+    """Return the array in Fortran's order. Collective, unless it needs no copy."""
+    return ascontiguousarray(_creation.asarray(a).T, dtype).T
+
+
+def identity(n: int, dtype: Type = float, **layout: Unpack[Layout]) -> Array:
+    """Return a square `eye`. Collective."""
+    return _creation.eye(n, dtype=dtype, **layout)
+
+
+def tri(
+    N: int, M: int | None = None, k: int = 0, dtype: Type = float, **layout: Unpack[Layout]
+) -> Array:
+    """Return a matrix with ones on diagonal `k` and below, and zeros above. Collective."""
+    result = _creation.empty((N, N if M is None else M), dtype, **layout)
+    rows, columns = (_creation.arange(n, group=result.group) for n in result.shape)
+    np.greater_equal(rows[:, None] + k, columns, out=result)
+    return result
+
+
+def _grid(axes: Sequence[Any], dtype: Type) -> Array:
+    """Stack arrays that broadcast together."""
+    shape = np.broadcast_shapes(*(x.shape for x in axes))
+    result = _creation.empty((len(axes), *shape), dtype, split=range(bool(axes), len(shape) + 1))
+    for at, values in enumerate(axes):
+        result[at] = values
+    return result
+
+
+def indices(dimensions: Sequence[int], dtype: Type = int, sparse: bool = False) -> Any:
+    """Return each element's index along each axis. Collective."""
+    axes = np.ix_(*(_creation.arange(n) for n in dimensions))
+    return tuple(x.astype(dtype) for x in axes) if sparse else _grid(axes, dtype)
+
+
+def _range(key: slice) -> Array:
+    """An imaginary step is a count of points, which include the end."""
+    start = 0 if key.start is None else key.start
+    if isinstance(key.step, complex | np.complexfloating):
+        return _grids.linspace(start, key.stop, int(abs(key.step)))  # type: ignore[no-any-return]
+    return _creation.arange(start, key.stop, key.step)
+
+
+class _Grid:
+    """`mgrid` and `ogrid`, whose brackets are collective."""
+
+    def __init__(self, sparse: bool) -> None:
+        self._sparse = sparse
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            return _range(key)
+        axes = np.ogrid[key]
+        return tuple(map(_creation.asarray, axes)) if self._sparse else _grid(axes, axes[0].dtype)
+
+
+class _Joiner:
+    """`r_` and `c_`, whose brackets are collective."""
+
+    def __init__(self, columns: bool) -> None:
+        self._columns = columns
+
+    def __getitem__(self, key: Any) -> Any:
+        items = key if isinstance(key, tuple) else (key,)
+        if any(isinstance(item, str) for item in items):
+            raise TypeError("r_ and c_ take no text here; use concatenate")
+        parts = [
+            _range(x) if isinstance(x, slice) else x if np.isscalar(x) else _creation.asarray(x)
+            for x in items
+        ]
+        dtype = np.result_type(*parts)
+        arrays = [_creation.array(x, dtype, copy=None, ndmin=1) for x in parts]
+        if not self._columns:
+            return np.concatenate(arrays)
+        return np.concatenate([x[:, None] if x.ndim == 1 else x for x in arrays], -1)
+
+
+mgrid, ogrid = _Grid(sparse=False), _Grid(sparse=True)
+r_, c_ = _Joiner(columns=False), _Joiner(columns=True)
+
+
+def logspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    dtype: Type = None,
+    axis: int = 0,
+    **layout: Unpack[Layout],
+) -> Any:
+    """Return `base` to the powers of `linspace`. Collective."""
+    powers = np.power(float(base), _grids.linspace(start, stop, num, endpoint, axis=axis, **layout))
+    return powers if dtype is None else powers.astype(dtype, copy=False)
+
+
+def geomspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    dtype: Type = None,
+    axis: int = 0,
+    **layout: Unpack[Layout],
+) -> Any:
+    """Return numbers from `start` to `stop` with a constant ratio. Collective."""
+    first, last = np.geomspace(fetched(start), fetched(stop), 2)
+    sign = np.sign(first)
+    result = logspace(np.log10(first / sign), np.log10(last / sign), num, endpoint, **layout)
+    if np.any(sign != 1):
+        result *= sign
+    result[:1] = first
+    if num > 1 and endpoint:
+        result[-1] = last
+    return np.moveaxis(result, 0, axis).astype(dtype or result.dtype, copy=False)
+
+
+def vectorize(pyfunc: Callable[..., Any], otypes: Any = None, **options: Any) -> Callable[..., Any]:
+    """Return a function that calls `pyfunc` on each element, at its owner. That is collective.
+
+    Unless `otypes` are given, the first element decides the results' types.
+    """
+
+    @functools.wraps(pyfunc)
+    def call(*args: Any, **keywords: Any) -> Any:
+        if not any(True for _ in arrays_in((*args, *keywords.values()))):
+            return np.vectorize(pyfunc, otypes, **options)(*args, **keywords)
+        if options.get("signature") or options.get("excluded"):
+            raise TypeError("with distributed arrays, vectorize takes no signature or excluded")
+        with group_in(*args, *keywords.values())._team.call("vectorize", pyfunc) as team:
+            operands = _elementwise.prepared([*args, *keywords.values()], team.group)
+
+            def on(types: Any, *values: Any) -> Any:
+                named = dict(zip(keywords, values[len(args) :], strict=True))
+                return np.vectorize(pyfunc, types)(*values[: len(args)], **named)
+
+            corners = [fetched(x[(slice(1),) * x.ndim]) if np.ndim(x) else x for x in operands]
+            first = on(otypes, *corners)
+            types = [x.dtype for x in (first if isinstance(first, tuple) else (first,))]
+            return _elementwise.apply_as("vectorize", functools.partial(on, types), *operands)
+
+    return call

@@ -1,0 +1,172 @@
+"""garray as a namespace of the array API, and as a stand-in for the module numpy."""
+
+import garray as ga
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+from like_numpy import like_numpy
+from support import assert_like_numpy, assert_same, examples, pair
+
+
+def test_inspection_and_devices():
+    a, info = ga.ones(3), ga.__array_namespace_info__()
+    assert a.__array_namespace__() is a.__array_namespace__(api_version="2023.12") is ga
+    assert info.devices() == (info.default_device(),) == (a.device,)
+    assert info.default_dtypes()["real floating"] == a.dtype
+    assert set(info.dtypes(kind="real floating")) == {"float32", "float64"}
+    assert a.to_device(ga.world) is ga.asarray(a, device="cpu") is a
+    with ga.world.split(ga.rank() % 2) as half:
+        b = ga.arange(4, device=half)
+        assert ga.ones_like(b, device=None).device is ga.eye(2, device=b.device).group is half
+        with pytest.raises(ValueError, match="another group"):
+            b.to_device(ga.world)
+    with pytest.raises(ValueError, match="device"):
+        ga.zeros(3, device="cuda")
+    with pytest.raises(ValueError, match="version"):
+        a.__array_namespace__(api_version="1999.12")
+
+
+def test_copies_on_demand():
+    a = ga.arange(5.0)
+    assert ga.asarray(a, copy=False) is a
+    assert not np.shares_memory(ga.asarray(a, copy=True), a)
+    for values, dtype in (a, int), ([1], None):
+        with pytest.raises(ValueError, match="avoid copy"):
+            ga.asarray(values, dtype, copy=False)
+
+
+def test_dlpack():
+    a = ga.zeros((6, 4))
+    np.from_dlpack(a.local)[...] = 2
+    ga.sync()
+    whole = np.from_dlpack(a)
+    assert_same(whole, np.full((6, 4), 2.0))
+    assert not whole.flags.writeable
+    assert_same(ga.from_dlpack(np.arange(3)), np.arange(3), distributed=True)
+    with pytest.raises(BufferError):
+        np.from_dlpack(a, copy=False)
+
+
+test_methods = like_numpy(
+    """
+    a.mT, a.conjugate()
+    a.argsort(axis, kind="stable"), a.repeat(2, axis), a.take(picks, axis)
+    a.compress(line > 1, axis), small.choose([a, a, 0, 1])
+    np.sort(f.ravel()).searchsorted(g)
+    a.sort(axis); a
+    a.partition(0, axis); np.sort(a, axis), a.take([0], axis)
+    a.flat[1::2], a.T.flat[mask.T.ravel()]
+    a.flat[k]
+    xp.array(list(a.T.flat), a.dtype)
+    a.flat[k] = 3; a
+    a.flat[::2] = [1, 0, 3]; a
+    a.T.flat[[0, k]] = 1; a
+    a.flat = line; a
+    """,
+    distributed=True,
+)
+
+test_the_standard = like_numpy(
+    """
+    np.astype(a, complex)
+    np.cumulative_sum(a, axis=axis, include_initial=flag)
+    np.cumulative_prod(small)
+    np.unique_all(small), np.unique_counts(x), np.unique_inverse(small)
+    np.sort(np.unique_values(small))
+    np.unstack(a, axis=axis)
+    np.broadcast_arrays(a, b[..., :1], c[None])
+    np.var(f, axis=axes, correction=0.5)
+    np.std(f, axis=-1, mean=g[..., :1])
+    np.vecdot(f, b_, axis=axis), np.linalg.vecdot(a, f[..., :1, None] * np.ones(a.shape[-1]))
+    np.matvec(m, new(np.arange(m.shape[1]))), np.vecmat(1j * np.arange(len(m)), m)
+    """,
+    distributed=True,
+    tolerance=500,
+    dtypes=list(map(np.dtype, "dlfD?bI")),
+)
+
+test_functions_of_elements = like_numpy(
+    """
+    np.subtract.outer(a, v_)
+    np.nan_to_num(a / b, nan=7)
+    np.nan_to_num(x, False, posinf=1); x
+    np.sinc(f), np.i0(f), np.fix(f * 3), np.isposinf(1 / small), np.isneginf(x)
+    np.isreal(a), np.iscomplex(a), np.real_if_close(a)
+    np.polyval(new([1, 2, 3], True), a)
+    np.select([small == 9] * 6 + [small == 0, small < 2, mask], [1] * 6 + [f, -f, 2], g)
+    np.select([mask_, a > 1], [b, 2])
+    np.unravel_index(small, choose((2, 2), (3,), (1, 4, 2)), choose("C", "F"))
+    np.ravel_multi_index((small, 1), (choose(4, 3), 2))
+    np.lib.stride_tricks.sliding_window_view(f, 2, axis).sum(-1)
+    xp.vectorize(lambda u, at: u if u > 0 else at)(f, at=g_)
+    """,
+    distributed=True,
+    tolerance=8,
+)
+
+test_creations = like_numpy(
+    """
+    xp.array([[a, b_], [c, a]], ndmin=4)
+    xp.ascontiguousarray(a.T), xp.asfortranarray(a).ravel("K")
+    xp.c_[a, b_]
+    xp.r_[1, v, 0:3, 0:1:3j]
+    xp.identity(n, int), xp.tri(n, 5, k)
+    xp.indices(a.shape, choose(int, float), flag)
+    xp.mgrid[0:n, -1:1:5j], xp.mgrid[1:7:2], xp.ogrid[0:3, 0:1:0.25]
+    xp.logspace(0, 3, n, flag, 2)
+    xp.geomspace(-1, -1000, n)
+    xp.geomspace([1, 2], 50, n, flag, axis=choose(0, 1))
+    """,
+    distributed=True,
+    tolerance=50,
+)
+
+
+@examples(12)
+def test_sorts_descend_and_keep_equal_keys_in_order(draw):
+    model, a = pair(draw, dtype=draw(st.sampled_from("dlb")))
+    axis = draw(st.integers(-1, model.ndim - 1))
+    assert_same(ga.argsort(a, axis, descending=True), np.argsort(-model, axis, "stable"))
+    assert_same(ga.sort(a, axis, descending=True), -np.sort(-model, axis))
+    a.T.sort(axis)
+    model.T.sort(axis)
+    assert_same(a, model)
+
+
+@examples(25)
+def test_bytes_as_other_types(draw):
+    model, a = pair(draw, dtype=draw(st.sampled_from("dlfDhB")))
+    dtype = np.dtype(draw(st.sampled_from("lLiBDh")))
+    for function in (lambda x: x.view(dtype), lambda x: x[::-1].T.view(dtype).copy()):
+        assert_like_numpy(function, [a], [model], distributed=True)
+    assert [a.T.tobytes(order) for order in "CFA"] == [model.T.tobytes(order) for order in "CFA"]
+    if dtype.itemsize == model.itemsize:
+        a.view(dtype)[::2] += 1
+        model.view(dtype)[::2] += 1
+        assert a.tobytes() == model.tobytes()
+
+
+def test_a_view_as_another_type_is_not_its_base():
+    a = ga.eye(2)
+    assert_same(a.view(np.int64) @ np.eye(2, dtype=int), np.eye(2).view(np.int64))
+    with pytest.raises(ValueError, match="read-only"):
+        a.view(np.uint8)[0] = 1
+
+
+def test_items():
+    a = ga.arange(6).reshape(2, 3).T
+    assert (a.item(1), a.item(-1), a.item(2, 0), a.item((0, 1))) == (3, 5, 2, 3)
+
+
+def test_facts_about_memory():
+    def facts(z):
+        views = z, z.T, z[::2], z[1::2], z.real, z.imag, z[:, ::-1], z.diagonal()
+        flags = [(x.flags.c_contiguous, x.flags["F"], x.flags.writeable, x.strides) for x in views]
+        return flags, [np.shares_memory(x, y) for x in views for y in views]
+
+    a = ga.zeros((4, 6), complex)
+    assert facts(a) == facts(np.zeros((4, 6), complex))
+    assert (ga.size(a), ga.size(a, 1), ga.size()) == (24, 6, ga.world.size)
+    a.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        a += 1
