@@ -22,6 +22,7 @@ from ._array import Array  # first, since it imports the modules that need it
 
 # These register NumPy's functions.
 from . import (  # noqa: F401
+    _calculus,
     _histograms,
     _joining,
     _moments,
@@ -32,6 +33,7 @@ from . import (  # noqa: F401
     _pointwise,
     _rearranging,
     _sets,
+    _signals,
     _storage_views,
 )
 

@@ -1,0 +1,252 @@
+"""Differences, gradients and integrals along an axis, and functions of angles and vectors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from . import _core, _creation, _elementwise, _lines
+from ._array import Array
+from ._elementwise import apply_as
+from ._functions import along, checked_axis, collective, group_in, operand
+from ._layout import checked_axes
+from ._registry import implements
+from ._types import Box, Local, Shape
+
+PIECE = 1 << 15  # elements
+THICKNESS = 32  # of a piece along a gradient's axis, so that its neighbours are a small part of it
+
+_ABSENT: Any = object()
+
+
+def _part(a: Any, axis: int, start: int | None, stop: int | None) -> Any:
+    return a[along(axis, slice(start, stop))]
+
+
+def _neighbours(a: Any, axis: int) -> tuple[Any, Any]:
+    """The later and the earlier element of each pair."""
+    return _part(a, axis, 1, None), _part(a, axis, None, -1)
+
+
+@implements("diff")
+@collective
+def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = _ABSENT, append: Any = _ABSENT) -> Any:
+    """Return the differences of neighbours along an axis, `n` times over. Collective."""
+    if n == 0:
+        return a
+    if n < 0:
+        raise ValueError(f"order must be non-negative but got {n!r}")
+    group = group_in(a, prepend, append)
+    a = operand(a, group)
+    if not a.ndim:
+        raise ValueError("diff requires input that is at least one dimensional")
+    axis = checked_axis(axis, a.ndim)
+    end = tuple(1 if d == axis else extent for d, extent in enumerate(a.shape))
+    parts = [operand(x, group) for x in (prepend, a, append) if x is not _ABSENT]
+    if len(parts) > 1:
+        a = np.concatenate([x if x.ndim else np.broadcast_to(x, end) for x in parts], axis)
+    for _ in range(min(n, a.shape[axis] + 1)):
+        a = (np.not_equal if a.dtype == bool else np.subtract)(*_neighbours(a, axis))
+    return a
+
+
+@implements("ediff1d")
+@collective
+def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
+    """Return the differences of neighbours in C order, between two given ends. Collective."""
+    group = group_in(ary, to_end, to_begin)
+    steps = np.subtract(*_neighbours(operand(ary, group).ravel(), 0))
+    parts = [operand(x, group).ravel() for x in (to_begin, steps, to_end) if x is not None]
+    return steps if len(parts) == 1 else np.concatenate(parts, dtype=steps.dtype)
+
+
+# ---- gradients ----
+
+
+def _thick_pieces(box: Box, axis: int) -> Iterator[Box]:
+    extents = [side.stop - side.start for side in box]
+    reserved = min(extents[axis], THICKNESS)
+    steps, room = [1] * len(box), PIECE // reserved
+    for d in reversed(range(len(box))):
+        room *= reserved if d == axis else 1
+        steps[d] = max(1, min(extents[d], room))
+        room //= steps[d]
+    return product(
+        *(
+            [slice(at, min(at + step, side.stop)) for at in range(side.start, side.stop, step)]
+            for side, step in zip(box, steps, strict=True)
+        )
+    )
+
+
+def _allocate_beside(a: Array, shape: Shape, dtype: np.dtype[Any]) -> Array:
+    """Within a call, make an array with one block for each rank, which is cut as `a` is."""
+    whole = a._whole()
+    if whole is not None and shape == a.shape and not whole._inquire()[3]:
+        return a._team.allocate(shape, dtype, whole, 0)
+    return a._team.allocate(shape, dtype, None, _core.split_for(a))
+
+
+def _slopes(f: Array, axis: int, spacing: Any, edge_order: int) -> Array:
+    """NumPy works on each piece together with its neighbours, whose results are dropped."""
+    length, is_even = f.shape[axis], not np.ndim(spacing)
+    if not is_even and spacing.shape != (length,):
+        raise ValueError("distances must be scalars, or 1d with the length of their dimension")
+    few = min(length, 3)
+    trial = spacing if is_even else np.arange(few).astype(spacing.dtype)
+    with np.errstate(all="ignore"):
+        dtype = np.gradient(np.zeros(few, f.dtype), trial, edge_order=edge_order).dtype  # type: ignore[call-overload]
+    result = _allocate_beside(f, f.shape, dtype)
+    block = _core.own_block(result)
+    if block is None or not block[1].size:
+        return result
+    own, target = block
+    read, read_places = _lines.reader(f), None if is_even else _lines.reader(spacing)
+    for piece in _thick_pieces(own, axis):
+        first, end = piece[axis].start, piece[axis].stop
+        wide = slice(max(0, min(first - 1, length - 3)), min(length, max(end + 1, 3)))
+        slopes = np.gradient(  # type: ignore[call-overload]
+            read((*piece[:axis], wide, *piece[axis + 1 :])),
+            spacing if read_places is None else read_places((wide,)),
+            axis=axis,
+            edge_order=edge_order,
+        )
+        place = (
+            slice(x.start - o.start, x.stop - o.start) for x, o in zip(piece, own, strict=True)
+        )
+        target[tuple(place)] = _part(slopes, axis, first - wide.start, end - wide.start)
+    return result
+
+
+@implements("gradient")
+def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
+    """Return central differences along each axis, and one-sided ones at the ends. Collective."""
+    group = _elementwise.group_of([f, *varargs])
+    with group._team.call("gradient", axis, edge_order, operands=[f, *varargs]):
+        f = _creation.asarray(f, group=group)
+        axes = checked_axes(axis, f.ndim)
+        spacings = [
+            x[()] if isinstance(x, Array) and not x.ndim else x
+            for x in _elementwise.prepared(varargs or [1.0], group)
+        ]
+        if len(spacings) == 1 and not np.ndim(spacings[0]):
+            spacings *= len(axes)
+        if len(spacings) != len(axes):
+            raise TypeError("invalid number of arguments")
+        results = [_slopes(f, d, x, edge_order) for d, x in zip(axes, spacings, strict=True)]
+        return results[0] if len(results) == 1 else tuple(results)
+
+
+# ---- integrals ----
+
+
+def _area(later: Any, earlier: Any, end: Any, start: Any = None) -> Any:
+    if start is not None:
+        end = end != start if end.dtype == bool else end - start
+    return end * (later + earlier) / 2.0
+
+
+@implements("trapezoid", "trapz")
+@collective
+def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
+    """Return the integral along an axis, by the trapezoidal rule. Collective."""
+    group = group_in(y, x, dx)
+    y = operand(y, group)
+    widths: tuple[Any, ...] = (dx,)
+    at = checked_axis(axis, y.ndim)
+    if x is not None and (x := operand(x, group)).ndim == 1:
+        widths = _neighbours(x[(slice(None),) + (None,) * (y.ndim - 1 - at)], 0)
+    elif x is not None:
+        widths = _neighbours(x, checked_axis(axis, x.ndim))
+    return apply_as("trapezoid", _area, *_neighbours(y, at), *widths).sum(axis)
+
+
+# ---- angles and vectors ----
+
+
+@implements("angle")
+def angle(z: Array, deg: bool = False) -> Any:
+    """Return the arguments of complex numbers. Collective."""
+    return apply_as("angle", np.angle, z, bool(deg))
+
+
+def _correction(later: Local, earlier: Local, period: Any, least: Any) -> Local:
+    """What takes each step of at least `least` into half a period around 0."""
+    step = np.not_equal(later, earlier) if later.dtype == bool else later - earlier
+    is_whole = np.result_type(step, period).kind in "iu"
+    half = period // 2 if is_whole else period / 2
+    jumps = ~(abs(step) < least)
+    large = step[jumps]
+    wrapped = np.mod(large - -half, period) + -half
+    if not is_whole or period % 2 == 0:  # half a period keeps its sign
+        wrapped[(wrapped == -half) & (large > 0)] = half
+    change = wrapped - large
+    result = np.zeros(step.shape, change.dtype)
+    result[jumps] = change
+    return result
+
+
+@implements("unwrap")
+def unwrap(p: Array, discont: Any = None, axis: int = -1, *, period: Any = 2 * math.pi) -> Array:
+    """Return phases without their jumps by whole periods along an axis. Collective."""
+    with p._call("unwrap", discont, axis, period) as team:
+        dtype = np.unwrap(np.zeros((2,) * p.ndim, p.dtype), discont, axis, period=period).dtype
+        axis %= p.ndim
+        least = period / 2 if discont is None else discont
+        later, earlier = _neighbours(p, axis)
+        correction = partial(_correction, period=period, least=least)
+        turns = apply_as("unwrap", correction, later, earlier).cumsum(axis)
+        result = _core.result_for(team, p.shape, dtype, [p])
+        _part(result, axis, None, 1)[...] = _part(p, axis, None, 1)
+        np.add(later, turns, out=_part(result, axis, 1, None), casting="unsafe")
+        return result
+
+
+@implements("cross")
+@collective
+def cross(
+    a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
+) -> Any:
+    """Return the cross products of vectors. Collective."""
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    group = group_in(a, b)
+    a, b = operand(a, group), operand(b, group)
+    if not a.ndim or not b.ndim:
+        raise ValueError("At least one array has zero dimension")
+    a, b = np.moveaxis(a, axisa, -1), np.moveaxis(b, axisb, -1)
+    stack = np.broadcast_shapes(a.shape[:-1], b.shape[:-1])
+    vectors = [np.broadcast_to(x, (*stack, x.shape[-1])) for x in (a, b)]
+    result = _lines.on_stacks(np.cross, vectors, len(stack))
+    return np.moveaxis(result, -1, axisc) if result.ndim > len(stack) else result
+
+
+@implements("apply_along_axis")
+def apply_along_axis(
+    func1d: Callable[..., Any], axis: int, arr: Array, *args: Any, **kwargs: Any
+) -> Any:
+    """Return `func1d` of each line along an axis, which it gets as a NumPy array. Collective.
+
+    Every rank also calls it on the first line, to learn the shape and type of the results.
+    """
+    with arr._call("apply_along_axis", func1d, axis):
+        axis = checked_axis(axis, arr.ndim)
+        if not all(arr.shape[:axis] + arr.shape[axis + 1 :]):
+            raise ValueError("Cannot apply_along_axis when any iteration dimensions are 0")
+        line = arr.get(tuple(slice(None) if d == axis else 0 for d in range(arr.ndim)))
+        first = np.asarray(func1d(line, *args, **kwargs))
+
+        def each_line(lines: Local) -> Local:
+            count = math.prod(lines.shape[:-1])
+            results = np.empty((count, *first.shape), first.dtype)
+            # A copy, since the function may write to its line.
+            for number, line in enumerate(lines.copy().reshape(count, -1)):
+                results[number] = func1d(line, *args, **kwargs)
+            return results.reshape(lines.shape[:-1] + first.shape)
+
+        return _lines.on_lines(each_line, arr, axis=axis, results=[(first.shape, first.dtype)])
