@@ -41,5 +41,8 @@ endfunction()
 
 garray_add_library(armci)
 garray_add_library(ga)
+# ISO C forbids fused multiply-adds unless asked, and contraction's kernels need them for speed.
+file(GLOB tensor_kernels ${PROJECT_SOURCE_DIR}/ga/tensor/kernels_*.c)
+set_source_files_properties(${tensor_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 add_library(GlobalArrays::ga++ ALIAS ga)
 target_link_libraries(ga PUBLIC armci PRIVATE ${GARRAY_LINALG_LIBRARIES})

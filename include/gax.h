@@ -20,6 +20,7 @@
 #include "gax-linalg.h"
 #include "gax-reductions.h"
 #include "gax-selections.h"
+#include "gax-tensors.h"
 #include "gax-tiles.h"
 #include "gax-views.h"
 

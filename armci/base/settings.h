@@ -20,6 +20,7 @@ typedef struct {
     const char *trace; /* NULL when off */
     int64_t watchdog_ms;
     int64_t crossover; /* negative for the measured table */
+    int64_t vector_bits;
     int64_t help;
 } grt_settings;
 

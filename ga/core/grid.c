@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static int largest_prime_factor(int number) {
+int largest_prime_factor(int number) {
     for (int factor = 2; factor <= number / factor;)
         if (number % factor)
             factor++;

@@ -7,4 +7,6 @@
 /* Sets the cuts of a regular layout for at most `ranks` blocks, none of them empty. */
 void grid_cut_regular(layout *l, int ranks);
 
+int largest_prime_factor(int number);
+
 #endif

@@ -129,7 +129,7 @@ static int64_t share_of_memory(const bridge *b) {
 
 GRT_STATUS bridge_open(bridge *b, problem_kind kind, const matrix_list *operands, int status) {
     *b = (bridge){.operands = *operands};
-    status = participants_find(&b->ranks, operands, false, status);
+    status = participants_find(&b->ranks, operands, status);
     if (!status) status = check_extents(operands);
     if (!status) status = check_lapack();
     if (status) return participants_fail(&b->ranks, status);

@@ -116,36 +116,17 @@ GRT_STATUS matrix_check_square(const matrix *m) {
                       own_shape_text(m).text);
 }
 
-static GRT_STATUS check_element_type(const array *a, const array *model, bool integers) {
-    const element_type *type = &a->type;
-    bool floating = (type->kind == 'f' || type->kind == 'c') && type->number != GRT_OPAQUE &&
-                    is_floating(type->number);
-    bool integer = (type->kind == 'i' || type->kind == 'u') && type->size >= 4;
-    if (!floating && !(integers && integer))
-        return ARRAY_FAIL(a, ARMCIX_ERR_TYPE,
-                          "its type is %s, but must be %sC_FLOAT, C_DBL, C_SCPL or C_DCPL",
-                          type->name, integers ? "an integer of 32 or 64 bits, " : "");
-    if (!element_types_match(type, &model->type))
-        return ARRAY_FAIL(a, ARMCIX_ERR_TYPE, "its type is %s, but that of '%s' is %s", type->name,
-                          model->name, model->type.name);
-    return 0;
-}
-
-static GRT_STATUS check_operands(const participants *ranks, const matrix_list *operands,
-                                 bool integers) {
+static GRT_STATUS check_operands(const participants *ranks, const matrix_list *operands) {
+    const array *model = operands->each[0]->array;
     for (int i = 0; i < operands->count; i++) {
         const array *a = operands->each[i]->array;
         if (!a) continue;
-        GRT_TRY(check_element_type(a, operands->each[0]->array, integers));
+        int status = check_number_type(&a->type, &model->type, model->name, false);
+        if (status) array_blame(a);
+        GRT_TRY(status);
         if (i < operands->inputs) continue;
-        tile whole = matrix_whole(operands->each[i]);
-        box patch = matrix_patch(operands->each[i], &whole);
-        GRT_TRY(patch_check_writable(a, C64_FACE, &patch, NULL));
-        if (a->mirrored && ranks->callers->size < grt_job.size)
-            return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT,
-                              "it is mirrored, so all ranks must write it, but another array of "
-                              "this call lies on a group of %d",
-                              ranks->callers->size);
+        GRT_TRY(array_check_writable(a));
+        GRT_TRY(participants_check_output(ranks, a));
         for (int j = operands->inputs; j < i; j++)
             if (matrices_overlap(operands->each[i], operands->each[j]))
                 return ARRAY_FAIL(a, ARMCIX_ERR_ARGUMENT, "it is given for two results");
@@ -153,23 +134,11 @@ static GRT_STATUS check_operands(const participants *ranks, const matrix_list *o
     return 0;
 }
 
-GRT_STATUS participants_find(participants *ranks, const matrix_list *operands, bool integers,
-                             int status) {
-    const array *leader = NULL, *mirrored_output = NULL;
-    /* From the last, so that among equal groups an output's own has the say. */
-    for (int i = operands->count - 1; i >= 0; i--) {
-        const array *a = operands->each[i]->array;
-        if (!a) continue;
-        if (!leader || array_callers(a)->size < array_callers(leader)->size) leader = a;
-        if (a->mirrored && i >= operands->inputs) mirrored_output = a;
-    }
-    *ranks = (participants){0};
-    if (!leader) return status;
-    ranks->callers = array_callers(leader);
-    if (mirrored_output) leader = mirrored_output;
-    ranks->workers = leader->group;
-    ranks->workers_handle = leader->group_handle;
-    return status ? status : check_operands(ranks, operands, integers);
+GRT_STATUS participants_find(participants *ranks, const matrix_list *operands, int status) {
+    const array *arrays[GRT_COUNT_OF(operands->each)];
+    for (int i = 0; i < operands->count; i++) arrays[i] = operands->each[i]->array;
+    *ranks = participants_of(arrays, operands->inputs, operands->count);
+    return status || !ranks->callers ? status : check_operands(ranks, operands);
 }
 
 GRT_STATUS participants_fail(const participants *ranks, int status) {

@@ -5,6 +5,7 @@
 
 #include "ga/core/groups.h"
 #include "ga/core/transfer.h"
+#include "ga/tensor/participants.h"
 
 enum { ROWS, COLUMNS };
 enum { NO_AXIS = -1 };
@@ -69,18 +70,10 @@ typedef struct {
     const matrix *each[4];
 } matrix_list;
 
-/* Who takes part in a call. */
-typedef struct {
-    grt_group *callers; /* the smallest of the operands' groups */
-    grt_group *workers; /* share one result: the callers, or a node for its mirrored copy */
-    int workers_handle;
-} participants;
-
-/* Finds the participants, and checks that the operands have one type, which is floating unless
- * `integers`, and that the outputs can be written. Gives `status` if that is a failure already.
- * Leaves `callers` NULL if there is no operand to tell them by. Local. */
-GRT_STATUS participants_find(participants *ranks, const matrix_list *operands, bool integers,
-                             int status);
+/* Finds the participants, and checks that the operands have one floating type, and that the outputs
+ * can be written. Gives `status` if that is a failure already. Leaves `callers` NULL if there is no
+ * operand to tell them by. Local. */
+GRT_STATUS participants_find(participants *ranks, const matrix_list *operands, int status);
 
 /* Joins the others at the start of the call, to tell them of a failure. Gives the agreed one. */
 GRT_STATUS participants_fail(const participants *ranks, int status);

@@ -14,26 +14,6 @@ gemv sgemv_, dgemv_, cgemv_, zgemv_;
 static int64_t down(const panel *p) { return p->op == 'N' ? 1 : p->ld; }
 static int64_t across(const panel *p) { return p->op == 'N' ? p->ld : 1; }
 
-/* BLAS has no integers. Unsigned ones wrap around, and give the bits of signed ones too. */
-#define DEFINE_INTEGER_PRODUCT(name, integer)                                                      \
-    GRT_WIDE static void name(int64_t m, int64_t n, int64_t k, const void *alpha, const panel *a,  \
-                              const panel *b, const void *beta, const panel *c) {                  \
-        typedef integer word;                                                                      \
-        const word *x = (word *)a->data, *y = (word *)b->data;                                     \
-        int64_t step = down(a);                                                                    \
-        for (int64_t j = 0; j < n; j++) {                                                          \
-            word *restrict column = (word *)c->data + j * c->ld;                                   \
-            for (int64_t i = 0; i < m; i++) column[i] *= *(const word *)beta;                      \
-            for (int64_t l = 0; l < k; l++) {                                                      \
-                word factor = *(const word *)alpha * y[l * down(b) + j * across(b)];               \
-                const word *from = x + l * across(a);                                              \
-                for (int64_t i = 0; i < m; i++) column[i] += factor * from[i * step];              \
-            }                                                                                      \
-        }                                                                                          \
-    }
-DEFINE_INTEGER_PRODUCT(multiply_int32, uint32_t)
-DEFINE_INTEGER_PRODUCT(multiply_int64, uint64_t)
-
 /* y = alpha A x + beta y, where A is m by k. gemm would copy A first. */
 static void multiply_vector(grt_type type, int64_t m, int64_t k, const void *alpha, const panel *a,
                             void *x, int64_t x_step, const void *beta, char *y, int64_t y_step) {
@@ -53,9 +33,7 @@ void multiply_local(grt_type type, int64_t m, int64_t n, int64_t k, const void *
     panel unread = {c->data, grt_max(m, 1), 'N'};
     if (!k) a = b = &unread;
 
-    if (!is_floating(type)) {
-        (type == GRT_INT32 ? multiply_int32 : multiply_int64)(m, n, k, alpha, a, b, beta, c);
-    } else if (k && n == 1 && b->op != 'C') {
+    if (k && n == 1 && b->op != 'C') {
         multiply_vector(type, m, k, alpha, a, b->data, down(b), beta, c->data, 1);
     } else if (k && m == 1 && a->op != 'C' && b->op != 'C') {
         panel turned = {b->data, b->ld, b->op == 'N' ? 'T' : 'N'};

@@ -1,4 +1,4 @@
-/* Products of matrices in local memory. */
+/* Products of matrices of the four floating types in local memory, by BLAS. */
 #ifndef GA_TENSOR_MULTIPLY_H
 #define GA_TENSOR_MULTIPLY_H
 

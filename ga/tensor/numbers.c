@@ -23,6 +23,11 @@ bool number_is_zero(grt_type type, const void *number) {
     return memcmp(number, &number_zero, grt_types[type].size) == 0;
 }
 
+bool number_equals_one(grt_type type, const void *number) {
+    if (is_floating(type)) return number_read(type, number) == 1;
+    return memcmp(number, grt_types[type].one, grt_types[type].size) == 0;
+}
+
 /* Without its sign, a floating-point number orders as the integer with the same bits, and NaN comes
  * after infinity. Integer maxima vectorize; several lanes hide the latency of each. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */

@@ -34,6 +34,7 @@ extern const grt_number number_zero;
 
 /* Takes integers too. */
 bool number_is_zero(grt_type type, const void *number);
+bool number_equals_one(grt_type type, const void *number);
 
 /* The largest magnitude among the real and imaginary parts. It is finite only if all of them are.
  */

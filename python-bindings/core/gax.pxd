@@ -185,8 +185,10 @@ cdef extern from "gax.h" nogil:
     int GAX_Add_at(view_t, int, view_t, view_t)
     int GAX_Update_at(view_t, int, view_t, view_t, update_function, void *)
 
+    # gax-tensors.h
+    int GAX_Contract_views(const char *, unsigned, const void *, view_t, view_t, const void *, view_t)
+
     # gax-linalg.h
-    int GAX_Matmul(char, char, const void *, int, int, const void *, int)
     int GAX_Solve(char, int, int, int)
     int GAX_Cholesky(char, int, int)
     int GAX_Inverse(int, int)

@@ -1,14 +1,5 @@
 # gax-linalg.h. Arrays are handles, 0 for none; results that all ranks get go into NumPy arrays.
 
-def matmul(int a, bint a_transposed, int b, bint b_transposed, int c):
-    cdef char op_a = ord("T") if a_transposed else ord("N")
-    cdef char op_b = ord("T") if b_transposed else ord("N")
-    cdef int status
-    with nogil:
-        status = GAX_Matmul(op_a, op_b, NULL, a, b, NULL, c)
-    check(status)
-
-
 def solve(int a, int b, int x):
     cdef int status
     with nogil:

@@ -163,7 +163,6 @@ def _functions() -> dict[Function, Function]:
         amax=table["max"],
         reshape=_shapes.reshape,
         transpose=_shapes.transpose,
-        dot=_products.dot,
         where=_where,
         clip=_clip,
         round=_round,

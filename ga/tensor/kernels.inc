@@ -1,0 +1,408 @@
+/* The kernels of kernels.h for one real type, REAL, whose size the integer LANE has too. NAMED()
+ * gives each name that type's suffix. kernel_types.inc says what else is defined. */
+
+#define vector NAMED(vector)
+#define LANES ((int)(VECTOR_BYTES / sizeof(REAL)))
+typedef REAL vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef REAL NAMED(unaligned) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+typedef LANE NAMED(lanes) __attribute__((vector_size(VECTOR_BYTES)));
+
+/* ---- vectors ---- */
+
+KERNEL_INLINE vector NAMED(load)(const REAL *from) { return *(const NAMED(unaligned) *)from; }
+
+#define LOAD(from) NAMED(load)(from)
+#define STORE(to, x) (*(NAMED(unaligned) *)(to) = (x))
+#define FIRST(count) mask_of((int)(count) * (int)sizeof(REAL))
+#define LOAD_SOME(from, some) ((vector)load_masked(from, some))
+#define STORE_SOME(to, some, x) store_masked(to, some, (raw_vector)(x))
+
+/* Gives lane i what lies at `source` in the two vectors taken as one. */
+#ifdef __clang__
+#define DEFINE_SHUFFLE(name, source)                                                               \
+    KERNEL_INLINE vector NAMED(name)(vector x, vector y) {                                         \
+        vector z;                                                                                  \
+        UNROLLED for (int i = 0; i < LANES; i++) z[i] = ((source) < LANES ? x : y)[(source) % LANES]; \
+        return z;                                                                                  \
+    }
+#else
+#define DEFINE_SHUFFLE(name, source)                                                               \
+    KERNEL_INLINE vector NAMED(name)(vector x, vector y) {                                         \
+        NAMED(lanes) from = {0};                                                                   \
+        UNROLLED for (int i = 0; i < LANES; i++) from[i] = (source);                               \
+        return __builtin_shuffle(x, y, from);                                                      \
+    }
+#endif
+DEFINE_SHUFFLE(zip_low, i / 2 + i % 2 * LANES)
+DEFINE_SHUFFLE(zip_high, (LANES + i) / 2 + i % 2 * LANES)
+DEFINE_SHUFFLE(swap_parts, i ^ 1)
+DEFINE_SHUFFLE(real_parts, i & ~1)
+DEFINE_SHUFFLE(imaginary_parts, i | 1)
+#undef DEFINE_SHUFFLE
+
+/* Subtracting zero keeps the sign of a zero, so compilers make this a plain broadcast. */
+KERNEL_INLINE vector NAMED(all)(REAL x) { return x - (vector){0}; }
+
+KERNEL_INLINE vector NAMED(pairs)(REAL even, REAL odd) {
+    return NAMED(zip_low)(NAMED(all)(even), NAMED(all)(odd));
+}
+
+/* The number at `x`, in every lane or pair of lanes. */
+KERNEL_INLINE vector NAMED(spread)(const REAL *x, bool complex_numbers) {
+    return complex_numbers ? NAMED(pairs)(x[0], x[1]) : NAMED(all)(x[0]);
+}
+
+KERNEL_INLINE vector NAMED(times_i)(vector x) {
+    return NAMED(swap_parts)(x, x) * NAMED(pairs)((REAL)-1, 1);
+}
+
+KERNEL_INLINE vector NAMED(times)(vector x, vector y, bool complex_numbers) {
+    if (!complex_numbers) return x * y;
+    return x * NAMED(real_parts)(y, y) + NAMED(times_i)(x) * NAMED(imaginary_parts)(y, y);
+}
+
+/* ---- products ---- */
+
+/* Keeps `vectors` by `columns` sums in registers. Of the columns, only `wanted` exist. */
+KERNEL_INLINE void NAMED(multiply_block)(const tile_product *p, const row_vector *row,
+                                         const tile_column *column, int64_t wanted, const REAL *a,
+                                         const REAL *b, REAL *c, int vectors, int columns,
+                                         bool masked) {
+    vector sum[BLOCK_VECTORS][BLOCK_COLUMNS];
+    const REAL *from_a[BLOCK_VECTORS], *from_b[BLOCK_COLUMNS];
+    mask some[BLOCK_VECTORS];
+    UNROLLED for (int v = 0; v < vectors; v++) {
+        from_a[v] = a + row[v].a;
+        some[v] = FIRST(row[v].count);
+    }
+    UNROLLED for (int j = 0; j < columns; j++) {
+        const tile_column *at = &column[j < wanted ? j : 0];
+        from_b[j] = b + at->b;
+        UNROLLED for (int v = 0; v < vectors; v++) {
+            sum[v][j] = (vector){0};
+            __builtin_prefetch(c + at->c + row[v].c + row[v].count - 1, 1);
+        }
+    }
+
+    const int64_t a_step = p->a_step, b_step = p->b_step;
+    for (int64_t left = p->depth, i = 0, l = 0; left; left--, i += a_step, l += b_step) {
+        vector x[BLOCK_VECTORS];
+        UNROLLED for (int v = 0; v < vectors; v++) x[v] =
+            masked ? LOAD_SOME(from_a[v] + i, some[v]) : LOAD(from_a[v] + i);
+        UNROLLED for (int j = 0; j < columns; j++) {
+            vector y = NAMED(all)(from_b[j][l]);
+            UNROLLED for (int v = 0; v < vectors; v++) sum[v][j] += x[v] * y;
+        }
+    }
+
+    const REAL alpha = *(const REAL *)p->alpha, beta = *(const REAL *)p->beta;
+    int64_t first[BLOCK_VECTORS];
+    UNROLLED for (int v = 0; v < vectors; v++) first[v] = row[v].c;
+    UNROLLED for (int j = 0; j < columns; j++) {
+        if (j == wanted) break;
+        REAL *to = c + column[j].c;
+        /* All loads come first: one that overlaps a masked store would have to wait for it. */
+        vector x[BLOCK_VECTORS];
+        UNROLLED for (int v = 0; v < vectors; v++) x[v] = alpha * sum[v][j];
+        if (beta != 0) {
+            UNROLLED for (int v = 0; v < vectors; v++) x[v] +=
+                beta * (masked ? LOAD_SOME(to + first[v], some[v]) : LOAD(to + first[v]));
+        }
+        UNROLLED for (int v = 0; v < vectors; v++) {
+            if (masked)
+                STORE_SOME(to + first[v], some[v], x[v]);
+            else
+                STORE(to + first[v], x[v]);
+        }
+    }
+}
+
+/* All rows of a few columns, whose part of B stays in the first cache meanwhile. */
+KERNEL_INLINE void NAMED(multiply_columns)(const tile_product *p, const tile_column *column,
+                                           int64_t wanted, const REAL *a, const REAL *b, REAL *c,
+                                           int columns) {
+    const row_vector *row = p->row;
+    for (int64_t left = p->vectors, taken; left; left -= taken, row += taken) {
+        /* One vector alone has too few sums to keep the multipliers busy. */
+        taken = left == 4 ? 2 : grt_min(left, BLOCK_VECTORS);
+        bool whole = !MASKS_ARE_FREE && taken == BLOCK_VECTORS;
+        for (int v = 0; whole && v < BLOCK_VECTORS; v++) whole = row[v].count == LANES;
+        if (whole)
+            NAMED(multiply_block)(p, row, column, wanted, a, b, c, BLOCK_VECTORS, columns, false);
+        else if (taken == 1)
+            NAMED(multiply_block)(p, row, column, wanted, a, b, c, 1, columns, true);
+        else if (taken == BLOCK_VECTORS)
+            NAMED(multiply_block)(p, row, column, wanted, a, b, c, BLOCK_VECTORS, columns, true);
+        else if (BLOCK_VECTORS > 2)
+            NAMED(multiply_block)(p, row, column, wanted, a, b, c, 2, columns, true);
+    }
+}
+
+KERNEL void NAMED(multiply)(const tile_product *p, const void *a, const void *b, void *c) {
+    for (int64_t j = 0; j < p->columns; j += BLOCK_COLUMNS) {
+        int64_t left = p->columns - j;
+        if (left > BLOCK_COLUMNS / 2)
+            NAMED(multiply_columns)(p, p->column + j, left, a, b, c, BLOCK_COLUMNS);
+        else
+            NAMED(multiply_columns)(p, p->column + j, left, a, b, c, BLOCK_COLUMNS / 2);
+    }
+}
+
+KERNEL void NAMED(expand)(const tile_update *u, void *a, int64_t length, int64_t count,
+                          int64_t step) {
+    const REAL *alpha = u->alpha;
+    const bool scales = alpha[0] != 1 || alpha[1] != 0;
+    const vector signs = NAMED(pairs)(1, u->flags & KERNEL_CONJUGATE_A ? (REAL)-1 : 1);
+    const vector factor = NAMED(spread)(alpha, true);
+    const REAL sign = u->flags & KERNEL_CONJUGATE_B ? (REAL)-1 : 1;
+    for (REAL *column = a; count--; column += 2 * step) {
+        for (int64_t i = 0; i < length; i += LANES) {
+            vector x = LOAD_SOME(column + i, FIRST(grt_min(LANES, length - i))) * signs;
+            if (scales) x = NAMED(times)(x, factor, true);
+            STORE(column + i, x);
+            STORE(column + step + i, sign * NAMED(times_i)(x));
+        }
+    }
+}
+
+/* ---- copies ---- */
+
+/* A tile_update in registers. */
+typedef struct {
+    vector alpha, beta;
+    bool scales, adds;
+} NAMED(update);
+
+KERNEL_INLINE NAMED(update) NAMED(update_of)(const tile_update *u, bool complex_numbers) {
+    const REAL *alpha = u->alpha, beta = *(const REAL *)u->beta;
+    return (NAMED(update)){NAMED(spread)(alpha, complex_numbers), NAMED(all)(beta),
+                           alpha[0] != 1 || (complex_numbers && alpha[1] != 0), beta != 0};
+}
+
+KERNEL_INLINE vector NAMED(scaled)(const NAMED(update) * u, vector x, bool complex_numbers) {
+    return u->scales ? NAMED(times)(x, u->alpha, complex_numbers) : x;
+}
+
+KERNEL_INLINE void NAMED(put)(const NAMED(update) * u, REAL *to, vector x, bool complex_numbers) {
+    x = NAMED(scaled)(u, x, complex_numbers);
+    STORE(to, u->adds ? x + u->beta * LOAD(to) : x);
+}
+
+KERNEL_INLINE void NAMED(put_some)(const NAMED(update) * u, REAL *to, mask some, vector x,
+                                   bool complex_numbers) {
+    x = NAMED(scaled)(u, x, complex_numbers);
+    STORE_SOME(to, some, u->adds ? x + u->beta * LOAD_SOME(to, some) : x);
+}
+
+/* Writes the whole cache lines of a row past the caches, which saves reading them first. */
+KERNEL_INLINE void NAMED(stream_row)(const NAMED(update) * u, const REAL *from, REAL *to,
+                                     int64_t length) {
+    enum { LINE = GRT_CACHE_LINE / sizeof(REAL) };
+    int64_t start = grt_bytes_to_next_line(to) / (int64_t)sizeof(REAL);
+    int64_t end = length - (length - start) % LINE;
+    for (int64_t i = 0; i < start; i += LANES) {
+        mask some = FIRST(grt_min(LANES, start - i));
+        NAMED(put_some)(u, to + i, some, LOAD_SOME(from + i, some), false);
+    }
+    for (int64_t i = start; i < end; i += LANES)
+        store_streaming(to + i, (raw_vector)NAMED(scaled)(u, LOAD(from + i), false));
+    for (int64_t i = end; i < length; i += LANES) {
+        mask some = FIRST(grt_min(LANES, length - i));
+        NAMED(put_some)(u, to + i, some, LOAD_SOME(from + i, some), false);
+    }
+}
+
+KERNEL void NAMED(copy)(const nest *n, const tile_update *how, const void *a, void *c) {
+    const NAMED(update) u = NAMED(update_of)(how, false);
+    const nest_loop row = n->loop[0], rows = n->loop[1];
+    const int64_t body = row.extent - row.extent % LANES;
+    const mask tail = FIRST(row.extent - body);
+    const bool streams = how->flags & KERNEL_STREAMING && !u.adds &&
+                         row.extent * (int64_t)sizeof(REAL) >= STREAMED_ROW_BYTES;
+    int64_t counter[MAX_LOOPS], offset[TENSORS] = {0};
+    for (int l = 0; l < n->count; l++) counter[l] = 0;
+    do {
+        for (int64_t j = 0; j < rows.extent; j++) {
+            const REAL *from = (const REAL *)a + offset[TENSOR_A] + j * rows.stride[TENSOR_A];
+            REAL *to = (REAL *)c + offset[TENSOR_C] + j * rows.stride[TENSOR_C];
+            if (!row.stride[TENSOR_A]) {
+                vector x = NAMED(all)(*from);
+                for (int64_t i = 0; i < body; i += LANES) NAMED(put)(&u, to + i, x, false);
+                if (body < row.extent) NAMED(put_some)(&u, to + body, tail, x, false);
+            } else if (streams) {
+                NAMED(stream_row)(&u, from, to, row.extent);
+            } else {
+                for (int64_t i = 0; i < body; i += LANES)
+                    NAMED(put)(&u, to + i, LOAD(from + i), false);
+                if (body < row.extent)
+                    NAMED(put_some)(&u, to + body, tail, LOAD_SOME(from + body, tail), false);
+            }
+        }
+    } while (nest_advance(n, 2, counter, offset));
+    if (streams) grt_stream_finish();
+}
+
+/* Turns `rows` rows of `columns` elements, at most a vector's worth of each. */
+KERNEL_INLINE void NAMED(transpose_block)(const NAMED(update) * u, const REAL *from,
+                                          int64_t from_step, REAL *to, int64_t to_step,
+                                          int64_t rows, int64_t columns, bool whole) {
+    vector x[LANES], y[LANES];
+    const mask read = FIRST(columns), written = FIRST(rows);
+    UNROLLED for (int i = 0; i < LANES; i++) x[i] =
+        whole ? LOAD(from + i * from_step) : LOAD_SOME(from + grt_min(i, rows - 1) * from_step, read);
+    UNROLLED for (int round = 0; round < __builtin_ctz(LANES); round++) {
+        UNROLLED for (int i = 0; i < LANES; i++) y[i] =
+            i % 2 ? NAMED(zip_high)(x[i / 2], x[(LANES + i) / 2])
+                  : NAMED(zip_low)(x[i / 2], x[(LANES + i) / 2]);
+        UNROLLED for (int i = 0; i < LANES; i++) x[i] = y[i];
+    }
+    UNROLLED for (int j = 0; j < LANES; j++) {
+        if (whole)
+            NAMED(put)(u, to + j * to_step, x[j], false);
+        else if (j < columns)
+            NAMED(put_some)(u, to + j * to_step, written, x[j], false);
+    }
+}
+
+KERNEL void NAMED(transpose)(const nest *n, int across, const tile_update *how, const void *a,
+                             void *c) {
+    const NAMED(update) u = NAMED(update_of)(how, false);
+    const nest_loop along = n->loop[0], other = n->loop[across];
+    const bool reads_along = along.stride[TENSOR_A] == 1;
+    const int64_t from_step = (reads_along ? other : along).stride[TENSOR_A];
+    const int64_t to_step = (reads_along ? along : other).stride[TENSOR_C];
+    nest blocks;
+    nest_copy(&blocks, n);
+    blocks.loop[across].extent = grt_divide_up(other.extent, LANES);
+    for (int t = 0; t < TENSORS; t++) blocks.loop[across].stride[t] *= LANES;
+    int64_t counter[MAX_LOOPS] = {0}, offset[TENSORS] = {0};
+    do {
+        int64_t width = grt_min(LANES, other.extent - counter[across] * LANES);
+        for (int64_t i = 0; i < along.extent; i += LANES) {
+            const REAL *from = (const REAL *)a + offset[TENSOR_A] + i * along.stride[TENSOR_A];
+            REAL *to = (REAL *)c + offset[TENSOR_C] + i * along.stride[TENSOR_C];
+            int64_t length = grt_min(LANES, along.extent - i);
+            if (length == LANES && width == LANES)
+                NAMED(transpose_block)(&u, from, from_step, to, to_step, LANES, LANES, true);
+            else
+                NAMED(transpose_block)(&u, from, from_step, to, to_step,
+                                       reads_along ? width : length, reads_along ? length : width,
+                                       false);
+        }
+    } while (nest_advance(&blocks, 1, counter, offset));
+}
+
+/* ---- products that use each element once ---- */
+
+typedef struct {
+    NAMED(update) update;
+    vector a_signs, b_signs; /* which conjugate */
+    int64_t body;            /* of a row, in whole vectors */
+    mask tail;
+    bool has_tail, b_moves;
+    bool b_is_one; /* so that a sum of complex numbers needs no product, which spoils infinities */
+} NAMED(rows);
+
+KERNEL_INLINE vector NAMED(term)(const NAMED(rows) * r, vector x, vector y, bool complex_numbers) {
+    if (!complex_numbers) return x * y;
+    return r->b_is_one ? x * r->a_signs : NAMED(times)(x * r->a_signs, y * r->b_signs, true);
+}
+
+KERNEL_INLINE void NAMED(multiply_row)(const NAMED(rows) * r, const REAL *a, const REAL *b, REAL *c,
+                                       bool complex_numbers) {
+    const vector fixed = NAMED(spread)(b, complex_numbers);
+    int64_t i = 0;
+    for (; i < r->body; i += LANES) {
+        vector x = NAMED(term)(r, LOAD(a + i), r->b_moves ? LOAD(b + i) : fixed, complex_numbers);
+        NAMED(put)(&r->update, c + i, x, complex_numbers);
+    }
+    if (!r->has_tail) return;
+    vector y = r->b_moves ? LOAD_SOME(b + i, r->tail) : fixed;
+    vector x = NAMED(term)(r, LOAD_SOME(a + i, r->tail), y, complex_numbers);
+    NAMED(put_some)(&r->update, c + i, r->tail, x, complex_numbers);
+}
+
+KERNEL_INLINE vector NAMED(sum_row)(const NAMED(rows) * r, const REAL *a, const REAL *b,
+                                    bool complex_numbers) {
+    vector fixed = NAMED(spread)(b, complex_numbers), sum[2] = {{0}, {0}};
+    int64_t i = 0;
+    for (; i + LANES < r->body; i += LANES, i += LANES) {
+        UNROLLED for (int64_t v = 0, at = i; v < 2; v++, at += LANES) sum[v] +=
+            NAMED(term)(r, LOAD(a + at), r->b_moves ? LOAD(b + at) : fixed, complex_numbers);
+    }
+    if (i < r->body)
+        sum[0] += NAMED(term)(r, LOAD(a + i), r->b_moves ? LOAD(b + i) : fixed, complex_numbers);
+    if (r->has_tail) { /* the idle lanes are 0 in both, since 0 times infinity would be NaN */
+        vector y = LOAD_SOME(r->b_moves ? b + r->body : (const REAL *)&fixed, r->tail);
+        sum[1] += NAMED(term)(r, LOAD_SOME(a + r->body, r->tail), y, complex_numbers);
+    }
+    return sum[0] + sum[1];
+}
+
+/* Adds alpha times the sum of the lanes to one number. */
+KERNEL_INLINE void NAMED(add_lanes)(const NAMED(update) * u, vector x, REAL *c,
+                                    bool complex_numbers) {
+    REAL lane[LANES];
+    STORE(lane, NAMED(scaled)(u, x, complex_numbers));
+    UNROLLED for (int half = LANES / 2; half > complex_numbers; half /= 2) {
+        UNROLLED for (int i = 0; i < half; i++) lane[i] += lane[half + i];
+    }
+    c[0] += lane[0];
+    if (complex_numbers) c[1] += lane[1];
+}
+
+KERNEL_INLINE void NAMED(combine_as)(const nest *n, const tile_update *how, const REAL *a,
+                                     const REAL *b, REAL *c, bool complex_numbers) {
+    static const REAL one[2] = {1, 0};
+    const nest_loop row = n->loop[0], rows = n->loop[1];
+    const NAMED(rows) r = {NAMED(update_of)(how, complex_numbers),
+                           NAMED(pairs)(1, how->flags & KERNEL_CONJUGATE_A ? (REAL)-1 : 1),
+                           NAMED(pairs)(1, how->flags & KERNEL_CONJUGATE_B ? (REAL)-1 : 1),
+                           row.extent - row.extent % LANES,
+                           FIRST(row.extent % LANES),
+                           row.extent % LANES != 0,
+                           row.stride[TENSOR_B] != 0,
+                           !b};
+    if (!b) b = one;
+    int64_t counter[MAX_LOOPS], offset[TENSORS] = {0};
+    for (int l = 0; l < n->count; l++) counter[l] = 0;
+    do {
+        vector sum = {0};
+        for (int64_t j = 0; j < rows.extent; j++) {
+            const REAL *x = a + offset[TENSOR_A] + j * rows.stride[TENSOR_A];
+            const REAL *y = b + offset[TENSOR_B] + j * rows.stride[TENSOR_B];
+            REAL *z = c + offset[TENSOR_C] + j * rows.stride[TENSOR_C];
+            if (row.stride[TENSOR_C]) {
+                NAMED(multiply_row)(&r, x, y, z, complex_numbers);
+                continue;
+            }
+            sum += NAMED(sum_row)(&r, x, y, complex_numbers);
+            if (!rows.stride[TENSOR_C] && j + 1 < rows.extent) continue;
+            NAMED(add_lanes)(&r.update, sum, z, complex_numbers);
+            sum = (vector){0};
+        }
+    } while (nest_advance(n, 2, counter, offset));
+}
+
+KERNEL void NAMED(combine)(const nest *n, const tile_update *u, const void *a, const void *b,
+                           void *c) {
+    if (FLOATING && u->flags & KERNEL_COMPLEX)
+        NAMED(combine_as)(n, u, a, b, c, true);
+    else
+        NAMED(combine_as)(n, u, a, b, c, false);
+}
+
+static const tensor_kernels NAMED(kernels) = {
+    LANES, NAMED(multiply), NAMED(copy), NAMED(transpose), NAMED(combine), NAMED(expand)};
+
+#undef vector
+#undef LANES
+#undef LOAD
+#undef STORE
+#undef FIRST
+#undef LOAD_SOME
+#undef STORE_SOME
+#undef REAL
+#undef LANE
+#undef FLOATING
+#undef NAMED

@@ -1,0 +1,300 @@
+#include "ga/tensor/steps.h"
+
+#include "armci/base/assert.h"
+#include "armci/kernels/stream.h"
+#include "ga/core/view_transfer.h"
+#include "ga/tensor/numbers.h"
+
+/* ---- planning the steps of a region ---- */
+
+typedef struct {
+    const problem *problem;
+    const region *whole; /* the region that is being worked off, and the end of their list */
+    const region *end;
+    bool staged[TENSORS]; /* some of its steps may need a buffer */
+    nest longest;         /* the loops, with the most that a step takes of each */
+    int order[MAX_LOOPS]; /* the loops, from the one that changes at each step */
+    int64_t first[MAX_LOOPS]; /* where each starts; it wraps around at the end of the region */
+    region at;
+    bool started;
+} step_walk;
+
+static bool is_aligned(const view *v) {
+    uint64_t bits = (uintptr_t)(v->data + v->offset) % grt_types[real_type(v->type.number)].size;
+    for (int l = 0; l < v->loops; l++) bits |= (uint64_t)(v->stride[l] % v->type.size);
+    return !bits;
+}
+
+/* Gives the address and the strides, in bytes, of a region that can be used in place; or NULL. */
+static char *find_in_place(const tensor_operand *o, const region *r, int64_t stride[]) {
+    const view *v = &o->view;
+    if (!v->array) {
+        box range = operand_range(o, r);
+        memcpy(stride, v->stride, sizeof v->stride);
+        return is_aligned(v) ? v->data + view_offset_at(v, range.lo) : NULL;
+    }
+    view_part part;
+    if (!operand_find_part(o, r, &part) || part.rank < 0) return NULL;
+    memcpy(stride, part.stride, sizeof part.stride);
+    return grt_address((grt_place){v->array->segment, part.rank, part.offset});
+}
+
+static bool needs_buffers(const tensor_operand *o, const region *r) {
+    if (o->cuts_steps) return operand_off_node(o, r, o->view.array->group->rank) > 0;
+    return !find_in_place(o, r, (int64_t[MAX_AXES]){0});
+}
+
+/* The input that stays in its buffer while the loops that it lacks run; or C, if that is staged. */
+static int resident_operand(const step_walk *w, const nest *whole) {
+    if (w->staged[TENSOR_C] || !(w->staged[TENSOR_A] || w->staged[TENSOR_B])) return TENSOR_C;
+    if (w->staged[TENSOR_A] != w->staged[TENSOR_B]) return w->staged[TENSOR_A] ? TENSOR_A : TENSOR_B;
+    return nest_volume(whole, TENSOR_A) >= nest_volume(whole, TENSOR_B) ? TENSOR_A : TENSOR_B;
+}
+
+/* In elements that are read in place. */
+static double staging_cost(const nest *whole, const nest *step, const void *context) {
+    enum { STAGING_WEIGHT = 8, GAP_ELEMENTS = 32 };
+    const step_walk *w = context;
+    int resident = resident_operand(w, whole);
+    double cost = 0;
+    for (int t = 0; t < TENSORS; t++) {
+        double passes = nest_passes(whole, step, t);
+        bool stays = t == resident || nest_volume(step, t) == nest_volume(whole, t);
+        double moves = !w->staged[t] ? 0 : stays ? 1 : passes;
+        cost += nest_pass_cost(whole, step, t, GAP_ELEMENTS) * (passes + STAGING_WEIGHT * moves);
+    }
+    return cost;
+}
+
+/* Ranks that start with their own parts have work at once, and don't all ask the same owner. */
+static void start_at_own_part(step_walk *w, int t) {
+    const tensor_operand *o = &w->problem->operand[t];
+    view_part own;
+    if (!w->staged[t] || !o->cuts_steps ||
+        !operand_find_own_part(o, w->whole, o->view.array->group->rank, &own))
+        return;
+    for (int l = 0; l < own.range.ndim && o->loop[l] != NO_INDEX; l++)
+        w->first[o->loop[l]] = own.range.lo[l];
+}
+
+/* The end of the first of equal parts, none longer than `most`. */
+static int64_t end_evenly(int64_t start, int64_t end, int64_t most) {
+    if (end - start <= most) return end;
+    int64_t even = grt_divide_up(end - start, grt_divide_up(end - start, most));
+    return start + grt_min(most, even > 4 ? grt_round_up(even, 8) : even);
+}
+
+static void set_range(step_walk *w, int l, int64_t start) {
+    int64_t end = start < w->first[l] ? w->first[l] : w->whole->hi[l];
+    w->at.lo[l] = start;
+    w->at.hi[l] = end_evenly(start, problem_block_end(w->problem, l, start, end),
+                             w->longest.loop[l].extent);
+}
+
+static void plan_region(step_walk *w) {
+    const problem *p = w->problem;
+    nest whole;
+    int64_t room[TENSORS];
+    bool sparse = false;
+    region_nest(p, w->whole, &whole);
+    for (int t = 0; t < TENSORS; t++) {
+        w->staged[t] = needs_buffers(&p->operand[t], w->whole);
+        room[t] = w->staged[t] ? STAGE_BYTES / p->size : INT64_MAX;
+        sparse |= p->operand[t].sparse;
+    }
+    for (int l = 0; sparse && l < whole.count; l++) /* no step is longer than a tile */
+        whole.loop[l].extent = problem_longest_block(p, l, w->whole->lo[l], w->whole->hi[l]);
+    nest_fit(&whole, room, staging_cost, w, &w->longest);
+
+    int resident = sparse ? TENSOR_C : resident_operand(w, &whole), count = 0;
+    for (int in = 0; in <= 1; in++)
+        for (int l = whole.count - 1; l >= 0; l--)
+            if (loop_is_in(&whole.loop[l], resident) == in) w->order[count++] = l;
+    for (int l = 0; l < whole.count; l++) w->first[l] = w->whole->lo[l];
+    for (int t = TENSOR_A; t <= TENSOR_B; t++) start_at_own_part(w, t);
+    for (int l = 0; l < whole.count; l++) set_range(w, l, w->first[l]);
+}
+
+static int64_t next_start(const step_walk *w, int l) {
+    return w->at.hi[l] == w->whole->hi[l] ? w->whole->lo[l] : w->at.hi[l];
+}
+
+/* Goes to the next step, or the first. False if there is none. */
+static bool advance(step_walk *w) {
+    for (int i = 0; w->started && i < w->problem->loops.count; i++) {
+        int l = w->order[i];
+        set_range(w, l, next_start(w, l));
+        if (w->at.lo[l] != w->first[l]) return true;
+    }
+    w->whole += w->started;
+    w->started = w->whole < w->end;
+    if (w->started) plan_region(w);
+    return w->started;
+}
+
+/* ---- steps ---- */
+
+typedef struct {
+    char *data;
+    box range; /* that it holds; no axes for none */
+    grt_request request;
+} stage;
+
+typedef struct {
+    region region;
+    bool opens; /* it is the first for its part of C */
+    bool empty; /* it has no terms */
+    stage *stage[TENSORS]; /* NULL for an operand in place */
+    local_contraction job;
+} step;
+
+static bool sums_are_at(const step_walk *w, bool last) {
+    for (int l = 0; l < w->problem->loops.count; l++)
+        if (!loop_is_in(&w->problem->loops.loop[l], TENSOR_C) &&
+            (last ? next_start(w, l) : w->at.lo[l]) != w->first[l])
+            return false;
+    return true;
+}
+
+/* Skips the steps that meet an absent tile, but for one that must scale a part of C. */
+static bool find_step(step_walk *w, step *s) {
+    s->opens = false;
+    while (advance(w)) {
+        s->opens |= sums_are_at(w, false);
+        s->empty = !problem_has_terms_at(w->problem, &w->at);
+        if (s->empty && !(s->opens && sums_are_at(w, true))) continue;
+        s->region = w->at;
+        return true;
+    }
+    return false;
+}
+
+static int64_t count_steps(step_walk w) {
+    step s;
+    int64_t count = 0;
+    while (find_step(&w, &s)) count++;
+    return count;
+}
+
+static bool same_range(const box *a, const box *b) {
+    return a->ndim == b->ndim && box_holds(a, b) && box_holds(b, a);
+}
+
+static void move_stage(const tensor_operand *o, stage *s, grt_verb verb, unsigned flags) {
+    buffer local = packed_buffer(s->data, &s->range, o->view.type.size);
+    view_transfer(&o->view, &(transfer){.verb = verb, .flags = flags}, &s->range, &local,
+                  &s->request);
+}
+
+typedef struct {
+    const problem *problem;
+    const step_work *work;
+    stage stages[TENSORS][2];
+    int latest[TENSORS]; /* the buffer that was last chosen */
+    bool large_result;
+} step_runner;
+
+/* A buffer for an operand's range. It is not the one that the step before has, unless that holds
+ * the same range. */
+static stage *choose_stage(step_runner *r, const step *s, int t, const box *range, unsigned flags) {
+    stage *latest = &r->stages[t][r->latest[t]];
+    if (t == TENSOR_C ? !s->opens : same_range(&latest->range, range)) return latest;
+    stage *other = &r->stages[t][r->latest[t] ^= 1];
+    if (t != TENSOR_C && same_range(&other->range, range)) return other;
+    grt_wait(other->request);
+    other->request = (grt_request){0};
+    GRT_ASSERT(box_volume(range) * r->problem->size <= STAGE_BYTES);
+    other->range = *range;
+    if (t != TENSOR_C) move_stage(&r->problem->operand[t], other, GRT_GET, flags);
+    return other;
+}
+
+static void start_step(step_runner *r, step *s, unsigned flags) {
+    const problem *p = r->problem;
+    local_contraction *job = &s->job;
+    region_nest(p, &s->region, &job->loops);
+    for (int t = 0; t < TENSORS; t++) {
+        const tensor_operand *o = &p->operand[t];
+        int64_t stride[MAX_AXES];
+        s->stage[t] = NULL;
+        job->data[t] = NULL;
+        if ((t != TENSOR_C && s->empty) || (t == TENSOR_B && !p->has_b)) continue;
+        job->data[t] = find_in_place(o, &s->region, stride);
+        if (!job->data[t]) {
+            box range = operand_range(o, &s->region);
+            s->stage[t] = choose_stage(r, s, t, &range, flags);
+            job->data[t] = s->stage[t]->data;
+            box_packed_strides(&range, p->size, stride);
+        }
+        for (int l = 0; l < o->view.loops && o->loop[l] != NO_INDEX; l++)
+            job->loops.loop[o->loop[l]].stride[t] = stride[l] / p->size;
+    }
+}
+
+static void wait_for_inputs(const step *s) {
+    for (int t = TENSOR_A; t <= TENSOR_B; t++)
+        if (s->stage[t]) grt_wait(s->stage[t]->request);
+}
+
+/* A staged part of C starts from zero and is put or accumulated, if beta is 0 or 1. */
+static void compute_step(const step_runner *r, step *s, bool closes) {
+    const problem *p = r->problem;
+    const void *beta = r->work->beta;
+    const bool adds = number_equals_one(p->type, beta);
+    local_contraction *job = &s->job;
+    stage *result = s->stage[TENSOR_C];
+    if (result && s->opens && !adds && !number_is_zero(p->type, beta)) {
+        move_stage(&p->operand[TENSOR_C], result, GRT_GET, GRT_BLOCKING);
+        grt_wait(result->request);
+    }
+    job->type = p->type;
+    job->alpha = s->empty ? &number_zero : p->alpha;
+    job->beta = !s->opens ? grt_types[p->type].one : result && adds ? &number_zero : beta;
+    job->conjugates = p->conjugates;
+    job->matrices = p->matrices;
+    job->large_result = r->large_result && !result;
+    job->workspace = r->work->memory;
+    contract_locally(job);
+    if (result && closes)
+        move_stage(&p->operand[TENSOR_C], result, adds ? GRT_ACCUMULATE : GRT_PUT, 0);
+}
+
+static bool writes_much(const problem *p, const step_work *work) {
+    int64_t elements = 0;
+    for (const region *r = work->region; r < work->region + work->count; r++) {
+        box range = operand_range(&p->operand[TENSOR_C], r);
+        elements += box_volume(&range);
+    }
+    return elements * p->size > GRT_CACHED_BYTES / 2;
+}
+
+GRT_STATUS steps_run(const problem *p, const step_work *work) {
+    step_runner r = {.problem = p, .work = work, .large_result = writes_much(p, work)};
+    for (int64_t i = 0; i < (int64_t)2 * TENSORS; i++)
+        r.stages[i / 2][i % 2].data = work->memory + WORKSPACE_BYTES + i * STAGE_BYTES;
+    step_walk w;
+    w.problem = p;
+    w.whole = work->region;
+    w.end = work->region + work->count;
+    w.started = false;
+    int64_t rounds = work->pace ? count_steps(w) : 0;
+
+    /* Just after a sync no rank is computing yet, so gets are served at once: fill both buffers. */
+    step steps[2];
+    bool exists[2] = {false, false};
+    for (int i = 0; i < 2 && (exists[i] = find_step(&w, &steps[i])); i++)
+        start_step(&r, &steps[i], GRT_BLOCKING);
+    for (int i = 0; i < 2 && exists[i]; i++) wait_for_inputs(&steps[i]);
+    if (work->pace) GRT_TRY(grt_agree_max(work->pace, 0, &rounds, 1));
+
+    for (int64_t i = 0; exists[i % 2] || i < rounds; i++) {
+        step *now = &steps[i % 2], *next = &steps[!(i % 2)];
+        bool busy = exists[i % 2], *more = &exists[!(i % 2)];
+        if (busy) wait_for_inputs(now);
+        if (work->pace && i > 1) grt_barrier(work->pace);
+        if (i > 0 && (*more = busy && find_step(&w, next))) start_step(&r, next, 0);
+        if (busy) compute_step(&r, now, !*more || next->opens);
+    }
+    for (int i = 0; i < 2; i++) grt_wait(r.stages[TENSOR_C][i].request);
+    return 0;
+}

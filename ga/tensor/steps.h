@@ -1,0 +1,27 @@
+/* Works off regions of a contraction in steps. A step uses its operands where they lie if that is
+ * in one block on this node. Other inputs are fetched while the step before is computed, and other
+ * results are sent while the next is. */
+#ifndef GA_TENSOR_STEPS_H
+#define GA_TENSOR_STEPS_H
+
+#include "ga/tensor/local.h"
+#include "ga/tensor/operands.h"
+
+/* Each operand has two buffers. */
+enum { STAGE_BYTES = 2 << 20, STEPS_BYTES = 2 * TENSORS * STAGE_BYTES + WORKSPACE_BYTES };
+
+typedef struct {
+    const region *region;
+    int64_t count;
+    const void *beta; /* applies to each region's part of C */
+    char *memory;     /* STEPS_BYTES, aligned to a cache line */
+
+    /* If set, the call is collective over this group: no rank then starts to compute a step while
+     * another waits for data, which on some networks it would have to do until the step is over. */
+    grt_group *pace;
+} step_work;
+
+/* C's elements are complete on return, but others see them only after a sync. */
+GRT_STATUS steps_run(const problem *p, const step_work *work);
+
+#endif
