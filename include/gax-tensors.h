@@ -54,6 +54,16 @@ int GAX_Contract_patch(const char *formula, unsigned conjugate, const void *alph
 int GAX_Contract_views(const char *formula, unsigned conjugate, const void *alpha,
                        const GAX_View *a, const GAX_View *b, const void *beta, const GAX_View *c);
 
+/* ---- Block-sparse arrays; gax-tiles.h makes them ----
+ *
+ * A contraction skips every term with a factor in an absent tile, even if the other is infinite or
+ * NaN. It fails with GAX_ERR_INDEX if an absent tile of the output would not be zero. */
+
+/* Makes zeros for the output of a contraction. An axis is cut wherever a tiled input cuts its
+ * index. A tile is present if present tiles of the inputs add to it, and the tiles are dealt out by
+ * what they cost to compute. g_b may be GAX_NO_ARRAY, and `name` NULL. */
+int GAX_Create_for_contraction(const char *formula, int g_a, int g_b, const char *name, int *g_c);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -105,7 +105,8 @@ static const struct {
      "The order of the largest matrix that a solver gives to LAPACK on one rank. Larger ones go to "
      "ScaLAPACK."},
     {"GA_VECTOR_BITS", "512", &count, offsetof(grt_settings, vector_bits),
-     "The widest vectors that contraction uses, where the processor has them: 128, 256 or 512 bits."},
+     "The widest vectors that contraction uses, where the processor has them: 128, 256 or 512 "
+     "bits."},
     {"GA_PROFILE", "0", &on_off, offsetof(grt_settings, profile),
      "Prints counts, bytes and times for each call and each array when the library stops."},
     {"GA_TRACE", "", &path, offsetof(grt_settings, trace),

@@ -63,3 +63,17 @@ GRT_STATUS api_contract_views(const char *formula, unsigned conjugate, const voi
     CHECK_NEXT(&status, read_formula(formula, axes, &call));
     return tensor_contract(status, &call);
 }
+
+GRT_STATUS api_create_for_contraction(face f, const char *formula, int64_t g_a, int64_t g_b,
+                                      const char *name, int *g_c) {
+    contraction call = {.has_b = g_b != GAX_NO_ARRAY, .face = f};
+    int status = api_require(g_c, "the place for the handle"), axes[] = {0, 0, -1};
+    for (int t = TENSOR_A; t < TENSOR_B + call.has_b; t++)
+        axes[t] = read_patch(f, (tensor_patch){.handle = t == TENSOR_A ? g_a : g_b},
+                             &call.tensor[t].view, &status);
+    CHECK_NEXT(&status, read_formula(formula, axes, &call));
+    array *made = NULL;
+    status = tensor_create_result(status, &call, name ? name : "", &made);
+    if (g_c) *g_c = status ? GAX_NO_ARRAY : made->handle;
+    return status;
+}

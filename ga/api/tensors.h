@@ -20,4 +20,8 @@ GRT_STATUS api_contract_views(const char *formula, unsigned conjugate, const voi
                               const GAX_View *a, const GAX_View *b, const void *beta,
                               const GAX_View *c);
 
+/* `name` may be NULL. */
+GRT_STATUS api_create_for_contraction(face f, const char *formula, int64_t g_a, int64_t g_b,
+                                      const char *name, int *g_c);
+
 #endif

@@ -125,7 +125,9 @@ static GRT_STATUS check_operands(const participants *ranks, const matrix_list *o
         if (status) array_blame(a);
         GRT_TRY(status);
         if (i < operands->inputs) continue;
-        GRT_TRY(array_check_writable(a));
+        tile whole = matrix_whole(operands->each[i]);
+        box patch = matrix_patch(operands->each[i], &whole);
+        GRT_TRY(patch_check_writable(a, C64_FACE, &patch, NULL));
         GRT_TRY(participants_check_output(ranks, a));
         for (int j = operands->inputs; j < i; j++)
             if (matrices_overlap(operands->each[i], operands->each[j]))

@@ -1,6 +1,5 @@
 #include <stdlib.h>
 
-#include "ga/core/groups.h"
 #include "ga/tensor/numbers.h"
 #include "ga/tensor/participants.h"
 #include "ga/tensor/shares.h"
@@ -24,15 +23,14 @@ static grt_group *pace_of(const problem *p, grt_group *workers) {
     return workers->nodes > 1 && !grt_targets_may_compute() && long_steps ? workers : NULL;
 }
 
-static GRT_STATUS run_regions(const contraction_call *call, const problem *p, const region *regions,
-                              int64_t count, const void *beta) {
-    grt_group *pace = pace_of(p, call->ranks.workers);
-    return steps_run(p, &(step_work){regions, count, beta, call->memory, pace});
+static GRT_STATUS run(const contraction_call *call, const problem *p, step_work work) {
+    work.memory = call->memory;
+    work.pace = pace_of(p, call->ranks.workers);
+    return steps_run(p, &work);
 }
 
 /* C = X + beta C, where X has C's indices. */
-static GRT_STATUS add_to_result(const contraction_call *call, const contraction *c,
-                                const view *x) {
+static GRT_STATUS add_to_result(const contraction_call *call, const contraction *c, const view *x) {
     const tensor *result = &c->tensor[TENSOR_C];
     contraction sum = {.indices = result->view.loops, .beta = c->beta, .face = c->face};
     sum.tensor[TENSOR_A].view = *x;
@@ -54,7 +52,7 @@ static void pack_strides(view *v, int64_t size) {
 
 /* Each rank adds its terms to a C of its own, and a reduction adds those up. */
 static GRT_STATUS sum_by_reduction(const contraction_call *call, const contraction *c,
-                                   const region *regions, int64_t count) {
+                                   step_work work) {
     contraction own = *c;
     view *sums = &own.tensor[TENSOR_C].view;
     sums->array = NULL;
@@ -63,7 +61,8 @@ static GRT_STATUS sum_by_reduction(const contraction_call *call, const contracti
     memset(sums->data, 0, (size_t)(view_count(sums) * sums->type.size));
     problem p;
     problem_prepare(&p, &own);
-    GRT_TRY(run_regions(call, &p, regions, count, grt_types[p.type].one));
+    work.beta = grt_types[p.type].one;
+    GRT_TRY(run(call, &p, work));
     GRT_TRY(grt_reduce(call->ranks.workers, GRT_SUM, p.type, sums->data, view_count(sums)));
     return add_to_result(call, c, sums);
 }
@@ -73,44 +72,104 @@ static GRT_STATUS sum_in_turns(const contraction_call *call, const problem *p, c
         region r;
         if (turn) GRT_TRY(group_sync(call->ranks.workers, 0));
         if (!s->idle) share_turn(p, s, turn, &r);
-        GRT_TRY(run_regions(call, p, &r, !s->idle && !region_is_empty(p, &r),
-                            turn ? grt_types[p->type].one : p->beta));
+        GRT_TRY(run(call, p,
+                    (step_work){.region = &r,
+                                .count = !s->idle && !region_is_empty(p, &r),
+                                .beta = turn ? grt_types[p->type].one : p->beta}));
     }
     return 0;
+}
+
+/* Terms may reach an absent tile of C, and yet add up to zero there. Such tiles are computed first,
+ * so that a failure changes nothing. */
+static GRT_STATUS sum_in_cells(const contraction_call *call, const problem *p,
+                               const cell_plan *cells) {
+    grt_group *workers = call->ranks.workers;
+    double *costs = NULL;
+    int status = cells_count_costs(p, cells, workers, &costs);
+    for (int checks = p->operand[TENSOR_C].sparse; checks >= 0 && !status; checks--) {
+        step_work work = {
+            .cells = cells, .only_checks = checks, .beta = checks ? &number_zero : p->beta};
+        region *regions = cells_deal(p, cells, costs, workers, checks, &work.count);
+        work.region = regions;
+        status = run(call, p, work);
+        if (checks) status = grt_agree(workers, status);
+        free(regions);
+    }
+    free(costs);
+    return status;
+}
+
+static GRT_STATUS contract_sparse(const contraction_call *call, const contraction *c,
+                                  const problem *p) {
+    enum { CELLS_FOR_A_RANK = 4 }; /* with fewer, the loads would be uneven */
+    const grt_group *workers = call->ranks.workers;
+    cell_plan cells;
+    int status = cells_plan(p, &cells);
+    if (!status && workers->size > 1 && cells.terms > 1 &&
+        cells.results.count < (int64_t)CELLS_FOR_A_RANK * workers->size &&
+        nest_volume(&p->loops, TENSOR_C) * p->size <= REDUCED_BYTES) {
+        region *all = cells_deal_terms(p, &cells, workers);
+        status = sum_by_reduction(
+            call, c, (step_work){.region = all, .count = cells.results.count, .cells = &cells});
+        free(all);
+    } else if (!status) {
+        status = sum_in_cells(call, p, &cells);
+    }
+    cells_release(&cells);
+    return status;
 }
 
 /* For a C that shares no element with an input. */
 static GRT_STATUS contract_apart(const contraction_call *call, const contraction *c) {
     problem p;
-    share s;
     problem_prepare(&p, c);
+    for (int t = 0; t < TENSORS; t++)
+        if (p.operand[t].sparse && (p.operand[t].in_boxes || t == TENSOR_C))
+            return contract_sparse(call, c, &p);
+    share s;
     share_choose(&p, call->ranks.workers, &s);
-    return s.reduces ? sum_by_reduction(call, c, &s.region, !s.idle) : sum_in_turns(call, &p, &s);
+    if (!s.reduces) return sum_in_turns(call, &p, &s);
+    return sum_by_reduction(call, c, (step_work){.region = &s.region, .count = !s.idle});
+}
+
+/* Makes an array with room for a view, and moves the view there. A block-sparse array that is
+ * written whole keeps its pattern. */
+static GRT_STATUS set_aside(const participants *ranks, view *v, array **aside) {
+    if (layout_has_absent(&v->array->layout) && view_is_whole(v) &&
+        v->array->group == ranks->workers) {
+        GRT_TRY(array_duplicate(v->array, NULL, v->array->name, aside));
+    } else {
+        int order[MAX_AXES];
+        view_storage_order(v, order);
+        view stored = view_permuted(v, order);
+        box shape = view_range(&stored);
+        array model = {.type = v->type, .name = v->array->name};
+        GRT_TRY(array_create_scratch(&model, &shape, ranks->workers_handle, false, aside));
+        pack_strides(v, 1);
+    }
+    v->array = *aside;
+    return 0;
 }
 
 /* For a C that is also an input: the product goes to a scratch array first. */
 static GRT_STATUS contract_aside(const contraction_call *call, const contraction *c) {
     contraction product = *c;
     view *v = &product.tensor[TENSOR_C].view;
-    int order[MAX_AXES];
-    view_storage_order(v, order);
-    view stored = view_permuted(v, order);
-    box shape = view_range(&stored);
-    array model = {.type = v->type, .name = v->array->name}, *aside = NULL;
-    int status = array_create_scratch(&model, &shape, call->ranks.workers_handle, false, &aside);
+    array *aside = NULL;
+    int status = set_aside(&call->ranks, v, &aside);
+    bool made = !status;
     status = grt_agree(call->ranks.callers, status);
     if (!status) {
-        pack_strides(v, 1);
-        v->array = aside;
         product.beta = NULL;
         status = group_sync(call->ranks.callers, contract_apart(call, &product));
     }
     if (!status) status = group_sync(call->ranks.workers, add_to_result(call, c, v));
-    if (aside) array_destroy(aside);
+    if (made) array_destroy(aside);
     return status;
 }
 
-static GRT_STATUS check_operands(const participants *ranks, const contraction *c) {
+GRT_STATUS contraction_check_types(const contraction *c) {
     const view *result = &c->tensor[TENSOR_C].view;
     const view *model = c->tensor[TENSOR_A].view.array ? &c->tensor[TENSOR_A].view : result;
     for (int t = 0; t < TENSORS; t++) {
@@ -120,17 +179,23 @@ static GRT_STATUS check_operands(const participants *ranks, const contraction *c
         if (status && v->array) array_blame(v->array);
         GRT_TRY(status);
     }
-    GRT_TRY(array_check_writable(result->array));
+    return 0;
+}
+
+static GRT_STATUS check_operands(const participants *ranks, const contraction *c) {
+    const view *result = &c->tensor[TENSOR_C].view;
+    GRT_TRY(contraction_check_types(c));
+    GRT_TRY(array_check_not_read_only(result->array));
     if (view_repeats(result))
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the output repeats elements, so it can't be written");
     return participants_check_output(ranks, result->array);
 }
 
-/* Of all that decides who computes what. The arrays themselves are compared by the sync. */
-static int64_t digest_of(const contraction *c) {
+int64_t contraction_digest(const contraction *c) {
     int64_t digest = digest_absorb(c->has_b, c->conjugates);
     const grt_type type = c->tensor[TENSOR_C].view.type.number;
     digest = digest_absorb(digest, c->alpha && number_is_zero(type, c->alpha));
+    digest = digest_absorb(digest, c->beta && number_equals_one(type, c->beta));
     for (const tensor *t = c->tensor; t < c->tensor + TENSORS; t++) {
         if (t == &c->tensor[TENSOR_B] && !c->has_b) continue;
         const view *v = &t->view;
@@ -156,7 +221,8 @@ GRT_STATUS tensor_contract(int status, const contraction *c) {
         status = GRT_FAIL(ARMCIX_ERR_MEMORY, "no memory for %s of buffers",
                           grt_describe_size(MEMORY_BYTES).text);
     collective syncs;
-    status = collective_begin_agreed(&syncs, call.ranks.callers, status, status ? 1 : digest_of(c));
+    status = collective_begin_agreed(&syncs, call.ranks.callers, status,
+                                     status ? 1 : contraction_digest(c));
     if (!status) {
         call.memory = block + -(uintptr_t)block % GRT_CACHE_LINE;
         bool aside = views_may_overlap(result, a) || (c->has_b && views_may_overlap(result, b));

@@ -38,4 +38,15 @@ GRT_STATUS formula_read(const char *formula, const int axes[TENSORS], contractio
  * arguments. After a failure only the views' arrays need be set, and those may be NULL. */
 GRT_STATUS tensor_contract(int status, const contraction *c);
 
+/* Makes zeros for C, which has a shape but no array yet. Their tiles are those of the inputs, and
+ * present only where present ones meet. Collective. */
+GRT_STATUS tensor_create_result(int status, contraction *c, const char *name, array **made);
+
+/* ---- for those two ---- */
+
+GRT_STATUS contraction_check_types(const contraction *c);
+
+/* Of all that decides who computes what. The arrays themselves are compared by the sync. */
+int64_t contraction_digest(const contraction *c);
+
 #endif

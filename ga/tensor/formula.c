@@ -42,7 +42,8 @@ static face_text name_of(const reader *r, int t) {
 }
 
 /* Ends the message with the formula, in which the character at `place` has brackets around it. */
-static GRT_STATUS GRT_PRINTF(3) refuse(const reader *r, const char *place, const char *format, ...) {
+static GRT_STATUS GRT_PRINTF(3)
+    refuse(const reader *r, const char *place, const char *format, ...) {
     char cause[GRT_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
@@ -91,7 +92,8 @@ static GRT_STATUS read_term(reader *r, int t, int axes, const char **at) {
     int unnamed = !ellipsis ? 0 : t == TENSOR_C ? r->broadcast : (int)grt_max(axes - letters, 0);
     int count = letters + unnamed;
     if (axes < 0 && count > MAX_AXES)
-        return refuse(r, read->start, "the output would have %d axes; allowed: %d", count, MAX_AXES);
+        return refuse(r, read->start, "the output would have %d axes; allowed: %d", count,
+                      MAX_AXES);
     if (axes >= 0 && count != axes && (count || view_count(&r->c->tensor[t].view) != 1))
         return refuse(r, read->start, "%s has %d axes, but the formula gives it %d",
                       name_of(r, t).text, axes, count);

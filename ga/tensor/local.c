@@ -45,10 +45,10 @@ static void pair_loops(const nest *from, const nest *to, int tensor, nest *pairs
     pairs->count = 0;
     for (int l = 0; l < from->count; l++)
         if (loop_is_in(&from->loop[l], tensor))
-            pairs->loop[pairs->count++] = (nest_loop){
-                from->loop[l].extent,
-                {[TENSOR_A] = from->loop[l].stride[tensor], [TENSOR_C] = to->loop[l].stride[tensor]},
-                IN_A | IN_C};
+            pairs->loop[pairs->count++] = (nest_loop){from->loop[l].extent,
+                                                      {[TENSOR_A] = from->loop[l].stride[tensor],
+                                                       [TENSOR_C] = to->loop[l].stride[tensor]},
+                                                      IN_A | IN_C};
 }
 
 void tile_pack(grt_type type, const nest *tile, const nest *packed, int tensor, const char *from,
@@ -178,8 +178,9 @@ static bool reuses_elements(const nest *loops) {
     int largest = TENSOR_A;
     for (const nest_loop *loop = loops->loop; loop < loops->loop + loops->count; loop++) {
         if (loop->in == IN_ALL) continue;
-        *(!loop_is_in(loop, TENSOR_C) ? &k : loop_is_in(loop, TENSOR_B) ? &n : &m) *=
-            (double)loop->extent;
+        *(!loop_is_in(loop, TENSOR_C)  ? &k
+          : loop_is_in(loop, TENSOR_B) ? &n
+                                       : &m) *= (double)loop->extent;
     }
     if (m == 1 || n == 1 || k == 1) return false;
     for (int t = TENSOR_B; t < TENSORS; t++)

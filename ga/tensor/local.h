@@ -55,8 +55,8 @@ typedef struct {
 /* Steps through the tiles along some of a nest's loops, and keeps `tile` at their extents, which
  * are shorter at the ends. */
 typedef struct {
-    nest steps;             /* a loop over the tiles for each of those loops */
-    int number[MAX_LOOPS];  /* of that loop in the nest */
+    nest steps;            /* a loop over the tiles for each of those loops */
+    int number[MAX_LOOPS]; /* of that loop in the nest */
     int64_t full[MAX_LOOPS], last[MAX_LOOPS];
     tile_place at;
     nest *tile;

@@ -63,7 +63,13 @@ static bool writes_in_place(const multiplier *m, const nest *tile) {
 
 /* In multiply-adds. */
 static double product_cost(const nest *whole, const nest *tile, const void *context) {
-    enum { ELEMENT_COST = 16, CACHED_COST = 4, GAP_BYTES = 384, COLUMN_UNIT = 4, TILE_COST = 20000 };
+    enum {
+        ELEMENT_COST = 16,
+        CACHED_COST = 4,
+        GAP_BYTES = 384,
+        COLUMN_UNIT = 4,
+        TILE_COST = 20000
+    };
     const multiplier *m = context;
     double gap = (double)GAP_BYTES / (double)m->size, terms = 1, tiles = 1;
     for (int l = 0; l < whole->count; l++) {
@@ -164,7 +170,8 @@ static int64_t list_offsets(const multiplier *m, unsigned in, int first, int ten
         const nest_loop *loop = &m->packed.loop[l];
         if (loop->in != in) continue;
         int64_t steps[] = {loop->stride[tensor] * m->reals, loop->stride[TENSOR_C] * m->reals};
-        for (int64_t i = count * spacing; i < count * m->tile.loop[l].extent * spacing; i += spacing)
+        for (int64_t i = count * spacing; i < count * m->tile.loop[l].extent * spacing;
+             i += spacing)
             for (int k = 0; k < spacing; k++)
                 list[i + k] = list[i + k - count * spacing] + (k < 2 ? steps[k] : 0);
         count *= m->tile.loop[l].extent;
@@ -291,8 +298,8 @@ typedef struct {
 } walks;
 
 static char *tile_address(const multiplier *m, const walks *w, int tensor) {
-    int64_t offset = w->batch.at.offset[tensor] + w->columns.at.offset[tensor] + w->sums.at.offset[tensor] +
-                     w->rows.at.offset[tensor];
+    int64_t offset = w->batch.at.offset[tensor] + w->columns.at.offset[tensor] +
+                     w->sums.at.offset[tensor] + w->rows.at.offset[tensor];
     return m->job->data[tensor] + offset * m->size;
 }
 

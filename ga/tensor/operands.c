@@ -84,8 +84,8 @@ static bool has_wide_blocks(const tensor_operand *o, const nest *loops) {
         double width = (double)nest_extent_in(loops, in);
         for (const crossing *y = o->crossing; y < o->crossing + o->crossings; y++) {
             if (loops->loop[y->loop].in != in) continue;
-            int64_t blocks = block_at(y, loops->loop[y->loop].extent - 1).number -
-                             block_at(y, 0).number;
+            int64_t blocks =
+                block_at(y, loops->loop[y->loop].extent - 1).number - block_at(y, 0).number;
             width /= (double)(llabs(blocks) + 1);
         }
         if (width >= (dealt ? WIDE_DEALT_BLOCK : WIDE_BLOCK)) continue;
@@ -124,7 +124,7 @@ static void prepare_operand(problem *p, int t, const view *given) {
     o->first_block = o->crossings = 0;
     o->in_boxes = v->array && find_crossings(o);
     if (!o->in_boxes) o->crossings = 0;
-    o->sparse = false;
+    o->sparse = v->array && layout_has_absent(&v->array->layout);
 }
 
 /* Whether each of the three kinds of index has one at most, and there are no others. */
@@ -233,7 +233,7 @@ typedef struct {
 
 static void count_off_node(void *context, const view_part *part) {
     off_node_count *count = context;
-    if (part->rank >= 0 && count->node_index[part->rank] != count->node)
+    if (part->rank != NO_OWNER && count->node_index[part->rank] != count->node)
         count->elements += box_volume(&part->range);
 }
 
@@ -252,9 +252,4 @@ int64_t problem_longest_block(const problem *p, int loop, int64_t start, int64_t
         longest = grt_max(longest, next - start);
     }
     return longest;
-}
-
-bool problem_has_terms_at(const problem *p, const region *r) {
-    (void)r;
-    return p->has_terms;
 }

@@ -22,12 +22,12 @@ typedef struct {
 typedef struct {
     view view;          /* with a loop for each of its indices, in the order of its memory */
     int loop[MAX_AXES]; /* their numbers in the nest; NO_INDEX for a view of one element */
+    bool sparse;        /* some tiles of its array are absent */
 
     /* Whether each block has a box of the view, as in all but some reshapes. The rest of the fields
      * is for such a view of an array. */
     bool in_boxes;
     bool cuts_steps; /* its blocks are large enough to be used one by one, where they lie */
-    bool sparse;     /* some of its tiles are absent */
     view_map map;
     int crossings;
     crossing crossing[MAX_AXES];
@@ -68,9 +68,6 @@ int64_t problem_block_end(const problem *p, int loop, int64_t start, int64_t end
 
 /* The longest of the ranges into which that cuts one. */
 int64_t problem_longest_block(const problem *p, int loop, int64_t start, int64_t end);
-
-/* False if a region within one block of each sparse input adds nothing to C. */
-bool problem_has_terms_at(const problem *p, const region *r);
 
 /* Finds the part that holds all of a region. False if there are several. */
 bool operand_find_part(const tensor_operand *o, const region *r, view_part *part);

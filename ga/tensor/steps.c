@@ -2,6 +2,7 @@
 
 #include "armci/base/assert.h"
 #include "armci/kernels/stream.h"
+#include "ga/core/absent.h"
 #include "ga/core/view_transfer.h"
 #include "ga/tensor/numbers.h"
 
@@ -9,14 +10,18 @@
 
 typedef struct {
     const problem *problem;
-    const region *whole; /* the region that is being worked off, and the end of their list */
-    const region *end;
-    bool staged[TENSORS]; /* some of its steps may need a buffer */
-    nest longest;         /* the loops, with the most that a step takes of each */
-    int order[MAX_LOOPS]; /* the loops, from the one that changes at each step */
-    int64_t first[MAX_LOOPS]; /* where each starts; it wraps around at the end of the region */
-    region at;
-    bool started;
+    const step_work *work;
+    int64_t regions; /* that have been started */
+    region whole;    /* the present one; of a cell, with the ranges of the present term */
+    region at;       /* the present step */
+
+    bool staged[TENSORS];     /* some steps may need a buffer */
+    nest longest;             /* the loops, with the most that a step takes of each */
+    int order[MAX_LOOPS];     /* the loops, from the one that changes at each step */
+    int64_t first[MAX_LOOPS]; /* where each starts; it wraps around at the end of its range */
+
+    term_search search;
+    int64_t term, first_term;
 } step_walk;
 
 static bool is_aligned(const view *v) {
@@ -34,20 +39,23 @@ static char *find_in_place(const tensor_operand *o, const region *r, int64_t str
         return is_aligned(v) ? v->data + view_offset_at(v, range.lo) : NULL;
     }
     view_part part;
-    if (!operand_find_part(o, r, &part) || part.rank < 0) return NULL;
+    if (!operand_find_part(o, r, &part)) return NULL;
     memcpy(stride, part.stride, sizeof part.stride);
-    return grt_address((grt_place){v->array->segment, part.rank, part.offset});
+    return array_byte_address(v->array, part.rank, part.offset);
 }
 
-static bool needs_buffers(const tensor_operand *o, const region *r) {
+static bool needs_buffers(const step_work *work, const tensor_operand *o, const region *r) {
+    if (o->cuts_steps && work->cells) return o->view.array->group->nodes > 1;
     if (o->cuts_steps) return operand_off_node(o, r, o->view.array->group->rank) > 0;
     return !find_in_place(o, r, (int64_t[MAX_AXES]){0});
 }
 
 /* The input that stays in its buffer while the loops that it lacks run; or C, if that is staged. */
 static int resident_operand(const step_walk *w, const nest *whole) {
-    if (w->staged[TENSOR_C] || !(w->staged[TENSOR_A] || w->staged[TENSOR_B])) return TENSOR_C;
-    if (w->staged[TENSOR_A] != w->staged[TENSOR_B]) return w->staged[TENSOR_A] ? TENSOR_A : TENSOR_B;
+    if (w->work->cells || w->staged[TENSOR_C] || !(w->staged[TENSOR_A] || w->staged[TENSOR_B]))
+        return TENSOR_C;
+    if (w->staged[TENSOR_A] != w->staged[TENSOR_B])
+        return w->staged[TENSOR_A] ? TENSOR_A : TENSOR_B;
     return nest_volume(whole, TENSOR_A) >= nest_volume(whole, TENSOR_B) ? TENSOR_A : TENSOR_B;
 }
 
@@ -71,7 +79,7 @@ static void start_at_own_part(step_walk *w, int t) {
     const tensor_operand *o = &w->problem->operand[t];
     view_part own;
     if (!w->staged[t] || !o->cuts_steps ||
-        !operand_find_own_part(o, w->whole, o->view.array->group->rank, &own))
+        !operand_find_own_part(o, &w->whole, o->view.array->group->rank, &own))
         return;
     for (int l = 0; l < own.range.ndim && o->loop[l] != NO_INDEX; l++)
         w->first[o->loop[l]] = own.range.lo[l];
@@ -85,51 +93,84 @@ static int64_t end_evenly(int64_t start, int64_t end, int64_t most) {
 }
 
 static void set_range(step_walk *w, int l, int64_t start) {
-    int64_t end = start < w->first[l] ? w->first[l] : w->whole->hi[l];
+    int64_t end = start < w->first[l] ? w->first[l] : w->whole.hi[l];
     w->at.lo[l] = start;
-    w->at.hi[l] = end_evenly(start, problem_block_end(w->problem, l, start, end),
-                             w->longest.loop[l].extent);
+    w->at.hi[l] =
+        end_evenly(start, problem_block_end(w->problem, l, start, end), w->longest.loop[l].extent);
 }
 
-static void plan_region(step_walk *w) {
+/* One plan serves all cells. */
+static void plan_steps(step_walk *w) {
     const problem *p = w->problem;
+    region all = w->whole;
     nest whole;
     int64_t room[TENSORS];
-    bool sparse = false;
-    region_nest(p, w->whole, &whole);
+    if (w->work->cells) region_whole(p, &all);
+    region_nest(p, &all, &whole);
     for (int t = 0; t < TENSORS; t++) {
-        w->staged[t] = needs_buffers(&p->operand[t], w->whole);
+        w->staged[t] =
+            (t == TENSOR_C && w->work->only_checks) || needs_buffers(w->work, &p->operand[t], &all);
         room[t] = w->staged[t] ? STAGE_BYTES / p->size : INT64_MAX;
-        sparse |= p->operand[t].sparse;
     }
-    for (int l = 0; sparse && l < whole.count; l++) /* no step is longer than a tile */
-        whole.loop[l].extent = problem_longest_block(p, l, w->whole->lo[l], w->whole->hi[l]);
+    for (int l = 0; w->work->cells && l < whole.count; l++)
+        whole.loop[l].extent = problem_longest_block(p, l, 0, all.hi[l]);
     nest_fit(&whole, room, staging_cost, w, &w->longest);
 
-    int resident = sparse ? TENSOR_C : resident_operand(w, &whole), count = 0;
+    int resident = resident_operand(w, &whole), count = 0;
     for (int in = 0; in <= 1; in++)
         for (int l = whole.count - 1; l >= 0; l--)
             if (loop_is_in(&whole.loop[l], resident) == in) w->order[count++] = l;
-    for (int l = 0; l < whole.count; l++) w->first[l] = w->whole->lo[l];
-    for (int t = TENSOR_A; t <= TENSOR_B; t++) start_at_own_part(w, t);
-    for (int l = 0; l < whole.count; l++) set_range(w, l, w->first[l]);
 }
 
-static int64_t next_start(const step_walk *w, int l) {
-    return w->at.hi[l] == w->whole->hi[l] ? w->whole->lo[l] : w->at.hi[l];
+static bool has_no_terms(const step_walk *w) {
+    return w->work->cells ? w->first_term == w->work->cells->terms : !w->problem->has_terms;
+}
+
+static void start_term(step_walk *w, int64_t term) {
+    const cell_plan *cells = w->work->cells;
+    w->term = term;
+    if (!has_no_terms(w)) cell_region(&cells->sums, cells->term[term].cell, &w->whole);
+    for (const int *l = cells->sums.loop; l < cells->sums.loop + cells->sums.loops; l++) {
+        if (has_no_terms(w)) w->whole.hi[*l] = 1; /* one step, which scales C */
+        set_range(w, *l, w->first[*l] = w->whole.lo[*l]);
+    }
+}
+
+static void start_region(step_walk *w) {
+    const cell_plan *cells = w->work->cells;
+    w->whole = w->work->region[w->regions++];
+    if (!cells || w->regions == 1) plan_steps(w);
+    for (int l = 0; l < w->longest.count; l++) w->first[l] = w->whole.lo[l];
+    for (int t = TENSOR_A; !cells && t <= TENSOR_B; t++) start_at_own_part(w, t);
+    for (int l = 0; l < w->longest.count; l++) set_range(w, l, w->first[l]);
+    if (!cells) return;
+    terms_begin(&w->search, w->problem, cells, &w->whole);
+    start_term(w, w->first_term = terms_next(&w->search, 0));
+}
+
+/* These two give false when they are back at the start. */
+static bool advance_term(step_walk *w) {
+    if (has_no_terms(w)) return false;
+    int64_t next = terms_next(&w->search, w->term + 1);
+    start_term(w, next < w->work->cells->terms ? next : w->first_term);
+    return w->term != w->first_term;
+}
+
+static bool advance_loop(step_walk *w, int l) {
+    set_range(w, l, w->at.hi[l] == w->whole.hi[l] ? w->whole.lo[l] : w->at.hi[l]);
+    return w->at.lo[l] != w->first[l];
 }
 
 /* Goes to the next step, or the first. False if there is none. */
 static bool advance(step_walk *w) {
-    for (int i = 0; w->started && i < w->problem->loops.count; i++) {
-        int l = w->order[i];
-        set_range(w, l, next_start(w, l));
-        if (w->at.lo[l] != w->first[l]) return true;
+    const cell_plan *cells = w->work->cells;
+    for (int i = 0; w->regions && i <= w->longest.count; i++) {
+        if (cells && i == cells->sums.loops && advance_term(w)) return true;
+        if (i < w->longest.count && advance_loop(w, w->order[i])) return true;
     }
-    w->whole += w->started;
-    w->started = w->whole < w->end;
-    if (w->started) plan_region(w);
-    return w->started;
+    if (w->regions == w->work->count) return false;
+    start_region(w);
+    return true;
 }
 
 /* ---- steps ---- */
@@ -142,37 +183,25 @@ typedef struct {
 
 typedef struct {
     region region;
-    bool opens; /* it is the first for its part of C */
-    bool empty; /* it has no terms */
+    bool opens;            /* it is the first for its part of C */
+    bool empty;            /* it has no terms */
     stage *stage[TENSORS]; /* NULL for an operand in place */
     local_contraction job;
 } step;
 
-static bool sums_are_at(const step_walk *w, bool last) {
-    for (int l = 0; l < w->problem->loops.count; l++)
-        if (!loop_is_in(&w->problem->loops.loop[l], TENSOR_C) &&
-            (last ? next_start(w, l) : w->at.lo[l]) != w->first[l])
-            return false;
+static bool find_step(step_walk *w, step *s) {
+    if (!advance(w)) return false;
+    s->region = w->at;
+    s->empty = has_no_terms(w);
+    s->opens = !w->work->cells || w->term == w->first_term;
+    for (int l = 0; l < w->longest.count; l++)
+        s->opens &= loop_is_in(&w->longest.loop[l], TENSOR_C) || w->at.lo[l] == w->first[l];
     return true;
 }
 
-/* Skips the steps that meet an absent tile, but for one that must scale a part of C. */
-static bool find_step(step_walk *w, step *s) {
-    s->opens = false;
-    while (advance(w)) {
-        s->opens |= sums_are_at(w, false);
-        s->empty = !problem_has_terms_at(w->problem, &w->at);
-        if (s->empty && !(s->opens && sums_are_at(w, true))) continue;
-        s->region = w->at;
-        return true;
-    }
-    return false;
-}
-
 static int64_t count_steps(step_walk w) {
-    step s;
     int64_t count = 0;
-    while (find_step(&w, &s)) count++;
+    while (advance(&w)) count++;
     return count;
 }
 
@@ -192,6 +221,8 @@ typedef struct {
     stage stages[TENSORS][2];
     int latest[TENSORS]; /* the buffer that was last chosen */
     bool large_result;
+    const stage *checked; /* for zeros */
+    int status;
 } step_runner;
 
 /* A buffer for an operand's range. It is not the one that the step before has, unless that holds
@@ -219,7 +250,8 @@ static void start_step(step_runner *r, step *s, unsigned flags) {
         s->stage[t] = NULL;
         job->data[t] = NULL;
         if ((t != TENSOR_C && s->empty) || (t == TENSOR_B && !p->has_b)) continue;
-        job->data[t] = find_in_place(o, &s->region, stride);
+        if (t != TENSOR_C || !r->work->only_checks)
+            job->data[t] = find_in_place(o, &s->region, stride);
         if (!job->data[t]) {
             box range = operand_range(o, &s->region);
             s->stage[t] = choose_stage(r, s, t, &range, flags);
@@ -236,8 +268,22 @@ static void wait_for_inputs(const step *s) {
         if (s->stage[t]) grt_wait(s->stage[t]->request);
 }
 
+static void check_absent_part(void *context, const view_part *part) {
+    step_runner *r = context;
+    const view *v = &r->problem->operand[TENSOR_C].view;
+    const stage *result = r->checked;
+    buffer all = packed_buffer(result->data, &result->range, v->type.size);
+    buffer values = buffer_within(&all, &result->range, &part->range);
+    int64_t counter[MAX_AXES], index[MAX_AXES];
+    if (r->status || part->rank != NO_OWNER ||
+        !buffer_find_nonzero(&v->type, &values, &part->range, counter))
+        return;
+    array_index_of(v->array, view_offset_at(v, counter), index);
+    r->status = array_refuse_nonzero(v->array, r->problem->face, index);
+}
+
 /* A staged part of C starts from zero and is put or accumulated, if beta is 0 or 1. */
-static void compute_step(const step_runner *r, step *s, bool closes) {
+static void compute_step(step_runner *r, step *s, bool closes) {
     const problem *p = r->problem;
     const void *beta = r->work->beta;
     const bool adds = number_equals_one(p->type, beta);
@@ -255,7 +301,11 @@ static void compute_step(const step_runner *r, step *s, bool closes) {
     job->large_result = r->large_result && !result;
     job->workspace = r->work->memory;
     contract_locally(job);
-    if (result && closes)
+    if (!result || !closes) return;
+    r->checked = result;
+    if (r->work->only_checks)
+        view_each_part(&p->operand[TENSOR_C].view, &result->range, ANY_OWNER, check_absent_part, r);
+    else
         move_stage(&p->operand[TENSOR_C], result, adds ? GRT_ACCUMULATE : GRT_PUT, 0);
 }
 
@@ -274,9 +324,8 @@ GRT_STATUS steps_run(const problem *p, const step_work *work) {
         r.stages[i / 2][i % 2].data = work->memory + WORKSPACE_BYTES + i * STAGE_BYTES;
     step_walk w;
     w.problem = p;
-    w.whole = work->region;
-    w.end = work->region + work->count;
-    w.started = false;
+    w.work = work;
+    w.regions = 0;
     int64_t rounds = work->pace ? count_steps(w) : 0;
 
     /* Just after a sync no rank is computing yet, so gets are served at once: fill both buffers. */
@@ -296,5 +345,5 @@ GRT_STATUS steps_run(const problem *p, const step_work *work) {
         if (busy) compute_step(&r, now, !*more || next->opens);
     }
     for (int i = 0; i < 2; i++) grt_wait(r.stages[TENSOR_C][i].request);
-    return 0;
+    return r.status;
 }

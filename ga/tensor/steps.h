@@ -4,8 +4,8 @@
 #ifndef GA_TENSOR_STEPS_H
 #define GA_TENSOR_STEPS_H
 
+#include "ga/tensor/cells.h"
 #include "ga/tensor/local.h"
-#include "ga/tensor/operands.h"
 
 /* Each operand has two buffers. */
 enum { STAGE_BYTES = 2 << 20, STEPS_BYTES = 2 * TENSORS * STAGE_BYTES + WORKSPACE_BYTES };
@@ -13,6 +13,8 @@ enum { STAGE_BYTES = 2 << 20, STEPS_BYTES = 2 * TENSORS * STAGE_BYTES + WORKSPAC
 typedef struct {
     const region *region;
     int64_t count;
+    const cell_plan *cells; /* if set, the regions are cells of C, and only its terms are summed */
+    bool only_checks; /* writes nothing, and fails unless C gets zeros where its tiles are absent */
     const void *beta; /* applies to each region's part of C */
     char *memory;     /* STEPS_BYTES, aligned to a cache line */
 

@@ -107,7 +107,8 @@ static void permute_tile(const local_contraction *job, const nest *tile,
 
 static bool is_permutation(const local_contraction *job) {
     bool permutes = !job->data[TENSOR_B] && !job->conjugates;
-    for (int l = 0; l < job->loops.count; l++) permutes &= loop_is_in(&job->loops.loop[l], TENSOR_C);
+    for (int l = 0; l < job->loops.count; l++)
+        permutes &= loop_is_in(&job->loops.loop[l], TENSOR_C);
     return permutes && (!is_complex(job->type) || cimag(number_read(job->type, job->alpha)) == 0);
 }
 

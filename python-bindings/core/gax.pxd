@@ -186,6 +186,7 @@ cdef extern from "gax.h" nogil:
     int GAX_Update_at(view_t, int, view_t, view_t, update_function, void *)
 
     # gax-tensors.h
+    int GAX_Create_for_contraction(const char *, int, int, const char *, int *)
     int GAX_Contract_views(const char *, unsigned, const void *, view_t, view_t, const void *, view_t)
 
     # gax-linalg.h

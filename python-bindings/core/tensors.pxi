@@ -15,3 +15,12 @@ def contract(bytes formula, unsigned conjugate, cnp.ndarray scalars, a, b, Handl
     with nogil:
         status = GAX_Contract_views(text, conjugate, alpha, &views[0], second, beta, &views[2])
     check(status)
+
+
+def create_for_contraction(bytes formula, int a, int b):
+    cdef const char *text = formula
+    cdef int handle, status
+    with nogil:
+        status = GAX_Create_for_contraction(text, a, b, NULL, &handle)
+    check(status)
+    return handle

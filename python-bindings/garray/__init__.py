@@ -72,6 +72,7 @@ from ._creation import (
     zeros,
     zeros_like,
 )
+from ._einsum import zeros_for_einsum
 from ._elementwise import apply
 from ._files import Checkpoint, PendingCheckpoint, checkpoint, has_checkpoint, restore
 from ._futures import Future, barrier_async, progress, when_all, when_any
@@ -160,6 +161,7 @@ __all__ = [
     "when_any",
     "world",
     "zeros",
+    "zeros_for_einsum",
     "zeros_like",
 ]
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _elementwise
+from . import _core, _creation, _elementwise
 from ._array import Array
 from ._contraction import (
     DType,
@@ -76,7 +76,8 @@ def _check_extents(formula: str, terms: Sequence[Term]) -> None:
                 name = repr(label) if isinstance(label, str) else "under the ellipsis"
                 raise ValueError(
                     f"einsum({formula!r}): the index {name} has the extent {other[0]} on axis "
-                    f"{other[1]} of operand {other[2]}, but {extent} on axis {axis} of operand {number}"
+                    f"{other[1]} of operand {other[2]}, but {extent} on axis {axis} of "
+                    f"operand {number}"
                 )
 
 
@@ -156,3 +157,24 @@ def einsum(
             view = restrided(first, output, extents_of(terms))
             return finish(view.astype(kind, copy=False), None)
         return finish(_in_pairs(terms, output, optimize, kind, group, out), out)
+
+
+def zeros_for_einsum(formula: str, a: Array, b: Array | None = None) -> Array:
+    """Make block-sparse zeros for the `out` of `einsum(formula, a, b)`. Collective.
+
+    They have the operands' tiles, and only those that present tiles add to. The operands have one
+    type.
+    """
+    group = _elementwise.group_of([a, b])
+    with group._team.call("zeros_for_einsum", formula, operands=(a, b)) as team:
+        given = _elementwise.prepared([a] if b is None else [a, b], group)
+        if not all(isinstance(x, Array) and x.ndim for x in given):
+            raise TypeError("zeros_for_einsum takes distributed arrays of one axis or more")
+        np.einsum(formula, *(np.zeros((1,) * x.ndim) for x in given))
+        terms, output = _read(formula, given)
+        _check_extents(formula, terms)
+        arrays = [_creation.whole(x) for x in given]
+        handles = arrays[0]._live, 0 if b is None else arrays[1]._live
+        made = team.together(_core.create_for_contraction, formula.encode(), *handles)
+        zeros: Array = team.adopt(made)
+        return zeros if output else zeros.reshape(())

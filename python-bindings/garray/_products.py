@@ -150,7 +150,7 @@ def vdot(a: Any, b: Any, /) -> Any:
 
 
 def _write_kron(a: Any, b: Any, result: Array) -> None:
-    """Views each axis of the result as two, one of `a` and one of `b`, and leaves out those of 1."""
+    """Views each axis of the result as one of `a` and one of `b`, without those of extent 1."""
     shape, strides, output = [], [], []
     for axis, stride in enumerate(result._strides):
         for number, (x, step) in enumerate([(a, stride * b.shape[axis]), (b, stride)]):

@@ -295,6 +295,14 @@ contains
     c = array_of(model(n, n))
     call garray_matmul(a, b, c, op_a='t', alpha=2, beta=1)
     call check(near(contents(c), model(n, n) - 4 * matmul(transpose(x), x)), 'garray_matmul')
+    call garray_contract('ki,kj->ij', a, b, c, alpha=2)
+    call check(near(contents(c), -4 * matmul(transpose(x), x)), 'garray_contract')
+    c = array_of(model(n, 2))
+    call garray_contract('ij->ji', a, c=c, beta=1, conjugate_a=.true., a_lo=[2, 1], a_hi=[3, n])
+    call check(near(contents(c), model(n, 2) + transpose(x(2:3, :))), 'garray_contract of a patch')
+    call garray_create_for_contraction(c, 'ik,jk->ji', a, b)
+    call garray_contract('ik,jk->ji', a, b, c)
+    call check(near(contents(c), -2 * matmul(x, transpose(x))), 'garray_create_for_contraction')
   end subroutine
 
   subroutine test_solvers()

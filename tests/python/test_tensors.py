@@ -34,8 +34,12 @@ def spread(values, seed, may_stay=True):
 
 def operands_of(draw, all_shapes):
     dtype = draw(dtypes)
-    types = [draw(st.sampled_from([dtype, dtype, np.dtype("?"), np.dtype("f")])) for _ in all_shapes]
-    values = [numbers(shape, kind, draw(seeds)) for shape, kind in zip(all_shapes, types, strict=True)]
+    types = [
+        draw(st.sampled_from([dtype, dtype, np.dtype("?"), np.dtype("f")])) for _ in all_shapes
+    ]
+    values = [
+        numbers(shape, kind, draw(seeds)) for shape, kind in zip(all_shapes, types, strict=True)
+    ]
     distributed = draw(st.integers(0, len(values) - 1))
     return values, [spread(x, draw(seeds), at != distributed) for at, x in enumerate(values)]
 
@@ -132,13 +136,20 @@ def test_orders_of_several_operands():
     for optimize in (path, ["einsum_path", (0, 1, 2, 3, 4)], "optimal"):
         check(ga.einsum(formula, *operands, optimize=optimize), expected)
     check(opt_einsum.contract(formula, *operands), expected)
-    check(opt_einsum.contract("pqrs,pi,pj->", *operands[:2], values[1]), np.einsum("pqrs,pi,pj->", *values[:2], values[1]))
+    check(
+        opt_einsum.contract("pqrs,pi,pj->", *operands[:2], values[1]),
+        np.einsum("pqrs,pi,pj->", *values[:2], values[1]),
+    )
 
 
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [
-        (lambda a: ga.einsum("ij,jk", a, a), ValueError, "'j' has the extent 4 on axis 1 of operand 0"),
+        (
+            lambda a: ga.einsum("ij,jk", a, a),
+            ValueError,
+            "'j' has the extent 4 on axis 1 of operand 0",
+        ),
         (lambda a: ga.einsum("ii", a), ValueError, "'i' has the extent 3 on axis 0"),
         (lambda a: ga.einsum("ij->k", a), ValueError, "'k'"),
         (lambda a: ga.einsum("i2", a), ValueError, "'2'"),

@@ -1,5 +1,5 @@
 garray_add_suite(tensors
-  SOURCES ../linalg/model.c ../linalg/arrays.c model.c formulas.c bad_input.c
+  SOURCES ../linalg/model.c ../linalg/arrays.c model.c formulas.c block_sparse.c bad_input.c
   LIBRARIES GlobalArrays::ga m
   LAUNCHES 1 2 3 4 2x2-rma 2x2-agent)
 foreach(bits 128 256)

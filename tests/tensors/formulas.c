@@ -32,7 +32,7 @@ TEST_ON_REQUEST(soak_tensors) {
     double end = MPI_Wtime() + (seconds ? strtod(seconds, NULL) : 10);
     for (int i = 0, more = 1; more; i++) {
         start_any_type(i);
-        random_trial((int[]){50, 2000, 30000, 400000}[pick(0, 3)]);
+        (i % 5 ? random_trial : sparse_trial)((int[]){50, 2000, 30000, 400000}[pick(0, 3)]);
         more = MPI_Wtime() < end;
         GA_Brdcst(&more, sizeof more, 0);
     }
@@ -49,11 +49,11 @@ TEST(large_contractions_of_each_kind) {
         {"ab,ac->bc", {700, 330, 210}},               /* the same, with a result to add in turns */
         {"abcd,ebcd->ae", {7, 40, 33, 35, 5}},        /* a small result */
         {"dega,gfbc->abcdef", {7, 6, 9, 11, 5, 13, 6}}, /* a short sum */
-        {"abcd,ea->debc", {21, 25, 18, 30, 3}},       /* few columns */
-        {"bca,dba->cda", {37, 30, 50, 45}},           /* the batch index is the fastest */
-        {"abc,acd->abd", {9000, 4, 5, 6}},            /* many small products */
-        {"abcd,db->ca", {30, 21, 25, 19}},            /* a matrix and a vector */
-        {"ac,db->abcd", {23, 19, 27, 25}},            /* an outer product */
+        {"abcd,ea->debc", {21, 25, 18, 30, 3}},         /* few columns */
+        {"bca,dba->cda", {37, 30, 50, 45}},             /* the batch index is the fastest */
+        {"abc,acd->abd", {9000, 4, 5, 6}},              /* many small products */
+        {"abcd,db->ca", {30, 21, 25, 19}},              /* a matrix and a vector */
+        {"ac,db->abcd", {23, 19, 27, 25}},              /* an outer product */
         {"abcd->dbca", {30, 17, 19, 33}},
         {"abcd->ca", {30, 17, 19, 33}}};
     int count = sizeof kinds / sizeof *kinds, first_type = pick(0, 3);
@@ -72,7 +72,8 @@ TEST(large_contractions_of_each_kind) {
 TEST(large_results) {
     if (test_size > 1) SKIP("one rank must have all of it");
     const char *formulas[] = {"abcd->dcba", "abcd->bacd", "abe,ced->dbca", "abe,cde->cdab"};
-    const int extents[][5] = {{31, 29, 27, 23}, {9, 11, 61, 97}, {29, 23, 27, 31, 3}, {12, 13, 31, 33, 300}};
+    const int extents[][5] = {
+        {31, 29, 27, 23}, {9, 11, 61, 97}, {29, 23, 27, 31, 3}, {12, 13, 31, 33, 300}};
     for (int i = 0; i < 4; i++) {
         trial_start(1);
         model_contraction c = contraction_of(formulas[i], extents[i]);
@@ -177,9 +178,9 @@ TEST(patches_conjugates_and_local_memory) {
     c.beta = c.extent[0] = 3;
     CHECK_OK(GAX_View_slice(a, 0, 1, 3, 1));
     CHECK_OK(GAX_View_slice(result, 1, 4, 3, 1));
-    CHECK_OK(GAX_Contract_patch(c.formula, c.conjugate, element_of(I), a->array,
-                                (int64_t[]){1, 0, 0}, (int64_t[]){3, 4, 5}, b->array, NULL, NULL,
-                                element_of(3), result->array, (int64_t[]){0, 4}, (int64_t[]){4, 6}));
+    CHECK_OK(GAX_Contract_patch(
+        c.formula, c.conjugate, element_of(I), a->array, (int64_t[]){1, 0, 0}, (int64_t[]){3, 4, 5},
+        b->array, NULL, NULL, element_of(3), result->array, (int64_t[]){0, 4}, (int64_t[]){4, 6}));
     check_result(&c, 0);
 
     c.operand[C].all = expected_result(&c);

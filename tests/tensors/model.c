@@ -38,12 +38,15 @@ model_contraction random_contraction(int terms) {
     int extent[LETTERS] = {0}, indices = pick(0, 8), largest = 1;
     bool has_b = pick(0, 3);
     for (int i = 0; i < indices; i++) {
-        const char *kind = has_b ? kinds[pick(0, 9)] : (const char *[]){"AC", "AC", "A", "AAC", "AA"}[pick(0, 4)];
+        const char *kind =
+            has_b ? kinds[pick(0, 9)] : (const char *[]){"AC", "AC", "A", "AAC", "AA"}[pick(0, 4)];
         bool fits = true;
         for (const char *t = kind; *t; t++) fits &= strlen(letters[*t - 'A']) + 2 <= GA_MAX_DIM;
-        for (const char *t = kind; *t && fits; t++) insert_letter(letters[*t - 'A'], (char)('a' + i));
+        for (const char *t = kind; *t && fits; t++)
+            insert_letter(letters[*t - 'A'], (char)('a' + i));
         bool diagonal = kind[1] == 'A';
-        int most = (int)fmin(pow((double)terms / largest, 1.3 / (indices - i + diagonal + 0.3)), 70);
+        int most =
+            (int)fmin(pow((double)terms / largest, 1.3 / (indices - i + diagonal + 0.3)), 70);
         extent[i] = pick(0, 7) ? pick(1 + most / 3, most + 1) : 1;
         largest *= diagonal ? extent[i] * extent[i] : extent[i];
     }
@@ -55,7 +58,8 @@ model_contraction random_contraction(int terms) {
 int shape_of(const model_contraction *c, int operand, int dims[]) {
     int ndim = 0;
     dims[0] = 1;
-    for (const char *at = c->operand[operand].letters; *at; at++) dims[ndim++] = c->extent[*at - 'a'];
+    for (const char *at = c->operand[operand].letters; *at; at++)
+        dims[ndim++] = c->extent[*at - 'a'];
     return ndim;
 }
 
@@ -72,12 +76,14 @@ void use_array(model_contraction *c, int operand, int g) {
 
 void place_whole(model_contraction *c, int operand, test_layout layout) {
     int dims[GA_MAX_DIM], ndim = shape_of(c, operand, dims);
-    if (operand != B || c->has_b) use_array(c, operand, array_shaped(ndim ? ndim : 1, dims, layout));
+    if (operand != B || c->has_b)
+        use_array(c, operand, array_shaped(ndim ? ndim : 1, dims, layout));
 }
 
 void place_in_view(model_contraction *c, int operand) {
     if (operand == B && !c->has_b) return;
-    int dims[GA_MAX_DIM], held[GA_MAX_DIM] = {1}, step[GA_MAX_DIM], ndim = shape_of(c, operand, dims);
+    int dims[GA_MAX_DIM], held[GA_MAX_DIM] = {1}, step[GA_MAX_DIM],
+                          ndim = shape_of(c, operand, dims);
     int64_t count = 1;
     for (int d = 0; d < ndim; d++) {
         step[d] = pick(0, 5) ? 1 : (int[]){-1, 2, -2}[pick(0, 2)];
@@ -136,7 +142,8 @@ static bool next_value(const model_contraction *c, const char *letters, int at[]
 static double complex result_at(const model_contraction *c, int at[]) {
     char summed[LETTERS + 1] = {0};
     for (int i = 0, count = 0; i < LETTERS; i++)
-        if (c->extent[i] && !strchr(c->operand[C].letters, 'a' + i)) summed[count++] = (char)('a' + i);
+        if (c->extent[i] && !strchr(c->operand[C].letters, 'a' + i))
+            summed[count++] = (char)('a' + i);
     double complex sum = 0;
     do sum += factor_at(c, A, at) * factor_at(c, B, at);
     while (next_value(c, summed, at));
@@ -173,7 +180,8 @@ void check_result(const model_contraction *c, int samples) {
         int at[LETTERS] = {0};
         for (const char *l = result->letters; *l; l++) {
             int last = c->extent[*l - 'a'] - 1; /* ends are where mistakes lie */
-            at[*l - 'a'] = (int)fmin((double)test_random_int(&test_own_rng, 0, last + last / 4), last);
+            at[*l - 'a'] =
+                (int)fmin((double)test_random_int(&test_own_rng, 0, last + last / 4), last);
         }
         check_element(got.at[offset_at(result, at)], result_at(c, at), offset_at(result, at));
     }

@@ -46,6 +46,9 @@ void check_result(const model_contraction *c, int samples);
 /* C's array after the contraction. */
 model expected_result(const model_contraction *c);
 
+/* One random contraction of block-sparse arrays. */
+void sparse_trial(int terms);
+
 #define CHECK_REFUSED(call, status, part)                                                          \
     do {                                                                                           \
         CHECK_EQ(call, status);                                                                    \

@@ -29,3 +29,7 @@ int GAX_Contract_views(const char *formula, unsigned conjugate, const void *alph
                        const GAX_View *a, const GAX_View *b, const void *beta, const GAX_View *c) {
     return OBSERVED(api_contract_views(formula, conjugate, alpha, a, b, beta, c));
 }
+
+int GAX_Create_for_contraction(const char *formula, int g_a, int g_b, const char *name, int *g_c) {
+    return OBSERVED(api_create_for_contraction(C64_FACE, formula, g_a, g_b, name, g_c));
+}

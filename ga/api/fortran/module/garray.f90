@@ -9,6 +9,7 @@
 module garray
   use garray_bindings
   use garray_hdf5
+  use garray_tensors
   use garray_tiles
   use garray_typed
   implicit none
@@ -29,6 +30,7 @@ module garray
   public :: garray_fill, garray_scale, garray_add, garray_copy, garray_transpose, garray_dot
   public :: garray_matmul, garray_solve, garray_cholesky, garray_cholesky_solve, garray_inverse
   public :: garray_determinant, garray_eigh, garray_qr, garray_least_squares, garray_svd
+  public :: garray_contract, garray_create_for_contraction
   public :: garray_save, garray_load, garray_checkpoint, garray_restore
   public :: garray_has_hdf5, garray_save_hdf5, garray_load_hdf5
 

@@ -1,0 +1,226 @@
+#include "ga/tensor/cells.h"
+
+#include <stdlib.h>
+
+#include "ga/tensor/numbers.h"
+
+/* ---- grids ---- */
+
+static void add_loop(const problem *p, int l, cell_grid *grid) {
+    int64_t extent = p->loops.loop[l].extent, parts = 0, room = 0, *cuts = NULL;
+    for (int64_t at = 0;; at = problem_block_end(p, l, at, extent), parts++) {
+        GRT_GROW(cuts, parts, room);
+        cuts[parts] = at;
+        if (at == extent) break;
+    }
+    grid->loop[grid->loops] = l;
+    grid->parts[grid->loops] = parts;
+    grid->cuts[grid->loops++] = cuts;
+    if (__builtin_mul_overflow(grid->count, parts, &grid->count)) grid->count = INT64_MAX;
+}
+
+void cell_region(const cell_grid *grid, int64_t cell, region *r) {
+    for (int i = 0; i < grid->loops; cell /= grid->parts[i++]) {
+        const int64_t *cut = &grid->cuts[i][cell % grid->parts[i]];
+        r->lo[grid->loop[i]] = cut[0];
+        r->hi[grid->loop[i]] = cut[1];
+    }
+}
+
+static double cell_volume(const cell_grid *grid, const region *r) {
+    double volume = 1;
+    for (const int *l = grid->loop; l < grid->loop + grid->loops; l++)
+        volume *= (double)(r->hi[*l] - r->lo[*l]);
+    return volume;
+}
+
+static void list_terms(const problem *p, cell_plan *plan) {
+    region origin, r;
+    region_whole(p, &origin);
+    region_whole(p, &r);
+    plan->terms = p->has_terms ? plan->sums.count : 0;
+    plan->term = grt_new((size_t)plan->sums.count, sizeof *plan->term);
+    for (int64_t cell = 0; cell < plan->terms; cell++) {
+        cell_region(&plan->sums, cell, &r);
+        plan->term[cell] = (cell_term){.cell = cell, .volume = cell_volume(&plan->sums, &r)};
+        for (int t = TENSOR_A; t <= TENSOR_B; t++)
+            plan->term[cell].tile[t] =
+                operand_block_at(&p->operand[t], &r) - operand_block_at(&p->operand[t], &origin);
+    }
+}
+
+GRT_STATUS cells_plan(const problem *p, cell_plan *plan) {
+    enum { MOST_CELLS = 1 << 28 };
+    *plan = (cell_plan){.results.count = 1, .sums.count = 1};
+    const tensor_operand *c = &p->operand[TENSOR_C];
+    for (int l = 0; l < c->view.loops && c->loop[l] != NO_INDEX; l++)
+        add_loop(p, c->loop[l], &plan->results);
+    for (int l = 0; l < p->loops.count; l++)
+        if (!loop_is_in(&p->loops.loop[l], TENSOR_C)) add_loop(p, l, &plan->sums);
+    if (plan->results.count > MOST_CELLS || plan->sums.count > MOST_CELLS)
+        return GRT_FAIL(ARMCIX_ERR_MEMORY,
+                        "the operands' tiles cut the %s into over %d parts; use larger tiles",
+                        plan->sums.count > MOST_CELLS ? "sum" : "result", MOST_CELLS);
+    list_terms(p, plan);
+    return 0;
+}
+
+void cells_release(cell_plan *plan) {
+    for (int i = 0; i < plan->results.loops; i++) free(plan->results.cuts[i]);
+    for (int i = 0; i < plan->sums.loops; i++) free(plan->sums.cuts[i]);
+    free(plan->term);
+}
+
+/* ---- terms ---- */
+
+void terms_begin(term_search *s, const problem *p, const cell_plan *plan, const region *cell) {
+    s->plan = plan;
+    for (int t = TENSOR_A; t <= TENSOR_B; t++) {
+        const tensor_operand *o = &p->operand[t];
+        s->layout[t] = o->sparse && o->in_boxes ? &o->view.array->layout : NULL;
+        s->tile[t] = operand_block_at(o, cell);
+    }
+}
+
+int64_t terms_next(const term_search *s, int64_t term) {
+    const layout *a = s->layout[TENSOR_A], *b = s->layout[TENSOR_B];
+    for (; term < s->plan->terms; term++) {
+        const int64_t *tile = s->plan->term[term].tile;
+        if ((!a || layout_tile_owner(a, s->tile[TENSOR_A] + tile[TENSOR_A]) != NO_OWNER) &&
+            (!b || layout_tile_owner(b, s->tile[TENSOR_B] + tile[TENSOR_B]) != NO_OWNER))
+            break;
+    }
+    return term;
+}
+
+/* Adds the multiply-adds of one cell of C to its own entry, or else to those of its terms. */
+static void add_costs(const problem *p, const cell_plan *plan, int64_t cell, bool by_term,
+                      double costs[]) {
+    region r;
+    term_search s;
+    region_whole(p, &r);
+    cell_region(&plan->results, cell, &r);
+    terms_begin(&s, p, plan, &r);
+    double volume = cell_volume(&plan->results, &r);
+    for (int64_t t = terms_next(&s, 0); t < plan->terms; t = terms_next(&s, t + 1))
+        costs[by_term ? t : cell] += volume * plan->term[t].volume;
+}
+
+GRT_STATUS cells_count_costs(const problem *p, const cell_plan *plan, grt_group *workers,
+                             double **costs) {
+    *costs = grt_new((size_t)plan->results.count, sizeof **costs);
+    for (int64_t cell = workers->rank; cell < plan->results.count; cell += workers->size)
+        add_costs(p, plan, cell, false, *costs);
+    return grt_reduce(workers, GRT_SUM, GRT_DOUBLE, *costs, plan->results.count);
+}
+
+/* ---- dealing ---- */
+
+typedef struct {
+    int64_t cell;
+    double cost;
+    int rank; /* NO_OWNER until it has one */
+} task;
+
+static int by_falling_cost(const void *left, const void *right) {
+    const task *a = left, *b = right;
+    return a->cost != b->cost ? (a->cost < b->cost) - (a->cost > b->cost)
+                              : (a->cell > b->cell) - (a->cell < b->cell);
+}
+
+/* From the costliest on, each task goes to its owner if that has room, and the rest to the rank
+ * with the least so far. */
+static void assign(task tasks[], int64_t count, int ranks) {
+    double *load = grt_new((size_t)ranks, sizeof *load), fair = 0;
+    for (int64_t i = 0; i < count; i++) fair += tasks[i].cost * 1.02 / ranks;
+    if (count) qsort(tasks, (size_t)count, sizeof *tasks, by_falling_cost);
+    for (task *t = tasks; t < tasks + count; t++) {
+        if (t->rank != NO_OWNER && load[t->rank] + t->cost / 2 <= fair)
+            load[t->rank] += t->cost;
+        else
+            t->rank = NO_OWNER;
+    }
+    for (task *t = tasks; t < tasks + count; t++) {
+        if (t->rank != NO_OWNER) continue;
+        t->rank = 0;
+        for (int rank = 1; rank < ranks; rank++)
+            if (load[rank] < load[t->rank]) t->rank = rank;
+        load[t->rank] += t->cost;
+    }
+    free(load);
+}
+
+/* Keeps one rank's tasks, in the order of their cells: neighbours share inputs. */
+static int64_t keep_own(task tasks[], int64_t count, int rank) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (tasks[i].rank == rank) tasks[kept++] = (task){.cell = tasks[i].cell};
+    if (kept) qsort(tasks, (size_t)kept, sizeof *tasks, by_falling_cost);
+    return kept;
+}
+
+/* Whether a cell is among those that cells_deal is asked for; and the worker that owns it. */
+static bool is_wanted(const problem *p, const region *r, const grt_group *workers, bool absent,
+                      int *owner) {
+    const tensor_operand *c = &p->operand[TENSOR_C];
+    *owner = NO_OWNER;
+    if (!c->cuts_steps) return !absent || c->sparse;
+    piece block;
+    layout_block_numbered(&c->view.array->layout, operand_block_at(c, r), &block);
+    if (c->view.array->group == workers) *owner = block.rank;
+    return absent == (block.rank == NO_OWNER);
+}
+
+region *cells_deal(const problem *p, const cell_plan *plan, const double costs[],
+                   const grt_group *workers, bool absent, int64_t *count) {
+    enum { SCALING_COST = 16 }; /* of an element, in multiply-adds */
+    const bool scales = !absent && !number_equals_one(p->type, p->beta);
+    task *tasks = NULL;
+    int64_t listed = 0, room = 0;
+    region r;
+    region_whole(p, &r);
+    for (int64_t cell = 0; cell < plan->results.count; cell++) {
+        int owner;
+        if (costs[cell] == 0 && !scales) continue;
+        cell_region(&plan->results, cell, &r);
+        if (!is_wanted(p, &r, workers, absent, &owner)) continue;
+        GRT_GROW(tasks, listed, room);
+        tasks[listed++] =
+            (task){cell, costs[cell] + SCALING_COST * cell_volume(&plan->results, &r), owner};
+    }
+    assign(tasks, listed, workers->size);
+    *count = keep_own(tasks, listed, workers->rank);
+    region *regions = grt_new((size_t)*count + 1, sizeof *regions);
+    for (int64_t i = 0; i < *count; i++) {
+        cell_region(&plan->results, tasks[i].cell, &r);
+        regions[i] = r;
+    }
+    free(tasks);
+    return regions;
+}
+
+region *cells_deal_terms(const problem *p, cell_plan *plan, const grt_group *workers) {
+    double *costs = grt_new((size_t)plan->terms + 1, sizeof *costs);
+    region *regions = grt_new((size_t)plan->results.count, sizeof *regions);
+    for (int64_t cell = 0; cell < plan->results.count; cell++) {
+        add_costs(p, plan, cell, true, costs);
+        region_whole(p, &regions[cell]);
+        cell_region(&plan->results, cell, &regions[cell]);
+    }
+    task *tasks = grt_new((size_t)plan->terms + 1, sizeof *tasks);
+    int64_t listed = 0;
+    const tensor_operand *a = &p->operand[TENSOR_A];
+    const bool owned = a->sparse && a->in_boxes && a->view.array->group == workers;
+    for (int64_t t = 0; t < plan->terms; t++) {
+        if (costs[t] == 0) continue;
+        int64_t tile = operand_block_at(a, regions) + plan->term[t].tile[TENSOR_A];
+        tasks[listed++] =
+            (task){t, costs[t], owned ? layout_tile_owner(&a->view.array->layout, tile) : NO_OWNER};
+    }
+    assign(tasks, listed, workers->size);
+    plan->terms = keep_own(tasks, listed, workers->rank);
+    for (int64_t t = 0; t < plan->terms; t++) plan->term[t] = plan->term[tasks[t].cell];
+    free(tasks);
+    free(costs);
+    return regions;
+}

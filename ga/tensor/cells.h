@@ -1,0 +1,60 @@
+/* Contraction of block-sparse arrays. The tiles of all operands cut the loops into cells. A cell of
+ * C's loops is a piece of work for one rank. Its terms are the cells of the summed loops, and a
+ * term counts only where both inputs have a tile. */
+#ifndef GA_TENSOR_CELLS_H
+#define GA_TENSOR_CELLS_H
+
+#include "ga/tensor/operands.h"
+
+/* Cells are numbered with the first loop fastest. */
+typedef struct {
+    int loops, loop[MAX_LOOPS];
+    int64_t parts[MAX_LOOPS], *cuts[MAX_LOOPS];
+    int64_t count;
+} cell_grid;
+
+typedef struct {
+    int64_t cell;
+    int64_t tile[2]; /* what it adds to the numbers of the tiles of A and B */
+    double volume;
+} cell_term;
+
+typedef struct {
+    cell_grid results, sums; /* `results` follows the order of C's memory */
+    cell_term *term;
+    int64_t terms;
+} cell_plan;
+
+/* Fails alike on all ranks, if the cells are too many. Release it in any case. */
+GRT_STATUS cells_plan(const problem *p, cell_plan *plan);
+void cells_release(cell_plan *plan);
+
+/* Sets the ranges of a grid's loops. */
+void cell_region(const cell_grid *grid, int64_t cell, region *r);
+
+/* Finds the terms that count for one cell of C. */
+typedef struct {
+    const cell_plan *plan;
+    const layout *layout[2]; /* of the inputs that have absent tiles */
+    int64_t tile[2];
+} term_search;
+void terms_begin(term_search *s, const problem *p, const cell_plan *plan, const region *cell);
+
+/* The first from `term` on, or else the number of terms. */
+int64_t terms_next(const term_search *s, int64_t term);
+
+/* The multiply-adds of each cell of C, from malloc. Collective. */
+GRT_STATUS cells_count_costs(const problem *p, const cell_plan *plan, grt_group *workers,
+                             double **costs);
+
+/* The cells of C for this rank, from malloc. A cell stays with its owner while that isn't over its
+ * share of the costs. Cells with nothing to do are left out. With `absent`, these are the cells
+ * that may meet an absent tile of C; otherwise those that may meet a present one. */
+region *cells_deal(const problem *p, const cell_plan *plan, const double costs[],
+                   const grt_group *workers, bool absent, int64_t *count);
+
+/* For a small C, of which each rank sums its own copy: leaves this rank its share of the terms, and
+ * gives all cells of C, from malloc. */
+region *cells_deal_terms(const problem *p, cell_plan *plan, const grt_group *workers);
+
+#endif
