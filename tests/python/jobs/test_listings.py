@@ -32,6 +32,10 @@ def test_tasks():
     assert "verified" in succeed(2, EXAMPLES / "tasks.py")
 
 
+def test_coupled_cluster():
+    assert "verified" in succeed(2, EXAMPLES / "coupled_cluster.py", "sto-3g")
+
+
 def test_the_guide(tmp_path):
     """Its Python listings are one script, and its C listing is the kernel that they load."""
     guide = (ROOT / "docs/python.md").read_text()
