@@ -18,7 +18,11 @@ enum {
     ARMCIX_ERR_MPI,      /* MPI can't do what the job needs */
     ARMCIX_ERR_MATRIX,   /* a singular, indefinite or non-finite matrix */
     ARMCIX_ERR_FILE,     /* a file can't be read or written, or holds the wrong thing */
-    ARMCIX_ERR_TIMEOUT   /* a wait ran out of time; the operation is still valid */
+    ARMCIX_ERR_TIMEOUT,  /* a wait ran out of time; the operation is still valid */
+    /* These arise only in a job that has asked to survive failures: see gax-resilience.h. */
+    ARMCIX_ERR_RANK_FAILED, /* a rank has died, and the survivors have to recover */
+    ARMCIX_ERR_DATA_LOST,   /* they have recovered, but have nothing to go on from */
+    ARMCIX_ERR_NOT_NEEDED   /* the job has ended without calling on this spare rank */
 };
 
 /* The cause of this thread's latest failure, in one line. Valid until its next failure. Local. */

@@ -19,6 +19,7 @@
 #include "gax-layout.h"
 #include "gax-linalg.h"
 #include "gax-reductions.h"
+#include "gax-resilience.h"
 #include "gax-selections.h"
 #include "gax-tensors.h"
 #include "gax-tiles.h"
@@ -41,6 +42,9 @@ extern "C" {
 #define GAX_ERR_MATRIX ARMCIX_ERR_MATRIX
 #define GAX_ERR_FILE ARMCIX_ERR_FILE
 #define GAX_ERR_TIMEOUT ARMCIX_ERR_TIMEOUT
+#define GAX_ERR_RANK_FAILED ARMCIX_ERR_RANK_FAILED
+#define GAX_ERR_DATA_LOST ARMCIX_ERR_DATA_LOST
+#define GAX_ERR_NOT_NEEDED ARMCIX_ERR_NOT_NEEDED
 
 /* The cause of this thread's latest failure, in one line. Valid until its next failure. Local. */
 const char *GAX_Error_message(void);

@@ -52,7 +52,14 @@ static GRT_STATUS vector(move *m, const ARMCIX_Piece pieces[], int64_t count,
     return end(m, &e);
 }
 
-#define CONTIGUOUS(m) GRT_NAMED(strided(m, (side){src, NULL}, (side){dst, NULL}, &bytes, 0, events))
+/* A function of its own, to keep the guard out of the fast paths. */
+static GRT_STATUS contiguous(const char *call, move *m, const void *src, void *dst, int64_t bytes,
+                             const ARMCIX_Events *events) {
+    return GRT_NAMED_AS(
+        call, GRT_GUARDED(strided(m, (side){src, NULL}, (side){dst, NULL}, &bytes, 0, events)));
+}
+
+#define CONTIGUOUS(m) contiguous(__func__, m, src, dst, bytes, events)
 #define STRIDED(m)                                                                                 \
     GRT_NAMED(strided(m, (side){src, src_stride}, (side){dst, dst_stride}, count, levels, events))
 
@@ -89,7 +96,7 @@ int ARMCIX_Acc(int type, const void *scale, const void *src, void *dst, int64_t 
     grt_accumulate_direct(at.segment, at.offset, dst, src, &(grt_rows){bytes, 1, 0, 0},
                           accumulate_types[type], scale);
     grt_events_reach(&e, rank);
-    return 0;
+    return grt_check_no_failure();
 }
 
 int ARMCIX_PutS(const void *src, const int64_t src_stride[], void *dst, const int64_t dst_stride[],
@@ -203,12 +210,12 @@ int ARMCIX_Broadcast(void *data, int64_t bytes, int root, const ARMCI_Group *gro
                      ARMCIX_Future *done) {
     team *t;
     GRT_TRY(find_team(group, &t));
-    return grt_start_broadcast(t->group, data, bytes, root, done);
+    return GRT_GUARDED(grt_start_broadcast(t->group, data, bytes, root, done));
 }
 
 int ARMCIX_Reduce(ARMCIX_Op op, ARMCIX_Type type, void *data, int64_t count,
                   const ARMCI_Group *group, ARMCIX_Future *done) {
     team *t;
     GRT_TRY(find_team(group, &t));
-    return grt_start_reduction(t->group, op, type, data, count, done);
+    return GRT_GUARDED(grt_start_reduction(t->group, op, type, data, count, done));
 }

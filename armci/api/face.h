@@ -12,8 +12,8 @@
 
 /* The same for work that may wait for other ranks, so that the watchdog can name the call. Lack of
  * memory is reported and gives its status, where the call has a way to return it. */
-#define WAITING(work) face_insist(__func__, GRT_NAMED(work))
-#define WAITING_OR_NO_MEMORY(work) face_tolerate(__func__, GRT_NAMED(work))
+#define WAITING(work) face_insist(__func__, GRT_NAMED_AS(__func__, work))
+#define WAITING_OR_NO_MEMORY(work) face_tolerate(__func__, GRT_NAMED_AS(__func__, work))
 
 GRT_INLINE int face_insist(const char *call, int status) {
     if (GRT_UNLIKELY(status)) grt_die(call);

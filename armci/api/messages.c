@@ -122,12 +122,13 @@ static bool claim(int tag, int from, arrival *next) {
         next->bytes = next->own->bytes;
         return true;
     }
-    int found;
+    int found = false;
     MPI_Status status;
     MPI_Improbe(from == GRT_ANY_RANK ? MPI_ANY_SOURCE : from, tag, grt_job.messages, &found,
                 &next->other, &status);
     if (!found) return false;
     next->sender = status.MPI_SOURCE;
+    grt_heed_failure();
     MPI_Get_count(&status, MPI_BYTE, &next->bytes);
     return true;
 }

@@ -27,7 +27,7 @@ static void stop(void) {
     grt_name_call("ARMCI_Finalize"); /* also when MPI_Finalize calls this */
     nesting = 0;
     grt_finish_calls();
-    grt_sync(grt_job.world);
+    if (grt_job.world) grt_sync(grt_job.world); /* a failed rank may have stopped the library */
     grt_leave(GRT_USER_ARMCI);
     grt_name_call(NULL);
 }

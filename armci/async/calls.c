@@ -286,11 +286,11 @@ int ARMCIX_Register(const char *name, ARMCIX_Handler *handler, void *context, in
 }
 
 void calls_close(void) {
-    if (!calls_are_open()) return;
+    running = NULL;
     channel_close(&calls_channel);
     for (int i = 0; i < function_count; i++) free(functions[i].name);
     free(questions);
     questions = NULL;
     function_count = question_room = vacant_question = 0;
-    balance = 0;
+    balance = owed_bytes = 0;
 }

@@ -27,9 +27,9 @@ static void watch(const MPI_Request *request, void *done) {
 
 void collectives_poll(void) {
     int kept = 0;
-    for (int i = 0, ended; i < under_way; i++) {
+    for (int i = 0, ended = false; i < under_way; i++) {
         MPI_Test(&requests[i], &ended, MPI_STATUS_IGNORE);
-        if (ended) {
+        if (ended && !grt_failure_noticed()) {
             future_release(holders[i], 0);
         } else {
             requests[kept] = requests[i];
@@ -39,8 +39,10 @@ void collectives_poll(void) {
     under_way = kept;
 }
 
+void collectives_interrupt(void) { failure_settle(requests, under_way); }
+
 void collectives_close(void) {
-    for (int i = 0; i < under_way; i++)
+    for (int i = 0; i < under_way && !grt_failure.dismantling; i++)
         grt_wait_mpi(&requests[i], MPI_STATUS_IGNORE, "the others in a nonblocking collective call",
                      GRT_ANY_RANK);
     free(requests);
@@ -52,6 +54,7 @@ void collectives_close(void) {
 
 static GRT_STATUS check_start(const ARMCIX_Future *done) {
     GRT_TRY(grt_check_not_forked("make a collective call"));
+    GRT_TRY(grt_check_no_failure());
     GRT_TRY(check_pointer(done, "the future `done`"));
     return future_check(done);
 }

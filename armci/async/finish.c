@@ -70,7 +70,7 @@ void finish_advance(void) {
     int arrived = false;
     if (finish_under_way && !ended && !fence.open)
         MPI_Test(&reduction, &arrived, MPI_STATUS_IGNORE);
-    if (arrived) end_round();
+    if (arrived && !grt_failure_noticed()) end_round();
     if (fence.open) test_fence();
     atomic_flag_clear(&advancing);
 }
@@ -98,6 +98,16 @@ int ARMCIX_Finish(double timeout) { return GRT_NAMED(finish(__func__, timeout));
 
 /* One that ran out of time here may have ended on other ranks, so it can't serve as the last. */
 void grt_finish_calls(void) {
-    for (int left = finish_under_way + calls_are_open(); left; left--)
-        if (finish("the library's stop", ARMCIX_FOREVER)) grt_die("the library's stop");
+    for (int left = finish_under_way + calls_are_open(); left; left--) {
+        if (!finish("the library's stop", ARMCIX_FOREVER)) continue;
+        grt_heed_failure();
+        grt_die("the library's stop");
+    }
+}
+
+/* One is still under way only if a rank has failed. */
+void finish_close(void) {
+    failure_settle(&reduction, 1);
+    finish_under_way = counting = fence.open = false;
+    atomic_flag_clear(&advancing);
 }

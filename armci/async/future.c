@@ -39,6 +39,8 @@ static future_node *failed, **failed_end = &failed; /* oldest first */
 static uint64_t node_count, node_room, made_since_sweep, failed_count;
 static _Atomic uint64_t last_serial; /* goes on rising when the library is started again */
 
+static uint64_t last_stale; /* the futures up to this one are from before a recovery */
+
 /* ---- nodes ---- */
 
 static future_node *find(ARMCIX_Future future) {
@@ -49,6 +51,8 @@ static future_node *find(ARMCIX_Future future) {
 static bool is_pending(const future_node *node) { return node->holds || node->part_count; }
 
 GRT_STATUS future_check(const ARMCIX_Future *future) {
+    if (GRT_UNLIKELY(future->serial - 1 < last_stale))
+        return GRT_FAIL(ARMCIX_ERR_HANDLE, "the future is stale: it is from before a recovery");
     if (future->serial <= atomic_load_explicit(&last_serial, memory_order_relaxed)) return 0;
     return GRT_FAIL(ARMCIX_ERR_HANDLE, "the future was never set: start it as ARMCIX_READY");
 }
@@ -305,6 +309,7 @@ bool futures_run_callbacks(void) {
 }
 
 void futures_close(void) {
+    if (grt_failure.dismantling) last_stale = last_serial;
     for (uint64_t slot = 0; slot < node_count; slot++) {
         free(nodes[slot]->parts);
         free(nodes[slot]->followers);

@@ -23,7 +23,17 @@ void async_activate(void) {
     atomic_store_explicit(&wait_run_handlers, progress_in_sync, memory_order_relaxed);
 }
 
+static void async_interrupt(void) {
+    async_lock();
+    channel_interrupt(&calls_channel);
+    collectives_interrupt();
+    async_unlock();
+}
+GRT_ON_INTERRUPT(async_interrupt)
+
 static void async_close(void) {
+    handlers_running = in_sync = false; /* a wait that was given up may have left them */
+    finish_close();
     collectives_close();
     calls_close();
     futures_close();
@@ -45,17 +55,20 @@ void async_enter_handlers(void) {
 }
 
 void async_leave_handlers(void) {
+    wait_in_handler = false;
     if (in_sync) grt_deliver(GRT_ANY_RANK);
     async_lock();
     calls_channel.held = false;
     grt_name_call(interrupted_call);
-    handlers_running = wait_in_handler = false;
+    handlers_running = false;
     handler_stretches++;
     channel_flush(&calls_channel);
 }
 
 bool async_progress(void) {
-    if (!atomic_load_explicit(&wait_run_handlers, memory_order_relaxed) || grt_forked) return false;
+    if (!atomic_load_explicit(&wait_run_handlers, memory_order_relaxed) || grt_forked ||
+        grt_failure_noticed())
+        return false;
     bool worked = false;
     if (finish_under_way && !wait_in_handler && !handlers_held) finish_advance();
     async_lock();
@@ -74,9 +87,9 @@ bool async_progress(void) {
 int ARMCIX_Progress(void) {
     GRT_TRY(check_running());
     GRT_TRY(grt_check_not_forked("make progress"));
-    if (grt_job.nodes > 1) grt_progress();
+    if (grt_job.nodes > 1 || grt_failure.survivable) grt_progress();
     async_progress();
-    return 0;
+    return grt_check_no_failure();
 }
 
 GRT_STATUS timed_wait_refuse(double timeout) {
@@ -94,7 +107,7 @@ static GRT_STATUS time_out(const timed_wait *timed) {
 }
 
 /* The caller looks once more after the last turn. */
-GRT_STATUS timed_wait_turn(timed_wait *timed) {
+static GRT_STATUS take_turn(timed_wait *timed) {
     if (timed->expired) return time_out(timed);
     if (timed->timeout == 0) {
         timed->expired = true;
@@ -113,4 +126,10 @@ GRT_STATUS timed_wait_turn(timed_wait *timed) {
     grt_pause(&timed->waiter);
     if (grt_job.settings.watchdog_ms) grt_name_call(before);
     return 0;
+}
+
+static GRT_STATUS take_guarded_turn(timed_wait *timed) { return GRT_GUARDED(take_turn(timed)); }
+
+GRT_STATUS timed_wait_turn(timed_wait *timed) {
+    return GRT_UNLIKELY(grt_failure.survivable) ? take_guarded_turn(timed) : take_turn(timed);
 }

@@ -71,5 +71,9 @@ void futures_close(void);
 void notifications_close(void);
 void collectives_close(void);
 void calls_close(void);
+void finish_close(void);
+
+/* With the lock, after a rank has failed: ends what MPI has in hand. */
+void collectives_interrupt(void);
 
 #endif

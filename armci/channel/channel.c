@@ -16,7 +16,7 @@ MPI_Request *channel_watch(channel *c, void (*done)(void *context), void *contex
  * can come, that is asked for by itself, and is served a poll sooner. */
 static int test_requests(channel *c, int indices[]) {
     enum { POLLS_PER_FULL_TEST = 8 };
-    int count;
+    int count = 0;
     MPI_Status statuses[c->request_count];
     indices[0] = 0;
     if (c->request_count == c->inbox_count && !c->overtaking &&
@@ -29,9 +29,9 @@ static int test_requests(channel *c, int indices[]) {
 
 /* Watchers may add requests, so they run after the compaction. */
 bool channel_poll(channel *c) {
-    if (!c->request_count) return false;
+    if (!c->request_count || grt_failure_noticed()) return false;
     int indices[c->request_count], count = test_requests(c, indices), kept = 0;
-    if (count <= 0) return false;
+    if (count <= 0 || grt_failure_noticed()) return false;
     channel_watcher finished[count];
     /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): MPI has set these */
     for (int i = 0; i < count; i++) finished[i] = c->watchers[indices[i]];
@@ -58,13 +58,19 @@ void channel_open(channel *c) {
     if (grt_job.nodes > 1) channel_start_receiving(c);
 }
 
-void channel_close(channel *c) {
+void channel_interrupt(channel *c) { failure_settle(c->requests, c->request_count); }
+
+static void end_requests(channel *c) {
     grt_waiter waiter = grt_waiter_for("the last messages to leave", GRT_ANY_RANK);
     while (channel_poll(c), channel_flush(c), channel_is_busy(c)) grt_pause(&waiter);
     for (int i = 0; i < c->request_count; i++) { /* only the inboxes are left */
-        MPI_Cancel(&c->requests[i]);
+        if (c->requests[i] != MPI_REQUEST_NULL) MPI_Cancel(&c->requests[i]);
         MPI_Wait(&c->requests[i], MPI_STATUS_IGNORE);
     }
+}
+
+void channel_close(channel *c) {
+    if (!grt_failure.dismantling) end_requests(c);
     channel_stop_receiving(c);
     channel_stop_sending(c);
     free(c->requests);

@@ -134,6 +134,9 @@ void channel_open(channel *c);
 /* Lets the channel reach this node too. Collective over the world, and precedes channel_open. */
 GRT_STATUS channel_add_rings(channel *c);
 
+/* Once a rank has failed, a channel sends and serves nothing. This ends what MPI has in hand. */
+void channel_interrupt(channel *c);
+
 /* Every batch has been served by now. Collective if there are rings. */
 void channel_close(channel *c);
 

@@ -76,7 +76,7 @@ static void post_inboxes(channel *c) {
 static bool probe(channel *c) {
     if (c->inbox_count == MOST_INBOXES) return false;
     MPI_Message claimed;
-    int found;
+    int found = false;
     MPI_Improbe(MPI_ANY_SOURCE, c->first_tag + TAG_BATCH, grt_job.comm, &found, &claimed,
                 MPI_STATUS_IGNORE);
     if (!found) return false;
@@ -165,8 +165,8 @@ static bool serve_ring(channel *c) {
 static bool serve_messages(channel *c) {
     bool polled = (!c->inboxes || c->overtaking || ++c->polls % POLLS_PER_PROBE == 0) && probe(c);
     int served = 0;
-    for (channel_message *inbox;
-         served < INBOXES_AHEAD && c->reply_count < MOST_REPLIES && (inbox = take_arrival(c));
+    for (channel_message *inbox; served < INBOXES_AHEAD && !grt_failure_noticed() &&
+                                 c->reply_count < MOST_REPLIES && (inbox = take_arrival(c));
          served++) {
         const batch_header *header = (const batch_header *)inbox->text;
         channel_message *reply = header->slot < 0 ? NULL : new_reply(c, header);
@@ -180,6 +180,7 @@ static bool serve_messages(channel *c) {
 }
 
 bool channel_serve(channel *c) {
+    if (grt_failure_noticed()) return false;
     bool served = serve_ring(c);
     return (grt_job.nodes > 1 && serve_messages(c)) || served;
 }
@@ -187,6 +188,9 @@ bool channel_serve(channel *c) {
 void channel_start_receiving(channel *c) { post_inboxes(c); }
 
 void channel_stop_receiving(channel *c) {
+    for (int i = 0; i < c->request_count; i++) /* replies that a failed rank cut short */
+        if (c->watchers[i].done == send_reply || c->watchers[i].done == finish_reply)
+            free(c->watchers[i].context);
     for (channel_message *m; (m = c->inboxes); free(m)) c->inboxes = m->next;
     for (channel_message *m; (m = c->spare_messages); free(m)) c->spare_messages = m->next;
 }

@@ -20,6 +20,11 @@ grt_request grt_started(void) {
     return (grt_request){1, atomic_load_explicit(&tickets_drawn, memory_order_relaxed)};
 }
 
+static uint64_t last_lost;
+
+uint64_t grt_last_lost_ticket(void) { return last_lost; }
+void tickets_lose_all(void) { last_lost = tickets_drawn; }
+
 bool request_may_reach(grt_request request, int world_rank) {
     for (uint64_t ticket = request.first; ticket <= request.last; ticket++) {
         uint64_t entry = atomic_load_explicit(&targets[ticket % REMEMBERED], memory_order_relaxed);

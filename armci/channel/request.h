@@ -17,6 +17,10 @@ grt_request ticket_draw(int world_rank);
 /* Everything that this rank has started so far. A classic handle stores its `last`. */
 GRT_API grt_request grt_started(void);
 
+/* The operations up to this one may have been lost with a failed rank. 0 if none has failed. */
+GRT_API uint64_t grt_last_lost_ticket(void);
+void tickets_lose_all(void);
+
 /* False if it is known that none of a request's operations went to the rank. */
 bool request_may_reach(grt_request request, int world_rank);
 

@@ -191,7 +191,7 @@ static bool send_message(channel *c, channel_queue *q, channel_batch *b) {
 
 static void send_waiting(channel *c, channel_queue *q) {
     ring *near = channel_ring_of(c, q->rank);
-    for (channel_batch *b; !c->held && (b = q->waiting);) {
+    for (channel_batch *b; !c->held && !grt_failure_noticed() && (b = q->waiting);) {
         if (near ? !ring_write(near, (ring_entry){grt_job.rank, b->bytes, b->records})
                  : !send_message(c, q, b))
             return;
@@ -293,8 +293,15 @@ bool channel_has_payload(const channel_queue *q) {
     return any_payload(q->waiting) || any_payload(q->sent);
 }
 
+/* A queue still has batches only if a rank has failed. */
+static void empty_queue(channel_queue *q) {
+    if (q->open) delete_batch(q->open);
+    for (channel_batch *b; (b = q->waiting); delete_batch(b)) q->waiting = b->next;
+    for (channel_batch *b; (b = q->sent); delete_batch(b)) q->sent = b->next;
+}
+
 void channel_stop_sending(channel *c) {
-    while (c->queue_count) drop_queue(c, c->queues[0]);
+    for (; c->queue_count; drop_queue(c, c->queues[0])) empty_queue(c->queues[0]);
     free(c->queues);
     for (channel_queue *q; (q = c->spare_queues); free(q)) c->spare_queues = q->next_busy;
     for (channel_batch *b; (b = c->spare_batches); delete_batch(b)) c->spare_batches = b->next;

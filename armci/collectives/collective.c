@@ -11,17 +11,15 @@
 #include "armci/job/shared_memory.h"
 #include "armci/job/wait.h"
 
-/* Unlike a handler, such a callback may take a lock or wait for a transfer. */
-static _Thread_local bool in_callback __attribute__((tls_model("initial-exec")));
-
 bool grt_mark_callback(bool inside) {
-    bool before = in_callback;
-    in_callback = inside;
+    bool before = wait_in_callback;
+    wait_in_callback = inside;
     return before;
 }
 
 GRT_STATUS grt_check_collective(void) {
-    if (GRT_LIKELY(!in_callback)) return grt_check_may_block("make a blocking collective call");
+    if (GRT_LIKELY(!wait_in_callback))
+        return grt_check_may_block("make a blocking collective call");
     return GRT_FAIL(ARMCIX_ERR_STATE, "a callback of a collective call can't make another one");
 }
 

@@ -15,6 +15,9 @@ void grt_set_alarm(grt_alarm alarm) {
     alarm_pauses = 0;
 }
 
+static void cancel_alarm(void) { present_alarm.ring = NULL; }
+GRT_ON_INTERRUPT(cancel_alarm)
+
 /* A short wait never reads the clock. */
 void exchange_pause(grt_waiter *waiter) {
     enum { UNTIMED_PAUSES = 64 };
@@ -59,6 +62,7 @@ void grt_name_object(const grt_group *group, uint64_t identity, const char *form
 
 void exchange_open(exchange *x, const grt_group *group, exchange_form form) {
     static const call_spelling unnamed;
+    grt_heed_failure();
     const char *call = present_call();
     const call_spelling *spelled = call ? spelling_of(call) : &unnamed;
     uint64_t rest = (uint64_t)form.root << 24 | form.kind << 16 | form.op << 8 | form.type;

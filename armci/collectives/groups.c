@@ -29,6 +29,7 @@ static GRT_STATUS make(const grt_group *parent, const int *ranks, int count, grt
         *made = NULL;
         return status;
     }
+    if (grt_failure.survivable) grt_barrier(group); /* any member can revoke what others wait on */
     group_move_table(group, grt_share_table(group, group->world_rank));
     return 0;
 }

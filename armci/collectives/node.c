@@ -265,8 +265,12 @@ void node_unmap(grt_group *group) {
 
 /* ---- the calls ---- */
 
+static bool is_alone(const grt_group *group) {
+    return group->node_size == 1 || GRT_UNLIKELY(grt_failure.dismantling);
+}
+
 static void combine(grt_group *group, const exchange *x, bool for_all) {
-    if (group->node_size == 1) return;
+    if (is_alone(group)) return;
     peer_list members = members_of(group);
     if (!use_slots(group, x))
         peers_combine(&members, x);
@@ -280,7 +284,7 @@ void node_combine(grt_group *group, const exchange *x) { combine(group, x, true)
 void node_gather(grt_group *group, const exchange *x) { combine(group, x, false); }
 
 void node_release(grt_group *group, const exchange *x) {
-    if (group->node_size == 1) return;
+    if (is_alone(group)) return;
     peer_list members = members_of(group);
     if (!group->slots)
         peers_broadcast(&members, x, 0);
@@ -291,7 +295,7 @@ void node_release(grt_group *group, const exchange *x) {
 }
 
 void node_broadcast(grt_group *group, const exchange *x, int root) {
-    if (group->node_size == 1) return;
+    if (is_alone(group)) return;
     peer_list members = members_of(group);
     if (use_slots(group, x)) {
         broadcast_in_pieces(group, x, root);

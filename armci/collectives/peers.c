@@ -44,10 +44,19 @@ static int world_rank_of(const peer_list *peers, int peer) {
     return peers->group->world_rank[peers->ranks ? peers->ranks[peer] : peer];
 }
 
-static void await(MPI_Request requests[], int count, int rank) {
+/* What MPI is doing for this rank: one leg's sends, then the receives that are under way. */
+static MPI_Request requests[2 * MOST_PIECES];
+static int request_count;
+
+/* Waits for the requests from `first` on. */
+static void await(int first, int rank) {
     grt_waiter waiter = grt_waiter_for(IN_COLLECTIVE, rank);
-    for (int i = 0, done; i < count; i++)
+    waiter.requests = requests;
+    waiter.request_count = request_count;
+    for (int i = first, done = false; i < request_count; i++)
         while (MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE), !done) exchange_pause(&waiter);
+    wait_heed_failure(&waiter);
+    request_count = first;
 }
 
 /* Data goes in a few short messages, the first with the signature, which saves MPI a round trip.
@@ -62,31 +71,29 @@ static int piece_bytes(int64_t bytes, int64_t done) {
     return (int)(goes_in_pieces(bytes) ? grt_min(bytes - done, SHORT_BYTES) : bytes);
 }
 
-/* Gives the number of requests. */
-static int start_send(const exchange *x, const leg *out, int rank, MPI_Request requests[]) {
+static void start_send(const exchange *x, const leg *out, int rank) {
     int64_t done = first_bytes(out->bytes);
-    int count = 0;
     outgoing.signature = x->signature;
     outgoing.description = x->description;
     if (done) memcpy(outgoing.data, out->data, done);
     bool confirms = unconfirmed_bytes > MOST_UNCONFIRMED_BYTES;
     (confirms ? MPI_Issend : MPI_Isend)(&outgoing, (int)(offsetof(first_message, data) + done),
                                         MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm,
-                                        &requests[count++]);
+                                        &requests[request_count++]);
     for (; done < out->bytes; done += piece_bytes(out->bytes, done))
         MPI_Isend(out->data + done, piece_bytes(out->bytes, done), MPI_BYTE, rank,
-                  TAG_COLLECTIVE_DATA, grt_job.comm, &requests[count++]);
-    return count;
+                  TAG_COLLECTIVE_DATA, grt_job.comm, &requests[request_count++]);
 }
 
 static void receive_first(int rank) {
-    MPI_Request request;
-    MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm, &request);
-    await(&request, 1, rank);
+    int sends = request_count;
+    MPI_Irecv(&incoming, sizeof incoming, MPI_BYTE, rank, TAG_COLLECTIVE, grt_job.comm,
+              &requests[request_count++]);
+    await(sends, rank);
 }
 
 bool peers_has_message(int rank) {
-    int found;
+    int found = false;
     MPI_Iprobe(rank, TAG_COLLECTIVE, grt_job.comm, &found, MPI_STATUS_IGNORE);
     return found;
 }
@@ -97,26 +104,26 @@ void peers_refuse_message(const exchange *x, int rank) {
 }
 
 static int64_t receive(const exchange *x, const leg *in, int rank) {
-    MPI_Request requests[MOST_PIECES];
-    int count = 0;
+    int sends = request_count;
     receive_first(rank);
     int64_t bytes = exchange_match(x, &incoming.signature, &incoming.description, in->bytes);
     int64_t first = first_bytes(bytes);
     for (int64_t done = first; done < bytes; done += piece_bytes(bytes, done))
         MPI_Irecv(in->data + done, piece_bytes(bytes, done), MPI_BYTE, rank, TAG_COLLECTIVE_DATA,
-                  grt_job.comm, &requests[count++]);
+                  grt_job.comm, &requests[request_count++]);
     if (first) memcpy(in->data, incoming.data, first);
-    await(requests, count, rank);
+    await(sends, rank);
     return bytes;
 }
 
 /* Sends and receives at once. Gives the bytes that were received. */
 static int64_t send_receive(const peer_list *peers, const exchange *x, leg out, leg in) {
-    MPI_Request sends[MOST_PIECES];
+    if (GRT_UNLIKELY(grt_failure.dismantling)) return 0;
+    request_count = 0;
     int target = out.peer == NOBODY ? GRT_ANY_RANK : world_rank_of(peers, out.peer);
-    int count = out.peer == NOBODY ? 0 : start_send(x, &out, target, sends);
+    if (out.peer != NOBODY) start_send(x, &out, target);
     int64_t bytes = in.peer == NOBODY ? 0 : receive(x, &in, world_rank_of(peers, in.peer));
-    await(sends, count, target);
+    await(0, target);
     return bytes;
 }
 

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "armci/job/failure.h"
 #include "armci/platform/tags.h"
+#include "armci/platform/ulfm.h"
 
 static grt_group *newest;
 
@@ -15,8 +17,9 @@ static void return_errors(const grt_group *parent) {
 /* Ends an attempt to make a communicator from the parent's. Open MPI 4 crashes if the parent of a
  * failed one is freed. */
 static GRT_STATUS check_made(grt_group *parent, int error, MPI_Comm *made) {
-    MPI_Comm_set_errhandler(parent->comm, MPI_ERRORS_ARE_FATAL);
-    if (!error) return MPI_Comm_set_errhandler(*made, MPI_ERRORS_ARE_FATAL), 0;
+    failure_adopt_comm(MPI_SUCCESS, &parent->comm); /* which gives it its handler back */
+    if (!error || (grt_failure.survivable && ulfm_is_failure(error)))
+        return failure_adopt_comm(error, made), 0;
     parent->comm_stays = true;
     *made = MPI_COMM_NULL;
     return GRT_FAIL(ARMCIX_ERR_MEMORY, "MPI has no communicator left; destroy some groups first");
@@ -50,7 +53,7 @@ GRT_STATUS grt_group_check_comms_left(grt_group *group, int count) {
     MPI_Comm *trials = grt_new(count, sizeof(MPI_Comm));
     int made = 0, status = 0;
     while (made < count && !(status = make_comm(group, &trials[made]))) made++;
-    while (made) MPI_Comm_free(&trials[--made]);
+    while (made) failure_free_comm(&trials[--made]);
     free(trials);
     return status;
 }
@@ -108,7 +111,7 @@ grt_group *group_new(const grt_group *parent, const int *ranks, int count) {
         group->world_rank[i] = parent ? parent->world_rank[ranks[i]] : i;
     place_members(group);
 
-    if (!parent) MPI_Comm_dup(grt_job.comm, &group->comm);
+    if (!parent) failure_adopt_comm(MPI_Comm_dup(grt_job.comm, &group->comm), &group->comm);
     return group;
 }
 
@@ -116,9 +119,9 @@ void group_free(grt_group *group) {
     grt_group **link = &newest;
     while (*link != group) link = &(*link)->older;
     *link = group->older;
-    if (group->user_comm != MPI_COMM_NULL) MPI_Comm_free(&group->user_comm);
-    if (group->async_comm != MPI_COMM_NULL) MPI_Comm_free(&group->async_comm);
-    if (group->comm != MPI_COMM_NULL && !group->comm_stays) MPI_Comm_free(&group->comm);
+    failure_free_comm(&group->user_comm);
+    failure_free_comm(&group->async_comm);
+    if (!group->comm_stays) failure_free_comm(&group->comm);
     grt_free_table(group->world_rank);
     free(group);
 }

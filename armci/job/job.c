@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "armci/job/failure.h"
 #include "armci/job/shared_memory.h"
 
 grt_job_state grt_job;
@@ -17,9 +18,11 @@ GRT_STATUS job_agree(MPI_Comm comm, int status) {
     int rank, first;
     MPI_Comm_rank(comm, &rank);
     MPI_Allreduce(&(int){status ? rank : INT_MAX}, &first, 1, MPI_INT, MPI_MIN, comm);
+    grt_heed_failure();
     if (first == INT_MAX) return 0;
     snprintf(failure.message, sizeof failure.message, "%s", ARMCIX_Error_message());
     MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, comm);
+    grt_heed_failure();
     return GRT_FAIL(failure.status, "%s", failure.message);
 }
 
@@ -34,6 +37,9 @@ static GRT_STATUS read_settings(MPI_Comm comm) {
                                 s->trace != NULL};
     for (int i = 0; i < COUNT; i++) range[COUNT + i] = -range[i];
     MPI_Allreduce(MPI_IN_PLACE, range, 2 * COUNT, MPI_INT64_T, MPI_MAX, comm);
+    grt_heed_failure();
+    /* Nothing could interrupt ScaLAPACK, so solvers keep to LAPACK. */
+    if (grt_failure.survivable) s->crossover = INT64_MAX;
     for (int i = 0; i < COUNT; i++)
         if (range[i] != -range[COUNT + i])
             return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
@@ -43,22 +49,34 @@ static GRT_STATUS read_settings(MPI_Comm comm) {
     return 0;
 }
 
+/* A communicator that lacks the failed rank is interrupted only if a survivor revokes it. So before
+ * any rank waits on one, all must have got it. */
+static void adopt_part_of_world(int error, MPI_Comm *comm) {
+    failure_adopt_comm(error, comm);
+    if (grt_failure.survivable) MPI_Barrier(grt_job.comm);
+    grt_heed_failure();
+}
+
 /* A node is a host, or a piece of one under GA_RANKS_PER_NODE. */
 static void open_node_comm(void) {
-    MPI_Comm host;
+    MPI_Comm host, *node = &grt_job.node_comm;
     int host_rank;
     int64_t limit = grt_job.settings.ranks_per_node;
-    MPI_Comm_split_type(grt_job.comm, MPI_COMM_TYPE_SHARED, grt_job.rank, MPI_INFO_NULL, &host);
+    adopt_part_of_world(
+        MPI_Comm_split_type(grt_job.comm, MPI_COMM_TYPE_SHARED, grt_job.rank, MPI_INFO_NULL, &host),
+        &host);
     MPI_Comm_rank(host, &host_rank);
-    MPI_Comm_split(host, limit ? (int)(host_rank / limit) : 0, host_rank, &grt_job.node_comm);
-    MPI_Comm_free(&host);
+    adopt_part_of_world(MPI_Comm_split(host, limit ? (int)(host_rank / limit) : 0, host_rank, node),
+                        node);
+    failure_free_comm(&host);
 }
 
 static void close_job(void) {
+    if (!grt_job.size) return;
     shared_memory_stop();
-    MPI_Comm_free(&grt_job.node_comm);
-    MPI_Comm_free(&grt_job.messages);
-    MPI_Comm_free(&grt_job.comm);
+    failure_free_comm(&grt_job.node_comm);
+    failure_free_comm(&grt_job.messages);
+    failure_free_comm(&grt_job.comm);
     grt_job = (grt_job_state){0};
 }
 
@@ -67,11 +85,11 @@ static GRT_STATUS start_job(MPI_Comm comm) {
     GRT_TRY(read_settings(comm));
     MPI_Query_thread(&level);
     grt_job.threads = level == MPI_THREAD_MULTIPLE;
-    MPI_Comm_dup(comm, &grt_job.comm);
-    MPI_Comm_set_errhandler(grt_job.comm, MPI_ERRORS_ARE_FATAL);
-    MPI_Comm_dup(grt_job.comm, &grt_job.messages);
+    grt_job.comm = grt_job.messages = grt_job.node_comm = MPI_COMM_NULL;
     MPI_Comm_rank(comm, &grt_job.rank);
     MPI_Comm_size(comm, &grt_job.size);
+    failure_adopt_comm(MPI_Comm_dup(comm, &grt_job.comm), &grt_job.comm);
+    failure_adopt_comm(MPI_Comm_dup(grt_job.comm, &grt_job.messages), &grt_job.messages);
     open_node_comm();
     shared_memory_start();
     int status = grt_sequence_start(&job_sequence);
@@ -101,6 +119,10 @@ void grt_leave(grt_user user) {
     stop_of[user] = NULL;
     for (int other = 0; other < GRT_USERS; other++)
         if (stop_of[other]) return;
+    grt_stop_job();
+}
+
+void grt_stop_job(void) {
     grt_sequence_stop(&job_sequence);
     close_job();
 }
@@ -108,7 +130,7 @@ void grt_leave(grt_user user) {
 void grt_end_threads(void) {
     if (!grt_job.world || grt_forked) return;
     for (const grt_step *step = job_sequence.last; step; step = step->before)
-        if (step->end_threads) step->end_threads();
+        if (step->started && step->end_threads) step->end_threads();
 }
 
 void job_stop_for_finalize(void) {

@@ -54,6 +54,10 @@ GRT_API GRT_STATUS grt_join(grt_user user, MPI_Comm comm, void (*stop)(void));
  * follows a sync of the world. */
 GRT_API void grt_leave(grt_user user);
 
+/* Stops the library, or what is left of it, and leaves its users joined for the next start. For
+ * grt_failure.dismantling. */
+GRT_API void grt_stop_job(void);
+
 /* Gives all ranks of `comm` the failure of the lowest that had one. For the time before there are
  * groups: it blocks in MPI. */
 GRT_STATUS job_agree(MPI_Comm comm, int status);

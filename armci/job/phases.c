@@ -14,15 +14,19 @@ void grt_sequence_add(grt_sequence *sequence, grt_step *step) {
     *(step->after ? &step->after->before : &sequence->last) = step;
 }
 
-static void stop_from(const grt_step *step) {
-    for (; step; step = step->before)
-        if (step->stop) step->stop();
+static void stop_from(grt_step *step) {
+    for (; step; step = step->before) {
+        if (step->started && step->stop) step->stop();
+        step->started = false;
+    }
 }
 
 GRT_STATUS grt_sequence_start(const grt_sequence *sequence) {
-    for (const grt_step *step = sequence->first; step; step = step->after) {
+    for (grt_step *step = sequence->first; step; step = step->after) {
+        step->started = true;
         int status = step->start ? step->start() : 0;
         if (!status) continue;
+        step->started = false;
         stop_from(step->before);
         return status;
     }

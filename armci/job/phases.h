@@ -24,6 +24,7 @@ typedef struct grt_step {
     int (*start)(void); /* collective: fails on all ranks or on none, and undoes a failed start */
     void (*stop)(void); /* collective, and called at every stop, even if there is nothing to do */
     void (*end_threads)(void); /* local: from now on only the program's threads call MPI */
+    bool started;              /* and not yet stopped; a failed rank can cut either short */
     struct grt_step *before, *after;
 } grt_step;
 

@@ -32,22 +32,30 @@ void shared_memory_start(void) {
     peer own = {grt_job.rank, endpoint.address};
     peers = grt_new(peer_count, sizeof *peers);
     MPI_Allgather(&own, sizeof own, MPI_BYTE, peers, sizeof own, MPI_BYTE, grt_job.node_comm);
+    grt_heed_failure();
 }
 
 void shared_memory_stop(void) {
-    if (peer_count > 1) close(endpoint.descriptor);
+    if (peer_count > 1) file_socket_close(&endpoint);
     free(peers);
+    peers = NULL;
+    peer_count = 0;
 }
 
 static int by_world_rank(const void *world_rank, const void *row) {
     return *(const int *)world_rank - ((const peer *)row)->world_rank;
 }
 
+/* A rank whose socket has gone, or is now another user's, is dead. MPI will soon report that. */
+static bool is_worth_waiting(int error) {
+    return error == EAGAIN || (grt_failure.survivable && error == ECONNREFUSED);
+}
+
 static void send_file(int world_rank, passed_file passed) {
     const peer *to = bsearch(&world_rank, peers, peer_count, sizeof *peers, by_world_rank);
     grt_waiter waiter = grt_waiter_for("a rank to take shared memory", world_rank);
     int error;
-    while ((error = file_socket_send(&endpoint, &to->address, passed)) == EAGAIN)
+    while (is_worth_waiting(error = file_socket_send(&endpoint, &to->address, passed)))
         grt_pause(&waiter);
     die_on_socket_error(error);
 }
@@ -66,6 +74,11 @@ static int member(const grt_group *group, int node_rank) {
     return group->world_rank[group->node_members[node_rank]];
 }
 
+static GRT_STATUS send_to_all(const grt_group *group, passed_file passed) {
+    for (int i = 1; i < group->node_size; i++) send_file(member(group, i), passed);
+    return 0;
+}
+
 GRT_STATUS shared_memory_map(const grt_group *group, int64_t bytes, char **memory) {
     bool leads = member(group, 0) == grt_job.rank;
     passed_file passed =
@@ -73,9 +86,9 @@ GRT_STATUS shared_memory_map(const grt_group *group, int64_t bytes, char **memor
     /* Where the leader's address is free on the others too, pointers mean the same on all. */
     *memory = passed.file < 0 ? NULL : mapping_open(passed.file, bytes, passed.mapped_at);
     int error = passed.file < 0 ? -passed.file : errno;
-    for (int i = 1; leads && i < group->node_size; i++)
-        send_file(member(group, i), (passed_file){passed.file, *memory});
+    int status = leads ? GRT_GUARDED(send_to_all(group, (passed_file){passed.file, *memory})) : 0;
     if (passed.file >= 0) close(passed.file);
+    if (status) grt_give_up(); /* only now, since an open file would keep its pages */
     if (*memory) return 0;
     return GRT_FAIL(ARMCIX_ERR_MEMORY,
                     "can't map %s of shared memory (%s); ask for less, raise the limits of "

@@ -1,5 +1,6 @@
 #include "armci/job/topology.h"
 
+#include "armci/job/failure.h"
 #include "armci/job/job.h"
 #include "armci/job/table.h"
 
@@ -14,7 +15,9 @@ static int map_nodes(void) {
     topology_move_table(grt_new_table(3 * (size_t)size + 1, sizeof(int)));
     int *node_of = grt_job.node_of, *start = grt_job.node_start;
     MPI_Bcast(&leader, 1, MPI_INT, 0, grt_job.node_comm);
+    grt_heed_failure();
     MPI_Allgather(&leader, 1, MPI_INT, node_of, 1, MPI_INT, grt_job.comm);
+    grt_heed_failure();
     for (int rank = 0; rank < size; rank++)
         node_of[rank] = node_of[rank] == rank ? grt_job.nodes++ : node_of[node_of[rank]];
 

@@ -11,7 +11,7 @@ enum { SPINS = 128 };
 
 static _Thread_local const char *present_call;
 static _Thread_local bool admitting;
-_Thread_local bool wait_in_handler;
+_Thread_local bool wait_in_handler, wait_in_callback;
 bool (*_Atomic wait_run_handlers)(void);
 bool (*wait_serve)(void);
 
@@ -52,7 +52,9 @@ double grt_now(void) {
 void grt_progress(void) {
     int found;
     if (grt_forked) return;
-    if (wait_serve)
+    if (grt_failure_noticed())
+        failure_progress();
+    else if (wait_serve)
         wait_serve();
     else if (grt_job.world)
         MPI_Iprobe(MPI_ANY_SOURCE, TAG_UNUSED, grt_job.world->comm, &found, MPI_STATUS_IGNORE);
@@ -73,8 +75,19 @@ static void watch(grt_waiter *waiter) {
     waiter->next_report *= 2;
 }
 
+static GRT_COLD _Noreturn void give_up(const grt_waiter *waiter) {
+    failure_interrupt();
+    failure_settle(waiter->requests, waiter->request_count);
+    grt_give_up();
+}
+
+void wait_heed_failure(const grt_waiter *waiter) {
+    if (grt_failure_noticed()) give_up(waiter);
+}
+
 void grt_pause(grt_waiter *waiter) {
     grt_insist_not_forked("wait for another rank");
+    wait_heed_failure(waiter);
     if (grt_job.settings.watchdog_ms) watch(waiter);
     if ((admitting && run_handlers()) || (wait_serve && wait_serve())) {
         waiter->pauses = 0; /* more work is likely to follow */
@@ -90,5 +103,8 @@ void grt_pause(grt_waiter *waiter) {
 void grt_wait_mpi(MPI_Request *request, MPI_Status *status, const char *what, int whom) {
     grt_waiter waiter = grt_waiter_for(what, whom);
     grt_insist_not_forked("wait for another rank");
-    for (int done; MPI_Test(request, &done, status), !done;) grt_pause(&waiter);
+    waiter.requests = request;
+    waiter.request_count = 1;
+    for (int done = false; MPI_Test(request, &done, status), !done;) grt_pause(&waiter);
+    grt_heed_failure();
 }

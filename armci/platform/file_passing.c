@@ -1,6 +1,7 @@
 #include "armci/platform/file_passing.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/socket.h>
@@ -18,23 +19,56 @@ typedef union {
     char bytes[CMSG_SPACE(sizeof(int))];
 } descriptor_space;
 
+static int open_socket(void) {
+    return socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+static bool leads_to_same_user(int connection) {
+    struct ucred peer;
+    socklen_t length = sizeof peer;
+    return !getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &length) &&
+           peer.uid == geteuid();
+}
+
 int file_socket_open(file_socket *endpoint) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     socklen_t length = sizeof address;
     socket_address *own = &endpoint->address;
-    int opened = endpoint->descriptor =
-        socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int opened = endpoint->descriptor = open_socket();
+    endpoint->connection = -1;
+    endpoint->reserve = open_socket();
     if (opened < 0 || bind(opened, (struct sockaddr *)&address, sizeof address.sun_family) ||
-        getsockname(opened, (struct sockaddr *)&address, &length) ||
+        listen(opened, SOMAXCONN) || getsockname(opened, (struct sockaddr *)&address, &length) ||
         getrandom(own->key, sizeof own->key, 0) != sizeof own->key)
         return errno;
     memcpy(own->name, address.sun_path, sizeof own->name);
     return 0;
 }
 
-int file_socket_send(const file_socket *endpoint, const socket_address *to, passed_file passed) {
+static void spend_reserve(file_socket *endpoint) {
+    if (endpoint->reserve >= 0) close(endpoint->reserve);
+    endpoint->reserve = -1;
+}
+
+static void hang_up(file_socket *endpoint) {
+    if (endpoint->connection >= 0) close(endpoint->connection);
+    endpoint->connection = -1;
+    if (endpoint->reserve < 0) endpoint->reserve = open_socket();
+}
+
+void file_socket_close(file_socket *endpoint) {
+    hang_up(endpoint);
+    spend_reserve(endpoint);
+    close(endpoint->descriptor);
+}
+
+static int send_over(int connection, const socket_address *to, passed_file passed) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     memcpy(address.sun_path, to->name, sizeof to->name);
+    if (connect(connection, (struct sockaddr *)&address,
+                sizeof address.sun_family + sizeof to->name))
+        return errno;
+    if (!leads_to_same_user(connection)) return ECONNREFUSED;
     datagram contents = {
         {to->key[0], to->key[1]}, passed.file < 0 ? -passed.file : 0, passed.mapped_at};
     descriptor_space space = {.bytes = {0}};
@@ -42,24 +76,46 @@ int file_socket_send(const file_socket *endpoint, const socket_address *to, pass
     space.header.cmsg_level = SOL_SOCKET;
     space.header.cmsg_type = SCM_RIGHTS;
     memcpy(CMSG_DATA(&space.header), &passed.file, sizeof passed.file);
-    struct msghdr message = {.msg_name = &address,
-                             .msg_namelen = sizeof address.sun_family + sizeof to->name,
-                             .msg_iov = &(struct iovec){&contents, sizeof contents},
+    struct msghdr message = {.msg_iov = &(struct iovec){&contents, sizeof contents},
                              .msg_iovlen = 1,
                              .msg_control = &space,
                              .msg_controllen = passed.file < 0 ? 0 : sizeof space};
-    if (sendmsg(endpoint->descriptor, &message, 0) >= 0) return 0;
+    if (sendmsg(connection, &message, MSG_NOSIGNAL) >= 0) return 0;
+    if (errno == EPIPE || errno == ECONNRESET) return ECONNREFUSED;
     return errno == ETOOMANYREFS ? EAGAIN : errno; /* too many descriptors are in transit */
 }
 
-int file_socket_receive(const file_socket *endpoint, passed_file *passed) {
+int file_socket_send(file_socket *endpoint, const socket_address *to, passed_file passed) {
+    int error = send_over(endpoint->reserve, to, passed);
+    spend_reserve(endpoint);
+    endpoint->reserve = open_socket();
+    return error;
+}
+
+static int accept_sender(file_socket *endpoint) {
+    const int flags = SOCK_CLOEXEC | SOCK_NONBLOCK;
+    endpoint->connection = accept4(endpoint->descriptor, NULL, NULL, flags);
+    if (endpoint->connection < 0 && errno == EMFILE) {
+        spend_reserve(endpoint);
+        endpoint->connection = accept4(endpoint->descriptor, NULL, NULL, flags);
+    }
+    if (endpoint->connection < 0) return errno;
+    if (leads_to_same_user(endpoint->connection)) return 0;
+    hang_up(endpoint);
+    return EAGAIN;
+}
+
+int file_socket_receive(file_socket *endpoint, passed_file *passed) {
+    int error = endpoint->connection < 0 ? accept_sender(endpoint) : 0;
+    if (error) return error;
     datagram contents = {{0, 0}, 0, NULL};
     descriptor_space space;
     struct msghdr message = {.msg_iov = &(struct iovec){&contents, sizeof contents},
                              .msg_iovlen = 1,
                              .msg_control = &space,
                              .msg_controllen = CMSG_LEN(sizeof(int))};
-    if (recvmsg(endpoint->descriptor, &message, MSG_CMSG_CLOEXEC) < 0) return errno;
+    if (recvmsg(endpoint->connection, &message, MSG_CMSG_CLOEXEC) < 0) return errno;
+    hang_up(endpoint);
     int file = -EMFILE; /* the kernel drops a descriptor that we have no room for */
     if (CMSG_FIRSTHDR(&message)) memcpy(&file, CMSG_DATA(&space.header), sizeof file);
     if (memcmp(contents.key, endpoint->address.key, sizeof contents.key) != 0) {

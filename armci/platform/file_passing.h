@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 /* The kernel names such a socket with a zero byte and five characters. Any process of the host can
- * write to it, so a sender must know its random key too. */
+ * connect to it, and can take its name once it is closed. So each side checks that the other runs
+ * as the same user, and a sender must know the random key too. */
 typedef struct {
     char name[6];
     uint64_t key[2];
@@ -13,6 +14,8 @@ typedef struct {
 
 typedef struct {
     int descriptor;
+    int connection; /* from a sender whose message is still to come, or -1 */
+    int reserve;    /* the next connection, for a process that can open no more files */
     socket_address address;
 } file_socket;
 
@@ -21,9 +24,12 @@ typedef struct {
     void *mapped_at; /* in the sender */
 } passed_file;
 
-/* These give 0 or an error number. They never block: EAGAIN means "try again". */
+/* These give 0 or an error number. They never block: EAGAIN means "try again". ECONNREFUSED means
+ * that the socket has gone, or is another user's. */
 int file_socket_open(file_socket *endpoint);
-int file_socket_send(const file_socket *endpoint, const socket_address *to, passed_file passed);
-int file_socket_receive(const file_socket *endpoint, passed_file *passed);
+int file_socket_send(file_socket *endpoint, const socket_address *to, passed_file passed);
+int file_socket_receive(file_socket *endpoint, passed_file *passed);
+
+void file_socket_close(file_socket *endpoint);
 
 #endif

@@ -95,10 +95,15 @@ static GRT_STATUS no_windows(void) {
 static GRT_STATUS start(void) {
     static const char *const as_set = "GA_ROUTE asks for it";
     grt_route wanted = (grt_route)grt_job.settings.route;
+    route_in_use.count = 0; /* for a stop, should a rank fail before the choice */
     if (grt_job.nodes == 1) return use("local", (route){0}, "the job is on one node");
 
     int64_t threadless = !grt_job.threads;
     GRT_TRY(grt_agree_max(grt_job.world, 0, &threadless, 1));
+    if (threadless && grt_failure.survivable)
+        return GRT_FAIL(ARMCIX_ERR_MPI, "surviving a failed rank on several nodes needs MPI to be "
+                                        "started with MPI_THREAD_MULTIPLE on every rank");
+    if (grt_failure.survivable) return use_agent("MPI's windows don't survive a failed rank");
     if (threadless && (wanted == GRT_ROUTE_AGENT || wanted == GRT_ROUTE_MIXED))
         return GRT_FAIL(ARMCIX_ERR_MPI,
                         "GA_ROUTE asks for the agent, which needs MPI to be started "

@@ -14,6 +14,7 @@ static bool is_complete(int status) {
 }
 
 static void wait_for(selection chosen) {
+    if (GRT_UNLIKELY(grt_failure.dismantling)) return;
     if (route_in_use.count) grt_insist_not_forked("wait for another node");
     for (int i = 0; i < route_in_use.count; i++)
         is_complete(route_in_use.transports[i]->wait(chosen));
@@ -43,6 +44,7 @@ bool transfer_test_at(grt_request request, int world_rank, completion until) {
 bool grt_test(grt_request request) {
     if (transfer_test_at(request, GRT_ANY_RANK, LOCAL_COMPLETION)) return true;
     grt_progress();
+    grt_heed_failure();
     return transfer_test_at(request, GRT_ANY_RANK, LOCAL_COMPLETION);
 }
 

@@ -18,14 +18,17 @@
 
 /* Runs the work of an entry point under the profiler, and gives its status. A GAX_ call returns
  * this. */
-#define OBSERVED(work) (api_enter(__func__), api_leave(work))
+#define OBSERVED(work) OBSERVED_AS(__func__, GRT_GUARDED(work))
+
+/* The same without a guard against the failure of another rank. */
+#define OBSERVED_AS(call, work) (api_enter(call), api_leave(work))
 
 /* The same, but a failure is reported and ends the job. */
-#define CLASSIC(work) api_insist(__func__, OBSERVED(work))
+#define CLASSIC(work) api_insist(__func__, OBSERVED_AS(__func__, work))
 
 /* The same for a classic call that has a failure value: lack of memory or an unfit matrix is
  * reported and gives false. */
-#define CLASSIC_SUCCEEDS(work) api_tolerate(__func__, OBSERVED(work))
+#define CLASSIC_SUCCEEDS(work) api_tolerate(__func__, OBSERVED_AS(__func__, work))
 
 /* The body of a classic call that returns what its adapter stores in `answer`. */
 #define RETURN_ANSWER(T, work)                                                                     \

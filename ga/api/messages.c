@@ -114,6 +114,7 @@ static GRT_STATUS find_message(envelope *e, long room, bool wait) {
         grt_pause(&waiter);
     }
     e->peer = found.MPI_SOURCE;
+    grt_heed_failure();
     MPI_Get_count(&found, MPI_BYTE, &bytes);
     if (bytes <= room) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,

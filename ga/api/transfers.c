@@ -129,6 +129,10 @@ GRT_STATUS api_transfer(face f, grt_verb verb, const patch_call *call) {
     return 0;
 }
 
+GRT_STATUS api_transfer_named(const char *name, face f, grt_verb verb, const patch_call *call) {
+    return OBSERVED_AS(name, GRT_GUARDED(api_transfer(f, verb, call)));
+}
+
 GRT_STATUS api_wait(const Integer *request) {
     GRT_TRY(api_require(request, "the request"));
     grt_wait(api_handle_request(*request));

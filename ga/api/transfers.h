@@ -23,6 +23,9 @@ typedef struct {
 /* The one adapter of every put, get and accumulate of a patch. */
 GRT_STATUS api_transfer(face f, grt_verb verb, const patch_call *call);
 
+/* The same as the whole work of an entry point called `name`, which returns a status. */
+GRT_STATUS api_transfer_named(const char *name, face f, grt_verb verb, const patch_call *call);
+
 /* The body of an entry point called `name` whose buffer has strides in bytes, as GAX_Get's has. It
  * tries the fast path first. `skip`, `strides`, `scale` and `request` may be NULL. */
 GRT_INLINE GRT_STATUS api_transfer_strides(const char *name, face f, grt_verb verb, int64_t g,
@@ -31,9 +34,9 @@ GRT_INLINE GRT_STATUS api_transfer_strides(const char *name, face f, grt_verb ve
                                            const int64_t strides[], const void *scale,
                                            grt_request *request) {
     patch_arguments patch = {lo, hi, buf, NULL, scale, skip, strides, true};
-    if (fast_transfer_inline(f, verb, g, patch)) return 0;
-    api_enter(name);
-    return api_leave(api_transfer(f, verb, &(patch_call){g, patch, .request = request}));
+    if (fast_transfer_inline(f, verb, g, patch))
+        return verb == GRT_ACCUMULATE ? grt_check_no_failure() : 0;
+    return api_transfer_named(name, f, verb, &(patch_call){g, patch, .request = request});
 }
 
 /* An entry point for a plain put, get or accumulate, which tries the fast path first. */

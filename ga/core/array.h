@@ -92,6 +92,7 @@ array *array_after(const array *a);
  * threads may be passing through it on their way to another array. */
 array *array_table_blank(void);
 void array_table_insert(array *a);
+void array_table_insert_as(array *a, int handle); /* one that is stale, or new to this rank */
 void array_table_recycle(array *a);
 /* Keeps the arrays in the order of their allocation, which all ranks share, so that a stop can
  * destroy them in that order. */

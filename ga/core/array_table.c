@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "armci/job/failure.h"
 #include "ga/core/array.h"
 #include "ga/core/library.h"
 
@@ -41,6 +42,11 @@ GRT_STATUS array_find_described(int64_t handle, array **a) {
     if (GRT_LIKELY(*a)) return 0;
     GRT_TRY(library_check_running());
     bool was_given = handle <= FIRST_HANDLE && handle > FIRST_HANDLE - array_next_serial;
+    if (was_given && grt_failure.survivable)
+        return GRT_FAIL(ARMCIX_ERR_HANDLE,
+                        "the array handle %lld is stale: its array was destroyed, or lost in a "
+                        "recovery, or is not on this rank",
+                        (long long)handle);
     return GRT_FAIL(ARMCIX_ERR_HANDLE, "the array handle %lld is %s", (long long)handle,
                     was_given ? "stale: its array was destroyed, or is not on this rank"
                               : "not valid: no array was created with it");
@@ -87,11 +93,11 @@ array *array_table_blank(void) {
     return a;
 }
 
-void array_table_insert(array *a) {
-    int handle;
+void array_table_insert(array *a) { array_table_insert_as(a, 0); }
+
+void array_table_insert_as(array *a, int handle) {
     pthread_mutex_lock(&lock);
-    do handle = (int)(FIRST_HANDLE - array_next_serial++ % SERIALS);
-    while (search(handle));
+    while (!handle || search(handle)) handle = (int)(FIRST_HANDLE - array_next_serial++ % SERIALS);
     a->handle = handle;
     a->next = NULL;
     _Atomic(array *) *link = bucket_of(handle);

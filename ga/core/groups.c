@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "armci/collectives/groups.h"
+#include "armci/job/failure.h"
 #include "armci/sync/sync.h"
 #include "ga/core/array.h"
 #include "ga/core/library.h"
@@ -19,6 +20,7 @@ typedef struct {
 enum { PAGES = 31 };
 static entry *pages[PAGES];
 static atomic_int last_handle;
+static int last_stale; /* the handles up to this one are from before a recovery */
 group_choice default_group = {GROUP_WORLD, NULL};
 
 static int page_of(int64_t handle) { return 63 - __builtin_clzll(handle); }
@@ -28,7 +30,7 @@ static entry *entry_of(int64_t handle) {
 }
 
 static int free_handle(void) {
-    int handle = 1;
+    int handle = last_stale + 1;
     while (handle <= last_handle && entry_of(handle)->in_use) handle++;
     if (!pages[page_of(handle)]) pages[page_of(handle)] = grt_new(handle, sizeof(entry));
     if (handle > last_handle) last_handle = handle;
@@ -44,6 +46,10 @@ GRT_STATUS group_find_any(int64_t handle, grt_group **group, int *size) {
         *size = (*group)->size;
         return 0;
     }
+    if (handle >= 1 && handle <= last_stale)
+        return GRT_FAIL(ARMCIX_ERR_HANDLE,
+                        "the group handle %lld is stale: it is from before a recovery",
+                        (long long)handle);
     if (handle < 1 || handle > last_handle || !entry_of(handle)->in_use)
         return GRT_FAIL(
             ARMCIX_ERR_HANDLE,
@@ -139,14 +145,20 @@ void groups_reset(void) {
     for (grt_group *group = grt_newest_group(), *older; group; group = older) {
         older = group->older;
         for (int handle = 1; handle <= last_handle; handle++)
-            if (entry_of(handle)->group == group) grt_group_destroy(group);
+            if (entry_of(handle)->group == group) {
+                grt_group_destroy(group);
+                entry_of(handle)->group = NULL;
+            }
     }
-    for (int handle = 1; handle <= last_handle; handle++) free(entry_of(handle)->world_ranks);
-    for (int page = 0; page < PAGES; page++) {
+    for (int handle = 1; handle <= last_handle; handle++) {
+        free(entry_of(handle)->world_ranks);
+        *entry_of(handle) = (entry){0};
+    }
+    last_stale = last_handle = grt_failure.dismantling ? last_handle : 0;
+    for (int page = 0; page < PAGES && !last_stale; page++) {
         free(pages[page]);
         pages[page] = NULL;
     }
-    last_handle = 0;
     default_group = (group_choice){GROUP_WORLD, NULL};
     collective_mask_next(true, true);
 }

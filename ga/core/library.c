@@ -11,14 +11,16 @@ memory_account array_memory = {.limit = -1};
 world_place last_world;
 grt_sequence library_sequence;
 bool library_is_running;
+int (*library_stop_resiliently)(void);
 
 static void stop_arrays(void) {
     arrays_destroy_all();
     pins_stop();
     groups_reset();
-    element_types_reset();
     read_cache_free();
-    array_memory = (memory_account){.limit = -1};
+    array_memory = (memory_account){.limit = grt_failure.dismantling ? array_memory.limit : -1};
+    if (!grt_failure.dismantling)
+        element_types_reset(); /* a recovery keeps the program's choices */
 }
 
 LIBRARY_PHASE(LIBRARY_ARRAYS, .stop = stop_arrays)
@@ -39,13 +41,34 @@ GRT_STATUS library_start(MPI_Comm comm) {
     return status ? status : group_sync(grt_job.world, 0);
 }
 
-void library_stop(void) {
-    if (!library_is_running || grt_forked) return; /* a child may run its parent's exit functions */
-    if (grt_check_collective()) grt_die("GA_Terminate");
+void library_stop_together(void) {
+    grt_heed_failure();
+    if (!library_is_running) return;
     grt_name_call("GA_Terminate"); /* in every spelling, and when MPI_Finalize calls this */
     grt_finish_calls();
     grt_ignore(group_sync(grt_job.world, 0)); /* stopping goes on regardless */
     grt_sequence_stop(&library_sequence);
     leave_job();
     grt_name_call(NULL);
+}
+
+GRT_STATUS library_try_to_stop(void) {
+    if (library_stop_resiliently) return library_stop_resiliently();
+    GRT_TRY(grt_check_collective());
+    library_stop_together();
+    return 0;
+}
+
+void library_stop(void) {
+    if (grt_forked) return; /* a child may run its parent's exit functions */
+    if ((library_is_running || library_stop_resiliently) && library_try_to_stop())
+        grt_die("GA_Terminate");
+}
+
+void library_dismantle(void) {
+    grt_failure.dismantling = true;
+    grt_sequence_stop(&library_sequence);
+    library_is_running = false;
+    grt_stop_job();
+    grt_failure.dismantling = false;
 }

@@ -10,6 +10,15 @@ GRT_STATUS library_start(MPI_Comm comm);
 /* Collective. Destroys all arrays, groups and mutexes. Does nothing if stopped. */
 void library_stop(void);
 
+/* The same, but in a job that survives failures it can fail, as gax-resilience.h says. */
+GRT_STATUS library_try_to_stop(void);
+
+/* For such a job: what takes the place of the stop; the stop itself; and a stop of whatever still
+ * runs on this rank, which waits for no other. */
+extern int (*library_stop_resiliently)(void);
+void library_stop_together(void);
+void library_dismantle(void);
+
 extern bool library_is_running;
 GRT_INLINE bool library_running(void) { return library_is_running; }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "armci/job/failure.h"
 #include "ga/core/library.h"
 #include "ga/io/background.h"
 #include "ga/io/folder.h"
@@ -25,10 +26,12 @@ typedef struct writer {
     checkpoint_folder folder; /* the first rank has it open */
     manifest manifest;
     array_writer *arrays;
+    bool holds_folder;
     bool started; /* in the background */
     struct writer *next;
 } writer;
 
+static writer *in_hand; /* one that a call is working on, should a failed rank cut that short */
 static writer *pending; /* oldest first */
 static int last_request;
 
@@ -51,6 +54,15 @@ static GRT_STATUS check_names(const checkpoint_set *set) {
     }
     free(sorted);
     return status;
+}
+
+GRT_STATUS checkpoint_check_sizes(const checkpoint_set *set, int count, const int handles[]) {
+    if (count < 0) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the count of arrays is %d", count);
+    if (set->state_bytes < 0 || set->state_bytes > GAX_MAX_STATE_BYTES)
+        return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the state has %lld bytes, and may have 0 to %d",
+                        (long long)set->state_bytes, GAX_MAX_STATE_BYTES);
+    if (handles || !count) return 0;
+    return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the list of arrays is a null pointer");
 }
 
 GRT_STATUS checkpoint_begin(collective *call, const checkpoint_set *set, int status) {
@@ -142,19 +154,35 @@ static GRT_STATUS finish(writer *w, int status) {
     }
     status = grt_agree(w->group, status);
     if (!status) record_checksums(w);
-    if (w->group->rank == 0) status = folder_close(&w->folder, &w->manifest, status);
+    if (w->holds_folder) status = folder_close(&w->folder, &w->manifest, status);
+    w->holds_folder = false;
     status = grt_agree(w->group, status);
 
-    for (int i = 0; i < w->manifest.count; i++)
-        if (w->arrays[i].snapshot) array_destroy(w->arrays[i].snapshot);
+    for (int i = 0; i < w->manifest.count; i++) {
+        if (w->arrays[i].snapshot && !grt_failure.dismantling) array_destroy(w->arrays[i].snapshot);
+    }
+    in_hand = NULL;
     manifest_free(&w->manifest);
     free(w->arrays);
     free(w);
     return status;
 }
 
+/* A failed rank's share may be missing from them. */
+static void discard_all(void) {
+    if (in_hand) grt_ignore(finish(in_hand, ARMCIX_ERR_RANK_FAILED));
+    for (writer *w; (w = pending);) {
+        pending = w->next;
+        grt_set_message("the unfinished checkpoint in \"%s\" is dropped, since a rank has failed",
+                        w->folder.path.shown.text);
+        if (w->holds_folder) grt_report("the library");
+        grt_ignore(finish(w, ARMCIX_ERR_RANK_FAILED));
+    }
+}
+
 /* A checkpoint that failed unseen must not end as a success. */
 static void complete_all(void) {
+    if (grt_failure.dismantling) discard_all();
     kept_failure failure = {.message = ""};
     while (pending)
         if (checkpoint_complete(pending->request, NULL)) failure = failure_keep();
@@ -173,17 +201,21 @@ static int add_pending(writer *w) {
 }
 
 static GRT_STATUS write_set(const checkpoint_set *set, int *request) {
-    checkpoint_folder folder = {0};
-    int status = set->group->rank == 0 ? folder_open(&folder, set->folder) : 0;
-    GRT_TRY(io_share(set->group, status, &folder, sizeof folder));
-
-    writer *w = grt_new(1, sizeof *w);
+    writer *w = in_hand = grt_new(1, sizeof *w);
     w->group = set->group;
-    w->folder = folder;
+    int status = set->group->rank == 0 ? folder_open(&w->folder, set->folder) : 0;
+    w->holds_folder = set->group->rank == 0 && !status;
+    status = io_share(set->group, status, &w->folder, sizeof w->folder);
+    if (status) {
+        free(w);
+        in_hand = NULL;
+        return status;
+    }
     status = add_contents(w, set);
     if (!status) status = request ? write_snapshots(w) : write_now(w);
     if (status || !request || !set->count) return finish(w, status);
     *request = add_pending(w);
+    in_hand = NULL;
     return 0;
 }
 
@@ -209,5 +241,5 @@ GRT_STATUS checkpoint_complete(int request, bool *done) {
         if (writing) return 0;
     }
     *link = w->next;
-    return finish(w, 0);
+    return finish(in_hand = w, 0);
 }

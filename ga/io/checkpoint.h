@@ -31,6 +31,9 @@ GRT_STATUS checkpoint_inquire(grt_group *group, const char *folder, GAX_Checkpoi
                               int status);
 void checkpoint_free_info(GAX_Checkpoint_info *info);
 
+/* Checks the size of the state, and the list that the set is to be made from. Local. */
+GRT_STATUS checkpoint_check_sizes(const checkpoint_set *set, int count, const int handles[]);
+
 /* io_begin for a set. */
 GRT_STATUS checkpoint_begin(collective *call, const checkpoint_set *set, int status);
 

@@ -39,7 +39,7 @@ static void observe_stop(void) {
     array_observer = NULL;
     grt_name_call(NULL);
     if (grt_job.settings.trace) trace_stop();
-    if (grt_job.settings.profile) profile_report();
+    if (grt_job.settings.profile && !grt_failure.dismantling) profile_report();
     profile_stop();
 }
 

@@ -163,7 +163,18 @@ static void close_or_report(FILE *file, bool failed) {
     grt_report("GA_TRACE");
 }
 
+/* The events since the last start go with the library, when a rank has failed. */
+static void drop_events(void) {
+    if (output) fclose(output);
+    if (spool) fclose(spool);
+    output = spool = NULL;
+}
+
 void trace_stop(void) {
+    if (grt_failure.dismantling) {
+        drop_events();
+        return;
+    }
     event *events = grt_new(EVENTS_A_MESSAGE, sizeof *events);
     bool failed = fflush(spool) || ferror(spool);
     fseek(spool, 0, SEEK_SET);
@@ -173,6 +184,7 @@ void trace_stop(void) {
     }
     if (output) close_or_report(output, false);
     close_or_report(spool, failed);
+    output = NULL;
     spool = NULL;
     free(events);
 }

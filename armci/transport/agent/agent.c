@@ -26,6 +26,7 @@ bool agent_is_idle(void) { return atomic_load_explicit(&all_confirmed, memory_or
 
 turn_outcome agent_turn(void) {
     channel *c = &agent_channel;
+    if (grt_failure_noticed()) return failure_progress(), TURN_IDLE;
     if (pthread_mutex_trylock(&lock)) return TURN_MISSED;
     channel_flush(c);
     bool worked = channel_poll(c);
@@ -46,6 +47,7 @@ static int awaited_rank(selection chosen) {
     agent_lock();
     int rank = channel_awaited(&agent_channel, chosen);
     if (rank < 0) rank = backlog_awaited(chosen);
+    if (grt_failure_noticed()) rank = grt_job.rank; /* what was dropped must not pass for done */
     agent_unlock();
     return rank;
 }
@@ -89,11 +91,20 @@ static void start(void) {
     wait_serve = agent_turn_by_caller;
 }
 
+static void interrupt(void) {
+    agent_lock();
+    channel_interrupt(&agent_channel);
+    backlog_drop();
+    agent_unlock();
+}
+GRT_ON_INTERRUPT(interrupt)
+
 static void stop(void) {
-    agent_close_thread();
+    if (wait_serve) agent_close_thread();
     wait_serve = NULL;
     channel_close(&agent_channel);
     all_confirmed = true;
+    if (grt_failure.dismantling) tickets_lose_all();
 }
 
 const transport agent_transport = {.atomics_kind = PROCESSOR_ATOMICS,

@@ -197,6 +197,18 @@ int backlog_awaited(selection chosen) {
     return -1;
 }
 
+void backlog_drop(void) {
+    for (channel_queue *q = agent_channel.busy; q; q = q->next_busy) {
+        for (transfer *last; (last = q->backlog);) {
+            transfer *first = last->next;
+            last->next = first->next;
+            if (first == last) q->backlog = NULL;
+            if (first->detached) free(first);
+        }
+    }
+    detached_count = 0;
+}
+
 static bool is_encoded(const transfer *t) {
     agent_lock();
     bool encoded = t->done == t->total;
@@ -240,6 +252,7 @@ static void submit(transfer *t, bool detachable, grt_request *request) {
     bool replied = t->header.fetches || t->step == step_bulk, overlaps = !(t->flags & GRT_BLOCKING);
     bool is_long = detachable && t->step != step_atomics && shape_bytes(&t->shape) > PIECE_BYTES;
     agent_lock();
+    if (grt_failure_noticed()) agent_unlock(), grt_give_up();
     t->ticket = ticket_draw(t->rank);
     channel_queue *q = channel_queue_to(&agent_channel, t->rank);
     if (t->written.end && !(t->flags & GRT_AWAITED)) note_write(q, t);

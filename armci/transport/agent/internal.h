@@ -64,6 +64,9 @@ void backlog_encode(void);
 /* With the lock. The target of a chosen transfer that is still in a backlog, or -1. */
 int backlog_awaited(selection chosen);
 
+/* With the lock, after a rank has failed. */
+void backlog_drop(void);
+
 /* ---- serve.c ---- */
 
 GRT_STATUS agent_expose(slab *s, int64_t bytes);

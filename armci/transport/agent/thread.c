@@ -123,7 +123,7 @@ static void *run(void *unused) {
 }
 
 void agent_start_thread(void) {
-    stopping = false;
+    stopping = muted = false;
     int error = sleeper_open(&bed);
     if (!error) error = thread_start(&thread, "garray-agent", run);
     if (!error) return;

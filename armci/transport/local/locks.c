@@ -14,6 +14,8 @@ GRT_INLINE void await_release(spinlock *lock) {
     for (int spins = 0; atomic_load(lock);)
         if (spins++ < SPINS)
             grt_cpu_relax();
+        else if (failure_breaks_lock())
+            return;
         else
             sched_yield(); /* the holder may be waiting for this core */
 }
@@ -54,12 +56,12 @@ spinlock *wait_for_line(lock_table *locks, int64_t offset) {
         if (stripe_admits(s, line)) return lock;
         spinlock_release(lock);
     }
-    spinlock_acquire(&s->lock);
+    lock_then_fence(&s->lock);
     line_range known = atomic_load_explicit(&s->counters, memory_order_relaxed);
     line_range widened = {(uint16_t)(known.end ? grt_min(known.first, line) : line),
                           (uint16_t)grt_max(known.end, line + 1)};
     atomic_store_explicit(&s->counters, widened, memory_order_release);
-    spinlock_acquire(lock);
+    lock_then_fence(lock);
     spinlock_release(&s->lock);
     return lock;
 }

@@ -14,6 +14,7 @@
 #include <stdalign.h>
 
 #include "armci/base/spinlock.h"
+#include "armci/job/failure.h"
 #include "armci/kernels/order.h"
 
 enum {
@@ -69,7 +70,7 @@ GRT_INLINE spinlock *line_lock(lock_table *locks, int number, int line) {
 
 /* Unlike spinlock_acquire, these keep later loads behind the store that takes the lock. */
 GRT_INLINE void contend_then_fence(spinlock *lock) {
-    spinlock_contend(lock);
+    spinlock_contend(lock, failure_breaks_lock);
     grt_memory_fence(memory_order_seq_cst);
 }
 

@@ -19,15 +19,6 @@ static GRT_STATUS find_group(int count, const int handles[], int *group_handle, 
     return group_default(group);
 }
 
-static GRT_STATUS check_set(const checkpoint_set *set, int count, const int handles[]) {
-    if (count < 0) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the count of arrays is %d", count);
-    if (set->state_bytes < 0 || set->state_bytes > GAX_MAX_STATE_BYTES)
-        return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
-                        "the state has %" PRId64 " bytes, and may have 0 to %d", set->state_bytes,
-                        GAX_MAX_STATE_BYTES);
-    return count ? api_require(handles, "the list of arrays") : 0;
-}
-
 /* An array is added also when its name or group is wrong. */
 static GRT_STATUS add_to_set(checkpoint_set *set, const char *const names[], array *a) {
     const char *name = set->names[set->count] = names ? names[set->count] : a->name;
@@ -58,7 +49,7 @@ static GRT_STATUS write_checkpoint(checkpoint_set set, int count, const char *co
     GRT_TRY(grt_check_collective());
     if (request) *request = 0;
     GRT_TRY(open_set(&set, count, handles, &group_handle));
-    if (!status) status = check_set(&set, count, handles);
+    if (!status) status = checkpoint_check_sizes(&set, count, handles);
     if (!status && set.state_bytes) status = api_require(set.state, "the state");
     for (int i = 0; i < count && !status; i++) {
         array *a;
@@ -80,7 +71,7 @@ static GRT_STATUS restore(checkpoint_set set, int count, const char *const names
     int group_handle;
     if (info) *info = NULL;
     GRT_TRY(open_set(&set, count, handles, &group_handle));
-    if (!status) status = check_set(&set, count, handles);
+    if (!status) status = checkpoint_check_sizes(&set, count, handles);
     status = group_sync(set.group, status); /* so that all ranks draw the same new handles */
     for (int i = 0; i < count && !status; i++) {
         array *a;

@@ -10,11 +10,7 @@
 
 int GAX_Initialize(MPI_Comm comm) { return OBSERVED(api_start(C64_FACE, comm, -1)); }
 
-int GAX_Terminate(void) {
-    GRT_TRY(grt_check_collective());
-    library_stop();
-    return 0;
-}
+int GAX_Terminate(void) { return library_try_to_stop(); }
 
 /* ---- groups ---- */
 

@@ -35,6 +35,8 @@ static GRT_STATUS finish(const GAX_Request *request, int *complete) {
     if (tickets.last) GRT_TRY(library_check_running());
     if (tickets.last && (tickets.first > tickets.last || tickets.last > grt_started().last))
         return GRT_FAIL(ARMCIX_ERR_HANDLE, "the request was not set by any transfer");
+    if (tickets.last && tickets.first <= grt_last_lost_ticket())
+        return GRT_FAIL(ARMCIX_ERR_HANDLE, "the request is stale: it is from before a recovery");
     if (complete)
         *complete = !tickets.last || grt_test(tickets);
     else
@@ -72,8 +74,13 @@ int GAX_Scatter_acc(int g, int64_t count, const int64_t indices[], const void *v
     return OBSERVED(move_points(GRT_ACCUMULATE, g, count, indices, values, alpha));
 }
 
+static GRT_STATUS read_increment(int g, const int64_t index[], int64_t increment, int64_t *old) {
+    return OBSERVED_AS("GAX_Read_inc",
+                       GRT_GUARDED(api_read_increment(C64_FACE, g, index, increment, old)));
+}
+
 int GAX_Read_inc(int g, const int64_t index[], int64_t increment, int64_t *old) {
     GRT_TRY(api_require(old, "the place for the old value"));
-    if (fast_read_increment(C64_FACE, g, index, increment, old)) return 0;
-    return OBSERVED(api_read_increment(C64_FACE, g, index, increment, old));
+    if (fast_read_increment(C64_FACE, g, index, increment, old)) return grt_check_no_failure();
+    return read_increment(g, index, increment, old);
 }

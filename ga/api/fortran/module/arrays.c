@@ -292,7 +292,7 @@ GRT_INLINE bool move_fast(grt_verb verb, int handle, const descriptor *v, const 
 
 /* As MODULE, for a function that serves three calls. */
 #define MODULE_VERB(names, verb, work)                                                             \
-    module_leave((names)[verb], (api_enter((names)[verb]), api_leave(work)))
+    module_leave((names)[verb], OBSERVED_AS((names)[verb], GRT_GUARDED(work)))
 
 int garray_transfer(int verb, int handle, const descriptor *v, const integers *lo,
                     const number *alpha, bool blocking, grt_request *request) {

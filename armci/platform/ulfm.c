@@ -1,0 +1,86 @@
+#include "armci/platform/ulfm.h"
+
+#include <string.h>
+
+/* Weak, since the MPI that runs may have them though the one of the build had not. */
+#define EXTENSION(name) __asm__(name) __attribute__((weak, visibility("default")))
+int comm_revoke(MPI_Comm comm) EXTENSION("MPIX_Comm_revoke");
+int comm_is_revoked(MPI_Comm comm, int *flag) EXTENSION("MPIX_Comm_is_revoked");
+int comm_get_failed(MPI_Comm comm, MPI_Group *failed) EXTENSION("MPIX_Comm_get_failed");
+int comm_agree(MPI_Comm comm, int *flag) EXTENSION("MPIX_Comm_agree");
+int comm_shrink(MPI_Comm comm, MPI_Comm *survivors) EXTENSION("MPIX_Comm_shrink");
+
+static bool is_turned_on(void) {
+    int provided, index, count;
+    int64_t value = 0; /* room for a bool or an int */
+    MPI_T_cvar_handle handle;
+    if (MPI_T_init_thread(MPI_THREAD_SINGLE, &provided)) return false;
+    if (!MPI_T_cvar_get_index("mpi_ft_enable", &index) &&
+        !MPI_T_cvar_handle_alloc(index, NULL, &handle, &count)) {
+        MPI_T_cvar_read(handle, &value);
+        MPI_T_cvar_handle_free(&handle);
+    }
+    MPI_T_finalize();
+    return value;
+}
+
+GRT_STATUS ulfm_check(void) {
+    bool present = comm_revoke && comm_is_revoked && comm_get_failed && comm_agree && comm_shrink;
+    if (present && is_turned_on()) return 0;
+    return GRT_FAIL(
+        ARMCIX_ERR_MPI,
+        "surviving a failed rank needs MPI's fault tolerance (ULFM), which %s start the "
+        "job with mpiexec --with-ft ulfm",
+        present ? "is turned off; with Open MPI 5,"
+                : "this MPI lacks; build Garray on Open MPI 5 (conda-forge has it: "
+                  "micromamba install openmpi=5 scalapack), and");
+}
+
+/* By their names, since the numbers of these errors aren't in every mpi.h. */
+bool ulfm_is_failure(int error) {
+    char text[MPI_MAX_ERROR_STRING];
+    int length;
+    MPI_Error_string(error, text, &length);
+    return strstr(text, "_ERR_PROC_FAILED") || strstr(text, "_ERR_REVOKED");
+}
+
+void ulfm_revoke(MPI_Comm comm) { comm_revoke(comm); }
+
+bool ulfm_is_revoked(MPI_Comm comm) {
+    int revoked;
+    comm_is_revoked(comm, &revoked);
+    return revoked;
+}
+
+int ulfm_find_failed(MPI_Comm comm, int failed[]) {
+    MPI_Group all, dead;
+    int size, count;
+    MPI_Comm_size(comm, &size);
+    MPI_Comm_group(comm, &all);
+    comm_get_failed(comm, &dead);
+    MPI_Group_size(dead, &count);
+    for (int rank = 0; rank < size; rank++) failed[rank] = 0;
+    for (int i = 0, rank; i < count; i++) {
+        MPI_Group_translate_ranks(dead, 1, &i, all, &rank);
+        failed[rank] = 1;
+    }
+    MPI_Group_free(&all);
+    MPI_Group_free(&dead);
+    return count;
+}
+
+/* Its error says only that some member has failed. The bits are agreed all the same. */
+int ulfm_agree(MPI_Comm comm, int bits) {
+    comm_agree(comm, &bits);
+    return bits;
+}
+
+MPI_Comm ulfm_shrink(MPI_Comm comm) {
+    MPI_Comm survivors;
+    if (comm_shrink(comm, &survivors)) {
+        grt_set_message("MPI can't make a communicator of the survivors");
+        grt_die("a recovery");
+    }
+    MPI_Comm_set_errhandler(survivors, MPI_ERRORS_RETURN);
+    return survivors;
+}

@@ -1,0 +1,70 @@
+/* Outliving a failed rank, on MPI's fault tolerance (ULFM). gax.h gives the conventions, and
+ * docs/resilience.md the model.
+ *
+ * Once a rank has died, each GAX_ or ARMCIX_ call that would wait for other ranks returns
+ * GAX_ERR_RANK_FAILED, and a classic call ends the job. Ranks may learn of it in different calls.
+ * Each survivor then calls GAX_Recover. What a failed call has written is undefined.
+ *
+ * GAX_Terminate returns the same on all its callers: GAX_ERR_RANK_FAILED, with the library still to
+ * be recovered, if another survivor calls GAX_Recover instead, and otherwise GAX_SUCCESS. */
+#ifndef GARRAY_GAX_RESILIENCE_H
+#define GARRAY_GAX_RESILIENCE_H
+
+#include "ga-mpi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* GAX_Initialize, for a job that survives failures. Without ULFM it gives GAX_ERR_MPI, and leaves
+ * the library stopped. Collective.
+ *
+ * The last `spares` ranks of `comm` sleep in this call. One that is to replace a dead rank returns
+ * GAX_ERR_RANK_FAILED, and calls GAX_Recover like any survivor. The others return
+ * GAX_ERR_NOT_NEEDED when the workers stop the library. */
+int GAX_Initialize_resilient(MPI_Comm comm, int spares);
+
+/* Keeps `count` arrays of the world, and the first rank's `state`, in memory: each block at its
+ * owner, and on another node, or on another rank if there is one node. The last snapshot stays
+ * valid until this one is whole. The arguments are as for GAX_Checkpoint. Collective. */
+int GAX_Snapshot(int count, const char *const names[], const int arrays[], const void *state,
+                 int64_t state_bytes);
+
+/* Its pointers are valid until the next snapshot or recovery. */
+typedef struct {
+    MPI_Comm comm; /* of the new world, as GA_MPI_Comm gives it */
+    int lost;      /* processes that have failed since the start, spares included */
+    int from_disk; /* the arrays and the state are those of the checkpoint */
+    int count;
+    const int *arrays; /* the handles, which a spare needs to learn */
+    const char *const *names;
+    const void *state;
+    int64_t state_bytes;
+} GAX_Recovery;
+
+/* Makes a new world of the survivors, in which spares take the dead ranks' numbers; if they are too
+ * few, the ranks close up. The last whole snapshot's arrays come back under their handles, laid out
+ * for the new ranks. Every other handle, request and address of the library is stale. Further
+ * failures meanwhile are survived too. Collective over the survivors, none of whose other threads
+ * may be in the library.
+ *
+ * Every rank gets the state, whose size must be `state_bytes`, unless `state` is NULL. `recovery`
+ * may be NULL.
+ *
+ * If there is no snapshot, or both copies of some block are gone, the arrays and the state come
+ * from the checkpoint in `folder`, by their names. If `folder` is NULL, or holds no checkpoint, all
+ * ranks get GAX_ERR_DATA_LOST. The new world runs after that too, with no arrays, and after any
+ * other failure but one of its own start. */
+int GAX_Recover(const char *folder, void *state, int64_t state_bytes, GAX_Recovery *recovery);
+
+/* For each rank of the world, sets `states[rank]` to what this rank knows of it. Local. */
+enum { GAX_RANK_ALIVE, GAX_RANK_DEAD };
+int GAX_Inquire_ranks(int states[]);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
