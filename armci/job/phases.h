@@ -7,6 +7,8 @@
 #ifndef ARMCI_JOB_PHASES_H
 #define ARMCI_JOB_PHASES_H
 
+#include <stdbool.h>
+
 #include "armci/base/compiler.h"
 
 enum {

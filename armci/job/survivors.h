@@ -6,6 +6,7 @@
 #define ARMCI_JOB_SURVIVORS_H
 
 #include <mpi.h>
+#include <stdbool.h>
 
 #include "armci/base/status.h"
 

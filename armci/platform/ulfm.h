@@ -3,6 +3,7 @@
 #define ARMCI_PLATFORM_ULFM_H
 
 #include <mpi.h>
+#include <stdbool.h>
 
 #include "armci/base/status.h"
 

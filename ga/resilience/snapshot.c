@@ -194,11 +194,7 @@ GRT_STATUS snapshot_agree_on_newest(void) {
         s->catalog =
             (catalog){grt_new(facts[CATALOG_BYTES], 1), facts[CATALOG_BYTES], facts[CATALOG_BYTES]};
     s->from_disk = facts[FROM_DISK];
-    /* Into a copy, which a further failure may leave half filled. */
-    char *bytes = grt_clone(s->catalog.bytes, s->catalog.size, 1);
-    grt_broadcast(world, bytes, s->catalog.size, (int)facts[TELLER]);
-    memcpy(s->catalog.bytes, bytes, s->catalog.size);
-    free(bytes);
+    grt_broadcast(world, s->catalog.bytes, s->catalog.size, (int)facts[TELLER]);
     s->generation = newest;
     return 0;
 }

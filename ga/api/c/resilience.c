@@ -43,11 +43,9 @@ int GAX_Snapshot(int count, const char *const names[], const int arrays[], const
                           .arrays = grt_new(grt_max(count, 1), sizeof(array *)),
                           .state = (void *)state,
                           .state_bytes = state_bytes};
-    const char **listed_names = set.names;
-    array **listed_arrays = set.arrays;
     int status = OBSERVED(snapshot_keep(&set, false, fill_set(&set, count, names, arrays)));
-    free(listed_names);
-    free(listed_arrays);
+    free(set.names);
+    free(set.arrays);
     return status;
 }
 
