@@ -20,7 +20,9 @@ static void make_regular(layout *l) {
         free(axis->cuts);
         *axis = (layout_axis){.extent = axis->extent,
                               .ghosts = axis->ghosts,
-                              .blocks = 1, .grid = 1, .chunk = axis->blocks == 1 ? axis->extent : 0,
+                              .blocks = 1,
+                              .grid = 1,
+                              .chunk = axis->blocks == 1 ? axis->extent : 0,
                               .before = axis->before};
     }
 }
