@@ -5,6 +5,7 @@
 
 #include "armci/job/failure.h"
 #include "armci/job/job.h"
+#include "armci/job/thread_level.h"
 #include "armci/platform/ulfm.h"
 
 enum { SPARE = -1 }; /* in place of a place */
@@ -129,6 +130,7 @@ static GRT_STATUS check_spares(int spares) {
 
 GRT_STATUS grt_survivors_open(MPI_Comm comm, int spares, grt_role *role) {
     int rank;
+    if (!grt_mpi_running()) thread_level_prepare_to_survive();
     GRT_TRY(grt_start_mpi(NULL, NULL));
     GRT_TRY(ulfm_check());
     if (grt_job.world)

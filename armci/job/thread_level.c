@@ -9,15 +9,21 @@
 #include "armci/platform/linking.h"
 #include "armci/platform/quirks.h"
 
-/* One for each family of MPI, which ignores the other's. */
-static struct {
+typedef struct {
     const char *names[5]; /* the one that we set, then the others by which a user may choose */
     const char *value;
     const char *ours; /* what getenv gives while the value is the one that we set */
-} variables[] = {{.names = {"OMPI_MPI_THREAD_LEVEL"}, .value = "3"},
-                 {.names = {"MPIR_CVAR_DEFAULT_THREAD_LEVEL", "MPIR_PARAM_DEFAULT_THREAD_LEVEL",
-                            "MPICH_DEFAULT_THREAD_LEVEL", "I_MPI_THREAD_LEVEL_DEFAULT"},
-                  .value = "MPI_THREAD_MULTIPLE"}};
+} variable;
+
+enum { OPEN_MPI_LEVEL, MPICH_LEVEL, NO_LAST_FENCE };
+
+/* Each family of MPI ignores the other's. */
+static variable variables[] = {
+    [OPEN_MPI_LEVEL] = {.names = {"OMPI_MPI_THREAD_LEVEL"}, .value = "3"},
+    [MPICH_LEVEL] = {.names = {"MPIR_CVAR_DEFAULT_THREAD_LEVEL", "MPIR_PARAM_DEFAULT_THREAD_LEVEL",
+                               "MPICH_DEFAULT_THREAD_LEVEL", "I_MPI_THREAD_LEVEL_DEFAULT"},
+                     .value = "MPI_THREAD_MULTIPLE"},
+    [NO_LAST_FENCE] = {.names = {"OMPI_MCA_async_mpi_finalize"}, .value = "1"}};
 
 static bool any_is_set(const char *const *names) {
     while (*names && !getenv(*names)) names++;
@@ -80,13 +86,24 @@ static bool wants_threads(void) {
     return settings.route != GRT_ROUTE_AUTO || !threads_would_break_windows();
 }
 
-__attribute__((constructor(102))) static void ask_for_threads(void) {
+static void set(variable *v) {
+    if (any_is_set(v->names)) return;
+    setenv(v->names[0], v->value, 0);
+    v->ours = getenv(v->names[0]);
+}
+
+static bool asks_to_survive(const char *name) {
+    return !strcmp(name, "GAX_Initialize_resilient") || strstr(name, "garray_start_resilient");
+}
+
+void thread_level_prepare_to_survive(void) { set(&variables[NO_LAST_FENCE]); }
+
+__attribute__((constructor(102))) static void prepare_environment(void) {
+    if (getenv("OMPI_MCA_mpi_ft_enable") && linking_imports(asks_to_survive))
+        thread_level_prepare_to_survive();
     if (!wants_threads()) return;
-    for (int i = 0; i < GRT_COUNT_OF(variables); i++) {
-        if (any_is_set(variables[i].names)) continue;
-        setenv(variables[i].names[0], variables[i].value, 0);
-        variables[i].ours = getenv(variables[i].names[0]);
-    }
+    set(&variables[OPEN_MPI_LEVEL]);
+    set(&variables[MPICH_LEVEL]);
 }
 
 void thread_level_restore_environment(void) {

@@ -4,6 +4,11 @@
 #ifndef ARMCI_JOB_THREAD_LEVEL_H
 #define ARMCI_JOB_THREAD_LEVEL_H
 
+/* Open MPI 5's MPI_Finalize often hangs after a failure, in a last fence of its launcher's. Another
+ * variable turns that off. It is set at loading too, where the job has ULFM and the program may ask
+ * to survive. */
+void thread_level_prepare_to_survive(void);
+
 /* Once MPI has started, removes the variables that we set, so that children don't inherit them. */
 void thread_level_restore_environment(void);
 

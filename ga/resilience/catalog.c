@@ -5,6 +5,7 @@
 
 #include "ga/core/ghosts.h"
 #include "ga/core/groups.h"
+#include "ga/core/tiles.h"
 #include "ga/resilience/refit.h"
 
 enum { ALIGNMENT = 16 }; /* of every item */
@@ -14,9 +15,10 @@ typedef struct {
     int64_t state_bytes;
 } header;
 
-/* What layout_resolve starts from. The cuts and the list of ranks follow. */
+/* What layout_resolve starts from. The cuts, the list of ranks and the owners of tiles follow. */
 typedef struct {
     int ndim, kind, listed;
+    int64_t tiles; /* in a table */
     struct {
         int64_t extent, ghosts, blocks, step, grid, chunk;
         bool has_cuts;
@@ -45,6 +47,7 @@ static void put_text(catalog *c, const char *text) { put(c, text, (int64_t)strle
 
 static void put_layout(catalog *c, const layout *l) {
     layout_facts facts = {.ndim = l->ndim, .kind = l->kind, .listed = l->ranks ? l->listed : 0};
+    if (l->kind == LAYOUT_TABLE) facts.tiles = l->table->count;
     for (int d = 0; d < l->ndim; d++) {
         const layout_axis *x = &l->axis[d];
         facts.axis[d] = (__typeof__(facts.axis[d])){x->extent, x->ghosts, x->blocks,      x->step,
@@ -54,14 +57,17 @@ static void put_layout(catalog *c, const layout *l) {
     for (int d = 0; d < l->ndim; d++)
         if (l->axis[d].cuts) put(c, l->axis[d].cuts, l->axis[d].blocks * (int64_t)sizeof(int64_t));
     put(c, l->ranks, facts.listed * (int64_t)sizeof(int));
+    int *owners = (int *)reserve(c, facts.tiles * (int64_t)sizeof(int));
+    for (int64_t tile = 0; tile < facts.tiles; tile++) owners[tile] = layout_tile_owner(l, tile);
 }
 
 static void put_array(catalog *c, const array *a) {
-    array_facts facts = {a->handle, a->type, a->ghost_corners, a->read_only, a->cached};
+    array_facts facts = {a->handle,    a->type,   a->ghost_corners,
+                         a->read_only, a->cached, a->boundaries ? 2 * a->layout.ndim : 0};
     put(c, &facts, sizeof facts);
     put_text(c, a->name);
     put_layout(c, &a->layout);
-    int sides = layout_has_ghosts(&a->layout) ? 2 * a->layout.ndim : 0;
+    int sides = facts.sides;
     char *at = reserve(c, sides * boundary_bytes(&a->type));
     for (int side = 0; side < sides; side++, at += boundary_bytes(&a->type))
         *at = (char)ghosts_boundary(a, side / 2, side % 2, at + 1);
@@ -112,6 +118,8 @@ static void take_layout(const char **at, layout *l) {
     }
     if (facts->listed)
         layout_restrict(l, take(at, facts->listed * (int64_t)sizeof(int)), facts->listed);
+    if (l->kind == LAYOUT_TABLE)
+        layout_set_owners(l, take(at, facts->tiles * (int64_t)sizeof(int)));
 }
 
 static void take_array(const char **at, catalog_entry *entry) {
@@ -122,8 +130,7 @@ static void take_array(const char **at, catalog_entry *entry) {
         type->kind == 'V' || element_type_find(type->code, &here) ? "a registered type" : here.name;
     entry->own_name = take_text(at);
     take_layout(at, &entry->layout);
-    int sides = layout_has_ghosts(&entry->layout) ? 2 * entry->layout.ndim : 0;
-    entry->boundaries = take(at, sides * boundary_bytes(type));
+    entry->boundaries = take(at, entry->facts.sides * boundary_bytes(type));
 }
 
 GRT_STATUS catalog_open(const catalog *c, catalog_contents *contents) {
@@ -158,8 +165,7 @@ GRT_STATUS catalog_make_array(const catalog_entry *entry, array **made) {
     array_table_insert_as(a, entry->facts.handle);
     GRT_TRY(array_allocate(a, 0, C64_FACE));
     const char *at = entry->boundaries;
-    int sides = layout_has_ghosts(&a->layout) ? 2 * a->layout.ndim : 0;
-    for (int side = 0; side < sides; side++, at += boundary_bytes(&a->type))
-        if (*at != GAX_WRAP) ghosts_set_boundary(a, side / 2, side % 2, *at, at + 1);
+    for (int side = 0; side < entry->facts.sides; side++, at += boundary_bytes(&a->type))
+        ghosts_set_boundary(a, side / 2, side % 2, *at, at + 1);
     return 0;
 }

@@ -23,6 +23,7 @@ typedef struct {
     int handle;
     element_type type;
     bool ghost_corners, read_only, cached;
+    int sides; /* that have a boundary of their own: all or none */
 } array_facts;
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "ga/core/tiles.h"
+
 /* Takes the ranks that no longer exist off the list. With none left, any rank will do. */
 static void shorten_list(layout *l, int ranks) {
     int kept = 0;
@@ -43,11 +45,20 @@ static void shrink_grid(layout *l, const layout *old, int slots) {
     }
 }
 
+static void deal_tiles(layout *l, int ranks) {
+    bool *present = grt_new(l->table->count, sizeof *present);
+    for (int64_t tile = 0; tile < l->table->count; tile++)
+        present[tile] = layout_tile_owner(l, tile) != NO_OWNER;
+    tiles_deal(l, ranks, present, NULL);
+    free(present);
+}
+
 void layout_refit(layout *l, const layout *old, int ranks) {
     layout_copy(l, old);
     if (l->ranks) shorten_list(l, ranks);
     int available = l->ranks ? l->listed : ranks;
     if (old->slots <= available) return;
+    if (l->kind == LAYOUT_TABLE) deal_tiles(l, ranks);
     if (l->kind == LAYOUT_IRREGULAR) make_regular(l);
     if (l->kind == LAYOUT_SCALAPACK || l->kind == LAYOUT_TILED) shrink_grid(l, old, available);
 }

@@ -8,7 +8,7 @@
 #include "ga/io/checksum.h"
 
 snapshot kept_snapshot;
-static snapshot draft;
+static snapshot draft_snapshot;
 
 /* ---- keepers ---- */
 
@@ -111,7 +111,7 @@ static void release(snapshot *s) {
 
 void snapshot_drop(void) {
     release(&kept_snapshot);
-    release(&draft);
+    release(&draft_snapshot);
 }
 
 /* ---- taking one ---- */
@@ -135,9 +135,9 @@ static void fetch_copies(const snapshot *s, const checkpoint_set *set) {
 
 static void promote_draft(void) {
     snapshot older = kept_snapshot;
-    kept_snapshot = draft;
-    draft = older;
-    draft.generation = 0;
+    kept_snapshot = draft_snapshot;
+    draft_snapshot = older;
+    draft_snapshot.generation = 0;
 }
 
 static int64_t digest_of(const checkpoint_set *set) {
@@ -159,16 +159,16 @@ GRT_STATUS snapshot_keep(const checkpoint_set *set, bool from_disk, int status) 
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                         "the ranks disagree on the arrays, their names, or the size of the state");
 
-    draft.generation = 0;
-    draft.from_disk = from_disk;
-    catalog_write(&draft.catalog, set);
-    grt_broadcast(set->group, draft.catalog.bytes, catalog_state_end(set->state_bytes), 0);
-    status = lay_out(&draft, set);
-    if (!status) fetch_copies(&draft, set);
-    if (!status) draft.generation = agreed[GENERATION];
+    draft_snapshot.generation = 0;
+    draft_snapshot.from_disk = from_disk;
+    catalog_write(&draft_snapshot.catalog, set);
+    grt_broadcast(set->group, draft_snapshot.catalog.bytes, catalog_state_end(set->state_bytes), 0);
+    status = lay_out(&draft_snapshot, set);
+    if (!status) fetch_copies(&draft_snapshot, set);
+    if (!status) draft_snapshot.generation = agreed[GENERATION];
     status = grt_agree(set->group, status);
     if (status)
-        release(&draft);
+        release(&draft_snapshot);
     else
         promote_draft();
     return status;
@@ -180,8 +180,8 @@ GRT_STATUS snapshot_agree_on_newest(void) {
     grt_group *world = grt_job.world;
     int64_t newest = kept_snapshot.generation;
     GRT_TRY(grt_agree_max(world, 0, &newest, 1));
-    if (newest && draft.generation == newest) promote_draft();
-    draft.generation = 0;
+    if (newest && draft_snapshot.generation == newest) promote_draft();
+    draft_snapshot.generation = 0;
     if (!newest) return 0;
 
     enum { TELLER, CATALOG_BYTES, FROM_DISK, VALUES };
