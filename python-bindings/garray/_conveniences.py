@@ -22,13 +22,12 @@ Type = DTypeLike | None
 
 def ascontiguousarray(a: ArrayLike, dtype: Type = None) -> Array:
     """Return the array in C order, with an axis at least. Collective, unless it needs no copy."""
-    result = _creation.array(a, dtype, copy=None, ndmin=1)
-    return result.astype(result.dtype, "C", copy=False)
+    return _creation.array(a, dtype, copy=None, order="C", ndmin=1)
 
 
 def asfortranarray(a: ArrayLike, dtype: Type = None) -> Array:
     """Return the array in Fortran's order. Collective, unless it needs no copy."""
-    return ascontiguousarray(_creation.asarray(a).T, dtype).T
+    return _creation.array(a, dtype, copy=None, order="F", ndmin=1)
 
 
 def identity(n: int, dtype: Type = float, **layout: Unpack[Layout]) -> Array:

@@ -158,6 +158,7 @@ def full_like(
 def asarray(
     a: ArrayLike | None,
     dtype: Type = None,
+    order: str | None = None,
     *,
     copy: bool | None = None,
     root: int | None = None,
@@ -170,11 +171,15 @@ def asarray(
     each rank reads its part. `copy` demands a copy, or forbids one.
     """
     if isinstance(a, Array) and root is None:
-        result = a.astype(a.dtype if dtype is None else dtype, copy=bool(copy), **layout)
+        result = a.astype(
+            a.dtype if dtype is None else dtype, order or "K", copy=bool(copy), **layout
+        )
         if copy is not False or result is a:
             return result
     if copy is False:
         raise ValueError("Unable to avoid copy while creating an array as requested.")
+    if order not in (None, "C", "K"):
+        return asarray(asarray(a, dtype, root=root, **layout), order=order)
     if root is None and _core.has_nested(a):
         return asarray(_functions.distributed(a), dtype, **layout)
     group = group_in(layout)
@@ -201,11 +206,13 @@ def array(
     dtype: Type = None,
     *,
     copy: bool | None = True,
+    order: str | None = None,
+    subok: bool = False,
     ndmin: int = 0,
     **layout: Unpack[Layout],
 ) -> Array:
     """Return `asarray`, but as a copy, and with `ndmin` axes at least. Collective."""
-    result = asarray(a, dtype, copy=copy, **layout)
+    result = asarray(a, dtype, order, copy=copy, **layout)
     return result if result.ndim >= ndmin else result[(None,) * (ndmin - result.ndim)]
 
 

@@ -108,6 +108,7 @@ test_creations = like_numpy(
     """
     xp.array([[a, b_], [c, a]], ndmin=4)
     xp.ascontiguousarray(a.T), xp.asfortranarray(a).ravel("K")
+    xp.array(a_, order="F").ravel("K")
     xp.c_[a, b_]
     xp.r_[1, v, 0:3, 0:1:3j]
     xp.identity(n, int), xp.tri(n, 5, k)
