@@ -18,15 +18,15 @@ def own_block(Handle a):
 
 cdef void combine_tables(void *earlier, const void *later, void *context) noexcept with gil:
     cdef cnp.ndarray table
-    ufunc, table = <tuple>context
+    merge, table = <tuple>context
     cdef cnp.npy_intp size = cnp.PyArray_SIZE(table)
     into = new_array(dtype_in(table), 1, &size, NULL, earlier, cnp.NPY_ARRAY_WRITEABLE)
-    ufunc(into, new_array(dtype_in(table), 1, &size, NULL, <void *>later), out=into)
+    merge(into, new_array(dtype_in(table), 1, &size, NULL, <void *>later), out=into)
 
 
-def combine_all(int group, cnp.ndarray table, ufunc):
+def combine_all(int group, cnp.ndarray table, merge):
     """Replaces each rank's contiguous table by the reduction of all."""
-    cdef tuple context = (ufunc, table)
+    cdef tuple context = (merge, table)
     cdef void *data = cnp.PyArray_DATA(table)
     cdef int64_t size = cnp.PyArray_NBYTES(table)
     cdef int status
@@ -41,12 +41,22 @@ ctypedef fused Label:
 
 
 cdef inline void deal(const Label *labels, int64_t count, const char *values, int64_t stride,
-                      size_t size, int64_t *places, char *to) noexcept nogil:
-    cdef int64_t i, place
-    for i in range(count):
-        place = places[labels[i]]
-        places[labels[i]] = place + 1
-        memcpy(to + place * size, values + i * stride, size)
+                      size_t size, int64_t *places, int64_t kinds, char *to) noexcept nogil:
+    cdef int64_t i = 0, k, end, label
+    cdef uint64_t dealt  # a byte for each label: counters in memory would stall each step
+    while i < count and kinds <= 8:
+        dealt, end = 0, min(i + 255, count)
+        for k in range(i, end):
+            label = labels[k]
+            memcpy(to + (places[label] + (dealt >> 8 * label & 255)) * size, values + k * stride,
+                   size)
+            dealt += <uint64_t>1 << 8 * label
+        for k in range(kinds):
+            places[k] += dealt >> 8 * k & 255
+        i = end
+    for k in range(i, count):
+        memcpy(to + places[labels[k]] * size, values + k * stride, size)
+        places[labels[k]] += 1
 
 
 def grouped(const Label[::1] labels, cnp.ndarray values, cnp.ndarray counts):
@@ -59,13 +69,13 @@ def grouped(const Label[::1] labels, cnp.ndarray values, cnp.ndarray counts):
     cdef char *to = cnp.PyArray_BYTES(result)
     with nogil:  # a constant size makes each copy one instruction
         if size == 8:
-            deal(&labels[0], count, source, stride, 8, &places[0], to)
+            deal(&labels[0], count, source, stride, 8, &places[0], places.shape[0], to)
         elif size == 4:
-            deal(&labels[0], count, source, stride, 4, &places[0], to)
+            deal(&labels[0], count, source, stride, 4, &places[0], places.shape[0], to)
         elif size == 2:
-            deal(&labels[0], count, source, stride, 2, &places[0], to)
+            deal(&labels[0], count, source, stride, 2, &places[0], places.shape[0], to)
         elif size == 1:
-            deal(&labels[0], count, source, stride, 1, &places[0], to)
+            deal(&labels[0], count, source, stride, 1, &places[0], places.shape[0], to)
         else:
-            deal(&labels[0], count, source, stride, size, &places[0], to)
+            deal(&labels[0], count, source, stride, size, &places[0], places.shape[0], to)
     return result

@@ -22,6 +22,7 @@ from ._functions import (
     resized,
     sample,
 )
+from ._groups import Group
 from ._layout import Layout
 from ._registry import implements
 from ._types import Local, Shape
@@ -186,23 +187,30 @@ def triu(m: Any, k: int = 0) -> Array:
     return _triangle(m, k, False)
 
 
-def tril_indices(n: int, k: int = 0, m: int | None = None, **layout: Unpack[Layout]) -> Any:
+def tril_indices(n: int, k: int = 0, m: int | None = None, *, group: Group | None = None) -> Any:
     """Return the rows and the columns of a lower triangle's elements. Collective."""
-    return tril(_everywhere(n, m, layout), k).nonzero()
+    return _triangle_indices(n, k, m, True, group)
 
 
-def triu_indices(n: int, k: int = 0, m: int | None = None, **layout: Unpack[Layout]) -> Any:
+def triu_indices(n: int, k: int = 0, m: int | None = None, *, group: Group | None = None) -> Any:
     """Return the rows and the columns of an upper triangle's elements. Collective."""
-    return triu(_everywhere(n, m, layout), k).nonzero()
+    return _triangle_indices(n, k, m, False, group)
 
 
-def _everywhere(n: int, m: int | None, layout: Layout) -> Array:
-    return _creation.ones((n, n if m is None else m), bool, **layout)
+def _triangle_indices(n: int, k: int, m: int | None, lower: bool, group: Group | None) -> Any:
+    rows, width = _creation.arange(n, group=group), n if m is None else m
+    edges = np.clip(rows + (k + lower), 0, width)
+    lengths = edges if lower else width - edges
+    # A row's last column is as far from its last place in the result as any other.
+    shifts = (edges if lower else width) - lengths.cumsum()
+    columns = np.repeat(shifts, lengths)
+    columns += _creation.arange(len(columns), group=group)
+    return np.repeat(rows, lengths), columns
 
 
-def diag_indices(n: int, ndim: int = 2, **layout: Unpack[Layout]) -> tuple[Array, ...]:
+def diag_indices(n: int, ndim: int = 2, *, group: Group | None = None) -> tuple[Array, ...]:
     """Return the indices of the main diagonal, for each axis. Collective."""
-    return (_creation.arange(n, **layout),) * ndim
+    return (_creation.arange(n, group=group),) * ndim
 
 
 def _matrix_shape(arr: Array) -> Shape:

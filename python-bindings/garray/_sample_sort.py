@@ -44,7 +44,7 @@ def _edges(sample: Local, fractions: Local) -> list[tuple[int, bool]]:
         values = sample.take(places, mode="clip")
         firsts, ends = (sample.searchsorted(values, x).tolist() for x in ("left", "right"))
         for first, end in zip(firsts, ends, strict=True):
-            edges |= {(first, after), (first, after ^ (end - first > 1))}
+            edges |= {(first, after), (first, after ^ (end - first > max(1, margin // 2)))}
     return sorted(edges)
 
 
@@ -58,7 +58,12 @@ class Buckets:
         self.edges = _edges(self.sample, places / len(a))
         step = max(_lines.PIECE, _lines.PIECE // 256 * len(self.edges))
         self.parts = _lines.stretch(team, len(a), step)
-        self.labelled = [self._label(self.read((part,))) for part in self.parts]
+        self.compares = len(self.edges) <= FEW_EDGES and a.dtype.kind != "c"
+        room = np.empty((len(self.parts), step), np.uint8 if self.compares else np.uint32)
+        self.labelled = [
+            (labels := row[: part.stop - part.start], self._label(self.read((part,)), labels))
+            for part, row in zip(self.parts, room, strict=True)
+        ]
 
         mine = sum((counts for _, counts in self.labelled), np.zeros(len(self.edges) + 1, np.intp))
         table = team.allocate((team.size, len(mine)), mine.dtype, None, 1)
@@ -68,14 +73,15 @@ class Buckets:
         self.starts = self.sizes.cumsum() - self.sizes
         self.of_earlier_ranks = table.get(team.rank) - mine
 
-    def _label(self, values: Local) -> tuple[Local, Local]:
-        """The bucket of each value, and how many each bucket gets."""
-        if len(self.edges) > FEW_EDGES or values.dtype.kind == "c":
+    def _label(self, values: Local, labels: Local) -> Local:
+        """Write the bucket of each value, and tell how many each bucket gets."""
+        if not self.compares:
             firsts, afters = np.array(self.edges, np.intp).reshape(-1, 2).T
             found = self.sample[firsts[afters == 0]].searchsorted(values, "right")
             found += self.sample[firsts[afters == 1]].searchsorted(values, "left")
-            return found.astype(np.uint32), np.bincount(found, minlength=len(self.edges) + 1)
-        labels, below = np.full(len(values), len(self.edges), np.uint8), [0]
+            labels[...] = found
+            return np.bincount(found, minlength=len(self.edges) + 1)
+        labels[...], below = len(self.edges), [0]
         for first, after in self.edges:
             edge = self.sample[first]
             if edge == edge:
@@ -84,7 +90,7 @@ class Buckets:
                 mask = (values == values) | after
             labels -= mask.view(np.uint8)
             below.append(np.count_nonzero(mask))
-        return labels, np.subtract([*below[1:], len(values)], below)
+        return np.subtract([*below[1:], len(values)], below)
 
     def holding(self, places: Local) -> Iterator[tuple[int, Local]]:
         """The buckets with some of these places of the sorted order, and which ones."""

@@ -20,6 +20,7 @@ from ._functions import (
     operand,
     sample,
 )
+from ._types import Local
 
 
 def _firsts(keys: Array, equal_nan: bool) -> Array:
@@ -79,6 +80,18 @@ def unique(
     return tuple(results) if len(results) > 1 else results[0]
 
 
+def _flagged(a: Array, table: Array, low: int, high: int, invert: bool) -> Any:
+    """`isin` of integers, by a flag for each from `low` to `high`, and one for all the others."""
+
+    def place(values: Local) -> Any:
+        offsets = (values.astype(np.intp, copy=False) - low).view(np.uintp)  # less wraps round
+        return np.minimum(offsets, np.uintp(high - low + 1)).view(np.intp)
+
+    flags = _creation.full(high - low + 2, invert, group=a.group)
+    flags[apply_as("isin", place, table)] = not invert
+    return flags[apply_as("isin", place, a)]
+
+
 @numpy_function
 def isin(
     element: Any,
@@ -94,6 +107,12 @@ def isin(
     if not a.ndim:
         return isin(a[None], table, assume_unique, invert).reshape(())
     if isinstance(table, Array) and table.size > _order.TABLE:
+        if kind != "sort" and all(
+            x.dtype.kind != "b" and np.can_cast(x.dtype, np.intp) for x in (a, table)
+        ):
+            low, high = int(table.min()), int(table.max())
+            if high - low <= 6 * (a.size + table.size):  # NumPy's bound for its own flags
+                return _flagged(a, table, low, high, bool(invert))
         table = unique(table)
     if isinstance(table, Array) and table.size > _order.TABLE:
         nearest = table[np.searchsorted(table[:-1], a)]

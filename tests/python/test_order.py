@@ -33,6 +33,7 @@ test_searching = like_numpy(
     np.unique(choose(x, small, mask, a.real), flag, True, True)
     np.unique(small // 2, True, True, True, axis)
     np.isin(a, choose(w_, 1, [], b), invert=flag)
+    np.isin(choose(small, 9 - picks), small + k, invert=flag)
     np.union1d(a.real, w_.real), np.setdiff1d(a.real, w_.real), np.setxor1d(x_, line)
     np.intersect1d(a, w_, return_indices=flag)
     """,
