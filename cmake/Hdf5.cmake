@@ -27,4 +27,5 @@ endif()
 file(REAL_PATH ${GA_HDF5_LIBRARY} hdf5_path)
 string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" hdf5_path ${hdf5_path})
 set_source_files_properties(ga/io/hdf5_file.c ga/io/hdf5_types.c PROPERTIES
-  COMPILE_DEFINITIONS GARRAY_HDF5_LIBRARY="${hdf5_path}" INCLUDE_DIRECTORIES ${GA_HDF5_INCLUDE})
+  COMPILE_DEFINITIONS GARRAY_HDF5_LIBRARY="${hdf5_path}"
+  COMPILE_OPTIONS -isystem${GA_HDF5_INCLUDE})

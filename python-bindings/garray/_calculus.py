@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,10 +15,9 @@ from ._elementwise import apply_as
 from ._functions import along, checked_axis, collective, group_in, operand
 from ._layout import checked_axes
 from ._registry import implements
-from ._types import Box, Local, Shape
+from ._types import Local
 
-PIECE = 1 << 15  # elements
-THICKNESS = 32  # of a piece along a gradient's axis, so that its neighbours are a small part of it
+PIECE = 1 << 13  # elements; with more, malloc returns a formula's temporaries to the system
 
 _ABSENT: Any = object()
 
@@ -60,66 +58,74 @@ def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = _ABSENT, append: Any
 def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
     """Return the differences of neighbours in C order, between two given ends. Collective."""
     group = group_in(ary, to_end, to_begin)
-    steps = np.subtract(*_neighbours(operand(ary, group).ravel(), 0))
-    parts = [operand(x, group).ravel() for x in (to_begin, steps, to_end) if x is not None]
-    return steps if len(parts) == 1 else np.concatenate(parts, dtype=steps.dtype)
+    later, earlier = _neighbours(operand(ary, group).ravel(), 0)
+    if to_begin is None and to_end is None:
+        return later - earlier
+    head, tail = (later[:0] if x is None else operand(x, group).ravel() for x in (to_begin, to_end))
+    result = _creation.empty(len(head) + len(later) + len(tail), later.dtype, group=group)
+    end = len(result) - len(tail)
+    np.copyto(result[: len(head)], head)
+    np.copyto(result[end:], tail)
+    np.subtract(later, earlier, out=result[len(head) : end])
+    return result
 
 
 # ---- gradients ----
 
 
-def _thick_pieces(box: Box, axis: int) -> Iterator[Box]:
-    extents = [side.stop - side.start for side in box]
-    reserved = min(extents[axis], THICKNESS)
-    steps, room = [1] * len(box), PIECE // reserved
-    for d in reversed(range(len(box))):
-        room *= reserved if d == axis else 1
-        steps[d] = max(1, min(extents[d], room))
-        room //= steps[d]
-    return product(
-        *(
-            [slice(at, min(at + step, side.stop)) for at in range(side.start, side.stop, step)]
-            for side, step in zip(box, steps, strict=True)
-        )
-    )
+def _central(later: Local, earlier: Local, spacing: Any, out: tuple[Local]) -> Local:
+    """Integers are subtracted as floats, which don't wrap around."""
+    np.subtract(later, earlier, out=out[0], dtype=out[0].dtype)
+    return np.divide(out[0], 2.0 * spacing, out=out[0])  # type: ignore[no-any-return]
 
 
-def _allocate_beside(a: Array, shape: Shape, dtype: np.dtype[Any]) -> Array:
-    """Within a call, make an array with one block for each rank, which is cut as `a` is."""
-    whole = a._whole()
-    if whole is not None and shape == a.shape and not whole._inquire()[3]:
-        return a._team.allocate(shape, dtype, whole, 0)
-    return a._team.allocate(shape, dtype, None, _core.split_for(a))
+def _unevenly_central(*operands: Local, out: tuple[Local]) -> Local:
+    """The slope of the parabola through three values and then three places."""
+    x0, x1, x2 = (x[tuple(slice(None if step else 1) for step in x.strides)] for x in operands[3:])
+    before, after = x1 - x0, x2 - x1
+    both = before + after
+    total = -after / (before * both) * operands[0]
+    total += (after - before) / (before * after) * operands[1]
+    return np.add(total, before / (after * both) * operands[2], out=out[0])  # type: ignore[no-any-return]
 
 
-def _slopes(f: Array, axis: int, spacing: Any, edge_order: int) -> Array:
-    """NumPy works on each piece together with its neighbours, whose results are dropped."""
-    length, is_even = f.shape[axis], not np.ndim(spacing)
-    if not is_even and spacing.shape != (length,):
+def _checked_spacing(spacing: Any, length: int) -> Any:
+    """Give places as floats; or, as NumPy does, their distance if that is always the same."""
+    if not np.ndim(spacing):
+        return spacing[()] if isinstance(spacing, Array) else spacing
+    if spacing.shape != (length,):
         raise ValueError("distances must be scalars, or 1d with the length of their dimension")
-    few = min(length, 3)
-    trial = spacing if is_even else np.arange(few).astype(spacing.dtype)
-    with np.errstate(all="ignore"):
-        dtype = np.gradient(np.zeros(few, f.dtype), trial, edge_order=edge_order).dtype  # type: ignore[call-overload]
-    result = _allocate_beside(f, f.shape, dtype)
-    block = _core.own_block(result)
-    if block is None or not block[1].size:
-        return result
-    own, target = block
-    read, read_places = _lines.reader(f), None if is_even else _lines.reader(spacing)
-    for piece in _thick_pieces(own, axis):
-        first, end = piece[axis].start, piece[axis].stop
-        wide = slice(max(0, min(first - 1, length - 3)), min(length, max(end + 1, 3)))
-        slopes = np.gradient(  # type: ignore[call-overload]
-            read((*piece[:axis], wide, *piece[axis + 1 :])),
-            spacing if read_places is None else read_places((wide,)),
-            axis=axis,
-            edge_order=edge_order,
-        )
-        place = (
-            slice(x.start - o.start, x.stop - o.start) for x, o in zip(piece, own, strict=True)
-        )
-        target[tuple(place)] = _part(slopes, axis, first - wide.start, end - wide.start)
+    places = spacing.astype(float) if spacing.dtype.kind in "iu" else spacing
+    steps = np.diff(np.asarray(places[:9]))
+    is_even = steps.size and (steps == steps[0]).all() and (np.diff(places) == steps[0]).all()
+    return steps[0] if is_even else places
+
+
+def _slopes(f: Array, axis: int, spacing: Any, edge_order: Any) -> Array:
+    """NumPy itself works out the two ends, from the values next to each."""
+    length = f.shape[axis]
+    spacing = _checked_spacing(spacing, length)
+    dtype = np.gradient(np.zeros(min(length, 3), f.dtype), edge_order=edge_order).dtype
+    result = _core.result_for(f._team, f.shape, dtype, [f])
+    thirds = (None, -2), (1, -1), (2, None)
+    values, inner = [_part(f, axis, *third) for third in thirds], _part(result, axis, 1, -1)
+    kernel: Callable[..., Local] = _central
+    operands, piece = [values[2], values[0], spacing], 8 * PIECE
+    if np.ndim(spacing):
+        places = spacing[(slice(None),) + (None,) * (f.ndim - 1 - axis)]
+        kernel, operands = _unevenly_central, values + [places[slice(*x)] for x in thirds]
+        piece = PIECE
+    _elementwise.compute("gradient", kernel, operands, (inner,), piece=piece)
+
+    def at_end(*rows: Local, near: Any, end: int) -> Any:
+        return np.gradient(np.stack(rows), near, axis=0, edge_order=edge_order)[end]
+
+    width = 2 if edge_order == 1 else min(length, 3)
+    for end, first in (0, 0), (-1, length - width):
+        near = np.asarray(spacing[first : first + width]) if np.ndim(spacing) else spacing
+        rows = (f[along(axis, first + row)] for row in range(width))
+        slope = partial(at_end, near=near, end=end)
+        apply_as("gradient", slope, *rows, out=result[along(axis, end)])
     return result
 
 
@@ -130,10 +136,7 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
     with group._team.call("gradient", axis, edge_order, operands=[f, *varargs]):
         f = _creation.asarray(f, group=group)
         axes = checked_axes(axis, f.ndim)
-        spacings = [
-            x[()] if isinstance(x, Array) and not x.ndim else x
-            for x in _elementwise.prepared(varargs or [1.0], group)
-        ]
+        spacings = _elementwise.prepared(varargs or [1.0], group)
         if len(spacings) == 1 and not np.ndim(spacings[0]):
             spacings *= len(axes)
         if len(spacings) != len(axes):
@@ -207,6 +210,16 @@ def unwrap(p: Array, discont: Any = None, axis: int = -1, *, period: Any = 2 * m
         return result
 
 
+def _crossed(a: Local, b: Local) -> Local:
+    """np.cross would copy both operands first."""
+    if not a.size or a.shape[-1] != 3 or b.shape[-1] != 3:
+        return np.cross(a, b)
+    result = np.empty(a.shape, np.promote_types(a.dtype, b.dtype))
+    for i, j, k in (0, 1, 2), (1, 2, 0), (2, 0, 1):
+        np.subtract(a[..., j] * b[..., k], a[..., k] * b[..., j], out=result[..., i])
+    return result
+
+
 @implements("cross")
 @collective
 def cross(
@@ -222,7 +235,7 @@ def cross(
     a, b = np.moveaxis(a, axisa, -1), np.moveaxis(b, axisb, -1)
     stack = np.broadcast_shapes(a.shape[:-1], b.shape[:-1])
     vectors = [np.broadcast_to(x, (*stack, x.shape[-1])) for x in (a, b)]
-    result = _lines.on_stacks(np.cross, vectors, len(stack))
+    result = _lines.on_stacks(_crossed, vectors, len(stack))
     return np.moveaxis(result, -1, axisc) if result.ndim > len(stack) else result
 
 

@@ -18,6 +18,7 @@ from numpy.typing import DTypeLike
 from . import _boxes
 from ._allocation import allocate
 from ._layout import Layout, group_in
+from ._packing import Packed
 from ._progress_bar import progress_bar
 from ._types import Box, Local, Shape
 
@@ -50,6 +51,8 @@ def _chunks_of(dataset: Any) -> Shape:
 
 
 def _label_of(dataset: Any) -> str:
+    if isinstance(dataset, Packed):
+        dataset = dataset.stored
     if _is(dataset, "h5py", "Dataset"):
         return f"{dataset.file.filename}:{dataset.name}"
     if _is(dataset, "netCDF4", "Variable"):

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _boxes
+from . import _boxes, _packing
 from ._array import Array
 from ._types import Shape
 
@@ -70,6 +70,10 @@ class Format(ABC):
     @abstractmethod
     def create(self, root: Any, new: NewDataset, **options: Any) -> Any: ...
 
+    def for_loading(self, dataset: Any, unpack: bool) -> Any:
+        """Give a dataset whose fill values and scale factors are applied, or aren't."""
+        return _packing.unpacked(dataset) if unpack else dataset
+
     def options_for(self, a: Array) -> dict[str, Any]:
         """What `create` must know about the values. Collective."""
         return {}
@@ -121,6 +125,10 @@ class NetCdf(Format):
         except LookupError:
             return None
         return found if isinstance(found, self.module.Variable) else None
+
+    def for_loading(self, dataset: Any, unpack: bool) -> Any:
+        dataset.set_auto_maskandscale(unpack)
+        return dataset
 
     def options_for(self, a: Array) -> dict[str, Any]:
         """Readers take the default fill value for a missing one, so data must not meet it."""
@@ -180,7 +188,9 @@ class Zarr(Format):
             shape=new.array.shape,
             dtype=new.array.dtype,
             chunks=new.chunks_or_default(),
-            compressors=None if new.compress is False else "auto",
+            compressors=None
+            if new.compress is False
+            else self.module.codecs.ZstdCodec(checksum=True),
             dimension_names=new.dimensions,
             zarr_format=3,
         )

@@ -51,6 +51,10 @@ def _format_of(path: str, format: str | None) -> str:
     return format
 
 
+def _is_store(path: str) -> bool:
+    return any(os.path.exists(os.path.join(path, mark)) for mark in Zarr.MARKS)
+
+
 # ---- loading ----
 
 
@@ -78,11 +82,17 @@ def _find(format: Format, root: Any, path: str, name: str | None) -> Any:
         return found
     if name is not None:
         raise _npz.missing(path, name, names)
-    raise ValueError(f"{path}: give the name of a dataset; it has {_npz.listing(names)}")
+    raise ValueError(f"{path}: give dataset= the name of one; it has {_npz.listing(names)}")
 
 
 def _load_dataset(
-    format: Format, path: str, name: str | None, dtype: Any, fill_value: Any, layout: Layout
+    format: Format,
+    path: str,
+    name: str | None,
+    dtype: Any,
+    fill_value: Any,
+    unpack: bool,
+    layout: Layout,
 ) -> Array:
     team, stamp = group_in(layout)._team, _stamp(path)
     team.agree("load")
@@ -94,6 +104,8 @@ def _load_dataset(
             with explained(path, f"it is damaged, or isn't {format.title}"):
                 root = stack.enter_context(format.open(path, "r"))
             dataset = _find(format, root, path, name)
+            with explained(path, "its attributes are damaged"):
+                dataset = format.for_loading(dataset, unpack)
             _holding(dtype, _datasets.stored_type(dataset, f"{path}:{name or ''}"), path)
         if not format.is_folder:  # an open file stays whole, but a store is read by its name
             _check_unchanged(path, stamp)
@@ -122,6 +134,7 @@ def load(
     *,
     format: str | None = None,
     fill_value: Any = None,
+    unpack: bool = True,
     **layout: Unpack[Layout],
 ) -> Any:
     """Read an array from a .npy, .npz, HDF5 or NetCDF file, or a Zarr store. Collective.
@@ -130,11 +143,12 @@ def load(
     out if there is just one; an .npz file then gives a mapping, as in NumPy. A .npy file has no
     names, so there the type may come second. `dtype` must hold every value of the stored type.
 
-    NetCDF's values are unpacked, and missing ones become `fill_value`, or else NaN.
+    Unless `unpack` is false, attributes such as `scale_factor` and `_FillValue` are applied as in
+    netCDF4. Missing elements become `fill_value`, or else NaN.
     """
-    with group_in(layout)._team.call("load", dataset, dtype, format, fill_value) as team:
+    with group_in(layout)._team.call("load", dataset, dtype, format, fill_value, unpack) as team:
         path = _text(file)
-        kind = _format_of(path, format)
+        kind = _format_of(path, format or ("zarr" if _is_store(path) else None))
         is_name = isinstance(dataset, str) and (kind != "npy" or not _names_a_type(dataset))
         if dataset is not None and not is_name:
             if dtype is not None:
@@ -147,7 +161,8 @@ def load(
                 return _files.load(path, dtype, **layout)
         team.agree(f"loading {path}")
         if kind != "npz":
-            return _load_dataset(FORMATS[kind](kind), path, dataset, dtype, fill_value, layout)
+            reader = FORMATS[kind](kind)
+            return _load_dataset(reader, path, dataset, dtype, fill_value, bool(unpack), layout)
         archive = _npz.Archive(path, layout, partial(_holding, dtype))
         if dataset is None:
             return archive
@@ -158,10 +173,9 @@ def load(
 # ---- saving ----
 
 
-def _check_is_store(path: str) -> None:
+def _check_replaceable(path: str) -> None:
     """A save removes all of the folder that it replaces."""
-    entries = os.listdir(path) if os.path.isdir(path) else []
-    if entries and not set(entries).intersection(Zarr.MARKS):
+    if os.path.isdir(path) and os.listdir(path) and not _is_store(path):
         raise FileExistsError(errno.EEXIST, "The folder isn't a Zarr store, and isn't empty", path)
 
 
@@ -172,7 +186,7 @@ def _draft_of(team: Team, path: str, is_folder: bool) -> Iterator[str]:
         draft = ""
         if team.rank == 0:
             if is_folder:
-                _check_is_store(path)
+                _check_replaceable(path)
             draft = stack.enter_context(_core.Draft(os.fsencode(path), is_folder)).path
         with team.call("writing a draft"):  # which ends when all have stopped, also after an error
             yield team.broadcast(draft, 0)
@@ -261,6 +275,8 @@ def save(
     with group._team.call("save", facts, dataset, format, compress, chunks, dimensions) as team:
         path = _text(file)
         kind = _format_of(path, format)
+        if not isinstance(dataset, str | None):
+            raise TypeError("the array comes first, and then the dataset's name, as a string")
         if kind in ("npy", "npz") and (chunks is not None or dimensions is not None):
             raise ValueError(f"{path}: a .{kind} file has neither chunks nor dimensions")
         if kind == "npy":

@@ -162,14 +162,33 @@ def test_fill_values_and_scale_factors(folder):
             theirs = file[name][:]
             expected = theirs.filled(np.nan if theirs.dtype.kind == "f" else 0)
             assert_same((ga.asarray(file[name]), ga.load(path, name)), (expected, expected))
+            assert_same(ga.load(path, name, format="hdf5"), expected)
         file.set_auto_maskandscale(False)
         assert_same(ga.asarray(file["packed"]), file["packed"][:])
+        for format in "netcdf", "hdf5":
+            assert_same(ga.load(path, "packed", format=format, unpack=False), file["packed"][:])
     assert np.isnan(float(ga.load(path, "unwritten")))
     assert_same(ga.load(path, "counts"), np.r_[0:19, np.nan])
     assert_same(ga.load(path, "counts", fill_value=-5), np.r_[0:19, -5].astype("i4"))
     for arguments in ("counts", "i8"), ("huge",):
         with pytest.raises(ValueError, match="elements are missing"):
             ga.load(path, *arguments)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_zarr_as_xarray_packs_it(folder, version):
+    values = np.array([1.5, np.nan, 0, -4])
+    if FIRST:
+        import xarray
+
+        packed = {"dtype": "i2", "scale_factor": 0.5, "add_offset": 7, "_FillValue": -99}
+        encoding = {"packed": packed, "marked": {"_FillValue": 1e20}, "plain": {}}
+        fields = dict.fromkeys(encoding, ("n", values)) | {"whole": ("n", np.arange(4))}
+        options = {"encoding": encoding, "zarr_format": version, "consolidated": False}
+        xarray.Dataset(fields).to_zarr(folder / "a.zarr", **options)
+    for name in "packed", "marked", "plain":
+        assert_same(ga.load(folder / "a.zarr", name), values)
+    assert_same(ga.load(folder / "a.zarr/whole"), np.arange(4))
 
 
 def test_netcdf_keeps_values_that_look_like_fill_values(folder, monkeypatch):
@@ -267,7 +286,7 @@ def test_bad_arguments(folder, monkeypatch):
     if FIRST:
         (folder / "mine.zarr/work").mkdir(parents=True)
     for error, text, call in [
-        (ValueError, "name of a dataset; it has 'a', 'b'", lambda: ga.load(folder / "two.h5")),
+        (ValueError, "name of one; it has 'a', 'b'", lambda: ga.load(folder / "two.h5")),
         (ValueError, "format=", lambda: ga.load(folder / "two.dat", "energy")),
         (ValueError, "format=", lambda: ga.save(folder / "a.dat", a, "x")),
         (ValueError, "dimension", lambda: ga.save(folder / "a.nc", a[1:], dimensions=["x", "x"])),

@@ -36,6 +36,7 @@ def test_gradients(draw):
     axis = draw(st.sampled_from([None, 0, -1, (0, -1)]))
     check(lambda x: np.gradient(x, axis=axis, edge_order=order), a)
     check(lambda x: np.gradient(x, *[0.5, 2, 4][: x.ndim], edge_order=order), a)
+    a = pair(draw, draw(shapes(min_side=2)))
     places = np.cumsum(abs(local(draw, a[0].shape[:1], int)) + 1)
     places = places, draw(st.sampled_from([np, ga])).asarray(places)
     check(lambda x, at: np.gradient(x * 1, at, axis=0, edge_order=order), a, places, tolerance=99)
@@ -96,7 +97,7 @@ def test_interpolation(draw):
 
 @pytest.mark.parametrize("layout", [{}, {"block": 3}])
 def test_many_pieces_and_large_tables(monkeypatch, layout):
-    monkeypatch.setattr(ga._calculus, "PIECE", 70)
+    monkeypatch.setattr(ga._calculus, "PIECE", 9)
     monkeypatch.setattr(ga._signals, "PIECE", 16)
     monkeypatch.setattr(ga._signals, "SMALL_TABLE", 16)
     rng = np.random.default_rng(2)
