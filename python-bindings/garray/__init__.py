@@ -12,6 +12,7 @@ Each call is one of three kinds, and its docstring says which:
 Importing the package is collective: it starts the library, and MPI if need be.
 """
 
+import sys as _sys
 from typing import Any
 
 import numpy as _numpy
@@ -82,6 +83,7 @@ from ._job import abort
 from ._kernels import compile_flags, link_flags
 from ._layout import Layout
 from ._methods import API_VERSIONS
+from ._namespace import Namespace as _Namespace
 from ._notifications import Notifications
 from ._remote import Remote, finish, remote
 from ._standard import Info as __array_namespace_info__
@@ -107,6 +109,7 @@ __all__ = [
     "arange",
     "argsort",
     "array",
+    "array_api",
     "asarray",
     "ascontiguousarray",
     "asfortranarray",
@@ -166,6 +169,7 @@ __all__ = [
 ]
 
 __array_api_version__ = API_VERSIONS[-1]
+array_api = _Namespace("garray.array_api", _sys.modules[__name__])
 
 # NumPy's names for the same things.
 asanyarray, ndarray = asarray, Array

@@ -14,7 +14,7 @@ from . import _core, _datasets, _elementwise, _functions, _shapes
 from ._allocation import allocate
 from ._array import Array
 from ._closures import values_used_by
-from ._layout import Layout, checked_shape, group_in, without_device
+from ._layout import Layout, checked_shape, group_in, shows_layout, without_device
 from ._types import Local, Shape
 
 if TYPE_CHECKING:
@@ -82,21 +82,25 @@ def _given(value: Any) -> Any:
     return np.asarray(value) if value is None else value
 
 
+@shows_layout
 def empty(shape: Extents, dtype: Type = float, order: str = "C", **layout: Unpack[Layout]) -> Array:
     """Return an array whose elements may hold anything. Collective."""
     return _ordered(shape, dtype, order, layout, None)
 
 
+@shows_layout
 def zeros(shape: Extents, dtype: Type = float, order: str = "C", **layout: Unpack[Layout]) -> Array:
     """Return an array of zeros. Collective."""
     return _ordered(shape, dtype, order, layout, 0)
 
 
+@shows_layout
 def ones(shape: Extents, dtype: Type = float, order: str = "C", **layout: Unpack[Layout]) -> Array:
     """Return an array of ones. Collective."""
     return _ordered(shape, dtype, order, layout, 1)
 
 
+@shows_layout
 def full(
     shape: Extents, fill_value: Any, dtype: Type = None, order: str = "C", **layout: Unpack[Layout]
 ) -> Array:
@@ -106,6 +110,7 @@ def full(
     return _ordered(shape, dtype, order, layout, _given(fill_value))
 
 
+@shows_layout
 def empty_like(
     a: ArrayLike,
     dtype: Type = None,
@@ -118,6 +123,7 @@ def empty_like(
     return _like(a, dtype, order, shape, layout, None)
 
 
+@shows_layout
 def zeros_like(
     a: ArrayLike,
     dtype: Type = None,
@@ -130,6 +136,7 @@ def zeros_like(
     return _like(a, dtype, order, shape, layout, 0)
 
 
+@shows_layout
 def ones_like(
     a: ArrayLike,
     dtype: Type = None,
@@ -142,6 +149,7 @@ def ones_like(
     return _like(a, dtype, order, shape, layout, 1)
 
 
+@shows_layout
 def full_like(
     a: ArrayLike,
     fill_value: Any,
@@ -155,6 +163,7 @@ def full_like(
     return _like(a, dtype, order, shape, layout, _given(fill_value))
 
 
+@shows_layout
 def asarray(
     a: ArrayLike | None,
     dtype: Type = None,
@@ -201,6 +210,7 @@ def asarray(
         return result
 
 
+@shows_layout
 def array(
     a: ArrayLike,
     dtype: Type = None,
@@ -235,6 +245,7 @@ def _filled(
     return result
 
 
+@shows_layout
 def fromfunction(
     function: Callable[..., Any], shape: Extents, *, dtype: Type = float, **layout: Unpack[Layout]
 ) -> Array:
@@ -273,6 +284,7 @@ def _steps(start: Any, stop: Any, step: Any) -> int:
     return max(0, math.ceil(float(steps)))
 
 
+@shows_layout
 def arange(
     start: Any = None,
     stop: Any = None,
@@ -316,6 +328,7 @@ def arange(
         return _filled((count,), pair.dtype, fill, layout)
 
 
+@shows_layout
 def eye(
     N: int, M: int | None = None, k: int = 0, dtype: Type = float, **layout: Unpack[Layout]
 ) -> Array:

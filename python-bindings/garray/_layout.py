@@ -1,8 +1,9 @@
 """The keywords that choose where an array lies, checked and converted for C."""
 
+import inspect
 import operator
-from collections.abc import Iterable, Sequence
-from typing import Any, TypedDict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,6 +12,7 @@ from . import _core
 from ._groups import Group, given
 from ._types import Local, Shape
 
+F = TypeVar("F", bound=Callable[..., Any])
 Boundary = str | complex  # "wrap", "reflect", "symmetric", "edge", or a constant
 
 
@@ -35,6 +37,18 @@ CUTTING = ("split", "chunk", "cuts", "block")
 
 def group_in(layout: Layout) -> Group:
     return given(without_device(layout).get("group"))
+
+
+def shows_layout(function: F) -> F:
+    """Have `help` and `inspect.signature` list the keywords that `**layout` stands for."""
+    signature = inspect.signature(function)
+    *named, _ = signature.parameters.values()
+    keywords = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
+        for name in Layout.__annotations__
+    ]
+    vars(function)["__signature__"] = signature.replace(parameters=named + keywords)
+    return function
 
 
 def without_device(layout: Layout) -> Layout:

@@ -116,7 +116,7 @@ class Methods:
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version is not None and api_version not in API_VERSIONS:
             raise ValueError(f"the array API version is {api_version!r}; allowed: {API_VERSIONS}")
-        return sys.modules["garray"]
+        return cast(ModuleType, sys.modules["garray"].array_api)
 
     @property
     def device(self) -> Group:
@@ -134,12 +134,20 @@ class Methods:
     def __dlpack_device__(self) -> tuple[int, int]:
         return DLPACK_CPU
 
-    def __dlpack__(self, /, *, copy: bool | None = None, **options: Any) -> Any:
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
         """Export a fetched copy of all elements. `a.local` exports a block without a copy."""
         if copy is False:
             raise BufferError("a distributed array can't be exported without a copy; a.local can")
         values = self.to_numpy()
         # As with np.asarray, a write that was meant for the array must not vanish. Only consumers
         # of DLPack 1 know of read-only data.
-        values.flags.writeable = bool(copy) or (options.get("max_version") or (0, 0))[0] < 1
-        return values.__dlpack__(**options)
+        values.flags.writeable = bool(copy) or (max_version or (0, 0))[0] < 1
+        return values.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)

@@ -45,11 +45,20 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> A
     return _creation.asarray(np.from_dlpack(x), device=device)
 
 
-def sort(a: Any, axis: Any = -1, *args: Any, descending: bool = False, **options: Any) -> Any:
-    """Return `np.sort`, or its reverse. Collective."""
+def sort(
+    a: Any,
+    axis: Any = -1,
+    kind: Any = None,
+    order: Any = None,
+    *,
+    descending: bool = False,
+    stable: bool | None = None,
+) -> Any:
+    """Return `np.sort`, which may descend. Collective."""
+    kind = kind or ("stable" if stable else None)
     if not descending:
-        return np.sort(a, axis, *args, **options)
-    return np.flip(np.sort(np.flip(a, axis), axis, *args, **options), axis)
+        return np.sort(a, axis, kind, order)
+    return np.flip(np.sort(np.flip(a, axis), axis, kind, order), axis)
 
 
 def argsort(

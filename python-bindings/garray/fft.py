@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _creation, _elementwise, _long_fft
 from ._array import Array
 from ._functions import SMALL, along
-from ._layout import Layout, group_in, integers
+from ._layout import Layout, group_in, integers, shows_layout
 from ._lines import on_axes
 from ._registry import implements
 from ._types import Local, Shape
@@ -290,6 +290,7 @@ def _frequencies(n: int, d: float, real: bool, dtype: DTypeLike | None, layout: 
         return _creation._filled(integers(n // 2 + 1 if real else n), dtype, fill, layout)
 
 
+@shows_layout
 def fftfreq(
     n: int, d: float = 1.0, *, dtype: DTypeLike | None = None, **layout: Unpack[Layout]
 ) -> Array:
@@ -297,6 +298,7 @@ def fftfreq(
     return _frequencies(n, d, False, dtype, layout)
 
 
+@shows_layout
 def rfftfreq(
     n: int, d: float = 1.0, *, dtype: DTypeLike | None = None, **layout: Unpack[Layout]
 ) -> Array:

@@ -10,7 +10,7 @@ from support import assert_like_numpy, assert_same, examples, pair
 
 def test_inspection_and_devices():
     a, info = ga.ones(3), ga.__array_namespace_info__()
-    assert a.__array_namespace__() is a.__array_namespace__(api_version="2023.12") is ga
+    assert a.__array_namespace__() is a.__array_namespace__(api_version="2023.12") is ga.array_api
     assert info.devices() == (info.default_device(),) == (a.device,)
     assert info.default_dtypes()["real floating"] == a.dtype
     assert set(info.dtypes(kind="real floating")) == {"float32", "float64"}
@@ -24,6 +24,14 @@ def test_inspection_and_devices():
         ga.zeros(3, device="cuda")
     with pytest.raises(ValueError, match="version"):
         a.__array_namespace__(api_version="1999.12")
+
+
+def test_libraries_get_only_distributed_arrays():
+    xp, a = ga.array_api, 2 * ga.eye(3)
+    assert (type(ga.mean(a)), type(ga.linalg.eigh(a).eigenvalues)) == (np.float64, np.ndarray)
+    for result in xp.max(a), xp.sqrt(xp.asarray(4.0)), xp.linalg.eigh(a).eigenvalues:
+        assert result.__array_namespace__() is xp
+        assert (result == 2).all()
 
 
 def test_copies_on_demand():
@@ -51,6 +59,7 @@ test_methods = like_numpy(
     """
     a.mT, a.conjugate()
     a.argsort(axis, kind="stable"), a.repeat(2, axis), a.take(picks, axis)
+    m.trace(k)
     a.compress(line > 1, axis), small.choose([a, a, 0, 1])
     np.sort(f.ravel()).searchsorted(g)
     a.sort(axis); a

@@ -2,6 +2,7 @@
 
 import os
 import tracemalloc
+import warnings
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # before SciPy is imported
 
@@ -17,6 +18,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 rng = np.random.default_rng(0)
+# StandardScaler divides 0 by 0, and silences that only for NumPy's own arrays.
+warnings.filterwarnings("ignore", "invalid value encountered in divide", module="sklearn")
 
 
 def compare(work, *models):
