@@ -8,7 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from . import _creation, _elementwise, _files, _products, _reductions, _selections, _shapes, linalg
+from . import (
+    _creation,
+    _elementwise,
+    _files,
+    _products,
+    _reductions,
+    _segments,
+    _selections,
+    _shapes,
+    linalg,
+)
 from ._array import Array
 from ._elementwise import apply_as
 from ._operators import PLAIN
@@ -57,6 +67,8 @@ def ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str
         return _reductions.reduce(ufunc, inputs[0], options.pop("axis", 0), out=out, **options)
     if method == "accumulate" and isinstance(inputs[0], Array) and ufunc in _reductions.IN_C:
         return _reductions.accumulate(ufunc, inputs[0], options.pop("axis", 0), out=out, **options)
+    if method == "reduceat":
+        return _segments.reduceat(ufunc, *inputs, out=out, **options)
     if method == "at":
         return _selections.update_at(ufunc, *inputs)
     raise _unsupported(f"np.{ufunc.__name__}.{method}".removesuffix(".__call__"))

@@ -95,6 +95,7 @@ def spread(values: Any, group: Group) -> Any:
         return values
     result = group._team.allocate(values.shape, values.dtype, None, 0)
     _core.copy_view(result, values)
+    group._team.agree("a copy")
     return result
 
 

@@ -105,7 +105,6 @@ def resize(a: Any, new_shape: Any) -> Any:
     if not a.size:
         return _creation.zeros(shape, a.dtype, group=a.group)
     result = new((math.prod(shape),), a.dtype, a)
-    a._team.agree("resize")
     _tile_into(result, a)
     return result if len(shape) == 1 else result.reshape(shape)
 
@@ -188,6 +187,20 @@ def _pad_side(lines: Array, width: int, length: int, mode: str, option: Any) -> 
             width, period = width - step, 2 * period
 
 
+def _padded_by(function: Any, a: Array, widths: Any, options: Any) -> Array:
+    """The user's function fills the ends of each line, an axis after the other."""
+    for axis, pair in enumerate(widths):
+
+        def filled(piece: Local, axis: int = axis, pair: Any = pair) -> Local:
+            lines = piece.copy()
+            for index in np.ndindex(lines.shape[:-1]):
+                function(lines[index], tuple(pair), axis, options)
+            return lines
+
+        a = _lines.on_lines(filled, a, axis=axis)
+    return a
+
+
 @numpy_function
 def pad(array: Any, pad_width: Any, mode: Any = "constant", **options: Any) -> Any:
     a = distributed(array)
@@ -196,7 +209,7 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **options: Any) -> A
         pad_width = [by_axis.get(d, (0, 0)) for d in range(a.ndim)]
     given, options = np.asarray(fetched(pad_width)), {k: fetched(x) for k, x in options.items()}
     if callable(mode):
-        raise TypeError("np.pad with a function isn't supported on distributed arrays")
+        return _padded_by(mode, pad(a, given), _pairs(given, a.ndim).tolist(), options)
     np.pad(sample(a), np.minimum(given, 1) if given.dtype.kind == "i" else given, mode, **options)
     if not a.ndim:
         return a.copy()

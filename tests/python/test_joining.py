@@ -45,6 +45,7 @@ test_rearranging = like_numpy(
     np.pad(small, choose(2, (11, 1), (3, 12)), choose("reflect", "symmetric"), reflect_type="odd")
     np.pad(small, (1, 2), choose("maximum", "minimum"), stat_length=choose(None, 2, (1, 3)))
     np.pad(small, (3, 2), "linear_ramp", end_values=(9, k))
+    np.pad(small, (1, 2), lambda t, ends, d, _: t[: ends[0]].fill(t.sum() + d))
     np.trim_zeros(new(np.pad([1, 0, 2][:k], (2, 3))), choose("f", "b", "fb"))
     """,
     distributed=True,
