@@ -17,7 +17,7 @@ import numpy as np
 import zarr
 
 MIB = int(os.environ.get("BENCH_MIB", "1024"))
-SHAPE, CHUNKS, ROUNDS = (32 * MIB, 4096), (256, 512), 3
+SHAPE, CHUNKS, ROUNDS = (32 * MIB, 4096), (256, 512), 2
 
 
 def read_hdf5(path: str) -> Any:

@@ -18,6 +18,7 @@ from ._registry import implements
 from ._types import Local
 
 PIECE = 1 << 13  # elements; with more, malloc returns a formula's temporaries to the system
+SHORT_ROW = 16  # elements, below which NumPy's loop is quicker down the columns
 
 _ABSENT: Any = object()
 
@@ -75,8 +76,9 @@ def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
 
 def _central(later: Local, earlier: Local, spacing: Any, out: tuple[Local]) -> Local:
     """Integers are subtracted as floats, which don't wrap around."""
-    np.subtract(later, earlier, out=out[0], dtype=out[0].dtype)
-    return np.divide(out[0], 2.0 * spacing, out=out[0])  # type: ignore[no-any-return]
+    order: Any = "F" if out[0].shape[-1:] < (SHORT_ROW,) else "K"
+    np.subtract(later, earlier, out=out[0], dtype=out[0].dtype, order=order)
+    return np.divide(out[0], 2.0 * spacing, out=out[0], order=order)  # type: ignore[no-any-return]
 
 
 def _unevenly_central(*operands: Local, out: tuple[Local]) -> Local:
@@ -102,7 +104,7 @@ def _checked_spacing(spacing: Any, length: int) -> Any:
 
 
 def _slopes(f: Array, axis: int, spacing: Any, edge_order: Any) -> Array:
-    """NumPy itself works out the two ends, from the values next to each."""
+    """Ends of the second order are left to NumPy, which gets the three values next to each."""
     length = f.shape[axis]
     spacing = _checked_spacing(spacing, length)
     dtype = np.gradient(np.zeros(min(length, 3), f.dtype), edge_order=edge_order).dtype
@@ -123,9 +125,14 @@ def _slopes(f: Array, axis: int, spacing: Any, edge_order: Any) -> Array:
     width = 2 if edge_order == 1 else min(length, 3)
     for end, first in (0, 0), (-1, length - width):
         near = np.asarray(spacing[first : first + width]) if np.ndim(spacing) else spacing
-        rows = (f[along(axis, first + row)] for row in range(width))
-        slope = partial(at_end, near=near, end=end)
-        apply_as("gradient", slope, *rows, out=result[along(axis, end)])
+        rows, out = [f[along(axis, first + row)] for row in range(width)], result[along(axis, end)]
+        if width == 2:
+            half = np.diff(near)[0] / 2 if np.ndim(near) else near / 2
+            _elementwise.compute(
+                "gradient", _central, [rows[1], rows[0], half], (out,), piece=piece
+            )
+        else:
+            apply_as("gradient", partial(at_end, near=near, end=end), *rows, out=out)
     return result
 
 
