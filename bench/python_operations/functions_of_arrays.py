@@ -42,6 +42,7 @@ CASES = {
     "tril": "r = np.tril(a, -1)",
     "triu_indices": "r = xp.triu_indices(len(a))",
     "fill_diagonal": "np.fill_diagonal(w, 1); r = w",
+    "packbits": "r = np.packbits(mask)",
     "vander": "r = np.vander(line[: N // 4], 4)",
     # order and selection
     "sort": "r = np.sort(line)",
@@ -125,5 +126,6 @@ CASES = {
     "cov": "r = np.cov(line, other)",
     "cov.tall": "r = np.cov(tall, rowvar=False)",
     "corrcoef": "r = np.corrcoef(line.reshape(100, -1))",
+    "reduceat": "r = np.add.reduceat(line, xp.arange(0, N, 50))",
     "polyfit": "r = np.polyfit(line, other, 3)",
 }

@@ -319,6 +319,13 @@ def main() -> None:
     values.cache_clear()
     for name, size in SIZES.items():
         run_functions(name, size)
+    large = 50_000_000
+    run(
+        {"5e7.sort": "r = np.sort(line)"},
+        large,
+        lambda _: np.random.default_rng(1).random(large),
+        True,
+    )
 
 
 main()

@@ -107,8 +107,8 @@ def operand(value: Any, group: Group) -> Any:
     return value if isinstance(value, Array) else np.asarray(value)
 
 
-def distributed(value: Any, group: Group | None = None) -> Array:
-    """Within a call, give any operand as a distributed array."""
+def distributed(value: Any, group: Group | None = None) -> Any:
+    """Within a call, give any operand as an Array. NumPy's stubs wouldn't take that type."""
     group = group or group_in(value)
     value = operand(value, group)
     return value if isinstance(value, Array) else _creation.asarray(value, group=group)
@@ -155,7 +155,7 @@ def scalar_if_0d(a: Any) -> Any:
     return a if a.ndim else a[()]
 
 
-def new(shape: Shape, dtype: DTypeLike, like: Array) -> Array:
+def new(shape: Shape, dtype: DTypeLike, like: Any) -> Any:
     """Within a call, make an array of one block a rank, cut along the same axes as `like`."""
     split = _core.split_for(like) if like.ndim == len(shape) else 0
     if math.prod(n for d, n in enumerate(shape) if split >> d & 1) < like._team.size:

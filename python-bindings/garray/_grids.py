@@ -16,6 +16,7 @@ from ._functions import (
     flat,
     group_in,
     has_distributed,
+    hollow,
     new,
     numpy_function,
     operand,
@@ -40,8 +41,6 @@ def linspace(
     retstep: bool = False,
     dtype: Any = None,
     axis: int = 0,
-    *,
-    device: Any = None,
     **layout: Unpack[Layout],
 ) -> Any:
     """Return `num` evenly spaced numbers from `start` to `stop`, as NumPy does. Collective."""
@@ -50,9 +49,8 @@ def linspace(
         if (num := operator.index(num)) < 0:
             raise ValueError(f"Number of samples, {num}, must be non-negative.")
         ends = prepared([start, stop], group)
-        exact = np.linspace(
-            *(sample(x) if np.ndim(x) or isinstance(x, Array) else x for x in ends), 0
-        ).dtype
+        low, high = (sample(x) if hasattr(x, "shape") and x.shape else hollow(x) for x in ends)
+        exact = np.linspace(low, high, 0).dtype
         first, last = (
             x.astype(exact) if isinstance(x, Array) else np.asarray(x, exact) for x in ends
         )
@@ -61,7 +59,7 @@ def linspace(
         tiny = steps > 0 and bool(np.any(step == 0))  # then NumPy divides the indices instead
         shape = (num, *delta.shape)
         axis = checked_axis(axis, len(shape))
-        result = _creation.empty(
+        result: Any = _creation.empty(
             resized(delta.shape, axis, num, *delta.shape[axis : axis + 1]),
             exact if dtype is None else dtype,
             **layout,
@@ -158,7 +156,7 @@ def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
     diagonals[1][...] = values[first:] if values.size > 1 else values
 
 
-def _triangle(m: Any, k: int, lower: bool) -> Array:
+def _triangle(m: Any, k: int, lower: bool) -> Any:
     a = distributed(m)
     if not a.ndim:
         raise TypeError("a triangle needs an array with one axis at least")
@@ -178,12 +176,12 @@ def _triangle(m: Any, k: int, lower: bool) -> Array:
 
 
 @numpy_function
-def tril(m: Any, k: int = 0) -> Array:
+def tril(m: Any, k: int = 0) -> Any:
     return _triangle(m, k, True)
 
 
 @numpy_function
-def triu(m: Any, k: int = 0) -> Array:
+def triu(m: Any, k: int = 0) -> Any:
     return _triangle(m, k, False)
 
 

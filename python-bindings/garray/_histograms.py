@@ -128,7 +128,9 @@ def _countable(a: Array) -> Array:
 def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Any:
     a, weights = _with_weights(a, weights, bins)
     a = _countable(a)
-    return np.histogram_bin_edges(np.empty(0, a.dtype), *_bins(a, *fetched((bins, range)), weights))
+    return np.histogram_bin_edges(
+        np.empty(0, a.dtype), *_bins(a, fetched(bins), fetched(range), weights)
+    )
 
 
 @numpy_function
@@ -137,7 +139,7 @@ def histogram(
 ) -> Any:
     a, weights = _with_weights(a, weights, bins)
     a = _countable(a)
-    bins, ends = _bins(a, *fetched((bins, range)), weights)
+    bins, ends = _bins(a, fetched(bins), fetched(range), weights)
     edges = np.histogram_bin_edges(np.empty(0, a.dtype), bins, ends)
     counts = _tally(lambda x, w=None: np.histogram(x, bins, ends, weights=w)[0], a, weights)
     return counts / np.diff(edges).astype(float) / counts.sum() if density else counts, edges
@@ -152,7 +154,7 @@ def _histogram_of(columns: list[Array], bins: Any, ranges: Any, density: Any, we
     if any(x.shape != (len(columns[0]),) for x in columns):
         raise ValueError("the coordinates must be vectors of one length")
     dtype = np.result_type(*(x.dtype for x in columns))
-    edges = []
+    edges: list[Local] = []
     for x, count, ends in zip(columns, bins, ranges, strict=True):
         spans = ends is None and not np.ndim(count) and x.size
         extremes = np.array(_outer_edges(x, None) if spans else [], dtype)

@@ -63,7 +63,7 @@ def _join(
     sources = list(arrays_in(parts))
     in_place = isinstance(out, Array) and all(_root(x) is not _root(out) for x in sources)
     if in_place:
-        result = out
+        result: Any = out
     elif sources:
         result = new(shape, dtype, max(sources, key=lambda x: x.size))
     else:

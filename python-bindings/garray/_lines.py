@@ -101,7 +101,7 @@ def own_pieces(result: Array, batch: int, most: int) -> Iterator[tuple[Box, Loca
     for part in boxes(values.shape[:batch], most) if values.size else ():
         pairs = zip(part, own, strict=False)
         box = tuple(slice(x.start + mine.start, x.stop + mine.start) for x, mine in pairs)
-        yield box, values[(*part, ...)]
+        yield box, values[part]
 
 
 def _fill(

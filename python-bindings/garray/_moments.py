@@ -5,10 +5,18 @@ from typing import Any
 import numpy as np
 
 from . import _lines, _reductions
-from ._array import Array
 from ._elementwise import deliver
-from ._functions import distributed, group_in, numpy_function, operand, sample, spread, warn
-from ._layout import checked_axes
+from ._functions import (
+    checked_axis,
+    distributed,
+    group_in,
+    numpy_function,
+    operand,
+    sample,
+    spread,
+    warn,
+)
+from ._layout import checked_axes, integers
 from ._quantiles import weights_for
 from ._types import Local
 
@@ -17,6 +25,17 @@ from ._types import Local
 def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Any:
     a = distributed(a)
     return deliver(np.subtract(a.max(axis, None, keepdims), a.min(axis, None, keepdims)), out)
+
+
+@numpy_function
+def apply_over_axes(func: Any, a: Any, axes: Any) -> Any:
+    for axis in integers(axes):
+        result = func(a, checked_axis(axis, a.ndim))
+        result = result if result.ndim == a.ndim else np.expand_dims(result, axis)
+        if result.ndim != a.ndim:
+            raise ValueError("function is not returning an array of the correct shape")
+        a = distributed(result, a.group)
+    return a
 
 
 @numpy_function
@@ -45,7 +64,7 @@ def average(
     return (result, total) if returned else result
 
 
-def _observation_weights(weights: Any, x: Array, name: str) -> Any:
+def _observation_weights(weights: Any, x: Any, name: str) -> Any:
     values = distributed(weights, x.group).astype(float, copy=False)
     if name == "fweights" and (values != values.round()).any():
         raise TypeError("fweights must be integer")
@@ -139,13 +158,16 @@ def polyfit(
         rows[:, order:] = ys.reshape(len(xs), -1)
         return rows * weights[0][:, None] if weights else rows
 
+    def triangle_of(rows: Local) -> Any:
+        return np.linalg.qr(rows, "r")[:order]
+
     def merge(first: Local, second: Local, out: Local) -> None:
         stacked = np.concatenate([first.reshape(-1, width), second.reshape(-1, width)])
-        out.flat = np.linalg.qr(stacked, "r")[:order]
+        out[...] = triangle_of(stacked).reshape(out.shape)
 
     triangle = np.zeros((order, width), dtype)
     for part in parts:
-        merge(triangle, np.linalg.qr(equations(part), "r")[:order], triangle)
+        merge(triangle, triangle_of(equations(part)), triangle)
     triangle = _lines.combined(group._team, triangle, merge)
     scale = np.linalg.norm(triangle[:, :order], axis=0)
     left = triangle[:, :order] / scale

@@ -133,7 +133,7 @@ def argwhere(a: Any) -> Any:
     # As in NumPy, each axis has its indices together in memory.
     result = a._team.allocate((a.ndim, len(places)), np.dtype(np.intp), None, 2)
 
-    def kernel(values: Any, out: Any) -> None:
+    def kernel(values: Any, out: Any) -> Any:
         for row, extent in zip(out[:0:-1], a.shape[:0:-1], strict=True):
             quotient = values // max(extent, 1)
             np.subtract(values, quotient * extent, out=row)
@@ -159,7 +159,9 @@ def _along_axis(arr: Any, indices: Any, axis: Any, *others: Any) -> tuple[Array,
 
 
 def _index_along(a: Array, indices: Any, axis: int) -> tuple[Any, ...]:
-    lists = [[] if d == axis else _creation.arange(n, group=a.group) for d, n in enumerate(a.shape)]
+    lists: list[Any] = [
+        [] if d == axis else _creation.arange(n, group=a.group) for d, n in enumerate(a.shape)
+    ]
     grids = np.ix_(*lists)
     return (*grids[:axis], indices, *grids[axis + 1 :])
 
@@ -185,14 +187,14 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Any) -> None:
 def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
     group = group_in(a, choices, out)
     which = distributed(a, group)
-    listed = [x if np.isscalar(x) else operand(x, group) for x in choices]
+    listed: list[Any] = [x if np.isscalar(x) else operand(x, group) for x in choices]
     if len(listed) <= MOST_OPERANDS:
         result = apply_as("choose", lambda at, *x: np.choose(at, x, mode=mode), which, *listed)
         return deliver(result, out)
-    samples = [x if np.isscalar(x) else np.ones((), x.dtype) for x in listed]
-    dtype = np.choose(sample(which), samples, mode=mode).dtype
+    samples = [np.ones((), x.dtype) if hasattr(x, "dtype") else x for x in listed]
+    dtype: Any = np.choose(sample(which), samples, mode=mode).dtype
     which = apply_as("choose", lambda at: np.choose(at, range(len(listed)), mode=mode), which)
-    result = _creation.empty(
+    result: Any = _creation.empty(
         np.broadcast_shapes(*map(np.shape, (which, *listed))), dtype, group=group
     )
     for number, x in enumerate(listed):

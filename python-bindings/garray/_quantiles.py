@@ -22,7 +22,7 @@ PLOTTING_POSITIONS = {
     "median_unbiased": (1 / 3, 1 / 3),
     "normal_unbiased": (3 / 8, 3 / 8),
 }
-ROUNDINGS = {"lower": np.floor, "higher": np.ceil, "nearest": np.around}
+ROUNDINGS: dict[str, Any] = {"lower": np.floor, "higher": np.ceil, "nearest": np.around}
 
 
 def _places(n: int, q: Local, method: str) -> tuple[Local, Local | None]:

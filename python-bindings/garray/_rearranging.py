@@ -28,7 +28,12 @@ from ._layout import checked_shape, integers
 from ._registry import implements
 from ._types import Local
 
-STATISTICS = {"maximum": np.max, "minimum": np.min, "mean": np.mean, "median": np.median}
+STATISTICS: dict[str, Any] = {
+    "maximum": np.max,
+    "minimum": np.min,
+    "mean": np.mean,
+    "median": np.median,
+}
 
 
 @implements("flip")
@@ -78,7 +83,7 @@ def _tile_into(result: Array, a: Array) -> None:
             parts.append([(slice(0, head), slice(start, start + head))])
             parts[-1] += [(slice(head, length), slice(0, length - head))] * (head < length)
         for corner in itertools.product(*parts):
-            piece[(*(to for to, _ in corner), ...)] = read(tuple(x for _, x in corner))
+            piece[tuple(to for to, _ in corner)] = read(tuple(x for _, x in corner))
         for axis in reversed(range(a.ndim)):
             lines = np.moveaxis(piece[tuple(map(slice, a.shape[:axis]))], axis, 0)
             done = a.shape[axis]
@@ -244,3 +249,35 @@ def trim_zeros(filt: Array, trim: str = "fb", axis: Any = None) -> Any:
             last = int(used[::-1].argmax()) if "b" in trim.lower() else 0
             index[d] = slice(first, len(used) - last)
         return filt[(*index, ...)]
+
+
+def _in_groups(function: Any, a: Any, axis: Any, before: int, after: int) -> Any:
+    """Apply a function that turns each group of entries along the axis into one of another size."""
+    a = flat(a) if axis is None or not a.ndim else a
+    axis = checked_axis(0 if axis is None else axis, a.ndim)
+    length = -(-a.shape[axis] // before) * after
+    result = new(resized(a.shape, axis, length), function(sample(a), axis).dtype, a)
+    read = _lines.reader(a)
+    for box, piece in _lines.own_pieces(result, a.ndim, 4 * _lines.PIECE):
+        low, high = box[axis].start, box[axis].stop
+        source = slice(low // after * before, min(-(-high // after) * before, a.shape[axis]))
+        values = function(read((*box[:axis], source, *box[axis + 1 :])), axis)
+        piece[...] = values[along(axis, slice(low % after, low % after + high - low))]
+    return result
+
+
+@numpy_function
+def packbits(a: Any, axis: Any = None, bitorder: Any = "big") -> Any:
+    return _in_groups(lambda x, d: np.packbits(x, d, bitorder=bitorder), a, axis, 8, 1)
+
+
+@numpy_function
+def unpackbits(a: Any, axis: Any = None, count: Any = None, bitorder: Any = "big") -> Any:
+    bits = _in_groups(lambda x, d: np.unpackbits(x, d, bitorder=bitorder), a, axis, 1, 8)
+    if count is None:
+        return bits
+    axis = checked_axis(axis or 0, bits.ndim)
+    if -count > bits.shape[axis]:
+        raise ValueError("-count larger than number of elements")
+    widths = [(0, max(0, count - n) * (d == axis)) for d, n in enumerate(bits.shape)]
+    return pad(bits[along(axis, slice(count))], widths)

@@ -89,7 +89,7 @@ class Buckets:
             else:  # NaN comes last
                 mask = (values == values) | after
             labels -= mask.view(np.uint8)
-            below.append(np.count_nonzero(mask))
+            below.append(int(np.count_nonzero(mask)))
         return np.subtract([*below[1:], len(values)], below)
 
     def holding(self, places: Local) -> Iterator[tuple[int, Local]]:
@@ -161,7 +161,7 @@ def _results(a: Array, indices: bool) -> tuple[Array, Array | None]:
     return keys, a._team.allocate(a.shape, np.dtype(np.intp), keys, 0) if indices else None
 
 
-def sort(a: Array, kind: Any = None, *, indices: bool = False, values: bool = True) -> Any:
+def sort(a: Any, kind: Any = None, *, indices: bool = False, values: bool = True) -> Any:
     """Return the sorted vector, and its indices in `a` or None. `values` asks for the first."""
     keys, order = _results(a, indices)
     if not len(a):

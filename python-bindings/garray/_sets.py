@@ -23,7 +23,7 @@ from ._functions import (
 from ._types import Local
 
 
-def _firsts(keys: Array, equal_nan: bool) -> Array:
+def _firsts(keys: Any, equal_nan: bool) -> Any:
     """Which elements of a sorted vector, or rows of a matrix, differ from the one before."""
     firsts = new(keys.shape[:1], bool, keys)
     firsts[:1] = True

@@ -46,6 +46,8 @@ test_rearranging = like_numpy(
     np.pad(small, (1, 2), choose("maximum", "minimum"), stat_length=choose(None, 2, (1, 3)))
     np.pad(small, (3, 2), "linear_ramp", end_values=(9, k))
     np.pad(small, (1, 2), lambda t, ends, d, _: t[: ends[0]].fill(t.sum() + d))
+    np.packbits(choose(mask, small, f), choose(axis, None), bitorder=choose("big", "little"))
+    np.unpackbits(new(np.uint8([[3, 77, 200], [9, 0, 255]])), k % 2, choose(None, 9 * k))
     np.trim_zeros(new(np.pad([1, 0, 2][:k], (2, 3))), choose("f", "b", "fb"))
     """,
     distributed=True,

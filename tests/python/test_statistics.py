@@ -58,7 +58,7 @@ test_histograms = like_numpy(
 
 test_moments = like_numpy(
     """
-    np.ptp(a, axes, keepdims=flag)
+    np.ptp(a, axes, keepdims=flag), np.apply_over_axes(np.sum, small, [0, axis])
     choose(np.add, np.maximum).reduceat(a, choose(line_, np.sort(picks_ % 2), [0], []), axis)
     np.average(np.resize(a, (3, 4)), choose(0, None), returned=flag, keepdims=k > 0)
     np.average(a[None], choose(0, 1), a[None] * 0 + 2, flag), np.average(f, axis, np.arange(n) + 1)
