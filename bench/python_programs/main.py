@@ -22,7 +22,7 @@ def same(x: Any) -> Any:
 
 
 def whole_program(library: str, name: str) -> Work:
-    inputs, program = programs.inputs(name), PROGRAMS[name]
+    inputs, program = programs.inputs(name), getattr(programs, name)
     if name == "mandelbrot" and library in ("Dask", "Heat"):
         program = programs.mandelbrot_by_where
     if library == "Dask":
@@ -89,6 +89,8 @@ def main() -> None:
     cases = {} if library == "numexpr" else dict.fromkeys(PROGRAMS, whole_program)
     if library in ("Garray", "NumPy", "numexpr"):
         cases |= {"apply.stencil": formula, "apply.options": formula}
+    if library in ("Garray", "Heat"):  # python_operations compares it with NumPy
+        cases["median"] = whole_program
     for case, prepare in cases.items():
         if not case.startswith(prefixes):
             continue

@@ -19,6 +19,8 @@ def inputs(program: str) -> list[Any]:
         return [rng.random((200, 200, 200))]
     if program == "options":
         return [rng.uniform(low, high, 8_000_000) for low, high in ((5, 30), (1, 100), (0.25, 10))]
+    if program == "median":
+        return [rng.standard_normal(10_000_000)]
     if program == "kmeans":
         return [rng.standard_normal((500_000, 8)) + rng.integers(0, 3, (500_000, 1))]
     return [numpy.add.outer(1j * numpy.linspace(-1.2, 1.2, 1500), numpy.linspace(-2, 0.6, 1500))]
@@ -90,6 +92,10 @@ def mandelbrot_by_where(np: Any, keep: Keep, c: Any) -> float:
         inside = np.abs(z) <= 2
         z, steps = keep(np.where(inside, z**2 + c, z)), keep(steps + inside)
     return float(steps.sum())
+
+
+def median(np: Any, keep: Keep, values: Any) -> float:
+    return float(np.median(values))
 
 
 PROGRAMS: dict[str, Callable[..., float]] = {

@@ -163,7 +163,8 @@ def _histogram_of(columns: list[Array], bins: Any, ranges: Any, density: Any, we
     outside = math.prod(shape)
 
     def cell(*coordinates: Local) -> Any:
-        number, inside = 0, True
+        number: Any = 0
+        inside = True
         for x, along in zip(coordinates, edges, strict=True):
             x = x.astype(dtype, copy=False)
             number = number * (len(along) - 1) + along[1:-1].searchsorted(x, "right")

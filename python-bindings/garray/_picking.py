@@ -46,7 +46,11 @@ def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: Any = "r
     a = distributed(a, group_in(a, indices, out))
     a = flat(a) if axis is None or not a.ndim else a
     axis = checked_axis(0 if axis is None else axis, a.ndim)
-    indices = _within(_as(indices, np.intp, a.group, "same_kind"), a.shape[axis], mode)
+    indices = _as(indices, np.intp, a.group, "same_kind")
+    shape = resized(a.shape, axis, *indices.shape)
+    if 0 in shape[:axis] or (0 in shape and not a.shape[axis]):  # NumPy then looks at no index
+        return deliver(_creation.empty(shape, a.dtype, group=a.group), out)
+    indices = _within(indices, a.shape[axis], mode)
     result = _selections.take(a, (slice(None),) * axis + (indices,), c_order=True)
     return deliver(result, out)
 
@@ -189,8 +193,8 @@ def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
     which = distributed(a, group)
     listed: list[Any] = [x if np.isscalar(x) else operand(x, group) for x in choices]
     if len(listed) <= MOST_OPERANDS:
-        result = apply_as("choose", lambda at, *x: np.choose(at, x, mode=mode), which, *listed)
-        return deliver(result, out)
+        chosen = apply_as("choose", lambda at, *x: np.choose(at, x, mode=mode), which, *listed)
+        return deliver(chosen, out)
     samples = [np.ones((), x.dtype) if hasattr(x, "dtype") else x for x in listed]
     dtype: Any = np.choose(sample(which), samples, mode=mode).dtype
     which = apply_as("choose", lambda at: np.choose(at, range(len(listed)), mode=mode), which)

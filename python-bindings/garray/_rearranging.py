@@ -114,6 +114,37 @@ def resize(a: Any, new_shape: Any) -> Any:
     return result if len(shape) == 1 else result.reshape(shape)
 
 
+def _repeated_evenly(a: Array, times: int, axis: int) -> Any:
+    result, read = new(resized(a.shape, axis, times * a.shape[axis]), a.dtype, a), _lines.reader(a)
+    longest = min(result.shape[axis], _lines.PIECE)
+    period = min(times, longest)  # a longer run looks no different from within a piece
+    sources = np.arange(longest + period) // max(period, 1)
+    for box, piece in _lines.own_pieces(result, a.ndim, _lines.PIECE):
+        low, high = box[axis].start, box[axis].stop
+        first = max(0, low % times - (times - period))
+        values = read((*box[:axis], slice(low // times, -(-high // times)), *box[axis + 1 :]))
+        values.take(sources[first : first + high - low], axis, piece, "clip")
+    return result
+
+
+def _repeated_until(a: Array, ends: Any, axis: int) -> Any:
+    """`ends` has the place in the result at which each entry's run ends."""
+    result = new(resized(a.shape, axis, int(ends[-1]) if ends.size else 0), a.dtype, a)
+    read, read_ends = _lines.reader(a), _lines.reader(ends)
+    for box, piece in _lines.own_pieces(result, a.ndim, _lines.PIECE):
+        done = low = box[axis].start
+        high = box[axis].stop
+        while done < high:  # there may be any number of empty runs
+            start = bisect.bisect_right(ends, done)
+            part = slice(start, min(start + high - low, bisect.bisect_left(ends, high) + 1))
+            stops = np.minimum(read_ends((part,)), high)
+            values = read((*box[:axis], part, *box[axis + 1 :]))
+            runs = np.repeat(values, np.diff(stops, prepend=done), axis)
+            piece[along(axis, slice(done - low, stops[-1] - low))] = runs
+            done = int(stops[-1])
+    return result
+
+
 @numpy_function
 def repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
     a = distributed(a, group_in(a, repeats))
@@ -126,35 +157,9 @@ def repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
         raise ValueError(f"repeats has the shape {counts.shape}, but the axis has {a.shape[axis]}")
     if counts.size and counts.min() < 0:
         raise ValueError("repeats may not contain negative values.")
-    each = int(counts.item()) if counts.size == 1 else None
-    if each is None:
-        ends = np.cumsum(distributed(counts, a.group), dtype=np.intp)
-        read_ends = _lines.reader(ends)
-    total = each * a.shape[axis] if each is not None else int(ends[-1]) if ends.size else 0
-    result, read = new(resized(a.shape, axis, total), a.dtype, a), _lines.reader(a)
-
-    def repeated(box: Any, start: int, stop: int, times: Any) -> Local:
-        return np.repeat(read((*box[:axis], slice(start, stop), *box[axis + 1 :])), times, axis)
-
-    for box, piece in _lines.own_pieces(result, a.ndim, _lines.PIECE):
-        low, high = box[axis].start, box[axis].stop
-        if each is not None and each <= high - low:
-            values = repeated(box, low // each, -(-high // each), each)
-            piece[...] = values[along(axis, slice(low % each, low % each + high - low))]
-            continue
-        done = low
-        while done < high:  # there may be any number of zeros among the counts
-            if each is None:
-                start = bisect.bisect_right(ends, done)
-                stop = min(start + high - low, bisect.bisect_left(ends, high) + 1)
-                stops = np.minimum(read_ends((slice(start, stop),)), high)
-            else:
-                start = done // each
-                stop, stops = start + 1, np.array([min((start + 1) * each, high)])
-            values = repeated(box, start, stop, np.diff(stops, prepend=done))
-            piece[along(axis, slice(done - low, stops[-1] - low))] = values
-            done = int(stops[-1])
-    return result
+    if counts.size == 1:
+        return _repeated_evenly(a, int(counts.item()), axis)
+    return _repeated_until(a, distributed(counts, a.group).cumsum(dtype=np.intp), axis)
 
 
 def _pairs(value: Any, ndim: int) -> Any:

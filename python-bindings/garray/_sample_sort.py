@@ -103,7 +103,7 @@ class Buckets:
             return self.sample[self.edges[bucket][0]]
         return None
 
-    def members(self, bucket: int) -> Array:
+    def members(self, bucket: int) -> Any:
         result = new((int(self.sizes[bucket]),), self.a.dtype, self.a)
         at = self.of_earlier_ranks[bucket]
         for part, (labels, counts) in zip(self.parts, self.labelled, strict=True):

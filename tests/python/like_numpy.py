@@ -36,7 +36,9 @@ class Operands(dict):
         self.length = self.shape[axis]
         self.update(np=np, xp=ga if distributed else np, choose=self.choose, new=self.new)
         self.update(axis=axis if self.rng.random() < 0.97 else ndim, flag=self.choose(True, False))
-        self.update(axes=self.choose(None, axis, (axis,), tuple({0, ndim - 1})))
+        self.update(
+            axes=self.choose(None, axis, (axis,), tuple({0, ndim - 1}) if all(self.shape) else 0)
+        )
         self.update(k=int(self.rng.integers(-3, 4)), n=self.length)
 
     def choose(self, *choices):

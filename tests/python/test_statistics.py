@@ -32,7 +32,8 @@ test_quantiles = like_numpy(
     np.quantile(f, choose(0.3, 1, [0, 0.5, 0.25, 1]), axes, method=choose(*{METHODS}))
     np.quantile(np.resize(f, 8 * n), np.arange(17) / 16, method=choose(*{METHODS}))
     np.percentile(a.real, choose(50, 101, [[10], [99.5]]), axes, keepdims=flag)
-    np.nanpercentile(x, choose(25, [0, 75]), axes), np.nanquantile(x, 0.4, method="nearest")
+    np.nanpercentile(x.astype(float), choose(25, [0, 75]), axes)
+    np.nanquantile(x, 0.4, axes, method=choose("nearest", "linear"))
     np.quantile(f, [0, 0.4, 1], axis, method="inverted_cdf", weights=choose(small_, line_) + 1)
     np.nanquantile(x, 0.3, method="inverted_cdf", weights=small_ + (k > 0))
     """,
