@@ -6,6 +6,7 @@
  *   ga-transfers.h   put, get, accumulate, gather, scatter, direct access, ghost cells
  *   ga-operations.h  copies, arithmetic, reductions, scans and printing, on arrays and patches
  *   ga-linalg.h      matrix products, linear systems, eigenproblems
+ *   ga-sparse.h      sparse arrays
  *   ga-mpi.h         communicators
  *
  * What holds for all of them:
@@ -29,6 +30,7 @@
 #include "ga-mpi.h"
 #include "ga-operations.h"
 #include "ga-runtime.h"
+#include "ga-sparse.h"
 #include "ga-transfers.h"
 
 #endif

@@ -21,6 +21,7 @@
 #include "gax-reductions.h"
 #include "gax-resilience.h"
 #include "gax-selections.h"
+#include "gax-sparse.h"
 #include "gax-tensors.h"
 #include "gax-tiles.h"
 #include "gax-views.h"

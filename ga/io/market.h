@@ -1,0 +1,17 @@
+/* Matrix Market files. A file's text passes through an array of characters, so that the one file
+ * transfer moves it, and each rank parses or formats a share.
+ *
+ * Both are whole collective calls, and `status` is the caller's verdict on its own arguments. The
+ * flags are the GAX_MM_ ones. */
+#ifndef GA_IO_MARKET_H
+#define GA_IO_MARKET_H
+
+#include "ga/sparse/sparse.h"
+
+/* A `code` of 0 asks for the type that suits the file. */
+GRT_STATUS market_read(int group_handle, grt_group *group, int status, const char *path, int code,
+                       sparse **made, unsigned *flags);
+
+GRT_STATUS market_write(const sparse *s, int status, const char *path, unsigned flags);
+
+#endif
