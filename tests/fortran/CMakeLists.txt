@@ -46,3 +46,7 @@ expect_output(without-stat "garray_fill: .*handle" test-module-4)
 add_executable(test-module-tiles checks.F90 tiles.f90)
 garray_fortran_program(test-module-tiles ${GA_INTEGER_BYTES} "-O0;-std=f2008")
 garray_add_launches(fortran.tiles COMMAND test-module-tiles LAUNCHES 3 2x2-agent)
+
+add_executable(test-fortran-sparse checks.F90 sparse.F90)
+garray_fortran_program(test-fortran-sparse ${GA_INTEGER_BYTES} "-O0;-std=legacy;-w")
+garray_add_launches(fortran.sparse COMMAND test-fortran-sparse LAUNCHES 3 2x1-agent)

@@ -9,6 +9,7 @@
 module garray
   use garray_bindings
   use garray_hdf5
+  use garray_sparse
   use garray_tensors
   use garray_tiles
   use garray_typed
@@ -33,6 +34,16 @@ module garray
   public :: garray_contract, garray_create_for_contraction
   public :: garray_save, garray_load, garray_checkpoint, garray_restore
   public :: garray_has_hdf5, garray_save_hdf5, garray_load_hdf5
+  public :: sparse_array, garray_operator, garray_report
+  public :: garray_no_preconditioner, garray_jacobi, garray_block_ilu
+  public :: garray_converged, garray_iteration_limit, garray_stagnated, garray_breakdown
+  public :: garray_indefinite, garray_not_finite
+  public :: garray_mm_symmetric, garray_mm_skew, garray_mm_hermitian, garray_mm_pattern
+  public :: garray_sparse_create, garray_sparse_add, garray_sparse_assemble, garray_sparse_balance
+  public :: garray_sparse_inquire, garray_sparse_copy, garray_sparse_from_dense
+  public :: garray_sparse_to_dense, garray_sparse_diagonal, garray_sparse_vector
+  public :: garray_sparse_multiply, garray_sparse_matmul, garray_sparse_read, garray_sparse_write
+  public :: garray_cg, garray_bicgstab, garray_gmres, garray_lobpcg
 
   type(garray_group), parameter, public :: garray_world = garray_group(-1)
 
@@ -48,7 +59,7 @@ module garray
 
   ! Frees an array, or a group that has no arrays left. Collective.
   interface garray_destroy
-    module procedure destroy_array, destroy_group
+    module procedure destroy_array, destroy_sparse, destroy_group
   end interface
 
   ! Stores arrays under `names`, with a `step` number. The last checkpoint stays until then. Without
