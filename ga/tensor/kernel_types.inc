@@ -7,15 +7,14 @@
  *     mask, mask_of(bytes)          a choice of the first bytes of a vector
  *     MASKS_ARE_FREE                whether that is as fast as taking all
  *     load_masked, store_masked, store_streaming */
+#include <stddef.h>
+
 #include "armci/kernels/stream.h"
 #include "ga/tensor/kernels.h"
 
 #define KERNEL static TARGET
 #define KERNEL_INLINE GRT_INLINE TARGET
 #define UNROLLED _Pragma("GCC unroll 16")
-
-/* Shorter rows have too many partial cache lines to gain from bypassing the caches. */
-enum { STREAMED_ROW_BYTES = 512 };
 
 #define REAL float
 #define LANE int32_t

@@ -5,7 +5,7 @@
 #define GA_TENSOR_KERNELS_H
 
 #include "armci/kernels/types.h"
-#include "ga/tensor/nest.h"
+#include "ga/tensor/lookahead.h"
 
 /* Up to a vector of rows that lie side by side in both A and C. */
 typedef struct {
@@ -24,7 +24,16 @@ typedef struct {
     const tile_column *column;
     int64_t a_step, b_step; /* along the summed index */
     const void *alpha, *beta;
+    lookahead *ahead; /* its work is counted in vectors of C */
 } tile_product;
+
+/* A matrix whose rows are runs of A, and whose columns are runs of C. */
+enum { MOST_TRANSPOSED = 512 };
+typedef struct {
+    int64_t rows, columns;
+    int64_t row[MOST_TRANSPOSED], column[MOST_TRANSPOSED]; /* where each starts */
+    bool by_rows;                                          /* A's order counts more than C's */
+} tile_transpose;
 
 enum {
     KERNEL_COMPLEX = 1,
@@ -33,10 +42,14 @@ enum {
     KERNEL_STREAMING = 8 /* C is too large to stay in the caches */
 };
 
+/* Shorter rows have too many partial cache lines to gain from bypassing the caches. */
+enum { STREAMED_ROW_BYTES = 384, JOINED_ROW_BYTES = 4096 };
+
 /* What is done with each result x: C = alpha x + beta C. With beta = 0, C is not read. */
 typedef struct {
     const void *alpha, *beta;
     unsigned flags;
+    lookahead *ahead; /* or NULL; its work is counted in reals */
 } tile_update;
 
 typedef struct {
@@ -48,9 +61,9 @@ typedef struct {
      * 0 or 1 in A. */
     void (*copy)(const nest *n, const tile_update *u, const void *a, void *c);
 
-    /* The same where the first loop has the stride 1 in one operand, and loop `across` has it in
-     * the other. */
-    void (*transpose)(const nest *n, int across, const tile_update *u, const void *a, void *c);
+    /* The same for a matrix that is turned, at each step of the loops. */
+    void (*transpose)(const nest *n, const tile_transpose *t, const tile_update *u, const void *a,
+                      void *c);
 
     /* x = A B. The first of at least two loops has the stride 1 in A, and 0 or 1 in the others; its
      * extent counts reals. Where a loop is a sum, beta must be 1. beta's imaginary part is 0. */
@@ -66,7 +79,8 @@ typedef struct {
 const tensor_kernels *kernels_for(grt_type type);
 
 /* Indexed by the real type. */
-extern const tensor_kernels *const kernels_portable[], *const kernels_avx2[],
-                                                           *const kernels_avx512[];
+extern const tensor_kernels *const kernels_portable[];
+extern const tensor_kernels *const kernels_avx2[];
+extern const tensor_kernels *const kernels_avx512[];
 
 #endif

@@ -63,6 +63,19 @@ KERNEL_INLINE vector NAMED(times)(vector x, vector y, bool complex_numbers) {
 
 /* ---- products ---- */
 
+KERNEL_INLINE void NAMED(add_products)(vector sum[][BLOCK_COLUMNS], const REAL *const a[], int64_t i,
+                                       const mask some[], const REAL *const b[], int64_t l,
+                                       int vectors, int columns, bool masked) {
+    vector x[BLOCK_VECTORS];
+    UNROLLED for (int v = 0; v < vectors; v++) {
+        x[v] = masked ? LOAD_SOME(a[v] + i, some[v]) : LOAD(a[v] + i);
+    }
+    UNROLLED for (int j = 0; j < columns; j++) {
+        vector y = NAMED(all)(b[j][l]);
+        UNROLLED for (int v = 0; v < vectors; v++) sum[v][j] += x[v] * y;
+    }
+}
+
 /* Keeps `vectors` by `columns` sums in registers. Of the columns, only `wanted` exist. */
 KERNEL_INLINE void NAMED(multiply_block)(const tile_product *p, const row_vector *row,
                                          const tile_column *column, int64_t wanted, const REAL *a,
@@ -84,16 +97,19 @@ KERNEL_INLINE void NAMED(multiply_block)(const tile_product *p, const row_vector
         }
     }
 
+    /* The first steps each fetch two lines ahead, which is about as fast as memory gives them. */
+    const char *const *line;
+    int64_t due = lookahead_take(p->ahead, (int64_t)vectors * columns, &line);
+    for (; due % 2 || due > 2 * p->depth; due--) fetch_to_second_cache(*line++);
     const int64_t a_step = p->a_step, b_step = p->b_step;
-    for (int64_t left = p->depth, i = 0, l = 0; left; left--, i += a_step, l += b_step) {
-        vector x[BLOCK_VECTORS];
-        UNROLLED for (int v = 0; v < vectors; v++) x[v] =
-            masked ? LOAD_SOME(from_a[v] + i, some[v]) : LOAD(from_a[v] + i);
-        UNROLLED for (int j = 0; j < columns; j++) {
-            vector y = NAMED(all)(from_b[j][l]);
-            UNROLLED for (int v = 0; v < vectors; v++) sum[v][j] += x[v] * y;
-        }
+    int64_t i = 0, l = 0;
+    for (const char *const *end = line + due; line < end; i += a_step, l += b_step) {
+        fetch_to_second_cache(*line++);
+        fetch_to_second_cache(*line++);
+        NAMED(add_products)(sum, from_a, i, some, from_b, l, vectors, columns, masked);
     }
+    for (int64_t left = p->depth - due / 2; left; left--, i += a_step, l += b_step)
+        NAMED(add_products)(sum, from_a, i, some, from_b, l, vectors, columns, masked);
 
     const REAL alpha = *(const REAL *)p->alpha, beta = *(const REAL *)p->beta;
     int64_t first[BLOCK_VECTORS];
@@ -194,62 +210,101 @@ KERNEL_INLINE void NAMED(put_some)(const NAMED(update) * u, REAL *to, mask some,
     STORE_SOME(to, some, u->adds ? x + u->beta * LOAD_SOME(to, some) : x);
 }
 
-/* Writes the whole cache lines of a row past the caches, which saves reading them first. */
+/* ---- Streaming. Whole cache lines are written past the caches, which saves reading them first.
+ * Short rows are put together in the first cache for that. ---- */
+
+KERNEL_INLINE void NAMED(fetch_ends)(const REAL *to, int64_t length) {
+    if (grt_bytes_to_next_line(to)) __builtin_prefetch(to, 1);
+    if (grt_bytes_to_next_line(to + length)) __builtin_prefetch(to + length - 1, 1);
+}
+
+KERNEL_INLINE void NAMED(copy_row)(const NAMED(update) * u, const REAL *from, REAL *to,
+                                   int64_t length) {
+    int64_t i = 0;
+    for (; i + LANES <= length; i += LANES) NAMED(put)(u, to + i, LOAD(from + i), false);
+    if (i == length) return;
+    mask some = FIRST(length - i);
+    NAMED(put_some)(u, to + i, some, LOAD_SOME(from + i, some), false);
+}
+
+/* The row has a cache line's length at least. */
 KERNEL_INLINE void NAMED(stream_row)(const NAMED(update) * u, const REAL *from, REAL *to,
-                                     int64_t length) {
-    enum { LINE = GRT_CACHE_LINE / sizeof(REAL) };
+                                     int64_t length, lookahead *ahead) {
+    enum { LINE = GRT_CACHE_LINE / sizeof(REAL), BURST = 8 * LINE };
     int64_t start = grt_bytes_to_next_line(to) / (int64_t)sizeof(REAL);
     int64_t end = length - (length - start) % LINE;
-    for (int64_t i = 0; i < start; i += LANES) {
-        mask some = FIRST(grt_min(LANES, start - i));
-        NAMED(put_some)(u, to + i, some, LOAD_SOME(from + i, some), false);
+    lookahead_advance(ahead, length - (end - start));
+    for (int64_t i = start; i < end;) {
+        int64_t stop = grt_min(i + BURST, end);
+        lookahead_advance(ahead, stop - i);
+        for (; i < stop; i += LANES)
+            store_streaming(to + i, (raw_vector)NAMED(scaled)(u, LOAD(from + i), false));
     }
-    for (int64_t i = start; i < end; i += LANES)
-        store_streaming(to + i, (raw_vector)NAMED(scaled)(u, LOAD(from + i), false));
-    for (int64_t i = end; i < length; i += LANES) {
-        mask some = FIRST(grt_min(LANES, length - i));
-        NAMED(put_some)(u, to + i, some, LOAD_SOME(from + i, some), false);
+    NAMED(copy_row)(u, from, to, start);
+    NAMED(copy_row)(u, from + end, to + end, length - end);
+}
+
+/* For rows that lie side by side in C, or are long. */
+KERNEL_INLINE void NAMED(stream_rows)(const NAMED(update) * u, int64_t length, nest_loop rows,
+                                      const REAL *from, REAL *to, lookahead *ahead) {
+    enum { JOINED = JOINED_ROW_BYTES / sizeof(REAL) };
+    _Alignas(GRT_CACHE_LINE) REAL joined[2 * JOINED];
+    const NAMED(update) plainly = {0};
+    const bool joins = rows.stride[TENSOR_C] == length && length < JOINED / 2;
+    const int64_t most = joins ? JOINED / length : 1;
+    for (int64_t j = 0, count; j < rows.extent; j += count) {
+        count = rows.extent - j < 2 * most ? rows.extent - j : most;
+        const REAL *row = from + j * rows.stride[TENSOR_A];
+        REAL *run = to + j * rows.stride[TENSOR_C];
+        NAMED(fetch_ends)(joins || j + 1 == rows.extent ? run : run + rows.stride[TENSOR_C],
+                          count * length);
+        for (int64_t i = 0; joins && i < count; i++)
+            NAMED(copy_row)(&plainly, row + i * rows.stride[TENSOR_A], joined + i * length, length);
+        NAMED(stream_row)(u, joins ? joined : row, run, count * length, ahead);
     }
 }
 
 KERNEL void NAMED(copy)(const nest *n, const tile_update *how, const void *a, void *c) {
     const NAMED(update) u = NAMED(update_of)(how, false);
     const nest_loop row = n->loop[0], rows = n->loop[1];
-    const int64_t body = row.extent - row.extent % LANES;
-    const mask tail = FIRST(row.extent - body);
-    const bool streams = how->flags & KERNEL_STREAMING && !u.adds &&
-                         row.extent * (int64_t)sizeof(REAL) >= STREAMED_ROW_BYTES;
+    const int64_t run = row.extent * (rows.stride[TENSOR_C] == row.extent ? rows.extent : 1);
+    const bool streams = how->flags & KERNEL_STREAMING && !u.adds && row.stride[TENSOR_A] &&
+                         run * (int64_t)sizeof(REAL) >= STREAMED_ROW_BYTES;
+    lookahead ahead = how->ahead ? *how->ahead : (lookahead){0};
     int64_t counter[MAX_LOOPS], offset[TENSORS] = {0};
     for (int l = 0; l < n->count; l++) counter[l] = 0;
     do {
+        const REAL *from = (const REAL *)a + offset[TENSOR_A];
+        REAL *to = (REAL *)c + offset[TENSOR_C];
+        if (streams) {
+            NAMED(stream_rows)(&u, row.extent, rows, from, to, &ahead);
+            continue;
+        }
         for (int64_t j = 0; j < rows.extent; j++) {
-            const REAL *from = (const REAL *)a + offset[TENSOR_A] + j * rows.stride[TENSOR_A];
-            REAL *to = (REAL *)c + offset[TENSOR_C] + j * rows.stride[TENSOR_C];
-            if (!row.stride[TENSOR_A]) {
-                vector x = NAMED(all)(*from);
-                for (int64_t i = 0; i < body; i += LANES) NAMED(put)(&u, to + i, x, false);
-                if (body < row.extent) NAMED(put_some)(&u, to + body, tail, x, false);
-            } else if (streams) {
-                NAMED(stream_row)(&u, from, to, row.extent);
-            } else {
-                for (int64_t i = 0; i < body; i += LANES)
-                    NAMED(put)(&u, to + i, LOAD(from + i), false);
-                if (body < row.extent)
-                    NAMED(put_some)(&u, to + body, tail, LOAD_SOME(from + body, tail), false);
+            const REAL *x = from + j * rows.stride[TENSOR_A];
+            REAL *y = to + j * rows.stride[TENSOR_C];
+            if (ahead.count) lookahead_advance(&ahead, row.extent);
+            if (row.stride[TENSOR_A]) {
+                NAMED(copy_row)(&u, x, y, row.extent);
+                continue;
             }
+            for (int64_t i = 0; i < row.extent; i += LANES)
+                NAMED(put_some)(&u, y + i, FIRST(grt_min(LANES, row.extent - i)), NAMED(all)(*x),
+                                false);
         }
     } while (nest_advance(n, 2, counter, offset));
-    if (streams) grt_stream_finish();
+    if (how->ahead) *how->ahead = ahead;
 }
 
 /* Turns `rows` rows of `columns` elements, at most a vector's worth of each. */
 KERNEL_INLINE void NAMED(transpose_block)(const NAMED(update) * u, const REAL *from,
-                                          int64_t from_step, REAL *to, int64_t to_step,
-                                          int64_t rows, int64_t columns, bool whole) {
+                                          const int64_t row[], REAL *to, const int64_t column[],
+                                          int64_t rows, int64_t columns, bool plain) {
     vector x[LANES], y[LANES];
     const mask read = FIRST(columns), written = FIRST(rows);
-    UNROLLED for (int i = 0; i < LANES; i++) x[i] =
-        whole ? LOAD(from + i * from_step) : LOAD_SOME(from + grt_min(i, rows - 1) * from_step, read);
+    UNROLLED for (int i = 0; i < LANES; i++) {
+        x[i] = plain ? LOAD(from + row[i]) : LOAD_SOME(from + row[i < rows ? i : 0], read);
+    }
     UNROLLED for (int round = 0; round < __builtin_ctz(LANES); round++) {
         UNROLLED for (int i = 0; i < LANES; i++) y[i] =
             i % 2 ? NAMED(zip_high)(x[i / 2], x[(LANES + i) / 2])
@@ -257,39 +312,77 @@ KERNEL_INLINE void NAMED(transpose_block)(const NAMED(update) * u, const REAL *f
         UNROLLED for (int i = 0; i < LANES; i++) x[i] = y[i];
     }
     UNROLLED for (int j = 0; j < LANES; j++) {
-        if (whole)
-            NAMED(put)(u, to + j * to_step, x[j], false);
+        if (plain)
+            STORE(to + column[j], x[j]);
         else if (j < columns)
-            NAMED(put_some)(u, to + j * to_step, written, x[j], false);
+            NAMED(put_some)(u, to + column[j], written, x[j], false);
     }
 }
 
-KERNEL void NAMED(transpose)(const nest *n, int across, const tile_update *how, const void *a,
-                             void *c) {
+/* The block at row i and column j. `column` gives the starts of that block's columns. */
+KERNEL_INLINE void NAMED(transpose_at)(const NAMED(update) * u, const tile_transpose *t, int64_t i,
+                                       int64_t j, const REAL *from, REAL *to,
+                                       const int64_t column[], lookahead *ahead) {
+    int64_t rows = grt_min(LANES, t->rows - i), columns = grt_min(LANES, t->columns - j);
+    if (ahead->count) lookahead_advance(ahead, rows * columns);
+    if (!u->scales && !u->adds && rows == LANES && columns == LANES)
+        NAMED(transpose_block)(u, from + j, t->row + i, to + i, column, LANES, LANES, true);
+    else
+        NAMED(transpose_block)(u, from + j, t->row + i, to + i, column, rows, columns, false);
+}
+
+/* A few columns at a time. With `joins`, those lie side by side in C. */
+KERNEL_INLINE void NAMED(stream_columns)(const NAMED(update) * u, const tile_transpose *t,
+                                         bool joins, const REAL *from, REAL *to, lookahead *ahead) {
+    _Alignas(GRT_CACHE_LINE) REAL turned[LANES * (MOST_TRANSPOSED + LANES)];
+    const NAMED(update) plainly = {0};
+    int64_t start[LANES];
+    for (int k = 0; k < LANES; k++)
+        start[k] = k * (joins ? t->rows : (grt_divide_up(t->rows, LANES) | 1) * LANES);
+    for (int64_t j = 0; j < t->columns; j += LANES) {
+        int64_t columns = grt_min(LANES, t->columns - j), runs = 0, length[LANES], first[LANES];
+        for (int64_t k = 0; k < columns; k++) {
+            if (!joins || !k || t->column[j + k] != t->column[j + k - 1] + t->rows) {
+                first[runs] = k;
+                length[runs++] = 0;
+            }
+            length[runs - 1] += t->rows;
+        }
+        for (int64_t r = 0; r < runs; r++) NAMED(fetch_ends)(to + t->column[j + first[r]], length[r]);
+        for (int64_t i = 0; i < t->rows; i += LANES)
+            NAMED(transpose_at)(&plainly, t, i, j, from, turned, start, ahead);
+        for (int64_t r = 0; r < runs; r++)
+            NAMED(stream_row)(u, turned + start[first[r]], to + t->column[j + first[r]], length[r],
+                              ahead);
+    }
+}
+
+KERNEL void NAMED(transpose)(const nest *n, const tile_transpose *t, const tile_update *how,
+                             const void *a, void *c) {
     const NAMED(update) u = NAMED(update_of)(how, false);
-    const nest_loop along = n->loop[0], other = n->loop[across];
-    const bool reads_along = along.stride[TENSOR_A] == 1;
-    const int64_t from_step = (reads_along ? other : along).stride[TENSOR_A];
-    const int64_t to_step = (reads_along ? along : other).stride[TENSOR_C];
-    nest blocks;
-    nest_copy(&blocks, n);
-    blocks.loop[across].extent = grt_divide_up(other.extent, LANES);
-    for (int t = 0; t < TENSORS; t++) blocks.loop[across].stride[t] *= LANES;
+    const bool by_rows = t->by_rows, joins = t->columns > 1 && t->column[1] == t->rows;
+    const int64_t slow = by_rows ? t->rows : t->columns, fast = by_rows ? t->columns : t->rows;
+    const bool streams =
+        how->flags & KERNEL_STREAMING && !u.adds &&
+        t->rows * (int64_t)sizeof(REAL) >= (joins ? GRT_CACHE_LINE : STREAMED_ROW_BYTES);
+    lookahead ahead = how->ahead ? *how->ahead : (lookahead){0};
+    if (streams) ahead.rate = grt_divide_up(ahead.rate, 2); /* each real is handled twice */
     int64_t counter[MAX_LOOPS] = {0}, offset[TENSORS] = {0};
     do {
-        int64_t width = grt_min(LANES, other.extent - counter[across] * LANES);
-        for (int64_t i = 0; i < along.extent; i += LANES) {
-            const REAL *from = (const REAL *)a + offset[TENSOR_A] + i * along.stride[TENSOR_A];
-            REAL *to = (REAL *)c + offset[TENSOR_C] + i * along.stride[TENSOR_C];
-            int64_t length = grt_min(LANES, along.extent - i);
-            if (length == LANES && width == LANES)
-                NAMED(transpose_block)(&u, from, from_step, to, to_step, LANES, LANES, true);
-            else
-                NAMED(transpose_block)(&u, from, from_step, to, to_step,
-                                       reads_along ? width : length, reads_along ? length : width,
-                                       false);
+        const REAL *from = (const REAL *)a + offset[TENSOR_A];
+        REAL *to = (REAL *)c + offset[TENSOR_C];
+        if (streams) NAMED(stream_columns)(&u, t, joins, from, to, &ahead);
+        for (int64_t s = 0; !streams && s < slow; s += LANES) {
+            for (int64_t f = 0; f < fast; f += LANES) {
+                int64_t i = by_rows ? s : f, j = by_rows ? f : s;
+                NAMED(transpose_at)(&u, t, i, j, from, to, t->column + j, &ahead);
+            }
         }
-    } while (nest_advance(&blocks, 1, counter, offset));
+    } while (nest_advance(n, 0, counter, offset));
+    if (how->ahead) {
+        ahead.rate = how->ahead->rate;
+        *how->ahead = ahead;
+    }
 }
 
 /* ---- products that use each element once ---- */
@@ -372,6 +465,7 @@ KERNEL_INLINE void NAMED(combine_as)(const nest *n, const tile_update *how, cons
             const REAL *x = a + offset[TENSOR_A] + j * rows.stride[TENSOR_A];
             const REAL *y = b + offset[TENSOR_B] + j * rows.stride[TENSOR_B];
             REAL *z = c + offset[TENSOR_C] + j * rows.stride[TENSOR_C];
+            lookahead_advance(how->ahead, row.extent);
             if (row.stride[TENSOR_C]) {
                 NAMED(multiply_row)(&r, x, y, z, complex_numbers);
                 continue;

@@ -1,6 +1,7 @@
 /* Chooses how a local contraction is done, and moves tiles. */
 #include "ga/tensor/local.h"
 
+#include "armci/kernels/stream.h"
 #include "ga/tensor/multiply.h"
 
 /* ---- tiles ---- */
@@ -14,6 +15,51 @@ static int find_unit_stride(const nest *n, int tensor) {
 static void add_innermost(nest *n, nest_loop loop) {
     n->loop[n->count++] = loop;
     nest_move_inward(n, n->count - 1, 0);
+}
+
+/* Takes the loop that lengthens a run of one operand out of the nest, and lists where the longer
+ * run's elements lie in the other operand. False if there is none, or if the list would be too long.
+ */
+static bool lengthen_run(nest *n, int tensor, int64_t *run, int64_t other[]) {
+    for (int l = 0; l < n->count; l++) {
+        const nest_loop loop = n->loop[l];
+        if (loop.stride[tensor] != *run || *run * loop.extent > MOST_TRANSPOSED) continue;
+        for (int64_t i = *run; i < *run * loop.extent; i++)
+            other[i] = other[i - *run] + loop.stride[TENSOR_A + TENSOR_C - tensor];
+        *run *= loop.extent;
+        for (n->count--; l < n->count; l++) n->loop[l] = n->loop[l + 1];
+        return true;
+    }
+    return false;
+}
+
+/* Runs that span several short loops fill the kernel's vectors as one long loop does. */
+static void transpose(grt_type type, nest *n, int key, const tile_update *u, const char *from,
+                      char *to) {
+    for (nest_loop *loop = n->loop; loop < n->loop + n->count; loop++) {
+        if (loop->extent <= MOST_TRANSPOSED) continue;
+        if (loop->stride[TENSOR_A] != 1 && loop->stride[TENSOR_C] != 1) continue;
+        const int64_t size = grt_types[real_type(type)].size;
+        for (; loop->extent > MOST_TRANSPOSED; loop->extent -= MOST_TRANSPOSED) {
+            nest head;
+            nest_copy(&head, n);
+            head.loop[loop - n->loop].extent = MOST_TRANSPOSED;
+            transpose(type, &head, key, u, from, to);
+            from += MOST_TRANSPOSED * loop->stride[TENSOR_A] * size;
+            to += MOST_TRANSPOSED * loop->stride[TENSOR_C] * size;
+        }
+    }
+    tile_transpose t;
+    t.rows = t.columns = 1;
+    t.row[0] = t.column[0] = 0;
+    t.by_rows = key == TENSOR_A;
+    for (bool a_grows = true, c_grows = true; a_grows || c_grows;) {
+        if (a_grows && (!c_grows || t.columns <= grt_max(t.rows / 4, 1)))
+            a_grows = lengthen_run(n, TENSOR_A, &t.columns, t.column);
+        else
+            c_grows = lengthen_run(n, TENSOR_C, &t.rows, t.row);
+    }
+    kernels_for(type)->transpose(n, &t, u, from, to);
 }
 
 void tile_copy(grt_type type, nest *n, int key, const tile_update *u, const char *from, char *to) {
@@ -30,9 +76,7 @@ void tile_copy(grt_type type, nest *n, int key, const tile_update *u, const char
     if (written >= 0 && (n->loop[written].stride[TENSOR_A] | 1) == 1) {
         nest_move_inward(n, written, 0);
     } else if (read >= 0 && written >= 0) {
-        nest_move_inward(n, key == TENSOR_A ? read : written, 0);
-        int across = find_unit_stride(n, key == TENSOR_A ? TENSOR_C : TENSOR_A);
-        kernels_for(type)->transpose(n, across, u, from, to);
+        transpose(type, n, key, u, from, to);
         return;
     } else {
         add_innermost(n, once);
@@ -52,10 +96,10 @@ static void pair_loops(const nest *from, const nest *to, int tensor, nest *pairs
 }
 
 void tile_pack(grt_type type, const nest *tile, const nest *packed, int tensor, const char *from,
-               char *buffer) {
+               char *buffer, lookahead *ahead) {
     nest pairs;
     pair_loops(tile, packed, tensor, &pairs);
-    tile_update plainly = {grt_types[type].one, &number_zero, 0};
+    tile_update plainly = {grt_types[type].one, &number_zero, 0, ahead};
     tile_copy(type, &pairs, TENSOR_A, &plainly, from, buffer);
 }
 
@@ -64,6 +108,17 @@ void tile_unpack(grt_type type, const nest *tile, const nest *packed, const tile
     nest pairs;
     pair_loops(packed, tile, TENSOR_C, &pairs);
     tile_copy(type, &pairs, TENSOR_C, u, buffer, to);
+}
+
+bool streams_result(const local_contraction *job, const nest *tile) {
+    return job->large_result && number_is_zero(job->type, job->beta) &&
+           nest_run(tile, TENSOR_C) * grt_types[job->type].size >= STREAMED_ROW_BYTES;
+}
+
+/* Runs that lie an odd number of cache lines apart spread over all the sets of a cache. */
+int64_t padded_run(int64_t length, int64_t size) {
+    int64_t line = GRT_CACHE_LINE / size;
+    return length < 8 * line ? length : (grt_divide_up(length, line) | 1) * line;
 }
 
 static void set_extents(tile_walk *w) {
@@ -159,11 +214,14 @@ unsigned local_kernel_flags(const local_contraction *job) {
 /* C = beta C. */
 static void scale_result(const local_contraction *job) {
     bool clears = number_is_zero(job->type, job->beta);
+    nest_memo memo;
+    nest_forget(&memo);
     local_contraction scaling = {
         .type = job->type,
         .data = {clears ? (char *)&number_zero : job->data[TENSOR_C], NULL, job->data[TENSOR_C]},
         .alpha = clears ? grt_types[job->type].one : job->beta,
         .beta = &number_zero,
+        .memo = &memo,
         .workspace = job->workspace};
     pair_loops(&job->loops, &job->loops, TENSOR_C, &scaling.loops);
     for (int l = 0; clears && l < scaling.loops.count; l++)
@@ -211,4 +269,5 @@ void contract_locally(local_contraction *job) {
         multiply_tiles(job);
     else
         stream_tiles(job);
+    if (job->large_result) grt_stream_finish();
 }

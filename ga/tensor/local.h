@@ -15,15 +15,24 @@ typedef struct {
     unsigned conjugates; /* IN_A and IN_B */
     bool matrices;       /* part of a matrix product, which is BLAS's if the strides allow */
     bool large_result;   /* the whole call writes more than the caches hold */
+    nest_memo *memo;     /* shared by the steps of one contraction, whose tiles are mostly alike */
     char *workspace;     /* WORKSPACE_BYTES, aligned to a cache line */
 } local_contraction;
 
 enum {
     TILE_BYTES = 1 << 20,  /* the most that a packed tile takes, with its padding */
-    PANEL_BYTES = 4 << 20, /* for packed tiles that wait to be used again */
+    PANEL_BYTES = 3 << 20, /* for packed tiles that wait to be used again */
     TABLE_BYTES = 1 << 20, /* for the lists of a tile's rows and columns */
-    WORKSPACE_BYTES = 2 * TILE_BYTES + PANEL_BYTES + TABLE_BYTES
+    LOOKAHEAD_AT = 2 * TILE_BYTES + PANEL_BYTES + TABLE_BYTES,
+    WORKSPACE_BYTES = LOOKAHEAD_AT + LOOKAHEAD_LINES * sizeof(char *)
 };
+
+/* An operand of at most this size may be in the cache already, so nothing is fetched ahead. */
+enum { CACHED_OPERAND_BYTES = 256 << 10 };
+#include <stdio.h>  //KNOB
+#include <stdlib.h> //KNOB
+#define KNOB(name, preset) ({ static long v = -1; if (v < 0) v = getenv(#name) ? atol(getenv(#name)) : (preset); v; }) //KNOB
+static inline void show(const char *w, const nest *n, const nest *t) { static long last; long h = nest_volume(n, 0) + nest_volume(n, 2); if (!KNOB(SHOW, 0) || h == last) return; last = h; fprintf(stderr, "%s", w); for (int l = 0; l < n->count; l++) fprintf(stderr, " %s%s%s:%ld/%ld", n->loop[l].in & 1 ? n->loop[l].stride[0] == 1 ? "A" : "a" : "", n->loop[l].in & 2 ? n->loop[l].stride[1] == 1 ? "B" : "b" : "", n->loop[l].in & 4 ? n->loop[l].stride[2] == 1 ? "C" : "c" : "", t->loop[l].extent, n->loop[l].extent); fprintf(stderr, " runs %ld %ld %ld\n", nest_run(t, 0), nest_run(t, 1), nest_run(t, 2)); } //KNOB
 
 /* Spoils `job`. */
 void contract_locally(local_contraction *job);
@@ -37,11 +46,17 @@ void stream_tiles(local_contraction *job);
 void local_swap_inputs(local_contraction *job);
 unsigned local_kernel_flags(const local_contraction *job);
 
+/* Whether a tile of C that is copied from a buffer bypasses the caches. */
+bool streams_result(const local_contraction *job, const nest *tile);
+
+/* The room in a buffer for a run of elements. It is at most a quarter more. */
+int64_t padded_run(int64_t length, int64_t size);
+
 /* C = alpha A + beta C on the loops of one operand of `tile`, for real alpha and beta. The other
  * side is a buffer, whose strides are those of that operand in `packed`. It goes through the
  * operand in the order of its memory. */
 void tile_pack(grt_type type, const nest *tile, const nest *packed, int tensor, const char *from,
-               char *buffer);
+               char *buffer, lookahead *ahead);
 void tile_unpack(grt_type type, const nest *tile, const nest *packed, const tile_update *u,
                  const char *buffer, char *to);
 

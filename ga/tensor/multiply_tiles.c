@@ -27,10 +27,11 @@ typedef struct {
     const local_contraction *job;
     const tensor_kernels *kernels;
     int64_t size, reals; /* bytes, and reals, in an element */
-    int64_t lanes, line; /* elements in a vector, and in a cache line */
+    int64_t lanes; /* elements in a vector */
 
     nest tile;   /* the present extents, with the operands' own strides */
     nest packed; /* the same, with the strides at which the kernel finds the operands */
+    bool lean;   /* it uses an element so few times that memory sets its speed */
     bool packs[TENSORS];
     int64_t b_bytes; /* of B's present tile, packed */
     tile_product product;
@@ -71,14 +72,14 @@ static double product_cost(const nest *whole, const nest *tile, const void *cont
         TILE_COST = 20000
     };
     const multiplier *m = context;
-    double gap = (double)GAP_BYTES / (double)m->size, terms = 1, tiles = 1;
+    double gap = (double)KNOB(MG, 384) / (double)m->size, terms = 1, tiles = 1;
     for (int l = 0; l < whole->count; l++) {
         terms *= (double)whole->loop[l].extent;
         tiles *= (double)grt_divide_up(whole->loop[l].extent, tile->loop[l].extent);
     }
     int64_t rows = nest_extent_in(tile, ROW_LOOP), columns = nest_extent_in(tile, COLUMN_LOOP);
     double cost = terms * padding(rows, m->lanes) * padding(columns, COLUMN_UNIT);
-    cost += terms * (CACHED_COST / (double)rows + 1 / (double)columns) + TILE_COST * tiles;
+    cost += terms * (CACHED_COST / (double)rows + (m->lean ? 8 : 2) / (double)columns) + TILE_COST * tiles;
 
     /* A is packed again for each panel, and C is updated for each summed tile. */
     double panel_tiles = (double)PANEL_BYTES / (double)(nest_volume(tile, TENSOR_B) * m->size);
@@ -146,11 +147,6 @@ static int64_t lay_out_group(multiplier *m, int tensor, unsigned in, int64_t str
     return stride;
 }
 
-/* Rows that lie an odd number of cache lines apart spread over all the sets of a cache. */
-static int64_t spread_out(const multiplier *m, int64_t length) {
-    return length < 8 * m->line ? length : (grt_divide_up(length, m->line) | 1) * m->line;
-}
-
 /* The one stride of the summed loops in an operand, or 0 if they have none. */
 static int64_t sum_stride(const nest *n, int tensor) {
     int64_t first = 1, next = 0;
@@ -203,7 +199,7 @@ static int64_t lay_out_rows(multiplier *m) {
                 m->packs[t] && loop->in == ROW_LOOP ? stride : loop->stride[t];
         if (loop->in == ROW_LOOP) stride *= loop->extent;
     }
-    stride = spread_out(m, stride);
+    stride = padded_run(stride, m->size);
     if (m->packs[TENSOR_A]) { /* complex columns leave room for their products with i */
         lay_out_group(m, TENSOR_A, BATCH_LOOP,
                       lay_out_group(m, TENSOR_A, SUM_LOOP, stride * m->reals));
@@ -233,12 +229,12 @@ static void lay_out_columns(multiplier *m, int64_t c_stride, bool one_row_tile) 
         for (int l = 0; l < tile->count; l++)
             m->packed.loop[l].stride[TENSOR_B] = tile->loop[l].stride[TENSOR_B];
     } else if (by_columns) {
-        step = spread_out(m, lay_out_group(m, TENSOR_B, COLUMN_LOOP, 1));
+        step = padded_run(lay_out_group(m, TENSOR_B, COLUMN_LOOP, 1), m->size);
         end = lay_out_group(m, TENSOR_B, SUM_LOOP, step);
     } else {
         step = 1;
         end = lay_out_group(m, TENSOR_B, COLUMN_LOOP,
-                            spread_out(m, lay_out_group(m, TENSOR_B, SUM_LOOP, 1)));
+                            padded_run(lay_out_group(m, TENSOR_B, SUM_LOOP, 1), m->size));
     }
     if (m->packs[TENSOR_B]) end = lay_out_group(m, TENSOR_B, BATCH_LOOP, end);
     m->b_bytes = grt_round_up(end * m->size, GRT_CACHE_LINE);
@@ -257,10 +253,10 @@ static void lay_out_columns(multiplier *m, int64_t c_stride, bool one_row_tile) 
 static const char *obtain_a(const multiplier *m, const char *a) {
     if (!m->packs[TENSOR_A]) return a;
     const local_contraction *job = m->job;
-    tile_pack(job->type, &m->tile, &m->packed, TENSOR_A, a, job->workspace);
+    tile_pack(job->type, &m->tile, &m->packed, TENSOR_A, a, job->workspace, NULL);
     if (m->reals == 1) return job->workspace;
     /* Rows may have gaps between their runs, so each run is expanded by itself. */
-    tile_update u = {job->alpha, NULL, local_kernel_flags(job)};
+    tile_update u = {job->alpha, NULL, local_kernel_flags(job), NULL};
     int64_t count = nest_extent_in(&m->tile, SUM_LOOP) * nest_extent_in(&m->tile, BATCH_LOOP);
     const row_vector *vector = m->product.row, *end = vector + m->product.vectors;
     for (const row_vector *first = vector; vector < end; vector++) {
@@ -281,6 +277,8 @@ static void multiply_tile(multiplier *m, const char *a, const char *b, char *c, 
     int batch = m->tile.count;
     for (; m->tile.loop[batch - 1].in == BATCH_LOOP; batch--)
         m->packed.loop[batch - 1].extent = m->tile.loop[batch - 1].extent;
+    lookahead_spread(m->product.ahead, m->product.vectors * m->product.columns *
+                                           nest_extent_in(&m->tile, BATCH_LOOP));
     int64_t counter[MAX_LOOPS] = {0}, at[TENSORS] = {0};
     do {
         m->kernels->multiply(&m->product, a + at[TENSOR_A] * m->size, b + at[TENSOR_B] * m->size,
@@ -288,38 +286,77 @@ static void multiply_tile(multiplier *m, const char *a, const char *b, char *c, 
     } while (nest_advance(&m->packed, batch, counter, at));
     if (!m->packs[TENSOR_C]) return;
     for (int l = 0; l < batch; l++) m->packed.loop[l].extent = m->tile.loop[l].extent;
-    tile_update u = {one, beta, job->large_result ? KERNEL_STREAMING : 0};
+    tile_update u = {one, beta, job->large_result ? KERNEL_STREAMING : 0, NULL};
     tile_unpack(job->type, &m->tile, &m->packed, &u, sums, c);
 }
 
+/* Goes through the tiles in the order at the top of this file. */
 typedef struct {
     tile_walk batch, columns, sums, rows;
-    int64_t group; /* column tiles that share the panel */
-} walks;
+    nest tile;
+    int64_t group, member; /* the column tiles that share the panel, and the present one's place */
+    tile_place group_start;
+    bool first_rows, first_sums;
+} tile_order;
 
-static char *tile_address(const multiplier *m, const walks *w, int tensor) {
+static bool next_in_order(tile_order *w) {
+    bool more_columns = tiles_next(&w->columns);
+    if (more_columns && ++w->member < w->group) return true;
+    w->member = 0;
+    w->first_rows = !tiles_next(&w->rows);
+    if (w->first_rows) w->first_sums = !tiles_next(&w->sums);
+    if (w->first_rows && w->first_sums) {
+        w->group_start = w->columns.at;
+        return more_columns || tiles_next(&w->batch);
+    }
+    tiles_return(&w->columns, &w->group_start);
+    return true;
+}
+
+static char *tile_address(const multiplier *m, const tile_order *w, int tensor) {
     int64_t offset = w->batch.at.offset[tensor] + w->columns.at.offset[tensor] +
                      w->sums.at.offset[tensor] + w->rows.at.offset[tensor];
     return m->job->data[tensor] + offset * m->size;
 }
 
-/* Multiplies the present tile of A by a group of B's, from the present one. False if that was the
- * last group. */
-static bool multiply_group(multiplier *m, walks *w, bool first_rows, const void *beta) {
-    bool one_row_tile = !w->rows.steps.count, more = true;
-    int64_t c_stride = lay_out_rows(m);
-    const char *a = obtain_a(m, tile_address(m, w, TENSOR_A));
-    char *slot = m->job->workspace + (int64_t)2 * TILE_BYTES;
-    for (int64_t g = 0; more && (one_row_tile || g < w->group); g++) {
+/* Lists what the next tile will read from memory. */
+static void look_ahead(const multiplier *m, const tile_order *next, const char *present_c) {
+    const local_contraction *job = m->job;
+    const bool reads[] = {!next->member, next->first_rows,
+                          !m->packs[TENSOR_C] && tile_address(m, next, TENSOR_C) != present_c};
+    for (int t = 0; t < TENSORS; t++)
+        if (reads[t] && nest_volume(&job->loops, t) * m->size > CACHED_OPERAND_BYTES && (t != TENSOR_C || m->lean))
+            lookahead_add(m->product.ahead, &next->tile, t, tile_address(m, next, t), m->size);
+}
+
+static void multiply_all(multiplier *m, tile_order *w) {
+    const local_contraction *job = m->job;
+    const bool one_row_tile = !w->rows.steps.count;
+    const char *a = NULL;
+    char *slot = NULL;
+    int64_t c_stride = 0;
+    for (bool more = true; more;) {
+        nest_copy(&m->tile, &w->tile);
+        if (!w->member) {
+            c_stride = lay_out_rows(m);
+            a = obtain_a(m, tile_address(m, w, TENSOR_A));
+        }
+        slot = !w->member || one_row_tile ? job->workspace + (int64_t)2 * TILE_BYTES
+                                          : slot + m->b_bytes;
         lay_out_columns(m, c_stride, one_row_tile);
         const char *b = tile_address(m, w, TENSOR_B);
-        if (m->packs[TENSOR_B] && first_rows)
-            tile_pack(m->job->type, &m->tile, &m->packed, TENSOR_B, b, slot);
-        multiply_tile(m, a, m->packs[TENSOR_B] ? slot : b, tile_address(m, w, TENSOR_C), beta);
-        if (!one_row_tile) slot += m->b_bytes;
-        more = tiles_next(&w->columns);
+        if (m->packs[TENSOR_B] && w->first_rows)
+            tile_pack(job->type, &m->tile, &m->packed, TENSOR_B, b, slot, NULL);
+        char *c = tile_address(m, w, TENSOR_C);
+        const void *beta = w->first_sums ? job->beta : grt_types[job->type].one;
+
+        lookahead_clear(m->product.ahead);
+        if (KNOB(LA, 1) && m->packs[TENSOR_C] && nest_volume(&job->loops, TENSOR_C) * m->size > CACHED_OPERAND_BYTES && !(w->first_sums && streams_result(job, &m->tile)))
+            lookahead_add(m->product.ahead, &m->tile, TENSOR_C, c, m->size);
+        more = next_in_order(w);
+        if (more && KNOB(LA, 1)) look_ahead(m, w, c);
+        multiply_tile(m, a, m->packs[TENSOR_B] ? slot : b, c, beta);
     }
-    return more;
 }
 
 /* Equal groups, each of which fits the panel with the most that padding adds. */
@@ -349,42 +386,37 @@ void multiply_tiles(local_contraction *job) {
     m.size = grt_types[job->type].size;
     m.reals = 1 + is_complex(job->type);
     m.lanes = m.kernels->lanes / m.reals;
-    m.line = GRT_CACHE_LINE / m.size;
-    m.product.row = (row_vector *)(job->workspace + WORKSPACE_BYTES - TABLE_BYTES);
+    m.product.row = (row_vector *)(job->workspace + LOOKAHEAD_AT - TABLE_BYTES);
     m.product.column = (const tile_column *)(m.product.row + LONGEST_SIDE);
     for (int l = 0; l < whole->count; l++) /* a sum over one input alone repeats the other */
         if (!loop_is_in(&whole->loop[l], TENSOR_C)) whole->loop[l].in = SUM_LOOP;
     if (should_swap(&m, whole)) local_swap_inputs(job);
     order_loops(whole);
 
-    int64_t room[] = {INPUT_TILE_BYTES / m.size / m.reals, INPUT_TILE_BYTES / m.size,
-                      RESULT_TILE_BYTES / m.size};
-    for (;;) {
+    int64_t elements = 0, terms = nest_volume(whole, TENSOR_C) * nest_extent_in(whole, SUM_LOOP);
+    for (int t = 0; t < TENSORS; t++) elements += nest_volume(whole, t);
+    m.lean = terms / elements < KNOB(LEAN, 48);
+    int64_t input_room = (m.lean ? KNOB(LT, 128) : KNOB(IT, 384)) * 1024 / m.size;
+    int64_t room[] = {input_room / m.reals, input_room, (m.lean ? KNOB(LT, 128) : KNOB(RT, 256)) * 1024 / m.size};
+    while (!nest_recall(job->memo, whole, &shape)) {
         nest_fit(whole, room, product_cost, &m, &shape);
-        if (fits_buffers(&m, &shape)) break;
+        if (fits_buffers(&m, &shape)) nest_remember(job->memo, whole, &shape);
         for (int t = 0; t < TENSORS; t++) room[t] /= 2;
     }
-    nest_copy(&m.tile, &shape);
     nest_copy(&m.packed, &shape);
+    show("mult", whole, &shape); //KNOB
 
-    walks w;
-    w.group = tiles_in_group(&m, &shape);
-    tiles_begin(&w.batch, whole, &shape, BATCH_LOOP, &m.tile);
-    tiles_begin(&w.columns, whole, &shape, COLUMN_LOOP, &m.tile);
-    tiles_begin(&w.sums, whole, &shape, SUM_LOOP, &m.tile);
-    tiles_begin(&w.rows, whole, &shape, ROW_LOOP, &m.tile);
-    bool more_columns = false;
-    do {
-        tile_place group = w.columns.at;
-        const void *beta = job->beta;
-        do {
-            bool first_rows = true;
-            do {
-                tiles_return(&w.columns, &group);
-                more_columns = multiply_group(&m, &w, first_rows, beta);
-                first_rows = false;
-            } while (tiles_next(&w.rows));
-            beta = grt_types[job->type].one;
-        } while (tiles_next(&w.sums));
-    } while (more_columns || tiles_next(&w.batch));
+    tile_order w;
+    nest_copy(&w.tile, &shape);
+    tiles_begin(&w.batch, whole, &shape, BATCH_LOOP, &w.tile);
+    tiles_begin(&w.columns, whole, &shape, COLUMN_LOOP, &w.tile);
+    tiles_begin(&w.sums, whole, &shape, SUM_LOOP, &w.tile);
+    tiles_begin(&w.rows, whole, &shape, ROW_LOOP, &w.tile);
+    w.group = w.rows.steps.count ? tiles_in_group(&m, &shape) : INT64_MAX;
+    w.member = 0;
+    w.group_start = w.columns.at;
+    w.first_rows = w.first_sums = true;
+    lookahead ahead = {.line = (const char **)(job->workspace + LOOKAHEAD_AT)};
+    m.product.ahead = &ahead;
+    multiply_all(&m, &w);
 }

@@ -115,17 +115,28 @@ static int64_t shorter(int64_t whole, int64_t extent, double excess) {
     return grt_min(most, even > VECTOR / 2 ? grt_round_up(even, VECTOR) : even);
 }
 
-/* Shortens one loop after another: each time the one that frees room most cheaply. */
-void nest_fit(const nest *whole, const int64_t room[TENSORS], tiling_cost *cost,
-              const void *context, nest *tile) {
-    nest_copy(tile, whole);
-    for (;;) {
-        double excess[TENSORS], worst = 0;
-        for (int t = 0; t < TENSORS; t++)
-            worst = fmax(worst, excess[t] = (double)nest_volume(tile, t) / (double)room[t]);
-        if (worst <= 1) return;
+typedef struct {
+    const nest *whole;
+    const int64_t *room;
+    tiling_cost *cost;
+    const void *context;
+} tile_search;
 
-        double present = cost(whole, tile, context), least = INFINITY;
+/* How many times too large each operand is. Gives the worst. */
+static double find_excess(const tile_search *s, const nest *tile, double excess[TENSORS]) {
+    double worst = 0;
+    for (int t = 0; t < TENSORS; t++) {
+        excess[t] = (double)nest_volume(tile, t) / (double)s->room[t];
+        worst = excess[t] > worst ? excess[t] : worst;
+    }
+    return worst;
+}
+
+/* Shortens one loop after another, but for `kept`: each time the one that frees room most cheaply.
+ * False if the tile can't be made to fit. */
+static bool shrink(const tile_search *s, int kept, nest *tile) {
+    for (double excess[TENSORS]; find_excess(s, tile, excess) > 1;) {
+        double present = s->cost(s->whole, tile, s->context), least = INFINITY;
         int best = -1;
         int64_t best_extent = 0;
         for (int l = 0; l < tile->count; l++) {
@@ -133,13 +144,13 @@ void nest_fit(const nest *whole, const int64_t room[TENSORS], tiling_cost *cost,
             int64_t extent = loop->extent;
             double over = 0, gain = 0;
             for (int t = 0; t < TENSORS; t++)
-                if (loop_is_in(loop, t)) over = fmax(over, excess[t]);
-            if (over <= 1 || extent == 1) continue;
-            loop->extent = shorter(whole->loop[l].extent, extent, over);
+                if (loop_is_in(loop, t) && excess[t] > over) over = excess[t];
+            if (over <= 1 || extent == 1 || l == kept) continue;
+            loop->extent = shorter(s->whole->loop[l].extent, extent, over);
             for (int t = 0; t < TENSORS; t++)
                 if (loop_is_in(loop, t) && excess[t] > 1)
                     gain += 1 - 1 / fmin(excess[t], (double)extent / (double)loop->extent);
-            double price = (cost(whole, tile, context) - present) / gain;
+            double price = (s->cost(s->whole, tile, s->context) - present) / gain;
             if (best < 0 || price <= least) {
                 least = price;
                 best = l;
@@ -147,6 +158,52 @@ void nest_fit(const nest *whole, const int64_t room[TENSORS], tiling_cost *cost,
             }
             loop->extent = extent;
         }
+        if (best < 0) return false;
         tile->loop[best].extent = best_extent;
     }
+    return true;
+}
+
+/* Early choices may prove wrong, so this lengthens one loop at the others' expense, if that gains.
+ */
+static bool trade(const tile_search *s, int l, nest *tile) {
+    const int64_t whole = s->whole->loop[l].extent, extent = tile->loop[l].extent;
+    if (extent == whole) return false;
+    nest other;
+    nest_copy(&other, tile);
+    other.loop[l].extent = 4 * extent >= whole ? whole : shorter(whole, 4 * extent, 2);
+    if (!shrink(s, l, &other) ||
+        s->cost(s->whole, &other, s->context) > 0.995 * s->cost(s->whole, tile, s->context))
+        return false;
+    nest_copy(tile, &other);
+    return true;
+}
+
+void nest_fit(const nest *whole, const int64_t room[TENSORS], tiling_cost *cost,
+              const void *context, nest *tile) {
+    enum { MOST_ROUNDS = 4, WORTH_A_SEARCH = 8 };
+    const tile_search s = {whole, room, cost, context};
+    nest_copy(tile, whole);
+    bool gains = find_excess(&s, tile, (double[TENSORS]){0}) > WORTH_A_SEARCH;
+    shrink(&s, -1, tile);
+    for (int round = 0; gains && round < MOST_ROUNDS; round++) {
+        gains = false;
+        for (int l = 0; l < tile->count; l++) gains |= trade(&s, l, tile);
+    }
+}
+
+void nest_remember(nest_memo *memo, const nest *whole, const nest *tile) {
+    nest_copy(&memo->whole, whole);
+    nest_copy(&memo->tile, tile);
+}
+
+bool nest_recall(const nest_memo *memo, const nest *whole, nest *tile) {
+    bool same = memo->whole.count == whole->count;
+    for (int l = 0; same && l < whole->count; l++) {
+        const nest_loop *a = &memo->whole.loop[l], *b = &whole->loop[l];
+        same = a->extent == b->extent && a->in == b->in;
+        for (int t = 0; t < TENSORS; t++) same &= a->stride[t] == b->stride[t];
+    }
+    if (same) nest_copy(tile, &memo->tile);
+    return same;
 }

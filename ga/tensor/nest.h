@@ -82,6 +82,15 @@ typedef double tiling_cost(const nest *whole, const nest *tile, const void *cont
 void nest_fit(const nest *whole, const int64_t room[TENSORS], tiling_cost *cost,
               const void *context, nest *tile);
 
+/* The tile that was last found, and for which nest. */
+typedef struct {
+    nest whole, tile;
+} nest_memo;
+
+static inline void nest_forget(nest_memo *memo) { memo->whole.count = -1; }
+void nest_remember(nest_memo *memo, const nest *whole, const nest *tile);
+bool nest_recall(const nest_memo *memo, const nest *whole, nest *tile);
+
 /* How often tiles pass over an operand: once for each tile along the loops that it lacks. */
 double nest_passes(const nest *whole, const nest *tile, int tensor);
 

@@ -221,6 +221,7 @@ typedef struct {
     stage stages[TENSORS][2];
     int latest[TENSORS]; /* the buffer that was last chosen */
     bool large_result;
+    nest_memo *memo;
     const stage *checked; /* for zeros */
     int status;
 } step_runner;
@@ -299,6 +300,7 @@ static void compute_step(step_runner *r, step *s, bool closes) {
     job->conjugates = p->conjugates;
     job->matrices = p->matrices;
     job->large_result = r->large_result && !result;
+    job->memo = r->memo;
     job->workspace = r->work->memory;
     contract_locally(job);
     if (!result || !closes) return;
@@ -319,7 +321,9 @@ static bool writes_much(const problem *p, const step_work *work) {
 }
 
 GRT_STATUS steps_run(const problem *p, const step_work *work) {
-    step_runner r = {.problem = p, .work = work, .large_result = writes_much(p, work)};
+    nest_memo memo;
+    nest_forget(&memo);
+    step_runner r = {.memo = &memo, .problem = p, .work = work, .large_result = writes_much(p, work)};
     for (int64_t i = 0; i < (int64_t)2 * TENSORS; i++)
         r.stages[i / 2][i % 2].data = work->memory + WORKSPACE_BYTES + i * STAGE_BYTES;
     step_walk w;

@@ -8,7 +8,7 @@
 #include "ga/tensor/local.h"
 
 /* Each operand has two buffers. */
-enum { STAGE_BYTES = 2 << 20, STEPS_BYTES = 2 * TENSORS * STAGE_BYTES + WORKSPACE_BYTES };
+enum { STAGE_BYTES = 1536 << 10, STEPS_BYTES = 2 * TENSORS * STAGE_BYTES + WORKSPACE_BYTES };
 
 typedef struct {
     const region *region;

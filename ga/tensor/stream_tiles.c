@@ -13,7 +13,7 @@ enum {
 static double streaming_cost(const nest *whole, const nest *tile, const void *context) {
     double gap = *(const double *)context, cost = 0;
     for (int t = 0; t < TENSORS; t++)
-        cost += nest_pass_cost(whole, tile, t, gap) * nest_passes(whole, tile, t);
+        cost += nest_pass_cost(whole, tile, t, t == TENSOR_C && nest_volume(tile, t) * 8 < 500000 ? gap * KNOB(GC, 1) : gap) * nest_passes(whole, tile, t);
     return cost;
 }
 
@@ -49,27 +49,31 @@ static void scale_tile(grt_type type, const nest *tile, const void *beta, char *
     nest from;
     nest_copy(&from, tile);
     for (int l = 0; clears && l < from.count; l++) from.loop[l].stride[TENSOR_C] = 0;
-    tile_update u = {clears ? grt_types[type].one : beta, &number_zero, 0};
+    tile_update u = {clears ? grt_types[type].one : beta, &number_zero, 0, NULL};
     tile_unpack(type, tile, &from, &u, clears ? (const char *)&number_zero : c, c);
 }
 
 static void combine_tile(const local_contraction *job, const nest *tile, char *const data[TENSORS],
-                         const void *beta) {
+                         const void *beta, lookahead *ahead) {
     const grt_type type = job->type;
     const nest_loop *row = tile->loop;
     char *at[TENSORS];
     nest packed;
     nest_copy(&packed, tile);
+    int64_t work = is_complex(type) ? 2 : 1;
+    for (int l = 0; l < tile->count; l++) work *= tile->loop[l].extent;
+    lookahead_spread(ahead, work);
     for (int t = 0; t < TENSORS; t++) {
         at[t] = data[t];
         if (!loop_is_in(row, t) || row->stride[t] == 1) continue;
-        at[t] = job->workspace + (int64_t)t * STREAMED_TILE_BYTES;
+        at[t] = job->workspace + (int64_t)t * TILE_BYTES;
         lay_out(&packed, t);
-        if (t != TENSOR_C) tile_pack(type, tile, &packed, t, data[t], at[t]);
+        if (t != TENSOR_C) tile_pack(type, tile, &packed, t, data[t], at[t], NULL);
     }
     bool buffered = at[TENSOR_C] != data[TENSOR_C], sums = false;
     for (int l = 0; l < tile->count; l++) sums |= !loop_is_in(&tile->loop[l], TENSOR_C);
-    tile_update u = {job->alpha, buffered ? &number_zero : beta, local_kernel_flags(job)};
+    tile_update u = {job->alpha, buffered ? &number_zero : beta, local_kernel_flags(job),
+ ahead->count ? ahead : NULL};
     if (sums) {
         scale_tile(type, &packed, u.beta, at[TENSOR_C]);
         u.beta = grt_types[type].one;
@@ -84,25 +88,15 @@ static void combine_tile(const local_contraction *job, const nest *tile, char *c
     }
     kernels_for(type)->combine(&reals, &u, at[TENSOR_A], at[TENSOR_B], at[TENSOR_C]);
     if (!buffered) return;
-    u = (tile_update){grt_types[type].one, beta, 0};
+    u = (tile_update){grt_types[type].one, beta, 0, NULL};
     tile_unpack(type, tile, &packed, &u, at[TENSOR_C], data[TENSOR_C]);
 }
 
-/* A large result is written in whole runs, past the caches, so a tile is put in order first. */
-static void permute_tile(const local_contraction *job, const nest *tile,
-                         char *const data[TENSORS]) {
-    tile_update u = {job->alpha, job->beta, job->large_result ? KERNEL_STREAMING : 0};
-    nest other;
-    nest_copy(&other, tile);
-    if (!job->large_result || (tile->loop->stride[TENSOR_A] == 1 &&
-                               tile->loop->extent * grt_types[job->type].size >= 2 * GAP_BYTES)) {
-        tile_copy(job->type, &other, TENSOR_C, &u, data[TENSOR_A], data[TENSOR_C]);
-        return;
-    }
-    lay_out(&other, TENSOR_A);
-    lay_out(&other, TENSOR_C);
-    tile_pack(job->type, tile, &other, TENSOR_A, data[TENSOR_A], job->workspace);
-    tile_unpack(job->type, tile, &other, &u, job->workspace, data[TENSOR_C]);
+static void permute_tile(const local_contraction *job, nest *tile, char *const data[TENSORS],
+                         lookahead *ahead) {
+    tile_update u = {job->alpha, job->beta, job->large_result ? KERNEL_STREAMING : 0, ahead};
+    lookahead_spread(ahead, nest_volume(tile, TENSOR_C) * (is_complex(job->type) ? 2 : 1));
+    tile_copy(job->type, tile, TENSOR_C, &u, data[TENSOR_A], data[TENSOR_C]);
 }
 
 static bool is_permutation(const local_contraction *job) {
@@ -112,30 +106,68 @@ static bool is_permutation(const local_contraction *job) {
     return permutes && (!is_complex(job->type) || cimag(number_read(job->type, job->alpha)) == 0);
 }
 
-void stream_tiles(local_contraction *job) {
-    const int64_t size = grt_types[job->type].size, room = STREAMED_TILE_BYTES / size;
+static void stream_region(const local_contraction *job) {
+    const int64_t size = grt_types[job->type].size, room = KNOB(ST, 128) * 1024 / size;
     const bool permutes = is_permutation(job);
-    if (permutes && job->loops.count)
-        nest_sort(&job->loops, TENSOR_C);
-    else
-        order_loops(job);
-    nest shape, tile;
-    double gap = (double)GAP_BYTES / (double)size;
-    nest_fit(&job->loops, (int64_t[]){room, room, room}, streaming_cost, &gap, &shape);
-    nest_copy(&tile, &shape);
+    nest shape, tile, next;
+    double gap = (double)KNOB(GAP, 2048) / (double)size;
+    if (!nest_recall(job->memo, &job->loops, &shape)) {
+        nest_fit(&job->loops, (int64_t[]){room, room, room}, streaming_cost, &gap, &shape);
+        nest_remember(job->memo, &job->loops, &shape);
+    }
+    nest_copy(&next, &shape);
+    show("stream", &job->loops, &shape); //KNOB
 
+    /* The processor fetches long runs ahead by itself, as long as it reads them in order. */
+    bool fetches[TENSORS];
+    for (int t = 0; t < TENSORS; t++)
+        fetches[t] = KNOB(LA, 1) && nest_volume(&job->loops, t) * size > CACHED_OPERAND_BYTES &&
+                     (job->loops.loop->stride[t] != 1 || nest_run(&shape, t) * size < KNOB(LR, 8) * 1024);
+    fetches[TENSOR_C] &= !(permutes && streams_result(job, &shape));
+    lookahead ahead = {.line = (const char **)(job->workspace + LOOKAHEAD_AT)};
     tile_walk w;
-    tiles_begin(&w, &job->loops, &shape, 0, &tile);
-    do {
+    tiles_begin(&w, &job->loops, &shape, 0, &next);
+    for (bool more = true; more;) {
         char *data[TENSORS];
         for (int t = 0; t < TENSORS; t++)
             data[t] = job->data[t] ? job->data[t] + w.at.offset[t] * size : NULL;
         bool first = true;
         for (int s = 0; s < w.steps.count; s++)
             first &= !w.at.counter[s] || loop_is_in(&w.steps.loop[s], TENSOR_C);
+        nest_copy(&tile, &next);
+
+        more = tiles_next(&w);
+        lookahead_clear(&ahead);
+        for (int t = 0; more && t < TENSORS; t++)
+            if (fetches[t] && job->data[t] + w.at.offset[t] * size != data[t])
+                lookahead_add(&ahead, &next, t, job->data[t] + w.at.offset[t] * size, size);
         if (permutes)
-            permute_tile(job, &tile, data);
+            permute_tile(job, &tile, data, &ahead);
         else
-            combine_tile(job, &tile, data, first ? job->beta : grt_types[job->type].one);
+            combine_tile(job, &tile, data, first ? job->beta : grt_types[job->type].one, &ahead);
+    }
+}
+
+/* A permutation's tile has a short run in each of hundreds of pages. It is taken region by region,
+ * so that the processor still knows where those lie when it needs their next runs. */
+void stream_tiles(local_contraction *job) {
+    if (!KNOB(NT, 1)) job->large_result = false;
+    if (!is_permutation(job) || !job->loops.count) {
+        order_loops(job);
+        stream_region(job);
+        return;
+    }
+    const int64_t size = grt_types[job->type].size, room = KNOB(OT, 4096) * 1024 / size;
+    double gap = (double)GAP_BYTES / (double)size;
+    nest shape;
+    nest_sort(&job->loops, TENSOR_C);
+    nest_fit(&job->loops, (int64_t[]){room, room, room}, streaming_cost, &gap, &shape);
+    local_contraction part = *job;
+    tile_walk w;
+    tiles_begin(&w, &job->loops, &shape, 0, &part.loops);
+    do {
+        part.data[TENSOR_A] = job->data[TENSOR_A] + w.at.offset[TENSOR_A] * size;
+        part.data[TENSOR_C] = job->data[TENSOR_C] + w.at.offset[TENSOR_C] * size;
+        stream_region(&part);
     } while (tiles_next(&w));
 }

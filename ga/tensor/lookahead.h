@@ -1,0 +1,46 @@
+/* Fetches the next tile into the cache while the present one is worked on. A tile is many short
+ * runs, each in another page, which the processor's own prefetcher can't foresee. */
+#ifndef GA_TENSOR_LOOKAHEAD_H
+#define GA_TENSOR_LOOKAHEAD_H
+
+#include "ga/tensor/nest.h"
+
+enum { LOOKAHEAD_LINES = 1 << 15, LOOKAHEAD_FRACTION_BITS = 24 };
+
+typedef struct {
+    const char **line; /* room for LOOKAHEAD_LINES */
+    int64_t count, fetched;
+    int64_t due, rate; /* lines, and lines for each unit of work; in fixed point */
+} lookahead;
+
+static inline void lookahead_clear(lookahead *ahead) {
+    ahead->count = ahead->fetched = ahead->due = ahead->rate = 0;
+}
+
+/* Lists the cache lines of an operand of a tile. */
+void lookahead_add(lookahead *ahead, const nest *tile, int tensor, const char *data, int64_t size);
+
+/* Spreads the lines evenly over so much work. */
+static inline void lookahead_spread(lookahead *ahead, int64_t work) {
+    ahead->rate = ahead->count ? grt_divide_up(ahead->count << LOOKAHEAD_FRACTION_BITS, work) : 0;
+}
+
+/* Gives the lines that fall due with some work, and their number. */
+GRT_INLINE int64_t lookahead_take(lookahead *ahead, int64_t work, const char *const **lines) {
+    int64_t first = ahead->fetched;
+    ahead->due += work * ahead->rate;
+    ahead->fetched = grt_min(ahead->count, ahead->due >> LOOKAHEAD_FRACTION_BITS);
+    *lines = ahead->line + first;
+    return ahead->fetched - first;
+}
+
+GRT_INLINE void fetch_to_second_cache(const char *line) { __builtin_prefetch(line, 0, 2); }
+
+/* `ahead` may be NULL. */
+GRT_INLINE void lookahead_advance(lookahead *ahead, int64_t work) {
+    const char *const *lines;
+    for (int64_t i = 0, due = ahead ? lookahead_take(ahead, work, &lines) : 0; i < due; i++)
+        fetch_to_second_cache(lines[i]);
+}
+
+#endif
