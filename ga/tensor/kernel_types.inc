@@ -16,6 +16,8 @@
 #define KERNEL_INLINE GRT_INLINE TARGET
 #define UNROLLED _Pragma("GCC unroll 16")
 
+enum { WAITING_ENDS = 32 };
+
 #define REAL float
 #define LANE int32_t
 #define FLOATING true

@@ -213,11 +213,6 @@ KERNEL_INLINE void NAMED(put_some)(const NAMED(update) * u, REAL *to, mask some,
 /* ---- Streaming. Whole cache lines are written past the caches, which saves reading them first.
  * Short rows are put together in the first cache for that. ---- */
 
-KERNEL_INLINE void NAMED(fetch_ends)(const REAL *to, int64_t length) {
-    if (grt_bytes_to_next_line(to)) __builtin_prefetch(to, 1);
-    if (grt_bytes_to_next_line(to + length)) __builtin_prefetch(to + length - 1, 1);
-}
-
 KERNEL_INLINE void NAMED(copy_row)(const NAMED(update) * u, const REAL *from, REAL *to,
                                    int64_t length) {
     int64_t i = 0;
@@ -227,12 +222,39 @@ KERNEL_INLINE void NAMED(copy_row)(const NAMED(update) * u, const REAL *from, RE
     NAMED(put_some)(u, to + i, some, LOAD_SOME(from + i, some), false);
 }
 
+/* The ends of rows fill only part of a cache line, which has to be read. A store would hold up all
+ * later ones meanwhile, so they wait here until their lines have come. */
+typedef struct {
+    REAL part[WAITING_ENDS][GRT_CACHE_LINE / sizeof(REAL)];
+    REAL *to[WAITING_ENDS];
+    int64_t length[WAITING_ENDS], added, written;
+} NAMED(ends);
+
+KERNEL_INLINE void NAMED(write_ends)(const NAMED(update) * u, NAMED(ends) * ends, int64_t left) {
+    for (; ends->added - ends->written > left; ends->written++) {
+        uint64_t at = (uint64_t)ends->written % WAITING_ENDS;
+        NAMED(copy_row)(u, ends->part[at], ends->to[at], ends->length[at]);
+    }
+}
+
+KERNEL_INLINE void NAMED(add_end)(const NAMED(update) * u, NAMED(ends) * ends, const REAL *from,
+                                  REAL *to, int64_t length) {
+    if (!length) return;
+    NAMED(write_ends)(u, ends, WAITING_ENDS - 1);
+    uint64_t at = (uint64_t)ends->added++ % WAITING_ENDS;
+    __builtin_prefetch(to, 1);
+    NAMED(copy_row)(&(NAMED(update)){0}, from, ends->part[at], length);
+    ends->to[at] = to;
+    ends->length[at] = length;
+}
+
 /* The row has a cache line's length at least. */
 KERNEL_INLINE void NAMED(stream_row)(const NAMED(update) * u, const REAL *from, REAL *to,
-                                     int64_t length, lookahead *ahead) {
+                                     int64_t length, NAMED(ends) * ends, lookahead *ahead) {
     enum { LINE = GRT_CACHE_LINE / sizeof(REAL), BURST = 8 * LINE };
     int64_t start = grt_bytes_to_next_line(to) / (int64_t)sizeof(REAL);
     int64_t end = length - (length - start) % LINE;
+    NAMED(add_end)(u, ends, from, to, start);
     lookahead_advance(ahead, length - (end - start));
     for (int64_t i = start; i < end;) {
         int64_t stop = grt_min(i + BURST, end);
@@ -240,13 +262,13 @@ KERNEL_INLINE void NAMED(stream_row)(const NAMED(update) * u, const REAL *from, 
         for (; i < stop; i += LANES)
             store_streaming(to + i, (raw_vector)NAMED(scaled)(u, LOAD(from + i), false));
     }
-    NAMED(copy_row)(u, from, to, start);
-    NAMED(copy_row)(u, from + end, to + end, length - end);
+    NAMED(add_end)(u, ends, from + end, to + end, length - end);
 }
 
 /* For rows that lie side by side in C, or are long. */
 KERNEL_INLINE void NAMED(stream_rows)(const NAMED(update) * u, int64_t length, nest_loop rows,
-                                      const REAL *from, REAL *to, lookahead *ahead) {
+                                      const REAL *from, REAL *to, NAMED(ends) * ends,
+                                      lookahead *ahead) {
     enum { JOINED = JOINED_ROW_BYTES / sizeof(REAL) };
     _Alignas(GRT_CACHE_LINE) REAL joined[2 * JOINED];
     const NAMED(update) plainly = {0};
@@ -256,11 +278,9 @@ KERNEL_INLINE void NAMED(stream_rows)(const NAMED(update) * u, int64_t length, n
         count = rows.extent - j < 2 * most ? rows.extent - j : most;
         const REAL *row = from + j * rows.stride[TENSOR_A];
         REAL *run = to + j * rows.stride[TENSOR_C];
-        NAMED(fetch_ends)(joins || j + 1 == rows.extent ? run : run + rows.stride[TENSOR_C],
-                          count * length);
         for (int64_t i = 0; joins && i < count; i++)
             NAMED(copy_row)(&plainly, row + i * rows.stride[TENSOR_A], joined + i * length, length);
-        NAMED(stream_row)(u, joins ? joined : row, run, count * length, ahead);
+        NAMED(stream_row)(u, joins ? joined : row, run, count * length, ends, ahead);
     }
 }
 
@@ -271,13 +291,15 @@ KERNEL void NAMED(copy)(const nest *n, const tile_update *how, const void *a, vo
     const bool streams = how->flags & KERNEL_STREAMING && !u.adds && row.stride[TENSOR_A] &&
                          run * (int64_t)sizeof(REAL) >= STREAMED_ROW_BYTES;
     lookahead ahead = how->ahead ? *how->ahead : (lookahead){0};
+    NAMED(ends) ends;
+    ends.added = ends.written = 0;
     int64_t counter[MAX_LOOPS], offset[TENSORS] = {0};
     for (int l = 0; l < n->count; l++) counter[l] = 0;
     do {
         const REAL *from = (const REAL *)a + offset[TENSOR_A];
         REAL *to = (REAL *)c + offset[TENSOR_C];
         if (streams) {
-            NAMED(stream_rows)(&u, row.extent, rows, from, to, &ahead);
+            NAMED(stream_rows)(&u, row.extent, rows, from, to, &ends, &ahead);
             continue;
         }
         for (int64_t j = 0; j < rows.extent; j++) {
@@ -293,6 +315,7 @@ KERNEL void NAMED(copy)(const nest *n, const tile_update *how, const void *a, vo
                                 false);
         }
     } while (nest_advance(n, 2, counter, offset));
+    NAMED(write_ends)(&u, &ends, 0);
     if (how->ahead) *how->ahead = ahead;
 }
 
@@ -331,29 +354,30 @@ KERNEL_INLINE void NAMED(transpose_at)(const NAMED(update) * u, const tile_trans
         NAMED(transpose_block)(u, from + j, t->row + i, to + i, column, rows, columns, false);
 }
 
-/* A few columns at a time. With `joins`, those lie side by side in C. */
+/* As many columns at a time as the first cache has room for. With `joins`, neighbours mostly lie
+ * side by side in C. */
 KERNEL_INLINE void NAMED(stream_columns)(const NAMED(update) * u, const tile_transpose *t,
-                                         bool joins, const REAL *from, REAL *to, lookahead *ahead) {
-    _Alignas(GRT_CACHE_LINE) REAL turned[LANES * (MOST_TRANSPOSED + LANES)];
+                                         bool joins, const REAL *from, REAL *to, NAMED(ends) * ends,
+                                         lookahead *ahead) {
+    enum { MOST_COLUMNS = 4 * LANES, WANTED_BYTES = 24 << 10 };
+    enum { ROOM = LANES * (MOST_TRANSPOSED + LANES) };
+    _Alignas(GRT_CACHE_LINE) REAL turned[ROOM];
     const NAMED(update) plainly = {0};
-    int64_t start[LANES];
-    for (int k = 0; k < LANES; k++)
-        start[k] = k * (joins ? t->rows : (grt_divide_up(t->rows, LANES) | 1) * LANES);
-    for (int64_t j = 0; j < t->columns; j += LANES) {
-        int64_t columns = grt_min(LANES, t->columns - j), runs = 0, length[LANES], first[LANES];
-        for (int64_t k = 0; k < columns; k++) {
-            if (!joins || !k || t->column[j + k] != t->column[j + k - 1] + t->rows) {
-                first[runs] = k;
-                length[runs++] = 0;
-            }
-            length[runs - 1] += t->rows;
-        }
-        for (int64_t r = 0; r < runs; r++) NAMED(fetch_ends)(to + t->column[j + first[r]], length[r]);
+    const int64_t spacing = joins ? t->rows : (grt_divide_up(t->rows, LANES) | 1) * LANES;
+    const int64_t fitting = grt_min(ROOM, WANTED_BYTES / sizeof(REAL)) / spacing / LANES * LANES;
+    const int64_t most = grt_min(grt_max(fitting, LANES), MOST_COLUMNS);
+    int64_t start[MOST_COLUMNS];
+    for (int k = 0; k < MOST_COLUMNS; k++) start[k] = k * spacing;
+    for (int64_t j = 0; j < t->columns; j += most) {
+        const int64_t columns = grt_min(most, t->columns - j), *column = t->column + j;
         for (int64_t i = 0; i < t->rows; i += LANES)
-            NAMED(transpose_at)(&plainly, t, i, j, from, turned, start, ahead);
-        for (int64_t r = 0; r < runs; r++)
-            NAMED(stream_row)(u, turned + start[first[r]], to + t->column[j + first[r]], length[r],
-                              ahead);
+            for (int64_t k = 0; k < columns; k += LANES)
+                NAMED(transpose_at)(&plainly, t, i, j + k, from, turned, start + k, ahead);
+        for (int64_t k = 0, next; k < columns; k = next) {
+            for (next = k + 1; joins && next < columns; next++)
+                if (column[next] != column[next - 1] + t->rows) break;
+            NAMED(stream_row)(u, turned + start[k], to + column[k], (next - k) * t->rows, ends, ahead);
+        }
     }
 }
 
@@ -366,12 +390,14 @@ KERNEL void NAMED(transpose)(const nest *n, const tile_transpose *t, const tile_
         how->flags & KERNEL_STREAMING && !u.adds &&
         t->rows * (int64_t)sizeof(REAL) >= (joins ? GRT_CACHE_LINE : STREAMED_ROW_BYTES);
     lookahead ahead = how->ahead ? *how->ahead : (lookahead){0};
+    NAMED(ends) ends;
+    ends.added = ends.written = 0;
     if (streams) ahead.rate = grt_divide_up(ahead.rate, 2); /* each real is handled twice */
     int64_t counter[MAX_LOOPS] = {0}, offset[TENSORS] = {0};
     do {
         const REAL *from = (const REAL *)a + offset[TENSOR_A];
         REAL *to = (REAL *)c + offset[TENSOR_C];
-        if (streams) NAMED(stream_columns)(&u, t, joins, from, to, &ahead);
+        if (streams) NAMED(stream_columns)(&u, t, joins, from, to, &ends, &ahead);
         for (int64_t s = 0; !streams && s < slow; s += LANES) {
             for (int64_t f = 0; f < fast; f += LANES) {
                 int64_t i = by_rows ? s : f, j = by_rows ? f : s;
@@ -379,6 +405,7 @@ KERNEL void NAMED(transpose)(const nest *n, const tile_transpose *t, const tile_
             }
         }
     } while (nest_advance(n, 0, counter, offset));
+    NAMED(write_ends)(&u, &ends, 0);
     if (how->ahead) {
         ahead.rate = how->ahead->rate;
         *how->ahead = ahead;

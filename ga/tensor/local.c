@@ -18,7 +18,8 @@ static void add_innermost(nest *n, nest_loop loop) {
 }
 
 /* Takes the loop that lengthens a run of one operand out of the nest, and lists where the longer
- * run's elements lie in the other operand. False if there is none, or if the list would be too long.
+ * run's elements lie in the other operand. False if there is none, or if the list would be too
+ * long.
  */
 static bool lengthen_run(nest *n, int tensor, int64_t *run, int64_t other[]) {
     for (int l = 0; l < n->count; l++) {

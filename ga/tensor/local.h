@@ -29,10 +29,6 @@ enum {
 
 /* An operand of at most this size may be in the cache already, so nothing is fetched ahead. */
 enum { CACHED_OPERAND_BYTES = 256 << 10 };
-#include <stdio.h>  //KNOB
-#include <stdlib.h> //KNOB
-#define KNOB(name, preset) ({ static long v = -1; if (v < 0) v = getenv(#name) ? atol(getenv(#name)) : (preset); v; }) //KNOB
-static inline void show(const char *w, const nest *n, const nest *t) { static long last; long h = nest_volume(n, 0) + nest_volume(n, 2); if (!KNOB(SHOW, 0) || h == last) return; last = h; fprintf(stderr, "%s", w); for (int l = 0; l < n->count; l++) fprintf(stderr, " %s%s%s:%ld/%ld", n->loop[l].in & 1 ? n->loop[l].stride[0] == 1 ? "A" : "a" : "", n->loop[l].in & 2 ? n->loop[l].stride[1] == 1 ? "B" : "b" : "", n->loop[l].in & 4 ? n->loop[l].stride[2] == 1 ? "C" : "c" : "", t->loop[l].extent, n->loop[l].extent); fprintf(stderr, " runs %ld %ld %ld\n", nest_run(t, 0), nest_run(t, 1), nest_run(t, 2)); } //KNOB
 
 /* Spoils `job`. */
 void contract_locally(local_contraction *job);

@@ -20,9 +20,10 @@ static inline void lookahead_clear(lookahead *ahead) {
 /* Lists the cache lines of an operand of a tile. */
 void lookahead_add(lookahead *ahead, const nest *tile, int tensor, const char *data, int64_t size);
 
-/* Spreads the lines evenly over so much work. */
+/* Spreads the lines that are left evenly over so much work. */
 static inline void lookahead_spread(lookahead *ahead, int64_t work) {
-    ahead->rate = ahead->count ? grt_divide_up(ahead->count << LOOKAHEAD_FRACTION_BITS, work) : 0;
+    int64_t left = (ahead->count - ahead->fetched) << LOOKAHEAD_FRACTION_BITS;
+    ahead->rate = left ? grt_divide_up(left, work) : 0;
 }
 
 /* Gives the lines that fall due with some work, and their number. */

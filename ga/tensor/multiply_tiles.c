@@ -17,8 +17,11 @@
 enum { ROW_LOOP = IN_A | IN_C, COLUMN_LOOP = IN_B | IN_C, SUM_LOOP = IN_A | IN_B };
 enum { BATCH_LOOP = IN_ALL };
 
-/* A third of a core's second cache each, at today's sizes. Padding takes up to as much again. */
+/* Together these fill a second cache of 1 MiB. Padding takes up to as much again. */
 enum { INPUT_TILE_BYTES = 384 << 10, RESULT_TILE_BYTES = 256 << 10 };
+
+/* With fewer uses of an element than these, the cache must hold the next tiles as well. */
+enum { LEAN_USES = 48, LEAN_TILE_BYTES = 144 << 10 };
 
 /* The most rows, and columns, in a tile. */
 enum { LONGEST_SIDE = TABLE_BYTES / (sizeof(row_vector) + sizeof(tile_column)) };
@@ -27,7 +30,7 @@ typedef struct {
     const local_contraction *job;
     const tensor_kernels *kernels;
     int64_t size, reals; /* bytes, and reals, in an element */
-    int64_t lanes; /* elements in a vector */
+    int64_t lanes;       /* elements in a vector */
 
     nest tile;   /* the present extents, with the operands' own strides */
     nest packed; /* the same, with the strides at which the kernel finds the operands */
@@ -72,14 +75,15 @@ static double product_cost(const nest *whole, const nest *tile, const void *cont
         TILE_COST = 20000
     };
     const multiplier *m = context;
-    double gap = (double)KNOB(MG, 384) / (double)m->size, terms = 1, tiles = 1;
+    double gap = (double)GAP_BYTES / (double)m->size, terms = 1, tiles = 1;
     for (int l = 0; l < whole->count; l++) {
         terms *= (double)whole->loop[l].extent;
         tiles *= (double)grt_divide_up(whole->loop[l].extent, tile->loop[l].extent);
     }
     int64_t rows = nest_extent_in(tile, ROW_LOOP), columns = nest_extent_in(tile, COLUMN_LOOP);
     double cost = terms * padding(rows, m->lanes) * padding(columns, COLUMN_UNIT);
-    cost += terms * (CACHED_COST / (double)rows + (m->lean ? 8 : 2) / (double)columns) + TILE_COST * tiles;
+    cost += terms * (CACHED_COST / (double)rows + (m->lean ? 8 : 2) / (double)columns) +
+            TILE_COST * tiles;
 
     /* A is packed again for each panel, and C is updated for each summed tile. */
     double panel_tiles = (double)PANEL_BYTES / (double)(nest_volume(tile, TENSOR_B) * m->size);
@@ -250,10 +254,10 @@ static void lay_out_columns(multiplier *m, int64_t c_stride, bool one_row_tile) 
 
 /* ---- running ---- */
 
-static const char *obtain_a(const multiplier *m, const char *a) {
+static const char *obtain_a(const multiplier *m, const char *a, lookahead *ahead) {
     if (!m->packs[TENSOR_A]) return a;
     const local_contraction *job = m->job;
-    tile_pack(job->type, &m->tile, &m->packed, TENSOR_A, a, job->workspace, NULL);
+    tile_pack(job->type, &m->tile, &m->packed, TENSOR_A, a, job->workspace, ahead);
     if (m->reals == 1) return job->workspace;
     /* Rows may have gaps between their runs, so each run is expanded by itself. */
     tile_update u = {job->alpha, NULL, local_kernel_flags(job), NULL};
@@ -319,43 +323,52 @@ static char *tile_address(const multiplier *m, const tile_order *w, int tensor) 
     return m->job->data[tensor] + offset * m->size;
 }
 
-/* Lists what the next tile will read from memory. */
-static void look_ahead(const multiplier *m, const tile_order *next, const char *present_c) {
-    const local_contraction *job = m->job;
-    const bool reads[] = {!next->member, next->first_rows,
-                          !m->packs[TENSOR_C] && tile_address(m, next, TENSOR_C) != present_c};
+static void fetch_ahead(const multiplier *m, const nest *tile, int tensor, const char *data) {
+    if (nest_volume(&m->job->loops, tensor) * m->size > CACHED_OPERAND_BYTES)
+        lookahead_add(m->product.ahead, tile, tensor, data, m->size);
+}
+
+/* Lists what will be read from memory next, and goes on to the next tile. False if there is none.
+ */
+static bool look_ahead(const multiplier *m, tile_order *w) {
+    const char *c = tile_address(m, w, TENSOR_C);
+    lookahead_clear(m->product.ahead);
+    if (m->packs[TENSOR_C] && !(w->first_sums && streams_result(m->job, &m->tile)))
+        fetch_ahead(m, &m->tile, TENSOR_C, c);
+    if (!next_in_order(w)) return false;
+    const bool reads[] = {!w->member, w->first_rows,
+                          m->lean && !m->packs[TENSOR_C] && tile_address(m, w, TENSOR_C) != c};
     for (int t = 0; t < TENSORS; t++)
-        if (reads[t] && nest_volume(&job->loops, t) * m->size > CACHED_OPERAND_BYTES && (t != TENSOR_C || m->lean))
-            lookahead_add(m->product.ahead, &next->tile, t, tile_address(m, next, t), m->size);
+        if (reads[t]) fetch_ahead(m, &w->tile, t, tile_address(m, w, t));
+    return true;
 }
 
 static void multiply_all(multiplier *m, tile_order *w) {
     const local_contraction *job = m->job;
     const bool one_row_tile = !w->rows.steps.count;
+    char *const first_slot = job->workspace + (int64_t)2 * TILE_BYTES, *slot = first_slot;
     const char *a = NULL;
-    char *slot = NULL;
     int64_t c_stride = 0;
     for (bool more = true; more;) {
-        nest_copy(&m->tile, &w->tile);
-        if (!w->member) {
-            c_stride = lay_out_rows(m);
-            a = obtain_a(m, tile_address(m, w, TENSOR_A));
-        }
-        slot = !w->member || one_row_tile ? job->workspace + (int64_t)2 * TILE_BYTES
-                                          : slot + m->b_bytes;
-        lay_out_columns(m, c_stride, one_row_tile);
-        const char *b = tile_address(m, w, TENSOR_B);
-        if (m->packs[TENSOR_B] && w->first_rows)
-            tile_pack(job->type, &m->tile, &m->packed, TENSOR_B, b, slot, NULL);
-        char *c = tile_address(m, w, TENSOR_C);
+        char *data[TENSORS];
+        for (int t = 0; t < TENSORS; t++) data[t] = tile_address(m, w, t);
+        const bool new_a = !w->member, new_b = w->first_rows;
         const void *beta = w->first_sums ? job->beta : grt_types[job->type].one;
+        nest_copy(&m->tile, &w->tile);
+        if (new_a) c_stride = lay_out_rows(m);
+        slot = new_a || one_row_tile ? first_slot : slot + m->b_bytes;
+        lay_out_columns(m, c_stride, one_row_tile);
+        more = look_ahead(m, w);
 
-        lookahead_clear(m->product.ahead);
-        if (KNOB(LA, 1) && m->packs[TENSOR_C] && nest_volume(&job->loops, TENSOR_C) * m->size > CACHED_OPERAND_BYTES && !(w->first_sums && streams_result(job, &m->tile)))
-            lookahead_add(m->product.ahead, &m->tile, TENSOR_C, c, m->size);
-        more = next_in_order(w);
-        if (more && KNOB(LA, 1)) look_ahead(m, w, c);
-        multiply_tile(m, a, m->packs[TENSOR_B] ? slot : b, c, beta);
+        /* Where packing takes much of the time, it fetches a part of the next tile too. */
+        int64_t elements = 0;
+        for (int t = 0; t < TENSORS; t++) elements += nest_volume(&m->tile, t);
+        lookahead *ahead = m->lean ? m->product.ahead : NULL;
+        lookahead_spread(m->product.ahead, 2 * elements * m->reals);
+        if (new_a) a = obtain_a(m, data[TENSOR_A], ahead);
+        if (new_b && m->packs[TENSOR_B])
+            tile_pack(job->type, &m->tile, &m->packed, TENSOR_B, data[TENSOR_B], slot, ahead);
+        multiply_tile(m, a, m->packs[TENSOR_B] ? slot : data[TENSOR_B], data[TENSOR_C], beta);
     }
 }
 
@@ -393,18 +406,18 @@ void multiply_tiles(local_contraction *job) {
     if (should_swap(&m, whole)) local_swap_inputs(job);
     order_loops(whole);
 
-    int64_t elements = 0, terms = nest_volume(whole, TENSOR_C) * nest_extent_in(whole, SUM_LOOP);
-    for (int t = 0; t < TENSORS; t++) elements += nest_volume(whole, t);
-    m.lean = terms / elements < KNOB(LEAN, 48);
-    int64_t input_room = (m.lean ? KNOB(LT, 128) : KNOB(IT, 384)) * 1024 / m.size;
-    int64_t room[] = {input_room / m.reals, input_room, (m.lean ? KNOB(LT, 128) : KNOB(RT, 256)) * 1024 / m.size};
+    double elements = 0, depth = (double)nest_extent_in(whole, SUM_LOOP);
+    for (int t = 0; t < TENSORS; t++) elements += (double)nest_volume(whole, t);
+    m.lean = (double)nest_volume(whole, TENSOR_C) * depth < LEAN_USES * elements;
+    int64_t input_room = (m.lean ? LEAN_TILE_BYTES : INPUT_TILE_BYTES) / m.size;
+    int64_t room[] = {input_room / m.reals, input_room,
+                      (m.lean ? LEAN_TILE_BYTES : RESULT_TILE_BYTES) / m.size};
     while (!nest_recall(job->memo, whole, &shape)) {
         nest_fit(whole, room, product_cost, &m, &shape);
         if (fits_buffers(&m, &shape)) nest_remember(job->memo, whole, &shape);
         for (int t = 0; t < TENSORS; t++) room[t] /= 2;
     }
     nest_copy(&m.packed, &shape);
-    show("mult", whole, &shape); //KNOB
 
     tile_order w;
     nest_copy(&w.tile, &shape);

@@ -323,7 +323,8 @@ static bool writes_much(const problem *p, const step_work *work) {
 GRT_STATUS steps_run(const problem *p, const step_work *work) {
     nest_memo memo;
     nest_forget(&memo);
-    step_runner r = {.memo = &memo, .problem = p, .work = work, .large_result = writes_much(p, work)};
+    step_runner r = {
+        .memo = &memo, .problem = p, .work = work, .large_result = writes_much(p, work)};
     for (int64_t i = 0; i < (int64_t)2 * TENSORS; i++)
         r.stages[i / 2][i % 2].data = work->memory + WORKSPACE_BYTES + i * STAGE_BYTES;
     step_walk w;

@@ -6,14 +6,16 @@
 
 enum {
     STREAMED_TILE_BYTES = 128 << 10,
-    GAP_BYTES = 512, /* a jump in memory costs as much as reading these */
-    SHORT_ROW = 8    /* elements; the kernels gain from a longer innermost loop */
+    GAP_BYTES = 2048, /* a jump in memory costs as much as reading these */
+    LONG_RUN_BYTES = 8 << 10,
+    SHORT_ROW = 8 /* elements; the kernels gain from a longer innermost loop */
 };
 
 static double streaming_cost(const nest *whole, const nest *tile, const void *context) {
     double gap = *(const double *)context, cost = 0;
-    for (int t = 0; t < TENSORS; t++)
-        cost += nest_pass_cost(whole, tile, t, t == TENSOR_C && nest_volume(tile, t) * 8 < 500000 ? gap * KNOB(GC, 1) : gap) * nest_passes(whole, tile, t);
+    for (int t = 0; t < TENSORS; t++) /* a store that starts a run has to read a line, too */
+        cost += nest_pass_cost(whole, tile, t, t == TENSOR_C ? 2 * gap : gap) *
+                nest_passes(whole, tile, t);
     return cost;
 }
 
@@ -62,18 +64,19 @@ static void combine_tile(const local_contraction *job, const nest *tile, char *c
     nest_copy(&packed, tile);
     int64_t work = is_complex(type) ? 2 : 1;
     for (int l = 0; l < tile->count; l++) work *= tile->loop[l].extent;
-    lookahead_spread(ahead, work);
+    lookahead_spread(ahead, 2 * work); /* packs fetch up to half */
     for (int t = 0; t < TENSORS; t++) {
         at[t] = data[t];
         if (!loop_is_in(row, t) || row->stride[t] == 1) continue;
         at[t] = job->workspace + (int64_t)t * TILE_BYTES;
         lay_out(&packed, t);
-        if (t != TENSOR_C) tile_pack(type, tile, &packed, t, data[t], at[t], NULL);
+        if (t != TENSOR_C) tile_pack(type, tile, &packed, t, data[t], at[t], ahead);
     }
+    lookahead_spread(ahead, work);
     bool buffered = at[TENSOR_C] != data[TENSOR_C], sums = false;
     for (int l = 0; l < tile->count; l++) sums |= !loop_is_in(&tile->loop[l], TENSOR_C);
     tile_update u = {job->alpha, buffered ? &number_zero : beta, local_kernel_flags(job),
- ahead->count ? ahead : NULL};
+                     ahead->count ? ahead : NULL};
     if (sums) {
         scale_tile(type, &packed, u.beta, at[TENSOR_C]);
         u.beta = grt_types[type].one;
@@ -106,23 +109,37 @@ static bool is_permutation(const local_contraction *job) {
     return permutes && (!is_complex(job->type) || cimag(number_read(job->type, job->alpha)) == 0);
 }
 
-static void stream_region(const local_contraction *job) {
-    const int64_t size = grt_types[job->type].size, room = KNOB(ST, 128) * 1024 / size;
+/* How many elements of an operand the loops pass through one after another. */
+static int64_t run_in_order(const nest *n, int tensor) {
+    int64_t run = 1;
+    for (const nest_loop *loop = n->loop; loop < n->loop + n->count; loop++) {
+        if (loop->extent == 1 || !loop_is_in(loop, tensor)) continue;
+        if (loop->stride[tensor] != run) break;
+        run *= loop->extent;
+    }
+    return run;
+}
+
+void stream_tiles(local_contraction *job) {
+    const int64_t size = grt_types[job->type].size, room = STREAMED_TILE_BYTES / size;
     const bool permutes = is_permutation(job);
+    if (permutes && job->loops.count)
+        nest_sort(&job->loops, TENSOR_C);
+    else
+        order_loops(job);
     nest shape, tile, next;
-    double gap = (double)KNOB(GAP, 2048) / (double)size;
+    double gap = (double)GAP_BYTES / (double)size;
     if (!nest_recall(job->memo, &job->loops, &shape)) {
         nest_fit(&job->loops, (int64_t[]){room, room, room}, streaming_cost, &gap, &shape);
         nest_remember(job->memo, &job->loops, &shape);
     }
     nest_copy(&next, &shape);
-    show("stream", &job->loops, &shape); //KNOB
 
     /* The processor fetches long runs ahead by itself, as long as it reads them in order. */
     bool fetches[TENSORS];
     for (int t = 0; t < TENSORS; t++)
-        fetches[t] = KNOB(LA, 1) && nest_volume(&job->loops, t) * size > CACHED_OPERAND_BYTES &&
-                     (job->loops.loop->stride[t] != 1 || nest_run(&shape, t) * size < KNOB(LR, 8) * 1024);
+        fetches[t] = nest_volume(&job->loops, t) * size > CACHED_OPERAND_BYTES &&
+                     run_in_order(&shape, t) * size < LONG_RUN_BYTES;
     fetches[TENSOR_C] &= !(permutes && streams_result(job, &shape));
     lookahead ahead = {.line = (const char **)(job->workspace + LOOKAHEAD_AT)};
     tile_walk w;
@@ -146,28 +163,4 @@ static void stream_region(const local_contraction *job) {
         else
             combine_tile(job, &tile, data, first ? job->beta : grt_types[job->type].one, &ahead);
     }
-}
-
-/* A permutation's tile has a short run in each of hundreds of pages. It is taken region by region,
- * so that the processor still knows where those lie when it needs their next runs. */
-void stream_tiles(local_contraction *job) {
-    if (!KNOB(NT, 1)) job->large_result = false;
-    if (!is_permutation(job) || !job->loops.count) {
-        order_loops(job);
-        stream_region(job);
-        return;
-    }
-    const int64_t size = grt_types[job->type].size, room = KNOB(OT, 4096) * 1024 / size;
-    double gap = (double)GAP_BYTES / (double)size;
-    nest shape;
-    nest_sort(&job->loops, TENSOR_C);
-    nest_fit(&job->loops, (int64_t[]){room, room, room}, streaming_cost, &gap, &shape);
-    local_contraction part = *job;
-    tile_walk w;
-    tiles_begin(&w, &job->loops, &shape, 0, &part.loops);
-    do {
-        part.data[TENSOR_A] = job->data[TENSOR_A] + w.at.offset[TENSOR_A] * size;
-        part.data[TENSOR_C] = job->data[TENSOR_C] + w.at.offset[TENSOR_C] * size;
-        stream_region(&part);
-    } while (tiles_next(&w));
 }
