@@ -91,7 +91,10 @@ enum {
     GAX_UPDATES = 2,
     /* Absent tiles of the outputs are left out. Without this flag the function is first tried on
      * them, and the call fails unless it gives zeros. See gax-tiles.h. */
-    GAX_PRESENT_ONLY = 4
+    GAX_PRESENT_ONLY = 4,
+    /* The function takes pieces with any number of axes, and doesn't use `start`. Small cyclic
+     * blocks then aren't copied together: they come in place, with more axes for their repeats. */
+    GAX_ANY_AXES = 8
 };
 
 /* A field left at zero asks for the default. */

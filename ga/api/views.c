@@ -147,11 +147,12 @@ void view_call_add_list(view_call *call, int outputs, int count, int most, const
 
 int64_t view_call_options(view_call *call, const GAX_Apply_options *options) {
     const GAX_Apply_options o = options ? *options : (GAX_Apply_options){0};
-    if (o.flags & ~(unsigned)(GAX_POSITIONS | GAX_UPDATES | GAX_PRESENT_ONLY) ||
+    if (o.flags & ~(unsigned)(GAX_POSITIONS | GAX_UPDATES | GAX_PRESENT_ONLY | GAX_ANY_AXES) ||
         o.piece_elements < 0)
         VIEW_CALL_CHECK(call, GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                                        "the options have unknown flags, or a negative piece size"));
     call->plan.positional = o.flags & GAX_POSITIONS;
+    call->plan.any_loops = o.flags & GAX_ANY_AXES && !call->plan.positional;
     call->plan.updates = o.flags & GAX_UPDATES;
     if (o.flags & GAX_PRESENT_ONLY) call->plan.absent_rule = ABSENT_DROPPED;
     view_call_compare(call, o.flags);

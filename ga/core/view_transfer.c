@@ -61,7 +61,7 @@ static void lengthen_first_level(grt_shape *shape) {
     shape->level[1] = rows;
 }
 
-static int64_t byte_in_block(const view *v, int64_t offset) {
+int64_t view_byte_in_block(const view *v, int64_t offset) {
     int64_t index[MAX_AXES], element;
     array_index_of(v->array, offset, index);
     layout_locate(&v->array->layout, index, &element);
@@ -82,7 +82,7 @@ static void move_part(void *context, const view_part *part) {
                   &shape, &local, &remote.offset);
     }
     for (const repeat *r = m->repeat; r < m->repeat + m->repeats; r++) {
-        int64_t next = byte_in_block(v, view_offset_at(v, part->range.lo) + r->stride);
+        int64_t next = view_byte_in_block(v, view_offset_at(v, part->range.lo) + r->stride);
         add_level((grt_level){r->count, r->local, next - part->offset}, &shape, &local,
                   &remote.offset);
     }
@@ -99,10 +99,8 @@ static bool moves_only_along(const view_map *map, int loop, int g) {
     return true;
 }
 
-/* The counters of the axis's main loop that cover whole periods, and stay out of the last block,
- * which may be shorter than the others. False if there are too few. */
-static bool find_periods(const view_map *map, int g, const box *range, int *loop, int64_t *period,
-                         box *body) {
+bool map_find_periods(const view_map *map, int g, const box *range, int *loop, int64_t *period,
+                      box *body) {
     const layout *l = &map->view->array->layout;
     const joined_axis *axis = &map->axis[g];
     const layout_axis *along = &l->axis[axis->cut];
@@ -129,7 +127,7 @@ static void move_periods(view_mover *m, const view_map *map, const box *range, i
     if (box_is_empty(range)) return;
     if (g < 0 || m->view->loops + m->repeats == GRT_MAX_LEVELS) {
         map_each_part(map, range, ANY_OWNER, move_part, m);
-    } else if (!find_periods(map, g, range, &loop, &period, &body)) {
+    } else if (!map_find_periods(map, g, range, &loop, &period, &body)) {
         move_periods(m, map, range, g - 1);
     } else {
         box before = *range, after = *range;

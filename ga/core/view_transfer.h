@@ -3,7 +3,7 @@
 #define GA_CORE_VIEW_TRANSFER_H
 
 #include "ga/core/transfer.h"
-#include "ga/core/view.h"
+#include "ga/core/view_parts.h"
 
 /* Starts to move a range of counters, and widens `request` to cover that. The buffer's strides go
  * by the view's loops. Of `t`, the verb, the flags and the scale count. */
@@ -19,6 +19,14 @@ void view_transfer_run(const view *v, grt_verb verb, int64_t position, int64_t c
 
 /* The address of such a run if it lies without gaps on this node, or else NULL. */
 char *view_run_address(const view *v, int64_t position, int64_t count);
+
+/* Where the element at an offset lies in its owner's memory. */
+int64_t view_byte_in_block(const view *v, int64_t offset);
+
+/* The counters of the main loop of joined axis g that cover whole periods of a cyclic layout, and
+ * stay out of the last block, which may be shorter than the others. False if there are too few. */
+bool map_find_periods(const view_map *map, int g, const box *range, int *loop, int64_t *period,
+                      box *body);
 
 /* array_check_reach for each owner of the view. */
 GRT_STATUS view_check_reach(const view *v);

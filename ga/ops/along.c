@@ -146,7 +146,8 @@ static void fold(folding *f, const view *states, const box *share) {
                                            r->op == GAX_ANY || r->op == GAX_COUNT_NONZERO);
     step.any_rank = p->workers->nodes == 1; /* these kernels take small blocks where they lie */
     plane_work work = {r->kernels->fold, NULL, p->count, 1, step.positional ? f->pace : NULL};
-    plan_visit_all(&step, &(visitor){run_planes, &work, .share = share});
+    plan_visit_all(&step,
+                   &(visitor){run_planes, &work, .share = share, .repeated = run_repeated_planes});
 }
 
 /* ---- small outputs ---- */

@@ -82,12 +82,21 @@ GRT_STATUS call_on_piece(void *context, const box *range, const buffer operands[
     return function_status(returned);
 }
 
+static int call_on_repeats(void *context, const box *range, const buffer operands[],
+                           const repeat_list *repeats) {
+    (void)repeats;
+    piece_caller caller = *(const piece_caller *)context;
+    caller.ndim = range->ndim;
+    return call_on_piece(&caller, range, operands);
+}
+
 GRT_STATUS ops_apply(plan *p, piece_caller *caller, int64_t most) {
     if (p->absent_rule != ABSENT_DROPPED) p->absent_rule = ABSENT_TRIED;
     overlap o;
     overlap_find(p, &o);
     GRT_TRY(plan_begin(p, 0));
     visitor v = {.work = call_on_piece, .context = caller, .costly = true, .most = most};
+    if (p->any_loops) v.repeated = call_on_repeats;
     return plan_end(p, p->ordered ? overlap_visit(p, &o, &v) : plan_visit(p, &v));
 }
 

@@ -6,9 +6,22 @@
 
 typedef enum { PACK, PACK_POSITIONS, UNPACK } direction;
 
+static const uint64_t ALL_EIGHT = 0x0101010101010101;
+
+/* Eight flags are added at once, in bytes that can't overflow. */
 GRT_WIDE static int64_t count_flags(const stretch *s) {
-    int selected = 0;
-    for (int64_t i = 0; i < s->count; i++) selected += ((const unsigned char *)s->flags)[i];
+    enum { WORDS = 240 };
+    const uint64_t pairs = 0x00ff00ff00ff00ff;
+    int64_t selected = 0, i = 0;
+    for (; i + 8 * WORDS <= s->count; i += 8 * WORDS) {
+        uint64_t sums = 0, eight;
+        for (int64_t word = 0; word < WORDS; word++) {
+            memcpy(&eight, s->flags + i + 8 * word, sizeof eight);
+            sums += eight;
+        }
+        selected += (int64_t)(((sums & pairs) + (sums >> 8 & pairs)) * 0x0001000100010001 >> 48);
+    }
+    for (; i < s->count; i++) selected += s->flags[i];
     return selected;
 }
 
@@ -35,7 +48,7 @@ GRT_INLINE void shuffle_one(const stretch *s, char *out, const char *in, directi
     if (way == UNPACK) memmove(out + i * size, choice[flag], size);
 }
 
-/* Eight clear flags are one test, unless they are so common that the test can't be predicted. */
+/* Eight clear flags are one test, and a run of set ones is one copy. */
 GRT_INLINE void shuffle(const stretch *given, char *out, const char *in, int64_t selected,
                         direction way, size_t size) {
     const stretch own = *given, *s = &own; /* no store can change this copy */
@@ -44,6 +57,15 @@ GRT_INLINE void shuffle(const stretch *given, char *out, const char *in, int64_t
     for (uint64_t eight; k + 8 <= selected; i += 8) {
         memcpy(&eight, flags + i, sizeof eight);
         if (!eight) continue;
+        if (eight == ALL_EIGHT && way != PACK_POSITIONS) {
+            const bool *end = memchr(flags + i, false, (size_t)(s->count - i));
+            int64_t run = ((end ? end - flags : s->count) - i) / 8 * 8;
+            memmove(out + (way == PACK ? k : i) * size, in + (way == PACK ? i : k) * size,
+                    run * size);
+            k += run;
+            i += run - 8;
+            continue;
+        }
 #pragma GCC unroll 8
         for (int j = 0; j < 8; k += flags[i + j++])
             shuffle_one(s, out, in, way, flags[i + j], i + j, k, size);

@@ -145,6 +145,15 @@ box plan_share(const plan *p, layout *l, int64_t coordinates[]) {
     return block.box;
 }
 
+box plan_even_share(const plan *p) {
+    const operand *leader = &p->operand[p->leader];
+    layout l;
+    layout_init(&l, leader->loops, leader->extent);
+    box share = plan_share(p, &l, NULL);
+    layout_free(&l);
+    return share;
+}
+
 GRT_STATUS plan_end(plan *p, int status) {
     for (int k = 0; p->snapshots >> k; k++)
         if (p->snapshots >> k & 1) array_destroy((array *)p->operand[k].array);

@@ -30,6 +30,7 @@ typedef struct {
     bool reorders;      /* their element k doesn't come from element k of the inputs */
     bool positional;    /* the work needs each element's position in the sequence */
     bool any_rank;      /* a rank may work on elements of the leader that it doesn't own */
+    bool any_loops;     /* a program's function takes portions with loops for repeats */
     bool ignores_zeros; /* elements at which every array has a zero needn't be visited */
     absent_rule absent_rule;
     int outputs; /* the first so many operands are written */
@@ -71,6 +72,15 @@ int plan_walk(plan *p, row_kernel *kernel, kernel_state *state);
  * process's memory. A failure ends this rank's walk. */
 typedef int portion_work(void *context, const box *range, const buffer operands[]);
 
+/* The same for a portion whose last loops go over repeats of its first ones. A step of the one
+ * numbered r among those is `period[r]` steps of loop `loop[r]`. */
+typedef struct {
+    int count, loop[MAX_AXES];
+    int64_t period[MAX_AXES], times[MAX_AXES];
+} repeat_list;
+typedef int repeated_work(void *context, const box *range, const buffer operands[],
+                          const repeat_list *repeats);
+
 /* Copies operand 1 to operand 0. The context is the plan. */
 portion_work copy_portion;
 
@@ -81,6 +91,7 @@ typedef struct {
     bool costly;      /* each call of `work` is, so small blocks are copied into large portions */
     int64_t most;     /* elements in a portion; 0 for any */
     bool in_order;    /* the portions of each line along a loop come in the order of its counter */
+    repeated_work *repeated; /* unless NULL, it may take small cyclic blocks in place */
 } visitor;
 
 /* The walk beneath plan_walk, for any work. Unless the plan is positional, a portion may be a row
@@ -96,6 +107,9 @@ extern _Thread_local bool plan_is_walking __attribute__((tls_model("initial-exec
 /* This rank's block of a layout that has one for each rank at most; it may be empty. Resolves the
  * layout. `coordinates`, unless NULL, gets the block's. */
 box plan_share(const plan *p, layout *l, int64_t coordinates[]);
+
+/* This rank's part of the leader's counters, if they are shared out evenly. */
+box plan_even_share(const plan *p);
 
 /* An array that the call needs while it runs, with any contents. Takes over the layout's arrays. */
 GRT_STATUS plan_scratch(const plan *p, const element_type *type, layout *l, array **made);

@@ -66,3 +66,17 @@ int run_planes(void *context, const box *range, const buffer operands[]) {
     }
     return 0;
 }
+
+int run_repeated_planes(void *context, const box *range, const buffer operands[],
+                        const repeat_list *repeats) {
+    plane_work work = *(const plane_work *)context;
+    int64_t pace[MAX_AXES];
+    if (work.pace) {
+        int loops = range->ndim - repeats->count;
+        memcpy(pace, work.pace, (size_t)loops * sizeof *pace);
+        for (int r = 0; r < repeats->count; r++)
+            pace[loops + r] = repeats->period[r] * pace[repeats->loop[r]];
+        work.pace = pace;
+    }
+    return run_planes(&work, range, operands);
+}

@@ -3,7 +3,7 @@
 #ifndef GA_OPS_PLANES_H
 #define GA_OPS_PLANES_H
 
-#include "ga/core/transfer.h"
+#include "ga/ops/plan.h"
 
 enum { PLANE_OPERANDS = 1 + MAX_AXES };
 
@@ -31,6 +31,8 @@ typedef struct {
 
 /* The work of a visitor, whose context is a plane_work. Counters rise along every loop. */
 int run_planes(void *context, const box *range, const buffer operands[]);
+
+repeated_work run_repeated_planes;
 
 /* The start of row j of operand k. */
 GRT_INLINE char *plane_row(const plane *p, int k, int64_t j) {

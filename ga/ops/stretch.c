@@ -74,7 +74,8 @@ GRT_WIDE static void find_short_nonzeros(const void *values, int64_t count,
                                          const element_type *type, bool *restrict flags) {
     const uint16_t magnitude = type->kind == 'f' ? INT16_MAX : UINT16_MAX;
     if (type->size == 1)
-        for (int64_t i = 0; i < count; i++) flags[i] = ((const uint8_t *)values)[i];
+        for (int64_t i = 0; i < count; i++)
+            ((uint8_t *)flags)[i] = ((const uint8_t *)values)[i] != 0;
     else
         for (int64_t i = 0; i < count; i++) flags[i] = ((const uint16_t *)values)[i] & magnitude;
 }

@@ -3,6 +3,7 @@
 #include "armci/kernels/stream.h"
 #include "ga/core/view_parts.h"
 #include "ga/ops/absent_outputs.h"
+#include "ga/ops/periods.h"
 #include "ga/ops/stage.h"
 
 /* Copying fewer elements than this takes less time than a costly call on them, or a cheap one. */
@@ -124,15 +125,6 @@ static bool is_lopsided(const walk *w, const box *all) {
            !map_is_balanced(&w->cutter[0].map);
 }
 
-static box even_share(const plan *p) {
-    const operand *leader = &p->operand[p->leader];
-    layout l;
-    layout_init(&l, leader->loops, leader->extent);
-    box share = plan_share(p, &l, NULL);
-    layout_free(&l);
-    return share;
-}
-
 /* ---- whole arrays that are stored alike ---- */
 
 static bool is_scalar(const view *v) {
@@ -195,6 +187,8 @@ static GRT_STATUS walk_share(const plan *p, const visitor *v) {
         visit_one_row(&w);
         return w.stage.status;
     }
+    int status;
+    if (periods_visit(p, v, SMALL_PART, &status)) return status;
 
     const box all = view_range(&p->operand[p->leader]);
     double least = v->costly ? SMALL_PART : TINY_PART;
@@ -213,7 +207,7 @@ static GRT_STATUS walk_share(const plan *p, const visitor *v) {
         add_cutter(&w, k, &all,
                    leads && has_small_parts(&w.cutter[0].map, its_least) ? 0 : its_least);
     }
-    const box share = v->share ? *v->share : w.follows_owner ? all : even_share(p);
+    const box share = v->share ? *v->share : w.follows_owner ? all : plan_even_share(p);
     if (box_is_empty(&share)) return 0;
 
     /* All ranks do what is on their node first. A transfer may need its target to be in the

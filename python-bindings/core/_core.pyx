@@ -20,6 +20,7 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
 from gax cimport *
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 from libc.stdio cimport fprintf, stderr
+from libc.stdlib cimport llabs
 from libc.string cimport memcmp, memcpy, memset
 from posix.unistd cimport getpid
 
@@ -48,6 +49,7 @@ include "digest.pxi"
 include "spares.pxi"
 include "team.pxi"
 include "driver.pxi"
+include "loops.pxi"
 include "elementwise.pxi"
 include "lines.pxi"
 include "tensors.pxi"

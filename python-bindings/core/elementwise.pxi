@@ -179,7 +179,8 @@ cdef object compute_within(Agreements team, kernel, list inputs, tuple outputs, 
     for k in range(len(results)):
         if results[k] is None:
             results[k] = result_for(team, shape, dtypes[k], operands)
-    walk(team, kernel, inputs, results, shape, flags, piece)
+    if flags or not walk_loop(team, kernel, inputs, results[0]):
+        walk(team, kernel, inputs, results, shape, flags, piece)
     return results if several else results[0]
 
 
