@@ -21,12 +21,17 @@ cdef extern from "armci/kernels/stream.h" nogil:
     void grt_stream(char *, const char *, int64_t)
     void grt_stream_finish()
 
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void *)
+
 cdef enum:
     LOOP_ARGUMENTS = 3  # the inputs, then the output
     SHORT_ROW = 8  # elements, which aren't worth a call
     STRIP = 256  # such rows, which are taken column by column
     BURST_BYTES = 2048
     SHORTEST_STREAM = 512  # bytes
+    SCATTERED_BYTES = 256
+    ROWS_AHEAD = 32
 
 cdef struct Loop:
     PyUFuncGenericFunction function
@@ -40,6 +45,10 @@ cdef struct Loop:
 cdef struct Axis:
     cnp.npy_intp extent
     cnp.npy_intp step[LOOP_ARGUMENTS]
+
+cdef struct Cursor:
+    char *at[LOOP_ARGUMENTS]
+    int64_t index[GA_MAX_DIM]
 
 cdef type UFUNC = np.ufunc
 cdef set UFUNCS = {value for value in vars(np).values() if type(value) is UFUNC
@@ -55,6 +64,7 @@ cdef int sorted_axes(const Loop *loop, const GAX_Piece *piece, Axis *axes) noexc
     cdef int count = 0, kept = 0, out = loop.arguments - 1, at, d, k
     cdef bint continues
     cdef Axis axis
+    memset(&axis, 0, sizeof(axis))
     for d in range(piece.ndim):
         axis.extent = piece.shape[d]
         for k in range(loop.arguments):
@@ -81,10 +91,9 @@ cdef int sorted_axes(const Loop *loop, const GAX_Piece *piece, Axis *axes) noexc
     return max(kept, 2)
 
 
-cdef inline void advance(const Loop *loop, char **at, const Axis *axis,
-                         int64_t steps) noexcept nogil:
+cdef inline void advance(char **at, const Axis *axis, int64_t steps) noexcept nogil:
     cdef int k
-    for k in range(loop.arguments):
+    for k in range(LOOP_ARGUMENTS):
         at[k] += steps * axis.step[k]
 
 
@@ -102,31 +111,62 @@ cdef void stream_row(const Loop *loop, char **start, const Axis *row) noexcept n
         loop.function(at, &count, row.step, loop.data)
         grt_stream(target, at[loop.arguments - 1], count * loop.size)
         target += count * loop.size
-        advance(loop, at, row, count)
+        advance(at, row, count)
         left -= count
         count = whole
 
 
-cdef void run_plane(const Loop *loop, char **start, const Axis *axes, bint streams) noexcept nogil:
+cdef inline bint step_on(Cursor *cursor, const Axis *axes, int first, int count) noexcept nogil:
+    """Takes one step through the axes from `first` on. False after the last."""
+    cdef int d
+    for d in range(first, count):
+        if cursor.index[d] < axes[d].extent - 1:
+            cursor.index[d] += 1
+            advance(cursor.at, &axes[d], 1)
+            return True
+        advance(cursor.at, &axes[d], -cursor.index[d])
+        cursor.index[d] = 0
+    return False
+
+
+cdef void run_columns(const Loop *loop, char **start, const Axis *axes) noexcept nogil:
     cdef char *at[LOOP_ARGUMENTS]
     cdef cnp.npy_intp done = 0, rows, _
     memcpy(at, start, sizeof(at))
-    if axes[0].extent >= SHORT_ROW or axes[1].extent <= axes[0].extent:
-        for _ in range(axes[1].extent):
-            if streams:
-                stream_row(loop, at, axes)
-            else:
-                loop.function(at, &axes[0].extent, axes[0].step, loop.data)
-            advance(loop, at, &axes[1], 1)
-        return
     while done < axes[1].extent:
         rows = min(<cnp.npy_intp>STRIP, axes[1].extent - done)
         for _ in range(axes[0].extent):
             loop.function(at, &rows, axes[1].step, loop.data)
-            advance(loop, at, axes, 1)
-        advance(loop, at, axes, -axes[0].extent)
-        advance(loop, at, &axes[1], rows)
+            advance(at, axes, 1)
+        advance(at, axes, -axes[0].extent)
+        advance(at, &axes[1], rows)
         done += rows
+
+
+cdef bint has_scattered_rows(const Axis *axes) noexcept nogil:
+    """Whether they are short and far apart, so that the processor can't see the next coming."""
+    cdef int k
+    for k in range(LOOP_ARGUMENTS):
+        if 0 < axes[0].step[k] * axes[0].extent <= SCATTERED_BYTES:
+            if llabs(axes[1].step[k]) >= 2 * axes[0].step[k] * axes[0].extent:
+                return True
+    return False
+
+
+cdef void run_scattered_rows(const Loop *loop, Cursor *cursor, const Axis *axes,
+                             int count) noexcept nogil:
+    cdef Cursor ahead = cursor[0]
+    cdef int k
+    for k in range(ROWS_AHEAD):
+        step_on(&ahead, axes, 1, count)
+    while True:
+        for k in range(LOOP_ARGUMENTS):
+            prefetch(ahead.at[k])
+            prefetch(ahead.at[k] + (axes[0].extent - 1) * axes[0].step[k])
+        step_on(&ahead, axes, 1, count)
+        loop.function(cursor.at, &axes[0].extent, axes[0].step, loop.data)
+        if not step_on(cursor, axes, 1, count):
+            return
 
 
 cdef bint should_stream(const Loop *loop, char **at, const Axis *axes, int count) noexcept nogil:
@@ -145,28 +185,30 @@ cdef bint should_stream(const Loop *loop, char **at, const Axis *axes, int count
 cdef int run_loop(const GAX_Piece *piece, void *context) noexcept nogil:
     cdef Loop *loop = <Loop *>context
     cdef Axis axes[GA_MAX_DIM]
-    cdef int64_t counter[GA_MAX_DIM]
-    cdef char *at[LOOP_ARGUMENTS]
-    cdef int count = sorted_axes(loop, piece, axes), d = 0, k
+    cdef Cursor cursor
+    cdef int count = sorted_axes(loop, piece, axes), k
+    cdef bint more = True
+    memset(&cursor, 0, sizeof(cursor))
     for k in range(loop.arguments):
-        at[k] = (loop.scalar[k] if loop.operand[k] < 0
-                 else <char *>piece.operand[loop.operand[k]].data)
-    cdef bint streams = should_stream(loop, at, axes, count)
-    memset(counter, 0, sizeof(counter))
+        cursor.at[k] = (loop.scalar[k] if loop.operand[k] < 0
+                        else <char *>piece.operand[loop.operand[k]].data)
     if fetestexcept(ALL_EXCEPTIONS):
         feclearexcept(ALL_EXCEPTIONS)
-    while d < count:
-        run_plane(loop, at, axes, streams)
-        d = 2
-        while d < count and counter[d] == axes[d].extent - 1:
-            advance(loop, at, &axes[d], -counter[d])
-            counter[d] = 0
-            d += 1
-        if d < count:
-            advance(loop, at, &axes[d], 1)
-            counter[d] += 1
-    if streams:
+    if axes[0].extent < min(<cnp.npy_intp>SHORT_ROW, axes[1].extent):
+        while more:
+            run_columns(loop, cursor.at, axes)
+            more = step_on(&cursor, axes, 2, count)
+    elif should_stream(loop, cursor.at, axes, count):
+        while more:
+            stream_row(loop, cursor.at, axes)
+            more = step_on(&cursor, axes, 1, count)
         grt_stream_finish()
+    elif has_scattered_rows(axes):
+        run_scattered_rows(loop, &cursor, axes, count)
+    else:
+        while more:
+            loop.function(cursor.at, &axes[0].extent, axes[0].step, loop.data)
+            more = step_on(&cursor, axes, 1, count)
     loop.raised |= fetestexcept(ALL_EXCEPTIONS)
     return 0
 
