@@ -12,7 +12,7 @@ add_custom_command(OUTPUT _core.c DEPENDS ${cython_sources} VERBATIM
           ${CMAKE_CURRENT_SOURCE_DIR}/core/_core.pyx)
 
 python_add_library(python MODULE WITH_SOABI ${CMAKE_CURRENT_BINARY_DIR}/_core.c)
-target_link_libraries(python PRIVATE GlobalArrays::ga Python::NumPy m)
+target_link_libraries(python PRIVATE GlobalArrays::ga Python::NumPy m ${CMAKE_DL_LIBS})
 target_include_directories(python PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(python PRIVATE NPY_NO_DEPRECATED_API=NPY_1_7_API_VERSION)
 target_compile_options(python PRIVATE -O2 -fno-plt -Wno-unused-parameter -Wno-unused-function)

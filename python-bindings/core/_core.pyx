@@ -21,7 +21,7 @@ from gax cimport *
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 from libc.stdio cimport fprintf, stderr
 from libc.stdlib cimport llabs
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcmp, memcpy, memset, strcmp
 from posix.unistd cimport getpid
 
 import errno
@@ -51,6 +51,7 @@ include "team.pxi"
 include "driver.pxi"
 include "loops.pxi"
 include "elementwise.pxi"
+include "temporaries.pxi"
 include "lines.pxi"
 include "tensors.pxi"
 include "linalg.pxi"

@@ -114,7 +114,7 @@ cpdef Handle result_for(Agreements team, tuple shape, dtype, operands, bint reor
 
 
 cpdef list agreed_order(Agreements team, operands, int ndim):
-    """Within a call, `iteration_order`. Equal NumPy arrays may have another order on other ranks."""
+    """Within a call, `iteration_order`. Equal NumPy arrays may lie otherwise on other ranks."""
     cdef list order = iteration_order(operands, ndim)
     cdef int64_t code = 0
     cdef int status, d
@@ -157,8 +157,21 @@ cpdef Handle result_in_order(Agreements team, tuple shape, dtype, operands, list
     return a if order is None else a._transposed([order.index(d) for d in range(a.ndim)])
 
 
+cdef Handle taken_over(Agreements team, tuple shape, dtype, list inputs, unsigned temporaries):
+    """An input that has a bit in `temporaries`, and is what `result_for` would make; or None."""
+    cdef Handle model = None, a
+    for k, operand in enumerate(inputs):
+        if isinstance(operand, Handle) and operand.base is None and operand.shape == shape:
+            a = operand
+            model = a if model is None else model
+            code = code_of(dtype)
+            if temporaries >> k & 1 and team.spares.fits(a._handle, shape, code, model, 0):
+                return a if a is model else a._bounded_like(model)
+    return None
+
+
 cdef object compute_within(Agreements team, kernel, list inputs, tuple outputs, unsigned flags,
-                           int64_t piece):
+                           int64_t piece, unsigned temporaries):
     cdef list results = [None if out is None else as_operand(team, out) for out in outputs]
     cdef list operands = results + inputs
     cdef tuple shape = common_shape(operands)
@@ -176,6 +189,8 @@ cdef object compute_within(Agreements team, kernel, list inputs, tuple outputs, 
               for sample in (samples if several else (samples,))]
     if piece:  # the function may be the user's, which can differ between ranks
         team.meet("the function's results", mix_value(0, dtypes, False), None, PLAIN)
+    if temporaries:
+        results[0] = taken_over(team, shape, dtypes[0], inputs, temporaries)
     for k in range(len(results)):
         if results[k] is None:
             results[k] = result_for(team, shape, dtypes[k], operands)
@@ -199,11 +214,12 @@ cdef list operands_for(Agreements team, str name, inputs, outputs):
 
 
 cpdef object compute(str name, kernel, tuple inputs, tuple outputs, tuple facts=(),
-                     unsigned flags=0, int64_t piece=0):
+                     unsigned flags=0, int64_t piece=0, unsigned temporaries=0):
     """Runs `kernel(*inputs, out=outputs)`, which acts like a ufunc, on pieces. Collective.
 
     Outputs are distributed, or None to have them made. If there are none, the kernel tells how many
-    to make. `piece` bounds the elements for a kernel that makes temporaries.
+    to make. `piece` bounds the elements for a kernel that makes temporaries. The result may take
+    the memory of an input that has a bit in `temporaries`.
     """
     cdef Agreements team = team_of(inputs)
     cdef bint assigns = False
@@ -213,9 +229,10 @@ cpdef object compute(str name, kernel, tuple inputs, tuple outputs, tuple facts=
         team = team_of(outputs)
     operands = operands_for(team, name, inputs, outputs)
     cdef Call call = new_call(team, name, facts + outputs if assigns else facts, operands, assigns)
+    call.temporaries = temporaries
     call.begin()
     try:
-        results = compute_within(team, kernel, operands, outputs, flags, piece)
+        results = compute_within(team, kernel, operands, outputs, flags, piece, call.temporaries)
     except BaseException as error:
         call.end(error)
         raise

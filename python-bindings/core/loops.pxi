@@ -178,7 +178,7 @@ cdef bint should_stream(const Loop *loop, char **at, const Axis *axes, int count
     for k in range(out):
         if at[k] == at[out]:
             return False
-    return (2 * bytes > GRT_CACHED_BYTES and axes[0].step[out] == loop.size
+    return (bytes > GRT_CACHED_BYTES and axes[0].step[out] == loop.size
             and axes[0].extent * loop.size >= SHORTEST_STREAM)
 
 

@@ -23,7 +23,7 @@ WORLD = GAX_WORLD
 # An agreement starts with these two entries. A rank at the end of its program takes part with no
 # more than its number plus 1 in the first, so the others learn that it has left.
 cdef enum:
-    LEAVING, STAYING, FLAGS, AGREED = 7
+    LEAVING, STAYING, FLAGS, AGREED = 9
 cdef const char *STEP_NAME = "a collective call of Python"
 
 

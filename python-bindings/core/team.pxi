@@ -179,6 +179,7 @@ cdef class Agreements:
         cdef int64_t record[AGREED]
         cdef uint64_t obituaries = 0
         cdef Py_ssize_t deaths, i
+        cdef unsigned offered = (<Call>step).temporaries if type(step) is Call else 0
         cdef GAX_Step call = GAX_Step(STEP_NAME, 0, NULL, <void *>self, LONG_WAIT)
         cdef int group = self.live(), status
         cdef bint counts = group == GAX_WORLD and not in_handler()
@@ -195,7 +196,7 @@ cdef class Agreements:
         # Each entry becomes its maximum over the ranks. That of ~x is the complement of the least
         # x, so a pair shows whether all ranks gave the same.
         record[:] = [0, 1, FAILED if error is not None else WARNED if self.warnings else NO_TROUBLE,
-                     digest, ~digest, obituaries, ~obituaries]
+                     digest, ~digest, obituaries, ~obituaries, ~offered & 1, ~offered & 2]
         if counts:
             set_counter(agreements_begun + 1)
         with nogil:
@@ -218,6 +219,8 @@ cdef class Agreements:
             self.bury_some(deaths)
         elif deaths:
             self.bury(deaths)
+        if offered:
+            (<Call>step).temporaries &= ~(record[7] | record[8])
         return record[2] == WARNED
 
     cdef int fail_together(self, error) except -1:
@@ -355,6 +358,7 @@ cdef class Call:
     cdef readonly object operands
     cdef uint64_t digest
     cdef bint assigns
+    cdef unsigned temporaries  # a bit for each of two operands; after the begin, those of all ranks
 
     def __str__(self):
         return self.name

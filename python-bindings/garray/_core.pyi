@@ -275,6 +275,9 @@ def result_in_order(
     operands: Sequence[Any],
     order: list[int] | None,
 ) -> Array: ...
+def operator_for(
+    ufunc: np.ufunc, reflected: bool, plain: set[type], otherwise: Callable[[Any, Any], Any]
+) -> Callable[[Any, Any], Any]: ...
 def result_for(
     team: Team, shape: Shape, dtype: np.dtype[Any], operands: Sequence[Any], reorders: bool = True
 ) -> Array: ...

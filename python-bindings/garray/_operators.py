@@ -5,13 +5,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ._core import compute
+from ._core import compute, operator_for
 
 A = TypeVar("A")
 
 # Types that have no rules of their own for ufuncs, so NumPy's search for those can be skipped.
 PLAIN: set[type] = {bool, int, float, complex, np.ndarray, *np.sctypeDict.values()}
-NEW = (None,)
 
 
 def _unary(ufunc: np.ufunc) -> Callable[[A], A]:
@@ -27,26 +26,24 @@ def _is_elementwise(ufunc: np.ufunc) -> bool:
     return ufunc.signature is None and ufunc.nout == 1
 
 
-def _forward(ufunc: np.ufunc) -> Callable[[A, Any], A]:
-    name, direct = ufunc.__name__, _is_elementwise(ufunc)
+def _binary(
+    ufunc: np.ufunc, reflected: bool, otherwise: Callable[[A, Any], A]
+) -> Callable[[A, Any], A]:
+    return operator_for(ufunc, reflected, PLAIN, otherwise) if _is_elementwise(ufunc) else otherwise
 
+
+def _forward(ufunc: np.ufunc) -> Callable[[A, Any], A]:
     def method(self: Any, other: Any) -> Any:
-        if direct and type(self) in PLAIN and type(other) in PLAIN:
-            return compute(name, ufunc, (self, other), NEW)
         return operate(ufunc, self, other)
 
-    return method
+    return _binary(ufunc, False, method)
 
 
 def _reflected(ufunc: np.ufunc) -> Callable[[A, Any], A]:
-    name, direct = ufunc.__name__, _is_elementwise(ufunc)
-
     def method(self: Any, other: Any) -> Any:
-        if direct and type(self) in PLAIN and type(other) in PLAIN:
-            return compute(name, ufunc, (other, self), NEW)
         return ufunc(other, self)
 
-    return method
+    return _binary(ufunc, True, method)
 
 
 def _in_place(ufunc: np.ufunc) -> Callable[[A, Any], A]:

@@ -1,7 +1,9 @@
 """Ranks stay in step through errors, warnings and the deaths of arrays."""
 
 import gc
+import operator
 import pickle
+import sys
 import warnings
 from pathlib import Path
 
@@ -192,3 +194,36 @@ def test_a_handle_has_one_owner():
     with ga.Array(handle, own=True) as adopted:
         assert adopted.sum() == 5
     assert not exists(handle)
+
+
+def test_a_result_takes_the_memory_only_of_what_no_rank_can_see_again():
+    a = ga.ones(140_000 * ga.size())
+    made = []
+
+    def twice():
+        result = a + a
+        made.append(result._live)
+        return result
+
+    results = [twice() + 1, 5 - twice(), a + twice(), twice() * 1j, twice() > 1]
+    taken = [result._live == handle for result, handle in zip(results, made, strict=True)]
+    assert taken == [sys.version_info < (3, 14)] * 3 + [False] * 2
+    assert [result[-1] for result in results] == [3, 3, 3, 2j, True]
+
+    def kept_by_one_rank():
+        result = twice()
+        seen.extend([result] * (ga.rank() == ga.size() - 1))
+        return result
+
+    def with_view(view):
+        result = twice()
+        seen.append(view(result))
+        return result
+
+    seen, objects, pair, named = [], np.empty(1, object), (twice(), 1), twice()
+    objects[0] = twice()
+    results = [kept_by_one_rank() + 1, with_view(lambda x: x[1:]) + 1, (objects + 1)[0]]
+    results += [with_view(lambda x: x.local) + 1, operator.add(*pair), named + 1]
+    for values in *seen, objects[0], pair[0], named:
+        assert (np.asarray(values) == 2).all()
+    assert [result[0] for result in results] == [3] * 6
