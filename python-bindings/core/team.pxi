@@ -120,7 +120,8 @@ cdef class Agreements:
     cdef readonly object secondary  # an error that may only echo another rank's
     cdef object shared  # the error that all ranks are raising already
     cdef int number
-    cdef bint closed, spans_nodes
+    cdef bint closed
+    cdef readonly bint spans_nodes
     cdef dict owned  # how to free each handle; oldest first, on every rank
     cdef list dead  # obituaries, which the garbage collector appends
     cdef set dead_here  # handles that another rank still uses

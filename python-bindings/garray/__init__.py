@@ -31,6 +31,7 @@ from . import (  # noqa: F401
     _order,
     _quantiles,
     _picking,
+    _plain_files,
     _pointwise,
     _rearranging,
     _sets,
@@ -39,7 +40,7 @@ from . import (  # noqa: F401
 )
 
 # isort: on
-from . import _blas, fft, linalg, random
+from . import _blas, _conveniences, fft, linalg, random
 from ._balance import rebalance
 from ._conveniences import (
     ascontiguousarray,
@@ -176,10 +177,10 @@ asanyarray, ndarray = asarray, Array
 
 
 def __getattr__(name: str) -> Any:
-    """NumPy's other names, for `import garray as np`. Its functions dispatch on their operands."""
+    """NumPy's other names, for `import garray as np`."""
     if name.startswith("_") or not hasattr(_numpy, name):
         raise AttributeError(f"module 'garray' has no attribute {name!r}")
-    globals()[name] = value = getattr(_numpy, name)
+    globals()[name] = value = _conveniences.from_numpy(name)
     return value
 
 

@@ -483,9 +483,9 @@ class Array(_core.Handle, Closable, Operators, Methods):
         """Return the indices of the elements that aren't zero, for each axis. Collective."""
         return _selections.nonzero(self)
 
-    def dot(self, other: Any) -> Any:
+    def dot(self, other: Any, out: Any = None) -> Any:
         """Return the product of vectors or matrices. Collective."""
-        return _products.dot(self, other)
+        return _products.dot(self, other, out)
 
     def sum(self, *args: Any, **options: Any) -> Any:
         """Return the sum, with `axis`, `keepdims` and NumPy's other options. Collective."""

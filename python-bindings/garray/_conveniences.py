@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _creation, _elementwise, _grids
+from . import _core, _creation, _elementwise, _grids
 from ._array import Array
 from ._functions import arrays_in, fetched, group_in
 from ._layout import Layout
@@ -18,6 +18,29 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Type = DTypeLike | None
+
+
+# NumPy doesn't look for distributed arrays in a list that these are given, and would fetch them.
+_OF_LISTS = """
+    all amax amin any argmax argmin average corrcoef cov cumsum diff dot max mean median min nanmax
+    nanmean nanmedian nanmin nanstd nansum nanvar percentile prod ptp quantile ravel reshape std sum
+    transpose unique var
+"""
+
+
+def from_numpy(name: str) -> Any:
+    """Give one of NumPy's names. Its functions hand distributed arrays back to this package."""
+    value = getattr(np, name)
+    if name not in _OF_LISTS.split():
+        return value
+
+    @functools.wraps(value)
+    def call(*args: Any, **options: Any) -> Any:
+        if args and _core.has_nested(args[0]):
+            return value(_creation.asarray(args[0]), *args[1:], **options)
+        return value(*args, **options)
+
+    return call
 
 
 def ascontiguousarray(a: ArrayLike, dtype: Type = None) -> Array:

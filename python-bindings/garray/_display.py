@@ -2,10 +2,12 @@
 
 import html
 from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 
 from ._array import Array
+from ._registry import implements
 
 SIDE, THINNEST = 320, 40  # of the picture, in pixels
 MOST_DRAWN = 24  # blocks along an axis
@@ -24,20 +26,24 @@ def _facts(a: Array) -> str:
     return ", ".join(facts)
 
 
-def _values(a: Array, separator: str = ", ") -> str:
+@implements("array2string")
+def _values(a: Array, *args: Any, **options: Any) -> str:
     """As NumPy prints them. Of a large array, only the edges that are shown are fetched."""
-    options = np.get_printoptions()
-    if a.size <= options["threshold"]:
-        return np.array2string(a.get(), separator=separator)
-    edge = options["edgeitems"]
+    chosen = np.get_printoptions() | {key: x for key, x in options.items() if x is not None}
+    if a.size <= chosen["threshold"]:
+        return np.array2string(a.get(), *args, **options)
+    edge = chosen["edgeitems"]
     # An element in the middle stands for those that are left out.
     shown = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else np.arange(n) for n in a.shape]
-    return np.array2string(a.get(np.ix_(*shown)), separator=separator, threshold=0)
+    return np.array2string(a.get(np.ix_(*shown)), *args, **options | {"threshold": 0})
+
+
+implements("array_str")(_values)
 
 
 def text(a: Array) -> str:
     try:
-        return f"garray.Array({_facts(a)})\n{_values(a)}"
+        return f"garray.Array({_facts(a)})\n{_values(a, separator=', ')}"
     except (ValueError, RuntimeError):
         return f"garray.Array(closed, shape={a.shape}, dtype={a.dtype})"
 
@@ -45,7 +51,7 @@ def text(a: Array) -> str:
 def plain_text(a: Array) -> str:
     """What `str` gives for NumPy's array."""
     try:
-        return _values(a, " ") if a.ndim else str(a.get(()))
+        return _values(a) if a.ndim else str(a.get(()))
     except (ValueError, RuntimeError):
         return text(a)
 

@@ -162,8 +162,9 @@ def assigned_value(target: Array, value: Any) -> Array | Local:
     """An array of numbers keeps its type, to be cast a piece at a time."""
     if isinstance(value, np.ndarray) and value.ndim and value.dtype.kind in "biufc":
         value = np.asarray(value)
+    elif _core.has_nested(value):
+        value = _creation.asarray(value)
     elif not isinstance(value, Array):
-        _core.refuse_nested(value)
         return target._convert(value, _core.PUT)
     converted: Array | Local = _core.as_operand(target._team, value)
     return converted

@@ -158,21 +158,6 @@ def on_stacks(
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
 
-def on_axes(
-    function: Callable[..., Any], arrays: Sequence[Any], axes: range, results: Results | None = None
-) -> Any:
-    """Within a call, do `on_lines` for several neighbouring axes, which come last in a piece."""
-    at, batch = axes.start, arrays[0].ndim - len(axes)
-    order = [*range(at), *range(axes.stop, arrays[0].ndim), *axes]
-    turned = [x._transposed(order) if isinstance(x, Array) else x.transpose(order) for x in arrays]
-    outputs = [
-        x._transposed([*range(at), *range(batch, x.ndim), *range(at, batch)])
-        for x in _mapped(function, turned, batch, results, at)
-    ]
-    stored = [x if x._whole() is None else x._whole() for x in outputs]
-    return stored[0] if len(stored) == 1 else tuple(stored)
-
-
 def on_lines(
     function: Callable[..., Any], *arrays: Any, axis: int = -1, results: Results | None = None
 ) -> Any:
@@ -185,4 +170,14 @@ def on_lines(
     with group._team.call("a function on lines", function, axis, operands=arrays):
         operands = _elementwise.prepared(arrays, group)
         (at,) = checked_axes(axis, operands[0].ndim)
-        return on_axes(function, operands, range(at, at + 1), results)
+        batch = operands[0].ndim - 1
+        order = [*range(at), *range(at + 1, batch + 1), at]
+        turned = [
+            x._transposed(order) if isinstance(x, Array) else x.transpose(order) for x in operands
+        ]
+        outputs = [
+            x._transposed([*range(at), *range(batch, x.ndim), *range(at, batch)])
+            for x in _mapped(function, turned, batch, results, at)
+        ]
+        stored = [x if x._whole() is None else x._whole() for x in outputs]
+        return stored[0] if len(stored) == 1 else tuple(stored)

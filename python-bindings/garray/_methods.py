@@ -107,6 +107,12 @@ class Methods:
         turned = order == "A" and not self.flags.c_contiguous and self.flags.f_contiguous
         return self.to_numpy().tobytes("F" if turned else order)
 
+    def tofile(self, fid: Any) -> None:
+        """Have the first rank write the bytes, in C order, to a path or a file. Collective."""
+        from ._plain_files import tofile  # which imports Array
+
+        tofile(self._array, fid)
+
     def to_numpy(self) -> Local:
         """Fetch all elements, as a writable copy. Matplotlib looks for this name. One-sided."""
         return np.array(self._array)

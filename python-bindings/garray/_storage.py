@@ -180,7 +180,7 @@ def _check_replaceable(path: str) -> None:
 
 
 @contextmanager
-def _draft_of(team: Team, path: str, is_folder: bool) -> Iterator[str]:
+def draft_of(team: Team, path: str, is_folder: bool) -> Iterator[str]:
     """Give all ranks the path of a draft, which replaces `path` if all of them succeed."""
     with ExitStack() as stack:
         draft = ""
@@ -223,7 +223,7 @@ def _save_datasets(team: Team, format: Format, path: str, datasets: list[NewData
     # netCDF4 1.7 gives a complex64 variable the type of an earlier complex128 one, and garbles it.
     datasets = sorted(datasets, key=lambda new: new.array.dtype == np.complex128)
     options = [format.options_for(new.array) for new in datasets]
-    with _draft_of(team, path, format.is_folder) as draft, ExitStack() as stack:
+    with draft_of(team, path, format.is_folder) as draft, ExitStack() as stack:
         made = [None] * len(datasets)
         if team.rank == 0:
             with explained(path, "can't write it"):
@@ -293,7 +293,7 @@ def save(
         if kind != "npz":
             new = [_described(name, a, chunks, compress, dimensions) for name, a in arrays.items()]
             return _save_datasets(team, FORMATS[kind](kind), path, new)
-        with _draft_of(team, path, False) as draft:
+        with draft_of(team, path, False) as draft:
             if team.rank == 0:
                 _npz.write(draft, path, arrays, bool(compress))
 

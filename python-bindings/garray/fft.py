@@ -6,19 +6,17 @@ rank has.
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _creation, _elementwise, _long_fft
+from . import _creation, _elementwise, _fft_passes
 from ._array import Array
-from ._functions import SMALL, along
+from ._fft_passes import Norm, Step
 from ._layout import Layout, group_in, integers, shows_layout
-from ._lines import on_axes
 from ._registry import implements
 from ._types import Local, Shape
 
@@ -46,87 +44,9 @@ __all__ = [
     "rfftn",
 ]
 
-_SLAB = 1 << 17  # elements; axes that together have no more are transformed in one pass
 _OPPOSITE = {None: "forward", "backward": "forward", "ortho": "ortho", "forward": "backward"}
 
 Integers = Sequence[int] | None
-Norm = str | None
-
-
-class _Step(NamedTuple):
-    """A transform of n points along one axis, by the function of np.fft that has the name."""
-
-    name: str
-    n: int
-    axis: int
-
-    def shape(self, given: Shape) -> Shape:
-        extent = self.n // 2 + 1 if self.name == "rfft" else self.n
-        return (*given[: self.axis], extent, *given[self.axis + 1 :])
-
-    def dtype(self, given: np.dtype[Any], norm: Norm) -> np.dtype[Any]:
-        """It also raises NumPy's errors."""
-        sample = getattr(np.fft, self.name)(np.zeros(2, given), min(self.n, 2), 0, norm)
-        return np.dtype(sample.dtype)
-
-
-def _span(steps: list[_Step]) -> range:
-    return range(min(step.axis for step in steps), max(step.axis for step in steps) + 1)
-
-
-def _on_slabs(a: Array, steps: list[_Step], norm: Norm) -> Array:
-    """One pass, in which each rank transforms pieces that have the steps' axes whole."""
-    axes, shape, dtype = _span(steps), a.shape, a.dtype
-    for step in steps:
-        shape, dtype = step.shape(shape), step.dtype(dtype, norm)
-
-    def transform(values: Local) -> Local:
-        for step in steps:
-            values = getattr(np.fft, step.name)(values, step.n, step.axis - axes.stop, norm)
-        return values
-
-    result: Array = on_axes(transform, [a], axes, [(shape[axes.start : axes.stop], dtype)])
-    return result
-
-
-def _on_long_lines(a: Array, step: _Step, norm: Norm) -> Array:
-    """One pass, in which all ranks work on one line after another."""
-    dtype, needed = step.dtype(a.dtype, norm), step.n // 2 + 1 if step.name == "irfft" else step.n
-    result = a._team.allocate(step.shape(a.shape), dtype, None, 1 << step.axis)
-    last = [*(d for d in range(a.ndim) if d != step.axis), step.axis]
-    lines, targets = a._transposed(last), result._transposed(last)
-    for at in np.ndindex(lines.shape[:-1]):
-        line = lines[at][:needed]
-        if len(line) < needed:
-            padded = _creation.zeros(needed, a.dtype, group=a.group)
-            padded[: len(line)] = line
-            line = padded
-        getattr(_long_fft, step.name)(line, targets[at], norm)
-    return result
-
-
-def _enough_slabs(a: Array, steps: list[_Step]) -> bool:
-    """Whether each rank would get several."""
-    return math.prod(n for d, n in enumerate(a.shape) if d not in _span(steps)) >= 4 * a.group.size
-
-
-def _fit_one_pass(a: Array, steps: list[_Step]) -> bool:
-    extents = [max(a.shape[d], 0, *(s.n for s in steps if s.axis == d)) for d in _span(steps)]
-    return math.prod(extents) <= (_SLAB if _enough_slabs(a, steps) else SMALL)
-
-
-def _run(a: Array, steps: list[_Step], norm: Norm) -> Array:
-    while steps:
-        count = 1
-        while count < len(steps) and _fit_one_pass(a, steps[: count + 1]):
-            count += 1
-        now, steps = steps[:count], steps[count:]
-        a = a[along(now[0].axis, slice(now[0].n))]  # don't fetch what is cropped
-        if count == 1 and now[0].n > _long_fft.LONG and not _enough_slabs(a, now):
-            a = _on_long_lines(a, now[0], norm)
-        else:
-            a = _on_slabs(a, now, norm)
-    return a
 
 
 def _transform(name: str, x: Any, s: Any, axes: Any, norm: Norm, out: Any, *, line: bool) -> Any:
@@ -145,12 +65,12 @@ def _transform(name: str, x: Any, s: Any, axes: Any, norm: Norm, out: Any, *, li
         for kind, axis, n in zip(names, axes, [None] * len(axes) if s is None else s, strict=False):
             if n is None:
                 n = 2 * (a.shape[axis] - 1) if kind == "irfft" else a.shape[axis]
-            steps.append(_Step(kind, a.shape[axis] if n == -1 and not line else n, axis))
+            steps.append(Step(kind, a.shape[axis] if n == -1 and not line else n, axis, norm))
         steps = [step._replace(n=operator.index(step.n)) for step in steps]
         for step in steps:
             if step.n < 1:
                 raise ValueError(f"Invalid number of FFT data points ({step.n}) specified.")
-        result = _run(a, steps if name == "irfft" else steps[::-1], norm)
+        result = _fft_passes.run(a, steps if name == "irfft" else steps[::-1])
         if out is not None:
             np.copyto(np.empty(0, out.dtype), np.empty(0, result.dtype))
         return _elementwise.deliver(result, out)

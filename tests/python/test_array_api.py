@@ -1,11 +1,13 @@
 """garray as a namespace of the array API, and as a stand-in for the module numpy."""
 
+import io
+
 import garray as ga
 import numpy as np
 import pytest
 from hypothesis import strategies as st
 from like_numpy import like_numpy
-from support import assert_like_numpy, assert_same, examples, pair
+from support import assert_like_numpy, assert_same, examples, pair, random_values
 
 
 def test_inspection_and_devices():
@@ -118,6 +120,8 @@ test_creations = like_numpy(
     xp.array([[a, b_], [c, a]], ndmin=4)
     xp.ascontiguousarray(a.T), xp.asfortranarray(a).ravel("K")
     xp.array(a_, order="F").ravel("K")
+    xp.sum([small, small + 1], axis=0), xp.transpose([a, b_])
+    r = xp.zeros((2, *f.shape)); r[...] = [f, g]; r
     xp.c_[a, b_]
     xp.r_[1, v, 0:3, 0:1:3j]
     xp.identity(n, int), xp.tri(n, 5, k)
@@ -180,3 +184,23 @@ def test_facts_about_memory():
     a.flags.writeable = False
     with pytest.raises(ValueError, match="read-only"):
         a += 1
+
+
+def test_text():
+    for model in np.arange(5) / 3, np.arange(3000).reshape(50, 60) / 7:
+        for function in np.array2string, np.array_str:
+            assert function(ga.asarray(model), precision=2) == function(model, precision=2)
+
+
+@pytest.mark.parametrize("shape", [(7,), (5, 3), (0, 2), (70_000, 2)])
+def test_plain_files(folder, shape):
+    model = random_values(shape, float)
+    a, ours, theirs = ga.asarray(model.T).T, folder / "ours", io.BytesIO()
+    options = {"fmt": "%g", "delimiter": ",", "header": "x\ny", "footer": "end"}
+    np.savetxt(ours, a[:4000], **options)
+    np.savetxt(theirs, model[:4000], **options)
+    with pytest.raises(ValueError, match="fmt"):
+        np.savetxt(ours, ga.ones((2, 2)), fmt="%g %g %g")
+    assert ours.read_bytes() == theirs.getvalue()
+    a.tofile(ours)
+    assert ours.read_bytes() == model.tobytes()
