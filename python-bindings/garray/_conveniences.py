@@ -64,7 +64,7 @@ def tri(
     """Return a matrix with ones on diagonal `k` and below, and zeros above. Collective."""
     result = _creation.empty((N, N if M is None else M), dtype, **layout)
     rows, columns = (_creation.arange(n, group=result.group) for n in result.shape)
-    np.greater_equal(rows[:, None] + k, columns, out=result)
+    _elementwise.call(np.greater_equal, [rows[:, None] + k, columns], {"out": (result,)})
     return result
 
 
@@ -83,11 +83,11 @@ def indices(dimensions: Sequence[int], dtype: Type = int, sparse: bool = False) 
     return tuple(x.astype(dtype) for x in axes) if sparse else _grid(axes, dtype)
 
 
-def _range(key: slice) -> Array:
+def _range(key: Any) -> Any:
     """An imaginary step is a count of points, which include the end."""
     start = 0 if key.start is None else key.start
     if isinstance(key.step, complex | np.complexfloating):
-        return _grids.linspace(start, key.stop, int(abs(key.step)))  # type: ignore[no-any-return]
+        return _grids.linspace(start, key.stop, int(abs(complex(key.step))))
     return _creation.arange(start, key.stop, key.step)
 
 

@@ -29,13 +29,15 @@ def _facts(a: Array) -> str:
 @implements("array2string")
 def _values(a: Array, *args: Any, **options: Any) -> str:
     """As NumPy prints them. Of a large array, only the edges that are shown are fetched."""
-    chosen = np.get_printoptions() | {key: x for key, x in options.items() if x is not None}
+    chosen: dict[str, Any] = {**np.get_printoptions()}
+    chosen |= {key: x for key, x in options.items() if x is not None}
     if a.size <= chosen["threshold"]:
         return np.array2string(a.get(), *args, **options)
     edge = chosen["edgeitems"]
     # An element in the middle stands for those that are left out.
     shown = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else np.arange(n) for n in a.shape]
-    return np.array2string(a.get(np.ix_(*shown)), *args, **options | {"threshold": 0})
+    options["threshold"] = 0
+    return np.array2string(a.get(np.ix_(*shown)), *args, **options)
 
 
 implements("array_str")(_values)

@@ -37,7 +37,8 @@ class Step(NamedTuple):
 
     def dtype(self, given: np.dtype[Any]) -> np.dtype[Any]:
         """It also raises NumPy's errors."""
-        return np.dtype(getattr(np.fft, self.name)(np.zeros(2, given), 2, 0, self.norm).dtype)
+        sample: Local = getattr(np.fft, self.name)(np.zeros(2, given), 2, 0, self.norm)
+        return sample.dtype
 
     def run(self, values: Local, out: Local) -> None:
         function = getattr(np.fft, self.name)

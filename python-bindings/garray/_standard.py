@@ -121,7 +121,7 @@ _unique("unique_all", return_index=True, return_inverse=True, return_counts=True
 
 
 @implements("unstack")
-def _unstack(x: Array, /, *, axis: int = 0) -> tuple[Any, ...]:
+def _unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:
     if not x.ndim:
         raise ValueError("Input array must be at least 1-d.")
     return tuple(np.moveaxis(x, axis, 0))

@@ -9,7 +9,7 @@ import math
 import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.linalg import LinAlgError
@@ -24,6 +24,7 @@ from ._lines import on_stacks
 from ._matrix_stacks import also_stacks
 from ._products import matmul
 from ._registry import implements
+from ._shapes import view_by
 from ._team import Team
 from ._types import Local
 
@@ -385,7 +386,7 @@ def tensorsolve(a: ArrayLike, b: ArrayLike, axes: Sequence[int] | None = None) -
     group = group_in(a, b)
     tensor, right = distributed(a, group), distributed(b, group)
     if axes is not None:
-        tensor = cast(Array, np.moveaxis(tensor, axes, range(-len(axes), 0)))
+        tensor = view_by(np.moveaxis, tensor, axes, range(-len(axes), 0))
     shape = tensor.shape[right.ndim :]
     if tensor.size != math.prod(shape) ** 2:
         raise LinAlgError("Input arrays must satisfy prod(a.shape[b.ndim:]) == prod(b.shape)")
@@ -436,7 +437,7 @@ def norm(x: ArrayLike, ord: Any = None, axis: Any = None, keepdims: bool = False
         if len(axes) == 1:
             return total(magnitudes, axes, by=np.maximum if ord > 0 else np.minimum)
         if ord in (2, -2, "nuc"):
-            values = svdvals(np.moveaxis(a, axes, (-2, -1)))
+            values = svdvals(view_by(np.moveaxis, a, axes, (-2, -1)))
             result = {"nuc": values.sum, 2: values.max, -2: values.min}[ord](-1)
             return np.expand_dims(distributed(result, a.group), axes) if keepdims else result
         # The sums down the columns for 1, and along the rows for infinity.
@@ -480,19 +481,19 @@ def trace(x: ArrayLike, /, *, offset: int = 0, dtype: Any = None) -> Any:
     return diagonal(x, offset=offset).sum(-1, dtype)
 
 
-def outer(x1: ArrayLike, x2: ArrayLike, /) -> Any:
+def outer(x1: Any, x2: Any, /) -> Any:
     """Return the outer product of two vectors. Collective."""
     if np.ndim(x1) != 1 or np.ndim(x2) != 1:
         raise ValueError(f"outer needs two vectors, not shapes {np.shape(x1)} and {np.shape(x2)}")
     return np.outer(_creation.asarray(x1, group=group_in(x1, x2)), x2)
 
 
-def tensordot(x1: ArrayLike, x2: ArrayLike, /, *, axes: Any = 2) -> Any:
+def tensordot(x1: Any, x2: Any, /, *, axes: Any = 2) -> Any:
     """Return the sum of products over the axes. Collective."""
     return np.tensordot(_creation.asarray(x1, group=group_in(x1, x2)), x2, axes)
 
 
-def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Any:
+def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
     """Return the cross products of vectors of three elements. Collective."""
     if np.shape(x1)[axis] != 3 or np.shape(x2)[axis] != 3:
         raise ValueError("Both input arrays must be (arrays of) 3-dimensional vectors")
@@ -500,10 +501,11 @@ def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Any:
 
 
 @collective
-def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1, dtype: Any = None) -> Any:
+def vecdot(x1: Any, x2: Any, /, *, axis: int = -1, dtype: Any = None) -> Any:
     """Return the sums of `conj(x1) * x2` along an axis. Collective."""
     group = group_in(x1, x2)
-    a, b = (np.moveaxis(x, axis, -1) for x in (distributed(x1, group), operand(x2, group)))
+    a, b = view_by(np.moveaxis, distributed(x1, group), axis, -1), operand(x2, group)
+    b = np.moveaxis(b, axis, -1)
     if a.shape[-1] != b.shape[-1]:
         raise ValueError(f"vecdot: the vectors have {a.shape[-1]} and {b.shape[-1]} elements")
     shape = np.broadcast_shapes(a.shape, b.shape)
