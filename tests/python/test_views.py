@@ -247,7 +247,7 @@ def test_results_lie_in_memory_as_those_of_numpy(draw):
         lambda xp, x, y: x.astype(float),
         lambda xp, x, y: x.ravel("K"),
         lambda xp, x, y: np.full_like(x, 2, order=order),
-        lambda xp, x, y: np.zeros_like(x, shape=shape[::-1]),
+        lambda xp, x, y: np.zeros_like(x, shape=[n + (n > 1) for n in shape]),
         lambda xp, x, y: xp.ones(shape, int, order.replace("K", "F")),
         lambda xp, x, y: xp.full(shape, np.arange(shape[-1]), order="F"),
     ):
