@@ -40,7 +40,7 @@ from . import (  # noqa: F401
 )
 
 # isort: on
-from . import _blas, _conveniences, fft, linalg, random
+from . import _blas, _conveniences, fft, linalg, random, sparse
 from ._balance import rebalance
 from ._conveniences import (
     ascontiguousarray,
@@ -154,6 +154,7 @@ __all__ = [
     "savez_compressed",
     "size",
     "sort",
+    "sparse",
     "store",
     "sync",
     "tasks",

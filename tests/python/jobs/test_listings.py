@@ -36,6 +36,18 @@ def test_coupled_cluster():
     assert "verified" in succeed(2, EXAMPLES / "coupled_cluster.py", "sto-3g")
 
 
+def test_a_matrix_market_system(tmp_path):
+    assert "verified" in succeed(2, EXAMPLES / "sparse_solve.py", cwd=tmp_path)
+    assert (tmp_path / "convergence.png").stat().st_size > 10_000
+
+
+def test_the_guide_to_sparse_arrays(tmp_path):
+    guide = (ROOT / "docs/sparse.md").read_text()
+    (listing,) = re.findall(r"^```python\n(.*?)^```", guide, re.DOTALL | re.MULTILINE)
+    (tmp_path / "guide.py").write_text(listing)
+    assert "converged" in succeed(2, "-W", "error", "guide.py", cwd=tmp_path)
+
+
 def test_the_guide(tmp_path):
     """Its Python listings are one script, and its C listing is the kernel that they load."""
     guide = (ROOT / "docs/python.md").read_text()
@@ -91,7 +103,7 @@ def test_handles_pass_to_fortran_and_back(tmp_path):
 def test_the_reference_has_every_name():
     reference = (ROOT / "docs/python-reference.md").read_text()
     package = ROOT / "python-bindings/garray"
-    for module in "__init__.py", "fft.py", "linalg.py", "random.py":
+    for module in "__init__.py", "fft.py", "linalg.py", "random.py", "sparse/__init__.py":
         exported = re.search(r"__all__ = \[(.*?)\]", (package / module).read_text(), re.DOTALL)
         for name in re.findall(r'"(\w+)"', exported[1]):
             assert re.search(rf"`(\w+\.)?{name}\b", reference), name
