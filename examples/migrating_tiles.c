@@ -8,7 +8,7 @@
 
 #include "example.h"
 
-enum { TILE = 16, STEPS = 200, STEPS_BETWEEN_MOVES = 10, SPOTS = 3, HOT_SUBSTEPS = 40 };
+enum { TILE = 24, STEPS = 120, STEPS_BETWEEN_MOVES = 10, SPOTS = 3, HOT_SUBSTEPS = 80 };
 
 /* Where the spots start, and their radii, as shares of the side. */
 static const double centers[SPOTS] = {0.12, 0.3, 0.8}, radii[SPOTS] = {0.1, 0.14, 0.06};
@@ -98,7 +98,7 @@ static int run(int start, bool tiled) {
 }
 
 int main(int argc, char **argv) {
-    side = start_example(&argc, &argv, "the side of the grid", 640, 100000);
+    side = start_example(&argc, &argv, "the side of the grid", 720, 100000);
     int start = create_field(false);
     GA_Randomize(start, &(double){1});
     int fixed = run(start, false), moving = run(start, true);

@@ -10,6 +10,8 @@
 
 /* ---- reading descriptions ---- */
 
+enum { MOST_EMPTY_TILES = 1 << 16 }; /* along an axis: a symmetry may have no states */
+
 static GRT_STATUS read_shape(face f, int64_t ndim, const void *dims, int64_t code, layout *l,
                              element_type *type) {
     int64_t extent[MAX_AXES];
@@ -39,6 +41,7 @@ static GRT_STATUS read_map(face f, layout *l, const void *map, const void *block
         /* More would be a wild value, and reading that far would crash. */
         int64_t count = face_read(f, blocks, axis);
         int64_t most = grt_max(grt_job.size - 1, grt_min(l->axis[d].extent, INT32_MAX)) + 1;
+        if (l->kind == LAYOUT_TABLE) most += MOST_EMPTY_TILES;
         if (l->kind == LAYOUT_IRREGULAR) most = grt_job.size;
         if (count < 1 || count > most)
             return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "nblock[%lld] is %lld; allowed: 1 to %lld%s",
@@ -106,7 +109,7 @@ static GRT_STATUS read_cuts(face f, const creation *call, array *a) {
     if (!call->block && !call->irregular) return 0;
     layout_kind kind = call->irregular ? (call->grid ? LAYOUT_TILED : LAYOUT_IRREGULAR)
                                        : (call->grid ? LAYOUT_SCALAPACK : LAYOUT_CYCLIC);
-    if (call->tiling) kind = LAYOUT_CYCLIC; /* until they have owners */
+    if (call->tiling) kind = LAYOUT_TABLE;
     return read_distribution(
         f, &a->layout,
         (distribution){kind, call->block, call->grid, call->map, call->blocks, call->irregular});
@@ -132,6 +135,7 @@ GRT_STATUS api_create(face f, const creation *call, int *g) {
     GRT_TRY(group_find(group_handle, &group));
     array *a = array_draft((int)group_handle, call->name);
     int status = read_creation(f, call, a);
+    if (status && !a->layout.table) a->layout.kind = LAYOUT_REGULAR; /* it got no owners */
     if (!call->unallocated)
         status = array_create(a, status, NULL, f);
     else if (api_blame(a, status))

@@ -73,10 +73,34 @@ GRT_INLINE void locate_as(const array *restrict a, int ndim, layout_kind kind,
     }
 }
 
+/* A large table misses the cache, so all its entries are asked for before any is used. */
+GRT_INLINE void locate_in_table(const array *restrict a, int ndim, const int64_t indices[],
+                                int count, int *restrict ranks, int64_t *restrict offsets) {
+    const layout *l = &a->layout;
+    const tile_entry *tile = l->table->tile;
+    for (int i = 0; i < count; i++, indices += ndim) {
+        element_cursor at = ELEMENT_CURSOR_START;
+        for (int d = 0; d < ndim; d++)
+            cursor_step(&at, LAYOUT_TABLE, &l->axis[d], axis_block_at(&l->axis[d], indices[d]),
+                        indices[d]);
+        __builtin_prefetch(&tile[at.block]);
+        ranks[i] = (int)at.block;
+        offsets[i] = at.offset;
+    }
+    for (int i = 0; i < count; i++) {
+        offsets[i] = (offsets[i] + tile[ranks[i]].offset) * a->type.size;
+        ranks[i] = tile[ranks[i]].owner;
+    }
+}
+
 static void locate_indices(const array *a, const int64_t indices[], int count, int ranks[],
                            int64_t offsets[]) {
     const layout *l = &a->layout;
-    if (!layout_one_block_each(l))
+    if (l->table && l->ndim == 2)
+        locate_in_table(a, 2, indices, count, ranks, offsets);
+    else if (l->table)
+        locate_in_table(a, l->ndim, indices, count, ranks, offsets);
+    else if (!layout_one_block_each(l))
         locate_as(a, l->ndim, l->kind, indices, count, ranks, offsets);
     else if (l->ndim == 1)
         locate_as(a, 1, LAYOUT_REGULAR, indices, count, ranks, offsets);

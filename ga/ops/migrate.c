@@ -66,12 +66,17 @@ static GRT_STATUS collect_costs(int count, array *const arrays[], const double g
 static GRT_STATUS move_to(face f, int count, array *const arrays[], const int owners[]) {
     layout *layouts = grt_new((size_t)count, sizeof *layouts);
     for (int i = 0; i < count; i++) {
+        if (i && arrays[i]->layout.table == arrays[0]->layout.table) { /* they go on sharing it */
+            layout_copy(&layouts[i], &layouts[0]);
+            continue;
+        }
         int *own = tiles_owners(&arrays[i]->layout);
         for (int64_t n = 0; n < arrays[i]->layout.table->count; n++)
             if (own[n] != NO_OWNER) own[n] = owners[n];
         layout_copy(&layouts[i], &arrays[i]->layout);
         layout_set_owners(&layouts[i], own);
         free(own);
+        if (layout_resolve(&layouts[i], arrays[i]->group->size, f)) grt_die("migrating tiles");
     }
     int status = ops_move_arrays(f, count, arrays, layouts);
     free(layouts);

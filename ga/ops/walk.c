@@ -19,7 +19,7 @@ typedef struct {
     bool staging;  /* this pass is for the portions that need staging */
     bool deferred; /* the first pass met one */
     bool follows_owner;
-    unsigned twins; /* a bit for each operand that is the leader over again, and shares its parts */
+    unsigned twins; /* a bit for each operand that shares the leader's parts */
 
     int cutters, depth;
     struct {
@@ -66,7 +66,7 @@ static void visit(walk *w, const box *range) {
     for (int i = 0; i < w->cutters; i++)
         locate(w->cutter[i].map.view, w->cutter[i].part, range, &at[w->cutter[i].operand]);
     for (int k = 0; w->twins >> k; k++)
-        if (w->twins >> k & 1) at[k] = at[p->leader];
+        if (w->twins >> k & 1) locate(&p->operand[k], w->cutter[0].part, range, &at[k]);
     bool in_reach = true;
     for (int k = 0; k < p->count; k++) in_reach &= at[k].data != NULL;
     if (!in_reach && is_idle(p, absent_operands(w))) return;
@@ -117,6 +117,24 @@ static bool add_cutter(walk *w, int k, const box *all, double least) {
         return false;
     w->cutter[w->cutters++].operand = k;
     return true;
+}
+
+/* Whether a view is the leader over again, or the same view of an array with its table of tiles. */
+static bool is_twin(const view *v, const view *leader) {
+    const array *a = v->array, *b = leader->array;
+    if (a == b || !a->layout.table || a->layout.table != b->layout.table)
+        return views_identical(v, leader);
+    view same = *v;
+    same.array = b;
+    return a->group == b->group && a->type.size == b->type.size && views_identical(&same, leader);
+}
+
+/* Staging saves calls on small blocks. The tiles of a table would each be copied alone, though, and
+ * the absent ones too. */
+static bool may_stage_leader(const plan *p, const visitor *v) {
+    const view *leader = &p->operand[p->leader];
+    return p->any_rank && !operand_has_absent(leader) &&
+           (v->costly || !leader->array || !leader->array->layout.table);
 }
 
 /* Within a node every rank reaches all the data, so they can share out a lopsided view evenly. */
@@ -192,13 +210,12 @@ static GRT_STATUS walk_share(const plan *p, const visitor *v) {
 
     const box all = view_range(&p->operand[p->leader]);
     double least = v->costly ? SMALL_PART : TINY_PART;
-    bool leads = add_cutter(&w, p->leader, &all,
-                            p->any_rank && !operand_has_absent(&p->operand[p->leader]) ? least : 0);
+    bool leads = add_cutter(&w, p->leader, &all, may_stage_leader(p, v) ? least : 0);
     w.follows_owner = leads && !v->share && !is_lopsided(&w, &all);
     for (int k = 0; k < p->count; k++) {
         const array *a = p->operand[k].array;
         if (k == p->leader || !a) continue;
-        if (leads && views_identical(&p->operand[k], &p->operand[p->leader])) {
+        if (leads && is_twin(&p->operand[k], &p->operand[p->leader])) {
             w.twins |= 1U << k;
             continue;
         }

@@ -6,17 +6,19 @@ cdef class Description:
     cdef int group, code, ndim
     cdef const int64_t *dims
     cdef GAX_Options options
+    cdef GAX_Tiling tiling
+    cdef bint tiled
     cdef list kept  # what the pointers lead into
 
     cdef void *keep(self, values, dtype=np.int64) except? NULL:
         if values is None:
             return NULL
-        self.kept.append(np.array(values, dtype))
+        self.kept.append(np.array(values, dtype, order="C"))
         return data_of(self.kept[len(self.kept) - 1])
 
     def __init__(self, int group, dtype, tuple shape, *, bytes name=b"", int like=0, chunk=None,
                  nblock=None, starts=None, block=None, grid=None, ghosts=None, ranks=None,
-                 bint unfilled=False):
+                 bint unfilled=False, bint tiled=False, present=None, owners=None, costs=None):
         self.kept = [name]
         self.group = group
         self.code = code_of(dtype)
@@ -33,19 +35,39 @@ cdef class Description:
         self.options.ranks = <int *>self.keep(ranks, np.intc)
         self.options.rank_count = 0 if ranks is None else len(ranks)
         self.options.unfilled = unfilled
+        self.tiled = tiled
+        self.tiling.present = <int *>self.keep(present, np.intc)
+        self.tiling.owners = <int *>self.keep(owners, np.intc)
+        self.tiling.costs = <double *>self.keep(costs, np.float64)
 
     def create(self):
         cdef int status, g
         with nogil:
-            status = GAX_Create(self.group, self.code, self.ndim, self.dims, &self.options, &g)
+            if self.tiled:
+                status = GAX_Create_tiled(self.group, self.code, self.ndim, self.dims,
+                                          &self.options, &self.tiling, &g)
+            else:
+                status = GAX_Create(self.group, self.code, self.ndim, self.dims, &self.options, &g)
         check(status)
         return g
 
     def describe(self):
         """A handle without memory. Local."""
         cdef int g
-        check(GAX_Describe(self.group, self.code, self.ndim, self.dims, &self.options, &g))
+        if self.tiled:
+            check(GAX_Describe_tiled(self.group, self.code, self.ndim, self.dims, &self.options,
+                                     &self.tiling, &g))
+        else:
+            check(GAX_Describe(self.group, self.code, self.ndim, self.dims, &self.options, &g))
         return g
+
+
+def bare_handle(int group, const char *name):
+    """One without a shape, which takes that and its layout from a checkpoint. Local."""
+    cdef int g = GA_Create_handle()
+    GA_Set_pgroup(g, group)
+    GA_Set_array_name(g, name)
+    return g
 
 
 def destroy(int g):

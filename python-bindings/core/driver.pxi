@@ -189,6 +189,7 @@ cpdef int walk(Agreements team, function, inputs, outputs, tuple shape, unsigned
                                     outputs, flags)
     cdef int count = len(kernel.arrays), status
     views_of(kernel.arrays, shape, views)
+    agree_on_absent(team, outputs)
     with nogil:
         GA_Mask_sync(0, 0)
         status = GAX_Apply(kernel.outputs, count, views, run_piece, <void *>kernel, &options)
@@ -201,6 +202,8 @@ def copy_view(Handle to, source):
     cdef int status
     view_of(to, &views[0])
     view_of(source, &views[1])
+    if has_absent(to):
+        agree_on_absent(to.team, (to,))
     with nogil:
         GA_Mask_sync(0, 0)
         status = GAX_Assign(&views[0], &views[1])

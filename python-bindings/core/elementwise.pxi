@@ -7,12 +7,17 @@ cdef enum:
 cdef dict EMPTY = {dtype: np.empty(0, dtype) for dtype in CODES}
 
 
-cdef Agreements team_of(operands):
-    """That of the first distributed operand, or None."""
+cdef Handle first_handle(operands):
     for operand in operands:
         if isinstance(operand, Handle):
-            return (<Handle>operand).team
+            return <Handle>operand
     return None
+
+
+cdef Agreements team_of(operands):
+    """That of the first distributed operand, or None."""
+    cdef Handle first = first_handle(operands)
+    return None if first is None else first.team
 
 
 cpdef bint has_nested(values, int depth=0) except -1:
@@ -192,6 +197,8 @@ cdef object compute_within(Agreements team, kernel, list inputs, tuple outputs, 
     if temporaries:
         results[0] = taken_over(team, shape, dtypes[0], inputs, temporaries)
     for k in range(len(results)):
+        if results[k] is None and not flags and has_absent(first_handle(inputs)):
+            results[k] = first_handle(inputs)._sparse_result(kernel, inputs, outputs, k, dtypes[k])
         if results[k] is None:
             results[k] = result_for(team, shape, dtypes[k], operands)
     if flags or not walk_loop(team, kernel, inputs, results[0]):

@@ -21,6 +21,9 @@ cdef extern from "armci.h" nogil:
 
 cdef extern from "ga.h" nogil:
     void GA_Mask_sync(int, int)
+    int GA_Create_handle()
+    void GA_Set_pgroup(int, int)
+    void GA_Set_array_name(int, const char *)
 
 cdef extern from "ga-build.h":
     const char *GARRAY_VERSION
@@ -34,7 +37,7 @@ cdef extern from "gax.h" nogil:
         C_CHAR, F_BYTE, F_LOG
         GA_MAX_DIM, GAX_WORLD, GAX_MAX_AGREED
         GAX_WRAP, GAX_REFLECT, GAX_SYMMETRIC, GAX_EDGE, GAX_CONSTANT, GAX_LOW_SIDE, GAX_HIGH_SIDE
-        GAX_MAX_OPERANDS, GAX_POSITIONS, GAX_UPDATES, GAX_ANY_AXES
+        GAX_MAX_OPERANDS, GAX_POSITIONS, GAX_UPDATES, GAX_ANY_AXES, GAX_PRESENT_ONLY
         GAX_SUM, GAX_PRODUCT, GAX_MIN, GAX_MAX, GAX_ARGMIN, GAX_ARGMAX, GAX_ANY, GAX_ALL
         GAX_COUNT_NONZERO, GAX_SUM_SQUARES
 
@@ -129,6 +132,33 @@ cdef extern from "gax.h" nogil:
     int GAX_Gather(int, int64_t, const int64_t *, void *)
     int GAX_Scatter(int, int64_t, const int64_t *, const void *)
     int GAX_Scatter_acc(int, int64_t, const int64_t *, const void *, const void *)
+
+    # gax-tiles.h
+    ctypedef struct GAX_Tiling:
+        const int *present
+        const int *owners
+        const double *costs
+
+    ctypedef struct GAX_Tile:
+        int64_t number
+        int owner
+        int64_t lo[GA_MAX_DIM]
+        int64_t hi[GA_MAX_DIM]
+        int64_t strides[GA_MAX_DIM]
+        void *data
+
+    ctypedef struct GAX_Migration:
+        int64_t moved
+        double before, after
+
+    int GAX_Create_tiled(int, int, int, axes_t, const GAX_Options *, const GAX_Tiling *, int *)
+    int GAX_Describe_tiled(int, int, int, axes_t, const GAX_Options *, const GAX_Tiling *, int *)
+    int GAX_Count_tiles(int, int64_t *, int64_t *)
+    int GAX_Inquire_owners(int, int *)
+    int GAX_Inquire_tile(int, int64_t, GAX_Tile *)
+    int GAX_First_tile(int, GAX_Tile *)
+    int GAX_Next_tile(GAX_Tile *)
+    int GAX_Migrate(int, const int *, const double *, GAX_Migration *)
     int GAX_Read_inc(int, axes_t, int64_t, int64_t *)
 
     # gax-views.h, gax-reductions.h and gax-selections.h

@@ -314,7 +314,9 @@ cdef class Agreements:
         """An array for a handle that C has just made, and that nobody else knows."""
         cdef Handle array = self.array_for(handle)
         self.owned[handle] = destroy
-        self.spares.record(handle, array.count() * array.itemsize)
+        tiles, absent = count_tiles(handle)
+        elements = array.count() * (tiles - absent) // tiles if absent else array.count()
+        self.spares.record(handle, elements * array.itemsize)
         return array
 
     cdef Handle adopt_selected(self, int handle):
@@ -326,11 +328,14 @@ cdef class Agreements:
         cdef int handle = self.spares.take(shape, code_of(dtype), like, split)
         return self.array_for(handle)._bounded_like(like) if handle else None
 
-    cpdef Handle allocate(self, tuple shape, dtype, Handle like, int split, bint zeros=False):
+    cpdef Handle allocate(self, tuple shape, dtype, Handle like, int split, bint zeros=False,
+                          bint keeps_pattern=False):
         """Within a call, make an array like another, or cut along the axes with a bit in `split`.
 
-        The ranks have agreed on the arguments.
+        The ranks have agreed on the arguments. It has all its tiles, unless it `keeps_pattern`.
         """
+        if not keeps_pattern and has_absent(like):
+            like = None
         if not shape:
             return self.allocate((1,), dtype, None, 0, zeros).restrided((), (), 0)
         cdef Handle array = None if zeros else self.reuse(shape, dtype, like, split)

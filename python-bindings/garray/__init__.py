@@ -41,7 +41,7 @@ from . import (  # noqa: F401
 
 # isort: on
 from . import _blas, _conveniences, fft, linalg, random, sparse
-from ._balance import rebalance
+from ._balance import Migration, migrate, rebalance
 from ._conveniences import (
     ascontiguousarray,
     asfortranarray,
@@ -90,6 +90,7 @@ from ._remote import Remote, finish, remote
 from ._standard import Info as __array_namespace_info__
 from ._standard import argsort, from_dlpack, sort
 from ._storage import load, save, savez, savez_compressed, store
+from ._tiles import Tile
 
 __all__ = [
     "Array",
@@ -99,10 +100,12 @@ __all__ = [
     "Group",
     "Layout",
     "Lock",
+    "Migration",
     "Notifications",
     "PendingCheckpoint",
     "Remote",
     "Request",
+    "Tile",
     "__array_namespace_info__",
     "__version__",
     "abort",
@@ -139,6 +142,7 @@ __all__ = [
     "load",
     "logspace",
     "mgrid",
+    "migrate",
     "ogrid",
     "ones",
     "ones_like",

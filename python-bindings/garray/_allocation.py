@@ -27,13 +27,15 @@ def allocate(
     like: Array | None = None,
     zeros: bool = False,
 ) -> Array:
-    """Make an array, with the layout of `like` if that fits. Collective."""
+    """Make an array, with the layout of `like` if that fits and has all its tiles. Collective."""
     keywords: Any = {key: x for key, x in (layout or {}).items() if key not in ("group", "device")}
     with group._team.call(CREATION, shape, dtype, keywords, like, zeros) as team:
         extents, kind = _layout.checked_shape(shape), np.dtype(dtype).newbyteorder("=")
         if like is not None and (like.group is not group or like.shape != extents):
             like = None
         model = None if like is None else like._whole()
+        if _core.has_absent(like) and not keywords.keys() & _layout.BY_TILE:
+            like = model = None
         if keywords:
             return _laid_out(group, extents, kind, keywords, model, zeros)
         split = 0 if like is None or model is not None else _core.split_for(like)

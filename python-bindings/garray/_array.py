@@ -19,6 +19,7 @@ from ._methods import Methods
 from ._notifications import Notification, address_of
 from ._operators import PLAIN, Operators, operate
 from ._team import Team
+from ._tiles import Tiled
 from ._types import Box, Local, Shape
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ MIRROR_GROUP = 0
 SIDES = {"low": (0,), "high": (1,), None: (0, 1)}
 
 
-class Array(_core.Handle, Closable, Operators, Methods):
+class Array(_core.Handle, Closable, Tiled, Operators, Methods):
     """An array whose blocks lie with the ranks of a group. `garray.zeros` and its kin make one.
 
     Brackets, operators, ufuncs and methods do what NumPy's do, and every rank runs them. Basic
@@ -167,7 +168,7 @@ class Array(_core.Handle, Closable, Operators, Methods):
     def _only_block(self, with_ghosts: bool = False) -> tuple[Box, Local]:
         _, _, counts, dealt = self._inquire()
         if dealt:
-            raise ValueError("blocks are dealt in turn, so a rank has several: use local_blocks()")
+            raise ValueError("a rank has several blocks in this layout: use local_blocks()")
         blocks = (self._whole("local_with_ghosts") if with_ghosts else self)._blocks(with_ghosts)
         if len(blocks) > 1:
             raise ValueError("a rank has several blocks of this view: use local_blocks()")

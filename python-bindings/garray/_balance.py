@@ -1,6 +1,7 @@
 """Moving live arrays to another layout."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +19,8 @@ def redistribute(view: Array, layout: Layout) -> None:
             raise ValueError("an array stays on its group")
         layout.setdefault("ghosts", a.ghosts)
         boundaries = _layout.boundaries(layout.get("boundary"), a.ndim, a.dtype)
-        model = _layout.describe(a.group, a.shape, np.uint8, layout).describe()
+        like = a._live if layout.keys() & _layout.BY_TILE else 0
+        model = _layout.describe(a.group, a.shape, np.uint8, layout, like=like).describe()
         a._forget_layout()
         try:
             a._set_boundaries(boundaries)
@@ -64,6 +66,31 @@ def rebalance(
             team.together(_core.rebalance, handles_of(listed), float(costs))
             return
         team.together(_core.rebalance_tiles, handles_of(listed), np.array(sides, np.int64), costs)
+
+
+class Migration(NamedTuple):
+    """What `migrate` has done. Loads are those of the busiest rank, over the mean."""
+
+    moved: int  # tiles
+    before: float
+    after: float
+
+
+def migrate(arrays: Array | Iterable[Array], costs: ArrayLike | None = None) -> Migration:
+    """Give few tiles other owners, so that the ranks' loads are even. Collective.
+
+    The arrays have the same tiles and owners, and keep them so. A tile costs the time that loops
+    over `tiles()` have spent on it since the last migration, unless `costs` has an entry for each.
+    The ranks' entries are added up. Earlier views of tiles keep the old values.
+    """
+    listed = [arrays] if isinstance(arrays, Array) else list(arrays)
+    first = first_of(listed)
+    with first._call("migrate", listed) as team:
+        listed = [checked(a)._table("migrate") for a in listed]
+        given = None if costs is None else _layout.by_tile("costs", costs, first._inquire()[2])
+        for a in listed:
+            a._forget_layout()
+        return Migration(*team.together(_core.migrate, handles_of(listed), given))
 
 
 def _check_costs(shape: tuple[int, ...], needed: tuple[int, ...]) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core, _datasets, _elementwise, _functions, _shapes
+from . import _core, _datasets, _elementwise, _functions, _shapes, _tiles
 from ._allocation import allocate
 from ._array import Array
 from ._closures import values_used_by
@@ -32,7 +32,10 @@ def _new(shape: Extents, dtype: Type, layout: Layout, like: Array | None, value:
         return allocate(group, shape, dtype, layout, like=like, zeros=zero)
     with group._team.call("a filled array", value):
         result = allocate(group, shape, dtype, layout, like=like)
-        _elementwise.write(result, value)
+        if _core.has_absent(result) and not np.ndim(value):
+            result.set_present(value)
+        else:
+            _elementwise.write(result, value)
         return result
 
 
@@ -133,6 +136,10 @@ def zeros_like(
     **layout: Unpack[Layout],
 ) -> Array:
     """Return `zeros` with the shape, type, group and layout of `a`, unless given. Collective."""
+    if isinstance(a, Array) and shape is None and order not in ("F", "f"):
+        sparse = _tiles.sparse_like([a], a.dtype if dtype is None else dtype, layout, zeros=True)
+        if sparse is not None:
+            return sparse
     return _like(a, dtype, order, shape, layout, 0)
 
 
@@ -194,6 +201,9 @@ def asarray(
     group = group_in(layout)
     with group._team.call("asarray", root) as team:
         _core.refuse_nested(a)
+        if layout.keys() & {"present", "owners"} and (root is not None or _datasets.is_dataset(a)):
+            # Those are put, which an absent tile refuses even if they are zeros.
+            return asarray(a, dtype, root=root, group=group).copy(**layout)
         if root is None and _datasets.is_dataset(a):
             return _datasets.read(a, dtype, layout)
         if root is None:
@@ -241,7 +251,8 @@ def _filled(
         fill(out[0], start)
 
     result = allocate(group_in(layout), shape, dtype, layout)
-    _core.walk(result._team, kernel, (), (result,), shape, _core.POSITIONS, _elementwise.PIECE)
+    flags = _core.POSITIONS | _core.PRESENT_ONLY
+    _core.walk(result._team, kernel, (), (result,), shape, flags, _elementwise.PIECE)
     return result
 
 

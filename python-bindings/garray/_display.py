@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._array import Array
 from ._registry import implements
 
@@ -15,11 +16,14 @@ MOST_DRAWN = 24  # blocks along an axis
 
 def _facts(a: Array) -> str:
     name, ghosts, blocks, dealt = a._inquire()
+    tiles, absent = _core.count_tiles(a._live)
+    blocks_text = f"blocks={blocks}{' dealt in turn' if dealt else ''}"
     facts = [
         *([f"name={name!r}"] if name else []),
         f"shape={a.shape}, dtype={a.dtype}",
         *([] if a.base is None else [f"a view of shape={a.base.shape}"]),
-        f"blocks={blocks}{' dealt in turn' if dealt else ''}",
+        f"{tiles} tiles in a grid of {blocks}" if tiles else blocks_text,
+        *([f"{absent} absent"] if absent else []),
         *([f"ghosts={ghosts}"] if any(ghosts) else []),
         f"ranks={a.group.size}",
     ]
@@ -80,6 +84,8 @@ def picture(a: Array) -> str:
     shapes = []
     for (top, bottom), (left, right) in product(rows, columns):
         rank = a.owner(((0,) * a.ndim + (top, left))[-a.ndim :])
+        if rank < 0:  # an absent tile
+            continue
         x, y, w, h = left * across, top * down, (right - left) * across, (bottom - top) * down
         shapes.append(
             f'<rect x="{x:.1f}" y="{y:.1f}" width="{w:.1f}" height="{h:.1f}" stroke="white" '

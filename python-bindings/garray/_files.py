@@ -188,23 +188,42 @@ def _restore_into(group: Group, folder: Path, arrays: dict[str, Array]) -> _Desc
     return found
 
 
-def _allocate_for(group: Group, contents: _Contents) -> dict[str, Array]:
-    arrays = {}
-    for name, stored in contents.items():
-        dtype, shape = stored or (np.dtype(float), ())  # restoring it will name the file's fault
-        layout = Layout(name=name.decode(errors="replace"))
-        key = name.decode(errors="surrogateescape")
-        arrays[key] = allocate(group, shape or 1, _known(dtype), layout)
-    return arrays
+def _restore_new(
+    group: Group, folder: Path, contents: _Contents
+) -> tuple[dict[str, Array], _Description]:
+    """C makes the arrays, so that they get the tiles that they were stored with."""
+    if not contents:
+        return {}, _inquire(group, folder)
+    for stored in filter(None, contents.values()):  # restoring any other will name its fault
+        _known(stored[0])
+    team = group._team
+    names = [name.decode(errors="replace").encode() for name in contents]
+    team.agree("restore")
+    handles = np.array([_core.bare_handle(team.handle, name) for name in names], np.intc)
+    try:
+        found = _found(
+            team.together(_core.restore, _c_path(folder), list(contents), handles), folder
+        )
+    except BaseException:
+        for handle in handles.tolist():
+            _core.destroy(handle)
+        raise
+    arrays = {
+        name.decode(errors="surrogateescape"): team.adopt(handle)
+        for name, handle in zip(contents, handles.tolist(), strict=True)
+    }
+    for a in arrays.values():
+        a._forget_layout()
+    return arrays, found
 
 
 def _restore_all(group: Group, folder: Path) -> Checkpoint:
     """Start again if another job has just replaced the checkpoint by one of other arrays."""
     contents, _ = _inquire(group, folder)
     while True:
-        expected, arrays = contents, _allocate_for(group, contents)
+        expected = contents
         try:
-            contents, state = _restore_into(group, folder, arrays)
+            arrays, (contents, state) = _restore_new(group, folder, expected)
         except (TypeError, ValueError):
             contents, _ = _inquire(group, folder)
             if contents == expected:

@@ -2,11 +2,12 @@
 
 import inspect
 import operator
+from itertools import accumulate, chain
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypedDict, TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._groups import Group, given
@@ -24,6 +25,10 @@ class Layout(TypedDict, total=False):
     cuts: Sequence[Sequence[int]]  # for each axis, where its blocks start
     block: int | Sequence[int]  # the extents of blocks that are dealt to the ranks in turn
     grid: Sequence[int]  # with `block` or `cuts`: deal them over this grid of ranks
+    tiles: int | Sequence[int | Sequence[int]]  # by axis: the extent of all tiles, or of each
+    present: ArrayLike  # by tile: false if it is absent
+    owners: ArrayLike  # by tile: its rank, or -1 if it is absent
+    costs: ArrayLike  # by tile: what the ranks get equal shares of, in place of elements
     ranks: Sequence[int]  # that own the blocks, in place of all
     ghosts: int | Sequence[int]  # widths
     boundary: Boundary | Sequence[Boundary | Sequence[Boundary]]  # by axis, then by side
@@ -32,7 +37,8 @@ class Layout(TypedDict, total=False):
     name: str
 
 
-CUTTING = ("split", "chunk", "cuts", "block")
+CUTTING = ("split", "chunk", "cuts", "block", "tiles")
+BY_TILE = {"present": "biu", "owners": "iu", "costs": "biuf"}  # and the kinds of their entries
 
 
 def group_in(layout: Layout) -> Group:
@@ -139,6 +145,50 @@ def c_text(text: bytes) -> bytes:
     return text
 
 
+def tile_options(tiles: Any, shape: Shape) -> dict[str, Any]:
+    """Spell the keyword `tiles` as the extents of a block, or else as cuts."""
+    entries = list(tiles) if isinstance(tiles, Iterable) and getattr(tiles, "ndim", 1) else None
+    if entries is None or not any(np.ndim(entry) for entry in entries):
+        return {"block": by_axis("tiles", tiles if entries is None else entries, len(shape))}
+    by_axis("tiles", [0] * len(entries), len(shape))
+    cuts = []
+    for axis, (entry, length) in enumerate(zip(entries, shape, strict=True)):
+        extents = integers(entry)
+        if not np.ndim(entry) and extents[0] > 0:
+            cuts.append(range(0, max(length, 1), extents[0]))
+        elif np.ndim(entry) and sum(extents) == length and min(extents, default=0) >= 0:
+            cuts.append([0, *accumulate(extents[:-1])])
+        else:
+            raise ValueError(
+                f"the tiles of axis {axis} have the extents {entry}, which don't add up to {length}"
+            )
+    return {"nblock": [len(starts) for starts in cuts], "starts": list(chain(*cuts))}
+
+
+def by_tile(keyword: str, value: ArrayLike, grid: Shape) -> Local:
+    """Check a list with an entry for each tile."""
+    values = np.asarray(value)
+    if values.size and values.dtype.kind not in BY_TILE[keyword]:
+        raise TypeError(f"{keyword} can't hold {values.dtype}")
+    if values.shape != grid:
+        raise ValueError(f"{keyword} has the shape {values.shape}, but the tiles' grid has {grid}")
+    if keyword == "owners":  # so that narrowing can't make a wrong one right
+        return np.clip(values.astype(float), -(2**30), 2**30)
+    return values != 0 if keyword == "present" else np.array(values, float, order="C")
+
+
+def tile_grid(shape: Shape, options: dict[str, Any], like: int) -> Shape:
+    if "block" in options:
+        if min(options["block"]) < 1:
+            raise ValueError(f"the tiles are {options['block']}; each extent must be at least 1")
+        return tuple(max(1, -(-n // side)) for n, side in zip(shape, options["block"], strict=True))
+    if "nblock" in options:
+        return tuple(options["nblock"])
+    if not like or not _core.count_tiles(like)[0]:
+        raise ValueError("present, owners and costs need the keyword tiles")
+    return _core.count_blocks(like)
+
+
 def describe(
     group: Group,
     shape: int | Sequence[int],
@@ -172,12 +222,18 @@ def describe(
         options["starts"] = [start for starts in cuts for start in starts]
     if "ranks" in chosen:
         options["ranks"] = integers(chosen["ranks"])
+    like = 0 if cutting or "ranks" in chosen else like
+    if "tiles" in chosen:
+        options |= tile_options(chosen["tiles"], shape)
+    if options.setdefault("tiled", bool(chosen.keys() & {"tiles", *BY_TILE})):
+        grid = tile_grid(shape, options, like)
+        options |= {key: by_tile(key, chosen[key], grid) for key in chosen.keys() & BY_TILE}
     return _core.Description(
         group.handle,
         np.dtype(dtype).newbyteorder("="),
         shape,
         name=c_text(str.encode(chosen.get("name", ""))),
-        like=0 if cutting or "ranks" in chosen else like,
+        like=like,
         unfilled=unfilled,
         **options,
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _lines, _reductions
+from . import _core, _lines, _reductions
 from ._elementwise import deliver
 from ._functions import (
     checked_axis,
@@ -100,7 +100,8 @@ def cov(
     ]
     if not len(rows[0]):
         return spread(np.empty((0, 0)), group)
-    x = rows[0].astype(dtype) if y is None else np.concatenate(rows, dtype=dtype, casting="unsafe")
+    alone = y is None and not _core.has_absent(rows[0])  # whose copy would have no room for means
+    x = rows[0].astype(dtype) if alone else np.concatenate(rows, dtype=dtype, casting="unsafe")
     ddof = int(not bias) if ddof is None else ddof
     weights = None if fweights is None else _observation_weights(fweights, x, "fweights")
     if aweights is not None:

@@ -218,7 +218,7 @@ def piecewise(x: Any, condlist: Any, funclist: Any, *args: Any, **options: Any) 
         raise ValueError(
             f"with {len(masks)} condition(s), either as many or one more functions are expected"
         )
-    result = _creation.zeros_like(a)
+    result = _creation.full_like(a, 0)
     for mask, function in zip(masks, funclist, strict=True):
         if not callable(function):
             result[mask] = function

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _core, _creation, _elementwise
+from . import _core, _creation, _elementwise, _tiles
 from ._allocation import allocate
 from ._array import Array
 from ._indexing import stand_in
@@ -108,7 +108,10 @@ def converted(a: Array, dtype: np.dtype[Any], order: Any, layout: Layout) -> Arr
     """Return a copy with the type and the order of axes given. Collective."""
     with a._call("a copy", dtype, order) as team:
         letter = _order(a, order, "CFAK")
-        if layout:
+        sparse = None if letter == "F" else _tiles.sparse_like([a], dtype, layout)
+        if sparse is not None:
+            result = sparse
+        elif layout:
             result = _creation.empty_like(a, dtype, letter, **layout)
         else:
             result = _core.result_in_order(team, a.shape, dtype, [a], axes_in(a, letter))

@@ -14,6 +14,7 @@ from ._array import Array
 from ._groups import Group
 from ._layout import Layout
 from ._team import Team
+from ._tiles import present_putter
 from ._types import Local, Shape
 
 # Changing either would change the arrays that a seed gives.
@@ -45,10 +46,11 @@ def drawn(
     result = allocate(group, shape + core, sample.dtype, layout)
     readers = [_lines.reader(np.broadcast_to(x, shape)) if np.ndim(x) else None for x in parameters]
     pieces = list(_boxes.pieces(_boxes.whole(shape), max(1, STREAM // max(1, math.prod(core)))))
+    put = present_putter(result)
     for number in _share(group._team, len(pieces)):
         piece = pieces[number]
         values = [read(piece) if read else x for read, x in zip(readers, parameters, strict=True)]
-        result.put(piece, function(streams(number), _boxes.extents(piece), *values))
+        put(piece, function(streams(number), _boxes.extents(piece), *values))
     return result
 
 

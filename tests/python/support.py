@@ -87,7 +87,8 @@ def random_layout(shape, seed):
         {"block": block, "grid": [ranks if d == axis else 1 for d in range(len(shape))]},
         {"cuts": [starts if d == axis else [0] for d in range(len(shape))]},
         {"ranks": rng.permutation(ranks)[: max(1, ranks - 1)].tolist()},
-    ][rng.integers(7)]
+        {"tiles": block, "ghosts": int(rng.integers(2))},
+    ][rng.integers(8)]
 
 
 def layouts(shape):
