@@ -100,7 +100,8 @@ static GRT_STATUS even_out(face f, int count, array *const arrays[], double cost
     if (report->after > WORTH_A_MOVE * report->before) report->after = report->before;
     for (int64_t n = 0; n < tiles && report->after < report->before; n++)
         report->moved += chosen[n] != owners[n];
-    int status = report->moved ? move_to(f, count, arrays, chosen) : 0;
+    int status =
+        report->moved ? move_to(f, count, arrays, chosen) : ops_refresh_ghosts(count, arrays);
     free(chosen);
     for (int i = 0; i < count && !status; i++)
         free(atomic_exchange(&arrays[i]->tile_seconds, NULL));

@@ -96,7 +96,7 @@ static GRT_STATUS move_by(face f, int count, array *const arrays[], const cost_t
     double total = 0;
     for (int64_t c = 0; c < costs->count; c++) total += costs->cost[c];
     if (!isfinite(total)) return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the sum of the costs overflows");
-    if (total == 0) return 0;
+    if (total == 0) return ops_refresh_ghosts(count, arrays);
 
     int status = 0;
     cost_table *plan = choose_cuts(f, arrays[0], costs, unit);
@@ -105,6 +105,8 @@ static GRT_STATUS move_by(face f, int count, array *const arrays[], const cost_t
         for (int i = 0; i < count; i++) describe_cuts(&layouts[i], &arrays[i]->layout, plan);
         status = ops_move_arrays(f, count, arrays, layouts);
         free(layouts);
+    } else {
+        status = ops_refresh_ghosts(count, arrays);
     }
     free(plan);
     return status;

@@ -46,6 +46,12 @@ static void copy_over(const array *to, const array *from) {
     progress_complete(&f.report);
 }
 
+GRT_STATUS ops_refresh_ghosts(int count, array *const arrays[]) {
+    for (int i = 0; i < count; i++)
+        if (layout_has_ghosts(&arrays[i]->layout)) GRT_TRY(ghosts_update(arrays[i]));
+    return 0;
+}
+
 /* `spare` has the new layout, and is left with the old one. */
 static GRT_STATUS take_place(face f, array *a, array *spare) {
     if (layout_has_absent(&spare->layout)) /* which may have no room for some values */
@@ -54,7 +60,7 @@ static GRT_STATUS take_place(face f, array *a, array *spare) {
         copy_over(spare, a);
     GRT_TRY(group_sync(array_callers(a), 0));
     array_swap_contents(a, spare);
-    return layout_has_ghosts(&a->layout) ? ghosts_update(a) : 0;
+    return ops_refresh_ghosts(1, &a);
 }
 
 GRT_STATUS ops_move_arrays(face f, int count, array *const arrays[], layout layouts[]) {

@@ -11,6 +11,9 @@ GRT_STATUS ops_redistribute(face f, array *a, const array *model, int status);
  * collective call. */
 GRT_STATUS ops_move_arrays(face f, int count, array *const arrays[], layout layouts[]);
 
+/* For arrays that stay where they are, so that a program needn't know whether they have moved. */
+GRT_STATUS ops_refresh_ghosts(int count, array *const arrays[]);
+
 /* Moving arrays must cut the peak cost to this share of it. */
 #define WORTH_A_MOVE 0.98
 

@@ -2,8 +2,8 @@
 
 import inspect
 import operator
-from itertools import accumulate, chain
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, chain
 from typing import Any, TypedDict, TypeVar
 
 import numpy as np

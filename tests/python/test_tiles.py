@@ -194,6 +194,7 @@ def test_tiles_migrate_with_their_ghosts():
         assert a.owners[tile.index] == ga.rank()
         assert np.array_equal(tile.local, model[tile.slices])
         b.tile(tile.index).local[...] = tile.local_with_ghosts[2:, 1:-1]
+    ga.sync()
     same(b, np.roll(model, -1, 0))
 
 

@@ -56,7 +56,7 @@ TEST(values_patterns_and_ghosts_stay) {
             report.moved -= before[n] != after[n];
         }
         CHECK_EQ(report.moved, 0);
-        check_ghosts(&a);
+        check_ghosts(&b);
         model_check(&a);
         model_check(&b);
         free(costs);

@@ -111,3 +111,10 @@ def test_the_reference_has_every_name():
 
 def test_other_libraries_take_distributed_arrays():
     succeed(3, ROOT / "tests/python/jobs/other_libraries.py")
+
+
+def test_the_page_on_tiles(tmp_path):
+    page = (ROOT / "docs/tiles.md").read_text()
+    listings = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    (tmp_path / "tiles.py").write_text("\n".join(listings))
+    succeed(2, "tiles.py", cwd=tmp_path)
