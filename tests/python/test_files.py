@@ -68,15 +68,15 @@ def test_a_lost_file_stops_only_its_own_array(folder):
 
 @pytest.mark.parametrize("newer", [{"a": 3}, {"a": 4}, {"b": 3}, {"a": 3, "b": 2}])
 def test_restore_of_a_checkpoint_that_has_just_been_replaced(folder, monkeypatch, newer):
-    place, allocate_for = folder / "replaced", ga._files._allocate_for
+    place, restore_new = folder / "replaced", ga._files._restore_new
     ga.checkpoint(place, {"a": ga.zeros(3)}, "older")
 
-    def replace_first(group, contents):
+    def replace_first(*arguments):
         monkeypatch.undo()
         ga.checkpoint(place, {name: ga.ones(size) for name, size in newer.items()}, "newer")
-        return allocate_for(group, contents)
+        return restore_new(*arguments)
 
-    monkeypatch.setattr(ga._files, "_allocate_for", replace_first)
+    monkeypatch.setattr(ga._files, "_restore_new", replace_first)
     arrays, state = ga.restore(place)
     assert ({name: a.sum() for name, a in arrays.items()}, state) == (newer, "newer")
 
