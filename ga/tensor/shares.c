@@ -174,8 +174,22 @@ static bool find_owners_grid(const problem *p, int t, const grt_group *workers, 
     return true;
 }
 
+/* On one node, a search would cost a small contraction more than it could gain. */
+static bool is_small(const problem *p, const grt_group *workers) {
+    enum { SMALL_WORK = 1 << 19 };
+    double terms = 1;
+    for (int l = 0; l < p->loops.count; l++) terms *= (double)p->loops.loop[l].extent;
+    return workers->nodes == 1 && terms <= SMALL_WORK;
+}
+
 void share_choose(const problem *p, const grt_group *workers, share *s) {
     grid grids[2], *best = &grids[0], *other = &grids[1];
+    if (is_small(p, workers) && find_owners_grid(p, TENSOR_C, workers, best) &&
+        2 * nest_volume(&best->largest, TENSOR_C) * workers->size <=
+            3 * nest_volume(&p->loops, TENSOR_C)) {
+        find_share(p, best, workers->rank, s);
+        return;
+    }
     double least = find_even_grid(p, workers, best);
     for (int t = 0; t < TENSORS && workers->size > 1; t++) {
         if (!find_owners_grid(p, t, workers, other)) continue;

@@ -4,6 +4,7 @@
 #include "armci/kernels/stream.h"
 #include "ga/core/absent.h"
 #include "ga/core/view_transfer.h"
+#include "ga/tensor/in_place.h"
 #include "ga/tensor/numbers.h"
 
 /* ---- planning the steps of a region ---- */
@@ -24,30 +25,10 @@ typedef struct {
     int64_t term, first_term;
 } step_walk;
 
-static bool is_aligned(const view *v) {
-    uint64_t bits = (uintptr_t)(v->data + v->offset) % grt_types[real_type(v->type.number)].size;
-    for (int l = 0; l < v->loops; l++) bits |= (uint64_t)(v->stride[l] % v->type.size);
-    return !bits;
-}
-
-/* Gives the address and the strides, in bytes, of a region that can be used in place; or NULL. */
-static char *find_in_place(const tensor_operand *o, const region *r, int64_t stride[]) {
-    const view *v = &o->view;
-    if (!v->array) {
-        box range = operand_range(o, r);
-        memcpy(stride, v->stride, sizeof v->stride);
-        return is_aligned(v) ? v->data + view_offset_at(v, range.lo) : NULL;
-    }
-    view_part part;
-    if (!operand_find_part(o, r, &part)) return NULL;
-    memcpy(stride, part.stride, sizeof part.stride);
-    return array_byte_address(v->array, part.rank, part.offset);
-}
-
 static bool needs_buffers(const step_work *work, const tensor_operand *o, const region *r) {
     if (o->cuts_steps && work->cells) return o->view.array->group->nodes > 1;
     if (o->cuts_steps) return operand_off_node(o, r, o->view.array->group->rank) > 0;
-    return !find_in_place(o, r, (int64_t[MAX_AXES]){0});
+    return !operand_in_place(o, r, (int64_t[MAX_AXES]){0});
 }
 
 /* The input that stays in its buffer while the loops that it lacks run; or C, if that is staged. */
@@ -252,7 +233,7 @@ static void start_step(step_runner *r, step *s, unsigned flags) {
         job->data[t] = NULL;
         if ((t != TENSOR_C && s->empty) || (t == TENSOR_B && !p->has_b)) continue;
         if (t != TENSOR_C || !r->work->only_checks)
-            job->data[t] = find_in_place(o, &s->region, stride);
+            job->data[t] = operand_in_place(o, &s->region, stride);
         if (!job->data[t]) {
             box range = operand_range(o, &s->region);
             s->stage[t] = choose_stage(r, s, t, &range, flags);
@@ -283,6 +264,20 @@ static void check_absent_part(void *context, const view_part *part) {
     r->status = array_refuse_nonzero(v->array, r->problem->face, index);
 }
 
+static void compute(const step_runner *r, local_contraction *job, const void *alpha,
+                    const void *beta, bool in_place) {
+    const problem *p = r->problem;
+    job->type = p->type;
+    job->alpha = alpha;
+    job->beta = beta;
+    job->conjugates = p->conjugates;
+    job->matrices = p->matrices;
+    job->large_result = r->large_result && in_place;
+    job->memo = r->memo;
+    job->workspace = r->work->memory;
+    contract_locally(job);
+}
+
 /* A staged part of C starts from zero and is put or accumulated, if beta is 0 or 1. */
 static void compute_step(step_runner *r, step *s, bool closes) {
     const problem *p = r->problem;
@@ -294,15 +289,11 @@ static void compute_step(step_runner *r, step *s, bool closes) {
         move_stage(&p->operand[TENSOR_C], result, GRT_GET, GRT_BLOCKING);
         grt_wait(result->request);
     }
-    job->type = p->type;
-    job->alpha = s->empty ? &number_zero : p->alpha;
-    job->beta = !s->opens ? grt_types[p->type].one : result && adds ? &number_zero : beta;
-    job->conjugates = p->conjugates;
-    job->matrices = p->matrices;
-    job->large_result = r->large_result && !result;
-    job->memo = r->memo;
-    job->workspace = r->work->memory;
-    contract_locally(job);
+    compute(r, job, s->empty ? &number_zero : p->alpha,
+            !s->opens        ? grt_types[p->type].one
+            : result && adds ? &number_zero
+                             : beta,
+            !result);
     if (!result || !closes) return;
     r->checked = result;
     if (r->work->only_checks)
@@ -320,11 +311,24 @@ static bool writes_much(const problem *p, const step_work *work) {
     return elements * p->size > GRT_CACHED_BYTES / 2;
 }
 
+/* BLAS takes matrices block by block. */
+static bool run_as_one_step(const step_runner *r) {
+    const problem *p = r->problem;
+    const step_work *work = r->work;
+    local_contraction job;
+    if (work->count != 1 || work->cells || work->pace || p->matrices ||
+        !region_span_blocks(p, work->region, &job.loops, job.data))
+        return false;
+    compute(r, &job, p->has_terms ? p->alpha : &number_zero, work->beta, true);
+    return true;
+}
+
 GRT_STATUS steps_run(const problem *p, const step_work *work) {
     nest_memo memo;
     nest_forget(&memo);
     step_runner r = {
         .memo = &memo, .problem = p, .work = work, .large_result = writes_much(p, work)};
+    if (run_as_one_step(&r)) return 0;
     for (int64_t i = 0; i < (int64_t)2 * TENSORS; i++)
         r.stages[i / 2][i % 2].data = work->memory + WORKSPACE_BYTES + i * STAGE_BYTES;
     step_walk w;

@@ -162,3 +162,19 @@ def test_orders_of_several_operands():
 def test_wrong_calls_name_their_cause(call, error, words):
     with pytest.raises(error, match=words):
         call(ga.ones((3, 4)))
+
+
+def test_block_sparse_operands():
+    random = np.random.default_rng(5)
+    patterns = random.random((2, 3, 3, 3)) < 0.3
+    masks = [np.kron(x, np.ones((2, 3, 2), int)) for x in patterns]
+    values = [numbers(mask.shape, "d", 1) * mask for mask in masks]
+    a, b = (ga.array(x, tiles=(2, 3, 2), present=p) for x, p in zip(values, patterns, strict=True))
+    formula = "ikp,jkp->pji"
+    check(ga.einsum(formula, a, b), np.einsum(formula, *values))
+    out = ga.zeros_for_einsum(formula, a, b)
+    np.testing.assert_array_equal(out.owners >= 0, np.einsum(formula, *patterns))
+    check(ga.einsum(formula, a, b, out=out), np.einsum(formula, *values))
+    with pytest.raises(IndexError, match="absent"):
+        ga.einsum(formula, ga.ones(a.shape), ga.ones(b.shape), out=out)
+    check(out, np.einsum(formula, *values))

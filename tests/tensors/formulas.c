@@ -55,6 +55,7 @@ TEST(large_contractions_of_each_kind) {
         {"abcd,db->ca", {30, 21, 25, 19}},              /* a matrix and a vector */
         {"ac,db->abcd", {23, 19, 27, 25}},              /* an outer product */
         {"abcd->dbca", {30, 17, 19, 33}},
+        {"abcd->dcba", {24, 17, 19, 36}}, /* equal blocks, which cut both fastest axes */
         {"abcd->ca", {30, 17, 19, 33}}};
     int count = sizeof kinds / sizeof *kinds, first_type = pick(0, 3);
     for (int i = 0; i < count; i++) {
