@@ -20,7 +20,7 @@ def inputs(program: str) -> list[Any]:
     if program == "options":
         return [rng.uniform(low, high, 8_000_000) for low, high in ((5, 30), (1, 100), (0.25, 10))]
     if program == "median":
-        return [rng.standard_normal(10_000_000)]
+        return [rng.standard_normal(1_000_000)]
     if program == "kmeans":
         return [rng.standard_normal((500_000, 8)) + rng.integers(0, 3, (500_000, 1))]
     return [numpy.add.outer(1j * numpy.linspace(-1.2, 1.2, 1500), numpy.linspace(-2, 0.6, 1500))]

@@ -40,22 +40,37 @@ ctypedef fused Label:
     cnp.uint32_t
 
 
-cdef inline void deal(const Label *labels, int64_t count, const char *values, int64_t stride,
-                      size_t size, int64_t *places, int64_t kinds, char *to) noexcept nogil:
+cdef struct Bytes16:
+    char bytes[16]
+
+cdef struct Bytes32:
+    char bytes[32]
+
+ctypedef fused Element:  # only its size counts
+    cnp.uint8_t
+    cnp.uint16_t
+    cnp.uint32_t
+    cnp.uint64_t
+    Bytes16
+    Bytes32
+
+
+cdef void deal(const Label *labels, int64_t count, const char *values, int64_t stride,
+               int64_t *places, int64_t kinds, Element *to) noexcept nogil:
     cdef int64_t i = 0, k, end, label
     cdef uint64_t dealt  # a byte for each label: counters in memory would stall each step
     while i < count and kinds <= 8:
         dealt, end = 0, min(i + 255, count)
         for k in range(i, end):
             label = labels[k]
-            memcpy(to + (places[label] + (dealt >> 8 * label & 255)) * size, values + k * stride,
-                   size)
+            memcpy(&to[places[label] + (dealt >> 8 * label & 255)], values + k * stride,
+                   sizeof(Element))
             dealt += <uint64_t>1 << 8 * label
         for k in range(kinds):
             places[k] += dealt >> 8 * k & 255
         i = end
     for k in range(i, count):
-        memcpy(to + places[labels[k]] * size, values + k * stride, size)
+        memcpy(&to[places[labels[k]]], values + k * stride, sizeof(Element))
         places[labels[k]] += 1
 
 
@@ -63,19 +78,21 @@ def grouped(const Label[::1] labels, cnp.ndarray values, cnp.ndarray counts):
     """A vector's values in the order of their labels, of which there are `counts`. It is stable."""
     cdef cnp.ndarray result = np.empty(len(values), dtype_in(values))
     cdef int64_t[::1] places = counts.cumsum() - counts
-    cdef int64_t count = len(values), stride = cnp.PyArray_STRIDE(values, 0)
+    cdef int64_t count = len(values), kinds = len(counts), stride = cnp.PyArray_STRIDE(values, 0)
     cdef size_t size = cnp.PyArray_ITEMSIZE(values)
     cdef char *source = cnp.PyArray_BYTES(values)
-    cdef char *to = cnp.PyArray_BYTES(result)
-    with nogil:  # a constant size makes each copy one instruction
-        if size == 8:
-            deal(&labels[0], count, source, stride, 8, &places[0], places.shape[0], to)
-        elif size == 4:
-            deal(&labels[0], count, source, stride, 4, &places[0], places.shape[0], to)
+    cdef void *to = cnp.PyArray_DATA(result)
+    with nogil:
+        if size == 1:
+            deal(&labels[0], count, source, stride, &places[0], kinds, <cnp.uint8_t *>to)
         elif size == 2:
-            deal(&labels[0], count, source, stride, 2, &places[0], places.shape[0], to)
-        elif size == 1:
-            deal(&labels[0], count, source, stride, 1, &places[0], places.shape[0], to)
+            deal(&labels[0], count, source, stride, &places[0], kinds, <cnp.uint16_t *>to)
+        elif size == 4:
+            deal(&labels[0], count, source, stride, &places[0], kinds, <cnp.uint32_t *>to)
+        elif size == 8:
+            deal(&labels[0], count, source, stride, &places[0], kinds, <cnp.uint64_t *>to)
+        elif size == 16:
+            deal(&labels[0], count, source, stride, &places[0], kinds, <Bytes16 *>to)
         else:
-            deal(&labels[0], count, source, stride, size, &places[0], places.shape[0], to)
+            deal(&labels[0], count, source, stride, &places[0], kinds, <Bytes32 *>to)
     return result

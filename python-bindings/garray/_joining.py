@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _creation
+from . import _creation, _lines
 from ._array import Array
 from ._elementwise import write
 from ._functions import (
@@ -27,6 +27,7 @@ from ._functions import (
 )
 from ._registry import implements
 
+SHORT_ROW = 8  # elements
 FEW_PARTS = 256  # for more, a mask is quicker than a copy of each
 
 
@@ -66,6 +67,8 @@ def _join(
         result: Any = out
     elif sources:
         result = new(shape, dtype, max(sources, key=lambda x: x.size))
+        if out is None and 0 < axis == len(shape) - 1 and shape[axis] <= SHORT_ROW:
+            return _interleaved(parts, result)
     else:
         result = _creation.empty(shape, dtype, group=group_in(out))
     start = 0
@@ -77,6 +80,19 @@ def _join(
     result._team.agree("concatenate")
     out[...] = result
     return out
+
+
+def _interleaved(parts: list[Any], result: Array) -> Array:
+    """Join along a short last axis by pieces: a pass for each part would miss the cache."""
+    readers = [_lines.reader(part) for part in parts]
+    for box, piece in _lines.own_pieces(result, result.ndim, _lines.PIECE):
+        start = -box[-1].start  # of a part, in the piece
+        for part, read in zip(parts, readers, strict=True):
+            low, high = max(start, 0), min(start + part.shape[-1], piece.shape[-1])
+            if low < high:
+                piece[..., low:high] = read((*box[:-1], slice(low - start, high - start)))
+            start += part.shape[-1]
+    return result
 
 
 def _root(a: Array) -> Array:

@@ -28,7 +28,7 @@ def reduceat(
             raise IndexError(f"index {index} out-of-bounds in reduceat [0, {length})")
     result = a._team.allocate(resized(a.shape, axis, len(starts)), dtype, None, 0)
     read, read_starts = _lines.reader(a), _lines.reader(starts)
-    for box, piece in _lines.own_pieces(result, a.ndim, _lines.PIECE):
+    for box, piece in _lines.own_pieces(result, a.ndim, _lines.PIECE // 4):
         low, high = box[axis].start, box[axis].stop
         edges = np.append(
             read_starts((slice(low, min(high + 1, len(starts))),)).astype(np.intp), length
@@ -36,14 +36,17 @@ def reduceat(
         firsts = edges[: high - low]
         ends = np.maximum(edges[1 : high - low + 1], firsts + 1)
         target, last = np.moveaxis(piece, axis, 0), int(ends.max())
-        step = max(1, _lines.PIECE // math.prod(target.shape[1:]))
+        adjacent = (ends[:-1] == firsts[1:]).all()
+        step = max(1, 4 * _lines.PIECE // math.prod(target.shape[1:]))
         for at in range(int(firsts.min()), last, step):
             stop = min(at + step, last)
             met = ((firsts < stop) & (ends > at)).nonzero()[0]
             part = np.moveaxis(read((*box[:axis], slice(at, stop), *box[axis + 1 :])), axis, 0)
-            bounds = np.stack([firsts[met], ends[met]], 1).clip(at, stop).ravel() - at
-            # One more entry, since an end too must be a valid index.
-            values = ufunc.reduceat(np.concatenate([part, part[:1]]), bounds, 0, dtype)[::2]
+            if adjacent:
+                values = ufunc.reduceat(part, np.maximum(firsts[met] - at, 0), 0, dtype)
+            else:  # with one more entry, since an end too must be a valid index
+                bounds = np.stack([firsts[met], ends[met]], 1).clip(at, stop).ravel() - at
+                values = ufunc.reduceat(np.concatenate([part, part[:1]]), bounds, 0, dtype)[::2]
             begun = firsts[met] < at
             values[begun] = ufunc(target[met[begun]], values[begun])
             target[met] = values
