@@ -115,6 +115,7 @@ static void note_load(balancer *b, int rank) {
 }
 
 static int top_rank(const balancer *b, heap *ranks, double sign) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every rank has an entry */
     while (ranks->entries->key != sign * b->load[ranks->entries->item]) heap_pop(ranks);
     return ranks->entries->item;
 }

@@ -147,11 +147,11 @@ def c_text(text: bytes) -> bytes:
 
 def tile_options(tiles: Any, shape: Shape) -> dict[str, Any]:
     """Spell the keyword `tiles` as the extents of a block, or else as cuts."""
-    entries = list(tiles) if isinstance(tiles, Iterable) and getattr(tiles, "ndim", 1) else None
+    entries = list(tiles) if isinstance(tiles, Sequence) or np.ndim(tiles) else None
     if entries is None or not any(np.ndim(entry) for entry in entries):
         return {"block": by_axis("tiles", tiles if entries is None else entries, len(shape))}
     by_axis("tiles", [0] * len(entries), len(shape))
-    cuts = []
+    cuts: list[Sequence[int]] = []
     for axis, (entry, length) in enumerate(zip(entries, shape, strict=True)):
         extents = integers(entry)
         if not np.ndim(entry) and extents[0] > 0:
@@ -174,7 +174,7 @@ def by_tile(keyword: str, value: ArrayLike, grid: Shape) -> Local:
         raise ValueError(f"{keyword} has the shape {values.shape}, but the tiles' grid has {grid}")
     if keyword == "owners":  # so that narrowing can't make a wrong one right
         return np.clip(values.astype(float), -(2**30), 2**30)
-    return values != 0 if keyword == "present" else np.array(values, float, order="C")
+    return values.astype(bool) if keyword == "present" else np.array(values, float, order="C")
 
 
 def tile_grid(shape: Shape, options: dict[str, Any], like: int) -> Shape:

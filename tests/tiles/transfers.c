@@ -69,7 +69,8 @@ TEST(lists_and_atomics) {
     enum { MOST = 300 };
     for (int round = 0; round < rounds(60); round++) {
         model m = model_random(true);
-        int64_t count = draw(1, draw(0, 1) ? 3 : MOST), numbers[MOST], indices[MOST * MOST_AXES];
+        int64_t count = draw(1, draw(0, 1) ? 3 : MOST), numbers[MOST] = {0},
+                indices[MOST * MOST_AXES];
         double values[MOST], ones[MOST];
         bool fits = true, atomic = draw(0, 1);
         for (int64_t i = 0; i < count; i++) {
