@@ -197,7 +197,7 @@ def test_an_operand_may_be_a_view_of_the_output():
 
 @pytest.mark.parametrize(
     "expression",
-    ["np.packbits(a > 0)", "np.subtract.reduce(a)",
+    ["np.is_busday(a)", "np.subtract.reduce(a)",
      "np.subtract.accumulate(a)",
      "np.sum(np.ones((2, 3)), 0, out=a)", "a + np.ma.ones(3)", "a + np.ones(3, object)",
      "a + [a, a]"],
