@@ -6,7 +6,6 @@ In a pass each rank gives NumPy slabs, which have some axes whole and fit its ca
 import math
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from ._functions import SMALL, along, resized
 from ._types import Box, Local, Shape
 
 SLAB = 1 << 17  # elements; axes that together have no more are transformed in one pass
-PIECE = 1 << 15  # elements, unless one slab has more
+PIECE = 1 << 16  # elements, unless one slab has more
 FEWEST_FOR_A_RANK = 4  # slabs
 HAS_OUT = np.lib.NumpyVersion(np.__version__) >= "2.0.0"
 
@@ -69,10 +68,9 @@ def _pieces(box: Box, stack: list[int], slabs: int) -> Iterator[Box]:
         yield tuple(part[stack.index(d)] if d in stack else side for d, side in enumerate(box))
 
 
-def _new_result(a: Array, shape: Shape, dtype: np.dtype[Any], stack: list[int]) -> Array:
-    """One that is cut between slabs."""
-    long = [d for d in stack if shape[d] >= 2 * FEWEST_FOR_A_RANK * a.group.size]
-    return a._team.allocate(shape, dtype, None, sum(1 << d for d in long[:1] or stack))
+def _long_axis(a: Array, stack: list[int]) -> int | None:
+    """The first that can be cut into nearly equal shares."""
+    return next((d for d in stack if a.shape[d] >= 2 * FEWEST_FOR_A_RANK * a.group.size), None)
 
 
 def _on_slabs(a: Array, steps: list[Step], is_scratch: bool) -> Array:
@@ -104,13 +102,15 @@ def _on_slabs(a: Array, steps: list[Step], is_scratch: bool) -> Array:
         return a.get(box, out=buffer(0, _boxes.extents(box)))
 
     # Writing back spares memory, but between nodes it would move the elements a second time.
-    if is_scratch and forms[-1] == forms[0] and not team.spans_nodes:
-        everything = _pieces(_boxes.whole(a.shape), stack, slabs)
-        for box in islice(everything, team.rank, None, team.size):
+    cut = _long_axis(a, stack)
+    if is_scratch and cut is not None and forms[-1] == forms[0] and not team.spans_nodes:
+        share = list(_boxes.whole(a.shape))
+        share[cut] = slice(*(a.shape[cut] * (team.rank + end) // team.size for end in (0, 1)))
+        for box in _pieces(tuple(share), stack, slabs):
             a.put(box, transform(fetched(box)))
         return a
 
-    result = _new_result(a, *forms[-1], stack)
+    result = team.allocate(*forms[-1], None, sum(1 << d for d in (stack if cut is None else [cut])))
     own, block = _core.own_block(result) or ((), np.empty(0))
     # Along rows NumPy is quickest on the arrays' own memory, and across them on a compact copy.
     has_rows = a.ndim - 1 not in stack

@@ -31,7 +31,13 @@ def test_inspection_and_devices():
 def test_libraries_get_only_distributed_arrays():
     xp, a = ga.array_api, 2 * ga.eye(3)
     assert (type(ga.mean(a)), type(ga.linalg.eigh(a).eigenvalues)) == (np.float64, np.ndarray)
-    for result in xp.max(a), xp.sqrt(xp.asarray(4.0)), xp.linalg.eigh(a).eigenvalues:
+    for result in (
+        xp.max(a),
+        xp.sum(a) / xp.asarray(3),
+        xp.max(a) ** 1,
+        xp.sqrt(xp.asarray(4.0)),
+        xp.linalg.eigh(a).eigenvalues,
+    ):
         assert result.__array_namespace__() is xp
         assert (result == 2).all()
 

@@ -43,7 +43,7 @@ def learning(x, y):
         for pca in PCA(3), PCA(0.9, svd_solver="full", whiten=True):
             results += [pca.fit_transform(x), pca.components_, pca.explained_variance_ratio_]
             results += [pca.inverse_transform(pca.transform(x))]
-        ridge = Ridge(2.0, solver="svd").fit(x, y)
+        ridge = Ridge(2.0, solver="svd").fit(x, y, sample_weight=abs(y))
         results += [ridge.coef_, ridge.intercept_, ridge.predict(x), ridge.score(x, y)]
         chain = make_pipeline(StandardScaler(), PCA(4), Ridge(solver="svd"))
         return [*results, chain.fit(x, y).predict(x)]
