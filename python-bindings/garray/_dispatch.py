@@ -68,7 +68,7 @@ def ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str
     if method == "accumulate" and isinstance(inputs[0], Array) and ufunc in _reductions.IN_C:
         return _reductions.accumulate(ufunc, inputs[0], options.pop("axis", 0), out=out, **options)
     if method == "reduceat":
-        return _segments.reduceat(ufunc, *inputs, out=out, **options)
+        return _segments.reduceat(ufunc, inputs[0], inputs[1], out=out, **options)
     if method == "at":
         return _selections.update_at(ufunc, *inputs)
     raise _unsupported(f"np.{ufunc.__name__}.{method}".removesuffix(".__call__"))

@@ -113,14 +113,15 @@ def _on_slabs(a: Array, steps: list[Step], is_scratch: bool) -> Array:
     result = team.allocate(*forms[-1], None, sum(1 << d for d in (stack if cut is None else [cut])))
     own, block = _core.own_block(result) or ((), np.empty(0))
     # Along rows NumPy is quickest on the arrays' own memory, and across them on a compact copy.
-    has_rows = a.ndim - 1 not in stack
-    read = _lines.reader(a) if has_rows else fetched
+    read = fetched if a.ndim - 1 in stack else _lines.reader(a)
     for box in _pieces(own, stack, slabs) if block.size else ():
         source = tuple(box[d] if d in stack else slice(0, n) for d, n in enumerate(a.shape))
         place = [slice(x.start - o.start, x.stop - o.start) for x, o in zip(box, own, strict=True)]
         target = block[tuple(place)]
-        if (values := transform(read(source), target if has_rows else None)) is not target:
-            target[...] = values
+        if steps[-1].axis == a.ndim - 1:
+            transform(read(source), target)
+        else:
+            target[...] = transform(read(source))
     return result
 
 

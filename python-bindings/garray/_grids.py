@@ -24,7 +24,7 @@ from ._functions import (
     sample,
 )
 from ._groups import Group
-from ._layout import Layout
+from ._layout import Layout, shows_layout
 from ._registry import implements
 from ._types import Local, Shape
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 
 @implements("linspace")
+@shows_layout
 def linspace(
     start: Any,
     stop: Any,

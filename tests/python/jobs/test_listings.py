@@ -109,6 +109,7 @@ def test_the_reference_has_every_name():
             assert re.search(rf"`(\w+\.)?{name}\b", reference), name
 
 
+@pytest.mark.slow
 def test_other_libraries_take_distributed_arrays():
     succeed(3, ROOT / "tests/python/jobs/other_libraries.py")
 
