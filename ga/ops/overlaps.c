@@ -134,8 +134,8 @@ typedef struct {
 } slabs;
 
 static int64_t output_bytes(const plan *p) {
-    int64_t bytes = 0;
-    for (int k = 0; k < p->outputs; k++) bytes += p->operand[k].type.size;
+    int64_t bytes = p->operand->type.size;
+    for (int k = 1; k < p->outputs; k++) bytes += p->operand[k].type.size;
     return bytes;
 }
 
@@ -405,12 +405,13 @@ static tile_grid choose_tiles(const plan *p, const overlap *o) {
     const view *out = p->operand;
     const placement *turn = &o->turn;
     int64_t room = grt_min(TILE_BYTES, KEPT_BYTES / 2 / o->tiles) / output_bytes(p);
-    tile_grid grid = {0};
+    tile_grid grid = {.width = {1, 1, 1, 1, 1, 1, 1}};
+    unsigned chosen = 0;
     int order[MAX_AXES];
     view_storage_order(out, order);
     for (int i = 0; i < out->loops; i++) {
         int first = order[i], l = first, loops = 0, sign = 1;
-        if (grid.width[first]) continue;
+        if (chosen >> first & 1) continue;
         int64_t longest = 1, image_of_zero = 0;
         do {
             longest = grt_max(longest, out->extent[l]);
@@ -425,6 +426,7 @@ static tile_grid choose_tiles(const plan *p, const overlap *o) {
             origin = (twice_middle + (twice_middle % 2 ? width : 0)) / 2;
         }
         do {
+            chosen |= 1U << l;
             grid.width[l] = width;
             grid.origin[l] = (origin % width + width) % width - width;
             origin = turn->shift[l] + (turn->sign[l] > 0 ? origin : 1 - origin);

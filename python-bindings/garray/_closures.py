@@ -64,7 +64,8 @@ def _changes_a_container(line: list[dis.Instruction], code: CodeType) -> bool:
 @lru_cache(maxsize=256)
 def _uses(code: CodeType) -> Uses:
     paths: list[tuple[str, ...]] = []
-    changed, assigned = set(), set()
+    changed: set[tuple[str, ...]] = set()
+    assigned: set[str] = set()
     numbers = {at: n for start, end, n in code.co_lines() for at in range(start, end, 2)}
     for _, steps in groupby(dis.get_instructions(code), lambda step: numbers.get(step.offset)):
         line = list(steps)
