@@ -10,6 +10,8 @@
 #ifndef GARRAY_GAX_RESILIENCE_H
 #define GARRAY_GAX_RESILIENCE_H
 
+#include <stdint.h>
+
 #include "ga-mpi.h"
 
 #ifdef __cplusplus
