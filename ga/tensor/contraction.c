@@ -223,7 +223,7 @@ GRT_STATUS tensor_contract(int status, const contraction *c) {
     collective syncs;
     status = collective_begin_agreed(&syncs, call.ranks.callers, status,
                                      status ? 1 : contraction_digest(c));
-    if (!status) {
+    if (block && !status) {
         call.memory = block + -(uintptr_t)block % GRT_CACHE_LINE;
         bool aside = views_may_overlap(result, a) || (c->has_b && views_may_overlap(result, b));
         if (view_count(result)) status = (aside ? contract_aside : contract_apart)(&call, c);

@@ -137,7 +137,8 @@ def _by_pieces(terms: Sequence[Term], output: Labels, result: Array, conjugate: 
     def fold(first: Local, *others: Local, out: tuple[Local], start: Any) -> None:
         axes = list(range(first.ndim))
         factors = [x for y in (first.conj() if conjugate else first, *others) for x in (y, axes)]
-        out[0][(..., *[0] * len(summed))] += np.einsum(*factors, axes[: len(output)])
+        sums_at: Any = (..., *[0] * len(summed))
+        out[0][sums_at] += np.einsum(*factors, axes[: len(output)])
 
     sums = allocate(result.group, result.shape, result.dtype)
     zero = np.zeros((), result.dtype)

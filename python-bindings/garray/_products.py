@@ -159,7 +159,7 @@ def _write_kron(a: Any, b: Any, result: Array) -> None:
                 strides.append(step)
                 output.append((number, axis))
     if len(shape) > _core.MAX_AXES:
-        axis = min(np.flatnonzero(np.array(a.shape) > 1), key=a.shape.__getitem__)
+        axis = min((extent, d) for d, extent in enumerate(a.shape) if extent > 1)[1]
         before, step = (slice(None),) * axis, b.shape[axis]
         for i in range(a.shape[axis]):
             part = result[(*before, slice(i * step, (i + 1) * step))]
