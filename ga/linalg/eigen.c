@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "ga/linalg/lowest.h"
 #include "ga/linalg/orthogonal.h"
 #include "ga/linalg/systems.h"
 #include "ga/tensor/multiply.h"
@@ -53,8 +54,9 @@ typedef void symm(by_letter, by_letter, by_int, by_int, const void *, LOCAL_MATR
                   const void *, LOCAL_MATRIX, size_t, size_t);
 symm ssymm_, dsymm_, chemm_, zhemm_;
 
-/* Under this share of the pairs, LAPACK is faster at finding them alone than at finding all. */
-enum { FEW_PAIRS_DIVISOR = 6 };
+/* Under these shares of the pairs, it is faster to find them alone than to find all: for LAPACK,
+ * and on a grid. */
+enum { FEW_PAIRS_DIVISOR = 6, FEW_ON_GRID_DIVISOR = 3 };
 
 typedef struct {
     char job, part; /* 'V' with vectors, else 'N'; 'L' or 'U' */
@@ -171,6 +173,13 @@ static void find_all_together(bridge *b, eigenproblem *e) {
         form_q(b, &wanted, reflect(b, &wanted, e->count), e->count, e->count);
 }
 
+static void find_few_together(bridge *b, eigenproblem *e) {
+    dense spare = dense_new(b, e->order, e->order);
+    dense_copy(b, &spare, &e->a);
+    if (!find_lowest_pairs(b, e->part, &spare, e->count, e->values, &e->vectors))
+        find_all_together(b, e);
+}
+
 /* A becomes inv(L) A inv(L'), or inv(U') A inv(U). */
 static void reduce_to_standard(bridge *b, eigenproblem *e, const dense *factor) {
     if (!bridge_ready(b)) return;
@@ -244,7 +253,12 @@ GRT_STATUS linalg_eigen(int status, triangle part, matrix a, matrix b_matrix, ei
         reduce_to_standard(&b, &e, &f.factor);
         power += scale_whole(&b, &e.a, (dense_part)e.part, NULL);
     }
-    (few ? find_few_alone : b.serial ? find_all_alone : find_all_together)(&b, &e);
+    if (b.serial)
+        (few ? find_few_alone : find_all_alone)(&b, &e);
+    else if (vectors && found.count && found.count <= n / FEW_ON_GRID_DIVISOR)
+        find_few_together(&b, &e);
+    else
+        find_all_together(&b, &e);
     scaling_undo_values(&b, e.values, found.count, -power, "the eigenvalues");
     if (vectors) {
         if (b_matrix.array) restore_vectors(&b, &e, &f.factor);

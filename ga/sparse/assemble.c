@@ -202,7 +202,11 @@ GRT_STATUS sparse_whole_rows(const sparse *s, row_list *list) {
     *list = rows_like(stored);
     int status = rows_order(stored, &order, &ends, &rows);
     if (!status) status = rows_reserve(list, rows, rows_end(stored));
-    for (int64_t i = 0; !status && i < stored->runs; i++) rows_append_run(list, stored, order[i]);
+    for (int64_t i = 0, end = 0; !status && i < stored->runs; i = end) { /* neighbours at once */
+        while (end < stored->runs && order[end] - order[i] == end - i) end++;
+        row_list runs = rows_view(stored, order[i], order[i] + end - i);
+        status = rows_append_all(list, &runs);
+    }
     free(order);
     free(ends);
     return status;

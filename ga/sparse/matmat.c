@@ -48,26 +48,39 @@ static GRT_STATUS fetch_rows(const sparse *a, int status, row_list *rows) {
 
 /* ---- multiplying ---- */
 
+/* The columns of a list, numbered so that a table for them is no larger than the list. */
+typedef struct {
+    int64_t count;
+    int64_t *columns; /* by number; NULL if the matrix is so narrow that they keep their own */
+} numbering;
+
+static GRT_STATUS number_columns(const row_list *list, int64_t extent, numbering *n) {
+    *n = (numbering){extent, NULL};
+    if (extent <= rows_end(list)) return 0;
+    return indices_number(list->column, 0, rows_end(list), list->column, &n->columns, &n->count);
+}
+
 /* Replaces each column of A by the number of B's run for that row, or of an empty run at the end.
  */
-static GRT_STATUS link_rows(row_list *a, row_list *b) {
-    int64_t *columns, count;
+static GRT_STATUS link_rows(row_list *a, int64_t extent, row_list *b) {
+    numbering n;
     GRT_TRY(rows_reserve(b, 1, 0));
     b->start[b->runs] = b->start[b->runs + 1] = rows_end(b);
-    if (b->runs > INT32_MAX && !a->column.wide)
-        return GRT_FAIL(ARMCIX_ERR_MEMORY, "a rank needs more than 2^31 rows of the second factor");
-    int status = indices_number(a->column, 0, rows_end(a), a->column, &columns, &count);
-    int64_t *run_of = sparse_allocate(count, sizeof *run_of, &status);
-    for (int64_t k = 0; !status && k < count; k++) run_of[k] = b->runs;
-    for (int64_t run = 0, k = 0; !status && run < b->runs; run++) {
+    int status = number_columns(a, extent, &n);
+    int64_t *run_of = sparse_allocate(n.count, sizeof *run_of, &status);
+    for (int64_t k = 0; !status && k < n.count; k++) run_of[k] = b->runs;
+    for (int64_t run = 0, k = 0; !status && n.count && run < b->runs; run++) {
         int64_t row = b->row[run];
-        if (k >= count || columns[k] != row)
-            k = indices_search((index_list){columns, true}, 0, count, row);
-        if (k < count && columns[k] == row) run_of[k++] = run;
+        if (!n.columns)
+            k = row;
+        else if (k >= n.count || n.columns[k] != row)
+            k = indices_search((index_list){n.columns, true}, 0, n.count, row);
+        if (!n.columns || (k < n.count && n.columns[k] == row)) run_of[k++] = run;
     }
+    const index_list columns = a->column;
     for (int64_t at = 0, end = rows_end(a); !status && at < end; at++)
-        index_set(a->column, at, run_of[index_at(a->column, at)]);
-    free(columns);
+        index_set(columns, at, run_of[index_at(columns, at)]);
+    free(n.columns);
     free(run_of);
     return status;
 }
@@ -94,7 +107,7 @@ static GRT_STATUS multiply_rows(const row_list *a, const row_list *b, int64_t wi
                       sparse_allocate_zeros(words, sizeof(uint64_t), &status),
                       sparse_allocate(words + 1, sizeof(int64_t), &status)};
     uint64_t *marks = sparse_allocate_zeros(mark_words, sizeof *marks, &status);
-    if (!status) status = rows_reserve(c, a->runs, rows_end(a) + rows_end(b));
+    if (!status) status = rows_reserve(c, a->runs, 2 * (rows_end(a) + rows_end(b)));
     for (int64_t run = 0; !status && run < a->runs; run++) {
         int64_t used = kernels->combine_rows(a, run, b, b->start, &row), at = rows_end(c);
         if (!used) continue;
@@ -109,17 +122,16 @@ static GRT_STATUS multiply_rows(const row_list *a, const row_list *b, int64_t wi
     return status;
 }
 
-/* B's columns are numbered without gaps meanwhile, so that no table has the matrix's width. */
-static GRT_STATUS multiply_locally(const sparse *a, row_list *b, row_list *c) {
+static GRT_STATUS multiply_locally(const sparse *a, row_list *b, int64_t extent, row_list *c) {
     row_list rows;
-    int64_t *columns = NULL, width;
+    numbering n = {0};
     int status = sparse_whole_rows(a, &rows);
-    if (!status) status = link_rows(&rows, b);
-    if (!status) status = indices_number(b->column, 0, rows_end(b), b->column, &columns, &width);
-    if (!status) status = multiply_rows(&rows, b, width, c);
-    for (int64_t at = 0, end = rows_end(c); !status && at < end; at++)
-        index_set(c->column, at, columns[index_at(c->column, at)]);
-    free(columns);
+    if (!status) status = link_rows(&rows, a->side[COLUMNS].extent, b);
+    if (!status) status = number_columns(b, extent, &n);
+    if (!status) status = multiply_rows(&rows, b, n.count, c);
+    for (int64_t at = 0, end = rows_end(c); !status && n.columns && at < end; at++)
+        index_set(c->column, at, n.columns[index_at(c->column, at)]);
+    free(n.columns);
     rows_free(&rows);
     return status;
 }
@@ -136,7 +148,7 @@ GRT_STATUS sparse_product(sparse *a, const sparse *b, sparse **made) {
 
     sparse *c = sparse_new_like(a, a->side[ROWS], b->side[COLUMNS]);
     c->wide_indices |= b->wide_indices;
-    if (!status) status = multiply_locally(a, &rows, &c->queue);
+    if (!status) status = multiply_locally(a, &rows, b->side[COLUMNS].extent, &c->queue);
     rows_free(&rows);
     status = sparse_store(c, status, &c->queue);
     rows_free(&c->queue);

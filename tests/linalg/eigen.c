@@ -44,6 +44,25 @@ void eigen_trial(int order) {
 
 TEST(eigenproblem) { sweep(eigen_trial); }
 
+/* So many that several ranks each find a share, which may cut through a cluster. */
+TEST(lowest_pairs_in_shares) {
+    enum { ORDER = 100, COUNT = 33 };
+    if (test_size == 1) SKIP("needs ScaLAPACK");
+    use_scalapack(true);
+    for (int type = 0; type < 4; type++) {
+        trial_start(type);
+        const double *spectrum = pick_spectrum(ORDER);
+        model a = with_eigenvalues(ORDER, spectrum);
+        int g_v = array_for(ORDER, COUNT);
+        void *values = trial_memory(COUNT * sizeof(double));
+        CHECK_OK(GAX_Eigh(pick_letter("LU"), array_of(a), GAX_NO_ARRAY, COUNT, values, g_v));
+        check_values(values, spectrum, COUNT, 30 * ORDER * trial_epsilon() * norm(a));
+        model v = read_array(g_v);
+        CHECK_ORTHONORMAL(v);
+        CHECK_CLOSE(times(a, v), scaled_columns(v, spectrum), norm(a));
+    }
+}
+
 /* For any invertible M, the pair M A M' and M M' has the eigenvalues of A. */
 void generalized_trial(int order) {
     char uplo = pick_letter("LU");

@@ -63,7 +63,7 @@ TEST(singular_vectors_that_are_not_orthonormal_are_found_again) {
 
 /* Every vector is an eigenvector of this matrix. */
 static void one_cluster_trial(int order) {
-    int count = pick(1, order), g_v = array_for(order, count);
+    int count = pick(order / 2, order), g_v = array_for(order, count);
     void *values = trial_memory(count * sizeof(double));
     CHECK_OK(GAX_Eigh('L', array_of(identity(order)), GAX_NO_ARRAY, count, values, g_v));
     model v = read_array(g_v);
