@@ -55,7 +55,7 @@ endfunction()
 garray_write_specifics()
 add_library(garray-module OBJECT ${module_sources}/base.f90 ${module_sources}/bindings.f90
   ${module_sources}/typed.F90 ${module_sources}/hdf5.f90 ${module_sources}/tiles.f90
-  ${module_sources}/tensors.f90 ${module_sources}/garray.f90
+  ${module_sources}/tensors.f90 ${module_sources}/resilience.f90 ${module_sources}/garray.f90
   ${module_sources}/sparse_bindings.f90 ${module_sources}/sparse.f90)
 set_target_properties(garray-module PROPERTIES
   POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY ${module_folder})

@@ -5,6 +5,7 @@
 
 #include "armci/async/future.h"
 #include "armci/collectives/collective.h"
+#include "armci/job/survivors.h"
 #include "armci/platform/tags.h"
 
 enum {
@@ -44,6 +45,7 @@ typedef struct {
 
 static function_entry functions[MOST_FUNCTIONS]; /* function n is at n - 1 */
 static _Atomic int function_count;
+static int number_base; /* added to the numbers that programs get, so that a stale one is caught */
 static question *questions;
 static int question_room, vacant_question;
 static int64_t balance, owed_bytes;
@@ -164,7 +166,10 @@ int ARMCIX_Call(int function, const void *arguments, int64_t bytes, int rank,
                 const ARMCIX_Answer *answer, double timeout) {
     GRT_TRY(check_proc(rank, "the rank"));
     GRT_TRY(grt_check_not_forked("make a remote call"));
-    if (GRT_UNLIKELY(function < 1 || function > function_count))
+    if (GRT_UNLIKELY(function > 0 && function <= number_base))
+        return GRT_FAIL(ARMCIX_ERR_HANDLE, "function %d is stale: it is from before a recovery",
+                        function);
+    if (GRT_UNLIKELY(function < 1 || function - number_base > function_count))
         return GRT_FAIL(ARMCIX_ERR_HANDLE,
                         "function %d isn't registered: pass what ARMCIX_Register gave", function);
     GRT_TRY(check_size(arguments, bytes, "the arguments"));
@@ -172,7 +177,7 @@ int ARMCIX_Call(int function, const void *arguments, int64_t bytes, int rank,
     if (GRT_UNLIKELY(!(timeout >= 0))) return timed_wait_refuse(timeout);
     if (GRT_UNLIKELY(finish_under_way && !wait_in_handler))
         return GRT_FAIL(ARMCIX_ERR_STATE, "an ARMCIX_Finish has begun; call it until it succeeds");
-    record r = {function, (uint16_t)bytes, RECORD_CALL};
+    record r = {function - number_base, (uint16_t)bytes, RECORD_CALL};
     if (GRT_LIKELY(try_call(rank, r, arguments, answer))) return 0;
     return call_on_credit(rank, r, arguments, answer, timeout);
 }
@@ -274,7 +279,7 @@ static GRT_STATUS register_function(const char *name, ARMCIX_Handler *handler, v
     if (!calls_are_open()) channel_open(&calls_channel);
     functions[function_count] =
         (function_entry){handler, context, grt_clone(name, strlen(name) + 1, 1)};
-    *function = ++function_count;
+    *function = number_base + ++function_count;
     async_activate();
     async_unlock();
     grt_barrier(grt_job.world); /* no call may find a rank without the function */
@@ -283,6 +288,11 @@ static GRT_STATUS register_function(const char *name, ARMCIX_Handler *handler, v
 
 int ARMCIX_Register(const char *name, ARMCIX_Handler *handler, void *context, int *function) {
     return GRT_NAMED(register_function(name, handler, context, function));
+}
+
+GRT_STATUS calls_start(void) {
+    number_base = survivors_recoveries() * MOST_FUNCTIONS;
+    return 0;
 }
 
 void calls_close(void) {

@@ -35,8 +35,7 @@ static void start_round(bool idle) {
     sums[NOT_COUNTING] = !counting;
     async_unlock();
     fence.open = false;
-    /* Programs only send messages on this communicator, so its collectives are free for this. */
-    MPI_Iallreduce(MPI_IN_PLACE, sums, SUMS, MPI_INT64_T, MPI_SUM, grt_job.messages, &reduction);
+    MPI_Iallreduce(MPI_IN_PLACE, sums, SUMS, MPI_INT64_T, MPI_SUM, grt_job.comm, &reduction);
 }
 
 static void open_fence(void) {

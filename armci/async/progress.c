@@ -41,7 +41,7 @@ static void async_close(void) {
     wait_run_handlers = NULL;
 }
 
-GRT_PHASE(GRT_PHASE_ASYNC, .stop = async_close)
+GRT_PHASE(GRT_PHASE_ASYNC, .start = calls_start, .stop = async_close)
 
 static const char *interrupted_call;
 

@@ -66,6 +66,8 @@ GRT_INLINE GRT_STATUS timed_wait_begin(timed_wait *timed, const char *call, cons
 
 GRT_STATUS timed_wait_turn(timed_wait *timed);
 
+GRT_STATUS calls_start(void);
+
 /* Each drops a part's state as the library stops. They are collective. */
 void futures_close(void);
 void notifications_close(void);

@@ -95,6 +95,14 @@ void failure_progress(void) {
     MPI_Iprobe(0, TAG_UNUSED, MPI_COMM_SELF, &found, MPI_STATUS_IGNORE);
 }
 
+/* In Open MPI 5.0.8 a probe reports neither a failure nor a revocation. */
+void failure_look(void) {
+    enum { CALLS_PER_LOOK = 64 };
+    static _Thread_local unsigned calls;
+    if (++calls % CALLS_PER_LOOK || world == MPI_COMM_NULL) return;
+    if (ulfm_is_revoked(world) || ulfm_find_failed(world, NULL)) grt_failure.noticed = true;
+}
+
 void grt_find_failed(int failed[]) {
     if (world == MPI_COMM_NULL) {
         for (int rank = 0; rank < grt_job.size; rank++) failed[rank] = 0;
@@ -186,8 +194,8 @@ void grt_give_up(void) {
 
 bool failure_breaks_lock(void) {
     if (!grt_failure.survivable || grt_forked) return false;
-    int found;
-    MPI_Iprobe(MPI_ANY_SOURCE, TAG_UNUSED, grt_job.comm, &found, MPI_STATUS_IGNORE);
+    failure_progress();
+    failure_look();
     if (innermost) innermost->spoiled |= grt_failure_noticed();
     return grt_failure_noticed();
 }

@@ -102,9 +102,16 @@ void failure_settle(MPI_Request requests[], int count);
 /* Lets MPI progress without a communicator that may have been revoked. */
 void failure_progress(void);
 
+/* Now and then, asks MPI whether a rank has failed. For waits that test no request. */
+void failure_look(void);
+
 /* ---- the library's communicators ---- */
 
-/* Takes over one that a call of MPI has just made, or has failed to make with `error`. */
+/* Takes over one that a call of MPI has just made, or has failed to make with `error`.
+ *
+ * Open MPI 5.0.11 crashes if it learns of a failure while it is making a communicator with the dead
+ * rank in it. So a job that survives failures makes as few as it can: the library works on the one
+ * that it is started on, and makes only the program's. */
 void failure_adopt_comm(int error, MPI_Comm *comm);
 
 /* Frees one, if it isn't MPI_COMM_NULL. */

@@ -4,22 +4,20 @@
 
 #include "armci/job/failure.h"
 #include "armci/platform/tags.h"
-#include "armci/platform/ulfm.h"
 
 static grt_group *newest;
 
 /* ---- communicators ---- */
 
 static void return_errors(const grt_group *parent) {
-    MPI_Comm_set_errhandler(parent->comm, MPI_ERRORS_RETURN);
+    if (!grt_failure.survivable) MPI_Comm_set_errhandler(parent->comm, MPI_ERRORS_RETURN);
 }
 
 /* Ends an attempt to make a communicator from the parent's. Open MPI 4 crashes if the parent of a
  * failed one is freed. */
 static GRT_STATUS check_made(grt_group *parent, int error, MPI_Comm *made) {
-    failure_adopt_comm(MPI_SUCCESS, &parent->comm); /* which gives it its handler back */
-    if (!error || (grt_failure.survivable && ulfm_is_failure(error)))
-        return failure_adopt_comm(error, made), 0;
+    if (!grt_failure.survivable) MPI_Comm_set_errhandler(parent->comm, MPI_ERRORS_ARE_FATAL);
+    if (!error || grt_failure.survivable) return failure_adopt_comm(error, made), 0;
     parent->comm_stays = true;
     *made = MPI_COMM_NULL;
     return GRT_FAIL(ARMCIX_ERR_MEMORY, "MPI has no communicator left; destroy some groups first");
@@ -58,9 +56,23 @@ GRT_STATUS grt_group_check_comms_left(grt_group *group, int count) {
     return status;
 }
 
+static bool is_whole_node_and_world(const grt_group *group) {
+    return group == grt_job.node && group->size == grt_job.size;
+}
+
+/* See failure_adopt_comm. */
+static GRT_STATUS borrow_comms(grt_group *group) {
+    if (group == grt_job.world) GRT_TRY(make_comm(group, &grt_job.messages));
+    group->async_comm = grt_job.comm;
+    group->user_comm = grt_job.messages;
+    return 0;
+}
+
 /* These two can't wait until they are used: one rank alone may ask for the first, and a nonblocking
  * collective must not wait for the other members. */
 GRT_STATUS group_make_first_comms(grt_group *group) {
+    if (grt_failure.survivable && (group == grt_job.world || is_whole_node_and_world(group)))
+        return borrow_comms(group);
     GRT_TRY(make_comm(group, &group->user_comm));
     return group->size > 1 ? make_comm(group, &group->async_comm) : 0;
 }
@@ -111,7 +123,8 @@ grt_group *group_new(const grt_group *parent, const int *ranks, int count) {
         group->world_rank[i] = parent ? parent->world_rank[ranks[i]] : i;
     place_members(group);
 
-    if (!parent) failure_adopt_comm(MPI_Comm_dup(grt_job.comm, &group->comm), &group->comm);
+    if (!parent) group->comm = grt_job.comm;
+    if (!parent && !grt_failure.survivable) MPI_Comm_dup(grt_job.comm, &group->comm);
     return group;
 }
 
@@ -119,9 +132,11 @@ void group_free(grt_group *group) {
     grt_group **link = &newest;
     while (*link != group) link = &(*link)->older;
     *link = group->older;
-    failure_free_comm(&group->user_comm);
-    failure_free_comm(&group->async_comm);
-    if (!group->comm_stays) failure_free_comm(&group->comm);
+    if (group->async_comm != grt_job.comm) {
+        failure_free_comm(&group->user_comm);
+        failure_free_comm(&group->async_comm);
+    }
+    if (!group->comm_stays && group->comm != grt_job.comm) failure_free_comm(&group->comm);
     grt_free_table(group->world_rank);
     free(group);
 }

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "armci/job/failure.h"
-#include "armci/job/shared_memory.h"
 
 grt_job_state grt_job;
 
@@ -49,34 +48,10 @@ static GRT_STATUS read_settings(MPI_Comm comm) {
     return 0;
 }
 
-/* A communicator that lacks the failed rank is interrupted only if a survivor revokes it. So before
- * any rank waits on one, all must have got it. */
-static void adopt_part_of_world(int error, MPI_Comm *comm) {
-    failure_adopt_comm(error, comm);
-    if (grt_failure.survivable) MPI_Barrier(grt_job.comm);
-    grt_heed_failure();
-}
-
-/* A node is a host, or a piece of one under GA_RANKS_PER_NODE. */
-static void open_node_comm(void) {
-    MPI_Comm host, *node = &grt_job.node_comm;
-    int host_rank;
-    int64_t limit = grt_job.settings.ranks_per_node;
-    adopt_part_of_world(
-        MPI_Comm_split_type(grt_job.comm, MPI_COMM_TYPE_SHARED, grt_job.rank, MPI_INFO_NULL, &host),
-        &host);
-    MPI_Comm_rank(host, &host_rank);
-    adopt_part_of_world(MPI_Comm_split(host, limit ? (int)(host_rank / limit) : 0, host_rank, node),
-                        node);
-    failure_free_comm(&host);
-}
-
 static void close_job(void) {
     if (!grt_job.size) return;
-    shared_memory_stop();
-    failure_free_comm(&grt_job.node_comm);
     failure_free_comm(&grt_job.messages);
-    failure_free_comm(&grt_job.comm);
+    if (!grt_failure.survivable) MPI_Comm_free(&grt_job.comm);
     grt_job = (grt_job_state){0};
 }
 
@@ -85,13 +60,15 @@ static GRT_STATUS start_job(MPI_Comm comm) {
     GRT_TRY(read_settings(comm));
     MPI_Query_thread(&level);
     grt_job.threads = level == MPI_THREAD_MULTIPLE;
-    grt_job.comm = grt_job.messages = grt_job.node_comm = MPI_COMM_NULL;
     MPI_Comm_rank(comm, &grt_job.rank);
     MPI_Comm_size(comm, &grt_job.size);
-    failure_adopt_comm(MPI_Comm_dup(comm, &grt_job.comm), &grt_job.comm);
-    failure_adopt_comm(MPI_Comm_dup(grt_job.comm, &grt_job.messages), &grt_job.messages);
-    open_node_comm();
-    shared_memory_start();
+    grt_job.comm = comm;
+    grt_job.messages = MPI_COMM_NULL;
+    if (!grt_failure.survivable) { /* see failure_adopt_comm */
+        MPI_Comm_dup(comm, &grt_job.comm);
+        MPI_Comm_set_errhandler(grt_job.comm, MPI_ERRORS_ARE_FATAL);
+        MPI_Comm_dup(grt_job.comm, &grt_job.messages);
+    }
     int status = grt_sequence_start(&job_sequence);
     if (status) close_job();
     if (!status && grt_job.settings.help && grt_job.rank == 0) settings_print_help();

@@ -13,17 +13,16 @@
 typedef struct grt_group grt_group;
 
 typedef struct {
-    grt_group *world;   /* NULL while the library is stopped */
-    grt_group *node;    /* the ranks on this rank's node */
-    int rank, size;     /* in the world */
-    int nodes;          /* numbered in the order of their first ranks */
-    int *node_of;       /* by world rank */
-    int *by_node;       /* world ranks, node after node */
-    int *node_start;    /* where each node starts in by_node; nodes + 1 entries */
-    MPI_Comm comm;      /* our duplicate of the world */
-    MPI_Comm node_comm; /* the ranks on this node, in the order of the world */
-    MPI_Comm messages;  /* for the messages that programs send through armci_msg_* and TCGMSG */
-    bool threads;       /* MPI gives MPI_THREAD_MULTIPLE */
+    grt_group *world;  /* NULL while the library is stopped */
+    grt_group *node;   /* the ranks on this rank's node */
+    int rank, size;    /* in the world */
+    int nodes;         /* numbered in the order of their first ranks */
+    int *node_of;      /* by world rank */
+    int *by_node;      /* world ranks, node after node */
+    int *node_start;   /* where each node starts in by_node; nodes + 1 entries */
+    MPI_Comm comm;     /* our duplicate of the world */
+    MPI_Comm messages; /* for the messages that programs send through armci_msg_* and TCGMSG */
+    bool threads;      /* MPI gives MPI_THREAD_MULTIPLE */
     grt_settings settings;
 } grt_job_state;
 

@@ -8,6 +8,7 @@
 #include "armci/job/wait.h"
 #include "armci/platform/file_passing.h"
 #include "armci/platform/mapping.h"
+#include "armci/platform/tags.h"
 
 typedef struct {
     int world_rank;
@@ -26,13 +27,31 @@ static void die_on_socket_error(int error) {
     grt_die("the library");
 }
 
+static void pass_peers(bool sends, peer *rows, int count, int rank) {
+    MPI_Request request;
+    int bytes = count * (int)sizeof *rows;
+    if (sends)
+        MPI_Isend(rows, bytes, MPI_BYTE, rank, TAG_OF_SOCKETS, grt_job.comm, &request);
+    else
+        MPI_Irecv(rows, bytes, MPI_BYTE, rank, TAG_OF_SOCKETS, grt_job.comm, &request);
+    grt_wait_mpi(&request, MPI_STATUS_IGNORE, "the others on this node", rank);
+}
+
+/* The node's first rank collects the addresses, and sends all of them back. */
 void shared_memory_start(void) {
-    MPI_Comm_size(grt_job.node_comm, &peer_count);
+    const int *start = &grt_job.node_start[grt_job.node_of[grt_job.rank]];
+    const int *ranks = grt_job.by_node + start[0];
+    peer_count = start[1] - start[0];
     if (peer_count > 1) die_on_socket_error(file_socket_open(&endpoint));
-    peer own = {grt_job.rank, endpoint.address};
     peers = grt_new(peer_count, sizeof *peers);
-    MPI_Allgather(&own, sizeof own, MPI_BYTE, peers, sizeof own, MPI_BYTE, grt_job.node_comm);
-    grt_heed_failure();
+    peers[0] = (peer){grt_job.rank, endpoint.address};
+    if (grt_job.rank != ranks[0]) {
+        pass_peers(true, peers, 1, ranks[0]);
+        pass_peers(false, peers, peer_count, ranks[0]);
+        return;
+    }
+    for (int i = 1; i < peer_count; i++) pass_peers(false, &peers[i], 1, ranks[i]);
+    for (int i = 1; i < peer_count; i++) pass_peers(true, peers, peer_count, ranks[i]);
 }
 
 void shared_memory_stop(void) {

@@ -7,7 +7,7 @@
 
 #include "armci/job/group.h"
 
-/* Collective over the node. */
+/* Collective over the node, once the job knows its nodes. */
 void shared_memory_start(void);
 void shared_memory_stop(void);
 

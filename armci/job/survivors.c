@@ -6,12 +6,13 @@
 #include "armci/job/failure.h"
 #include "armci/job/job.h"
 #include "armci/job/thread_level.h"
+#include "armci/job/topology.h"
 #include "armci/platform/ulfm.h"
 
 enum { SPARE = -1 }; /* in place of a place */
 
 static MPI_Comm everyone, workers;
-static int first_size, size;
+static int first_size, size, recoveries;
 static int place_count, own_place; /* a place is a rank of the first world */
 static int *places;                /* by rank in `everyone` */
 
@@ -29,6 +30,12 @@ static void fill_vacancies(void) {
     free(taken);
 }
 
+static bool all_work_in_order(void) {
+    for (int rank = 0; rank < size; rank++)
+        if (places[rank] <= (rank ? places[rank - 1] : SPARE)) return false;
+    return true;
+}
+
 /* A failure can end these calls on some ranks and not on others, so an agreement follows. */
 static bool try_to_regroup(void) {
     int rank;
@@ -38,7 +45,8 @@ static bool try_to_regroup(void) {
     if (!error) {
         fill_vacancies();
         int colour = places[rank] == SPARE ? MPI_UNDEFINED : 0;
-        error = MPI_Comm_split(everyone, colour, places[rank], &workers);
+        workers = everyone;
+        if (!all_work_in_order()) error = MPI_Comm_split(everyone, colour, places[rank], &workers);
     }
     if (error) ulfm_revoke(everyone);
     if (!ulfm_agree(everyone, !error)) return false;
@@ -49,6 +57,7 @@ static bool try_to_regroup(void) {
 static void regroup(void) {
     do everyone = ulfm_shrink(everyone);
     while (!try_to_regroup());
+    recoveries++;
 }
 
 /* ---- what the workers want ---- */
@@ -57,7 +66,7 @@ enum { WOULD_END = 1, WOULD_RECOVER = 2 };
 
 /* Gives what all would do, which is nothing if they differ. The revocation wakes the spares. */
 static int vote(int choices) {
-    ulfm_revoke(everyone);
+    if (workers != everyone) ulfm_revoke(everyone);
     return ulfm_agree(everyone, choices);
 }
 
@@ -85,6 +94,8 @@ MPI_Comm grt_survivors_resume(void) {
     failure_watch(workers);
     return workers;
 }
+
+int survivors_recoveries(void) { return recoveries; }
 
 int grt_survivors_lost(void) { return first_size - size; }
 
@@ -130,7 +141,7 @@ static GRT_STATUS check_spares(int spares) {
 
 GRT_STATUS grt_survivors_open(MPI_Comm comm, int spares, grt_role *role) {
     int rank;
-    if (!grt_mpi_running()) thread_level_prepare_to_survive();
+    if (ulfm_is_turned_on() && !grt_mpi_running()) thread_level_prepare_to_survive();
     GRT_TRY(grt_start_mpi(NULL, NULL));
     GRT_TRY(ulfm_check());
     if (grt_job.world)
@@ -139,12 +150,16 @@ GRT_STATUS grt_survivors_open(MPI_Comm comm, int spares, grt_role *role) {
     if (comm == MPI_COMM_NULL) comm = MPI_COMM_WORLD;
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &first_size);
+    grt_settings settings;
+    GRT_TRY(job_agree(comm, settings_read(&settings)));
+    int node = topology_find_node(comm, settings.ranks_per_node);
     everyone = ulfm_shrink(comm);
     GRT_TRY(check_spares(spares));
 
     place_count = first_size - spares;
     own_place = rank < place_count ? rank : SPARE;
     places = grt_new(first_size, sizeof *places);
+    topology_lasting_node = node;
     grt_failure.survivable = true;
     if (!try_to_regroup()) regroup();
     *role = own_place == SPARE ? serve_as_spare() : GRT_WORKER;
@@ -154,6 +169,8 @@ GRT_STATUS grt_survivors_open(MPI_Comm comm, int spares, grt_role *role) {
 
 void grt_survivors_close(void) {
     failure_unwatch();
+    topology_lasting_node = -1;
+    recoveries = 0;
     grt_failure.survivable = false;
     free(places);
 }

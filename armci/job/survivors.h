@@ -1,7 +1,8 @@
 /* Which processes run a job that survives failures. Workers are the ranks of the library's world,
  * and spares sleep until a worker's place is vacant.
  *
- * All of this is collective over the processes that live, and takes any failure in its stride. */
+ * All of this is collective over the processes that live, and once the job has been opened,
+ * it survives any failure. */
 #ifndef ARMCI_JOB_SURVIVORS_H
 #define ARMCI_JOB_SURVIVORS_H
 
@@ -34,5 +35,8 @@ GRT_API void grt_survivors_close(void);
 
 /* How many processes have failed since the start, spares included. Local. */
 GRT_API int grt_survivors_lost(void);
+
+/* How often they have regrouped, which is the same on all. 0 in any other job. Local. */
+int survivors_recoveries(void);
 
 #endif

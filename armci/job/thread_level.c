@@ -8,6 +8,7 @@
 #include "armci/platform/launcher.h"
 #include "armci/platform/linking.h"
 #include "armci/platform/quirks.h"
+#include "armci/platform/ulfm.h"
 
 typedef struct {
     const char *names[5]; /* the one that we set, then the others by which a user may choose */
@@ -15,7 +16,7 @@ typedef struct {
     const char *ours; /* what getenv gives while the value is the one that we set */
 } variable;
 
-enum { OPEN_MPI_LEVEL, MPICH_LEVEL, NO_LAST_FENCE };
+enum { OPEN_MPI_LEVEL, MPICH_LEVEL, NO_LAST_FENCE, PLAIN_COLLECTIVES };
 
 /* Each family of MPI ignores the other's. */
 static variable variables[] = {
@@ -23,7 +24,8 @@ static variable variables[] = {
     [MPICH_LEVEL] = {.names = {"MPIR_CVAR_DEFAULT_THREAD_LEVEL", "MPIR_PARAM_DEFAULT_THREAD_LEVEL",
                                "MPICH_DEFAULT_THREAD_LEVEL", "I_MPI_THREAD_LEVEL_DEFAULT"},
                      .value = "MPI_THREAD_MULTIPLE"},
-    [NO_LAST_FENCE] = {.names = {"OMPI_MCA_async_mpi_finalize"}, .value = "1"}};
+    [NO_LAST_FENCE] = {.names = {"OMPI_MCA_async_mpi_finalize"}, .value = "1"},
+    [PLAIN_COLLECTIVES] = {.names = {"OMPI_MCA_coll"}, .value = "^han,cuda,hcoll,portals4,ucc"}};
 
 static bool any_is_set(const char *const *names) {
     while (*names && !getenv(*names)) names++;
@@ -96,11 +98,13 @@ static bool asks_to_survive(const char *name) {
     return !strcmp(name, "GAX_Initialize_resilient") || strstr(name, "garray_start_resilient");
 }
 
-void thread_level_prepare_to_survive(void) { set(&variables[NO_LAST_FENCE]); }
+void thread_level_prepare_to_survive(void) {
+    set(&variables[NO_LAST_FENCE]);
+    set(&variables[PLAIN_COLLECTIVES]);
+}
 
 __attribute__((constructor(102))) static void prepare_environment(void) {
-    if (getenv("OMPI_MCA_mpi_ft_enable") && linking_imports(asks_to_survive))
-        thread_level_prepare_to_survive();
+    if (ulfm_is_turned_on() && linking_imports(asks_to_survive)) thread_level_prepare_to_survive();
     if (!wants_threads()) return;
     set(&variables[OPEN_MPI_LEVEL]);
     set(&variables[MPICH_LEVEL]);

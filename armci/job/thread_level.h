@@ -4,9 +4,9 @@
 #ifndef ARMCI_JOB_THREAD_LEVEL_H
 #define ARMCI_JOB_THREAD_LEVEL_H
 
-/* Open MPI 5's MPI_Finalize often hangs after a failure, in a last fence of its launcher's. Another
- * variable turns that off. It is set at loading too, where the job has ULFM and the program may ask
- * to survive. */
+/* Two more variables keep Open MPI 5 from hanging after a failure: in the launcher's fence within
+ * MPI_Finalize, and in collectives that aren't fault tolerant. They are set at loading too, where
+ * the job has ULFM and the program may ask to survive. */
 void thread_level_prepare_to_survive(void);
 
 /* Once MPI has started, removes the variables that we set, so that children don't inherit them. */

@@ -1,7 +1,10 @@
 #include "armci/job/topology.h"
 
+#include <stdlib.h>
+
 #include "armci/job/failure.h"
 #include "armci/job/job.h"
+#include "armci/job/shared_memory.h"
 #include "armci/job/table.h"
 
 void topology_move_table(int *table) {
@@ -10,23 +13,53 @@ void topology_move_table(int *table) {
     grt_job.node_start = grt_job.by_node + grt_job.size;
 }
 
+int topology_lasting_node = -1;
+
+/* A node is a host, or a piece of one under GA_RANKS_PER_NODE. */
+int topology_find_node(MPI_Comm comm, int64_t ranks_per_node) {
+    MPI_Comm host, node;
+    int rank, host_rank;
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &host);
+    MPI_Comm_rank(host, &host_rank);
+    MPI_Comm_split(host, ranks_per_node ? (int)(host_rank / ranks_per_node) : 0, host_rank, &node);
+    MPI_Bcast(&rank, 1, MPI_INT, 0, node);
+    MPI_Comm_free(&node);
+    MPI_Comm_free(&host);
+    return rank;
+}
+
+/* Replaces the nodes' names by numbers, in the order of their first ranks. */
+static void number_nodes(int node_of[]) {
+    int names = 0;
+    for (int rank = 0; rank < grt_job.size; rank++) names = (int)grt_max(names, node_of[rank] + 1);
+    int *nodes_so_far = grt_new(names, sizeof(int)); /* as each was first met */
+    for (int rank = 0; rank < grt_job.size; rank++) {
+        if (!nodes_so_far[node_of[rank]]) nodes_so_far[node_of[rank]] = ++grt_job.nodes;
+        node_of[rank] = nodes_so_far[node_of[rank]] - 1;
+    }
+    free(nodes_so_far);
+}
+
 static int map_nodes(void) {
-    int size = grt_job.size, leader = grt_job.rank;
+    int size = grt_job.size, name = topology_lasting_node;
+    if (name < 0) name = topology_find_node(grt_job.comm, grt_job.settings.ranks_per_node);
     topology_move_table(grt_new_table(3 * (size_t)size + 1, sizeof(int)));
     int *node_of = grt_job.node_of, *start = grt_job.node_start;
-    MPI_Bcast(&leader, 1, MPI_INT, 0, grt_job.node_comm);
+    MPI_Allgather(&name, 1, MPI_INT, node_of, 1, MPI_INT, grt_job.comm);
     grt_heed_failure();
-    MPI_Allgather(&leader, 1, MPI_INT, node_of, 1, MPI_INT, grt_job.comm);
-    grt_heed_failure();
-    for (int rank = 0; rank < size; rank++)
-        node_of[rank] = node_of[rank] == rank ? grt_job.nodes++ : node_of[node_of[rank]];
+    number_nodes(node_of);
 
     for (int rank = 0; rank < size; rank++) start[node_of[rank]]++;
     for (int node = 1; node <= grt_job.nodes; node++) start[node] += start[node - 1];
     for (int rank = size - 1; rank >= 0; rank--) grt_job.by_node[--start[node_of[rank]]] = rank;
+    shared_memory_start();
     return 0;
 }
 
-static void forget_nodes(void) { grt_free_table(grt_job.node_of); }
+static void forget_nodes(void) {
+    shared_memory_stop();
+    grt_free_table(grt_job.node_of);
+}
 
 GRT_PHASE(GRT_PHASE_TOPOLOGY, .start = map_nodes, .stop = forget_nodes)

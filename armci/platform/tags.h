@@ -13,7 +13,7 @@ enum {
 };
 
 /* On the job's communicator, each channel has a range of tags, which starts at one of these. */
-enum { TAGS_OF_TRANSFERS = 32000, TAGS_OF_CALLS = 32100, TAG_OF_TRIALS = 32200 };
+enum { TAGS_OF_TRANSFERS = 32000, TAGS_OF_CALLS = 32100, TAG_OF_TRIALS = 32200, TAG_OF_SOCKETS };
 
 /* Within a range. A batch that wants a reply takes one of its target's slots, and adds that. */
 enum { REPLY_SLOTS = 8, TAG_BATCH = 0, TAG_REPLY, TAG_PAYLOAD = TAG_REPLY + REPLY_SLOTS };

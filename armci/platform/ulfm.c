@@ -1,5 +1,6 @@
 #include "armci/platform/ulfm.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Weak, since the MPI that runs may have them though the one of the build had not. */
@@ -10,23 +11,15 @@ int comm_get_failed(MPI_Comm comm, MPI_Group *failed) EXTENSION("MPIX_Comm_get_f
 int comm_agree(MPI_Comm comm, int *flag) EXTENSION("MPIX_Comm_agree");
 int comm_shrink(MPI_Comm comm, MPI_Comm *survivors) EXTENSION("MPIX_Comm_shrink");
 
-static bool is_turned_on(void) {
-    int provided, index, count;
-    int64_t value = 0; /* room for a bool or an int */
-    MPI_T_cvar_handle handle;
-    if (MPI_T_init_thread(MPI_THREAD_SINGLE, &provided)) return false;
-    if (!MPI_T_cvar_get_index("mpi_ft_enable", &index) &&
-        !MPI_T_cvar_handle_alloc(index, NULL, &handle, &count)) {
-        MPI_T_cvar_read(handle, &value);
-        MPI_T_cvar_handle_free(&handle);
-    }
-    MPI_T_finalize();
-    return value;
+/* mpiexec --with-ft ulfm sets this. To ask MPI's tool interface would reset MPI's parameters. */
+bool ulfm_is_turned_on(void) {
+    const char *value = getenv("OMPI_MCA_mpi_ft_enable");
+    return value && *value && strchr("1tTyYeE", *value);
 }
 
 GRT_STATUS ulfm_check(void) {
     bool present = comm_revoke && comm_is_revoked && comm_get_failed && comm_agree && comm_shrink;
-    if (present && is_turned_on()) return 0;
+    if (present && ulfm_is_turned_on()) return 0;
     return GRT_FAIL(
         ARMCIX_ERR_MPI,
         "surviving a failed rank needs MPI's fault tolerance (ULFM), which %s start the "
@@ -59,8 +52,8 @@ int ulfm_find_failed(MPI_Comm comm, int failed[]) {
     MPI_Comm_group(comm, &all);
     comm_get_failed(comm, &dead);
     MPI_Group_size(dead, &count);
-    for (int rank = 0; rank < size; rank++) failed[rank] = 0;
-    for (int i = 0, rank; i < count; i++) {
+    for (int rank = 0; rank < size && failed; rank++) failed[rank] = 0;
+    for (int i = 0, rank; i < count && failed; i++) {
         MPI_Group_translate_ranks(dead, 1, &i, all, &rank);
         failed[rank] = 1;
     }

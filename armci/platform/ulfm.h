@@ -7,6 +7,9 @@
 
 #include "armci/base/status.h"
 
+/* The launcher has asked for ULFM. It may be called before MPI has started. */
+bool ulfm_is_turned_on(void);
+
 /* Fails, and says what to do, unless the running MPI has ULFM turned on. The rest needs that. */
 GRT_STATUS ulfm_check(void);
 
@@ -18,7 +21,7 @@ void ulfm_revoke(MPI_Comm comm);
 bool ulfm_is_revoked(MPI_Comm comm);
 
 /* Sets `failed[rank]` to 1 for the members that are known here to have failed, and to 0 for the
- * rest. Gives their number. Local. */
+ * rest. Gives their number. `failed` may be NULL. Local. */
 int ulfm_find_failed(MPI_Comm comm, int failed[]);
 
 /* These are collective over the members that live, and work after a revocation too. The first gives

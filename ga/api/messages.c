@@ -32,6 +32,11 @@ static struct {
 /* ---- Starting and stopping ---- */
 
 static void stop(void) {
+    if (!grt_job.world) { /* the end of a job that survives failures has stopped the library */
+        tcg.counter = NULL;
+        grt_leave(GRT_USER_TCGMSG);
+        return;
+    }
     tcg_waitcom(ANY_NODE);
     grt_sync(grt_job.world);
     grt_free(tcg.counter);

@@ -27,11 +27,20 @@ cdef extern from "armci/job/job.h" nogil:
     MPI_Comm job_comm "grt_job.comm"
 
 cdef extern from "armci/job/wait.h" nogil:
+    """
+    /* These give a status, in place of giving up when a rank has failed. */
+    static int guarded_pause(grt_waiter *waiter) { return GRT_GUARDED((grt_pause(waiter), 0)); }
+    static int guarded_wait(MPI_Request *request, const char *what, int whom) {
+        return GRT_GUARDED((grt_wait_mpi(request, MPI_STATUS_IGNORE, what, whom), 0));
+    }
+    """
     ctypedef struct grt_waiter:
         pass
+    bint resilient "grt_failure.survivable"
     grt_waiter grt_waiter_for(const char *, int)
-    void grt_pause(grt_waiter *)
-    void grt_wait_mpi(MPI_Request *, MPI_Status *, const char *, int)
+    int guarded_pause(grt_waiter *)
+    int guarded_wait(MPI_Request *, const char *, int)
+    int grt_check_no_failure()
     void grt_admit_handlers(bint)
     double grt_now()
 
@@ -58,13 +67,13 @@ cdef int open_counters() noexcept nogil:
     cdef GAX_Options options
     cdef GAX_Block block
     cdef int g
-    GAX_Inquire_group(GAX_WORLD, &world)
+    cdef int status = GAX_Inquire_group(GAX_WORLD, &world)
     cdef int64_t size = world.size, blocks
-    if size == 1:
-        return 0
+    if status or size == 1:
+        return status
     memset(&options, 0, sizeof(options))
     options.name = "garray's counters"
-    cdef int status = GAX_Create(GAX_WORLD, C_LONG, 1, &size, &options, &g)
+    status = GAX_Create(GAX_WORLD, C_LONG, 1, &size, &options, &g)
     if not status:
         GAX_View_array(g, &counters)
         GAX_List_blocks(g, world.rank, 1, &block, &blocks)
@@ -93,12 +102,12 @@ cdef int64_t receive_arrival(int source, Arrival *arrival, GAX_Step *step) noexc
     cdef grt_waiter waiter = grt_waiter_for(A_MEMBER, source)
     cdef double start = grt_now(), look = FIRST_LOOK, waited
     cdef int64_t counter = 0
-    cdef int done = 0
+    cdef int done = 0, failed = 0
     MPI_Irecv(arrival, sizeof(Arrival), MPI_BYTE, source, TAG_ARRIVAL, job_comm, &request)
     MPI_Test(&request, &done, MPI_STATUS_IGNORE)
-    while not done and counter <= agreements_begun:
+    while not done and not failed and counter <= agreements_begun:
         grt_admit_handlers(True)
-        grt_pause(&waiter)
+        failed = guarded_pause(&waiter)
         grt_admit_handlers(False)
         waited = grt_now() - start
         if waited > look:
@@ -111,7 +120,7 @@ cdef int64_t receive_arrival(int source, Arrival *arrival, GAX_Step *step) noexc
     if done:
         return 0
     MPI_Cancel(&request)
-    grt_wait_mpi(&request, MPI_STATUS_IGNORE, A_MEMBER, source)
+    guarded_wait(&request, A_MEMBER, source)
     return counter
 
 
@@ -119,6 +128,8 @@ cdef int64_t verdict_of(int source, GAX_Step *step) except -1:
     cdef Arrival arrival = Arrival(-1, ALL_CAME)
     cdef int64_t counter = counters_ahead.get(source, 0)
     while counter <= agreements_begun and arrival.agreements != agreements_begun:
+        if grt_check_no_failure():
+            return ALL_CAME  # the caller finds out, once its own message is settled
         with nogil:
             counter = receive_arrival(source, &arrival, step)
     if counter <= agreements_begun:
@@ -133,7 +144,7 @@ cdef int64_t wait_for_members(list members, Py_ssize_t place, GAX_Step *step) ex
     cdef Arrival own = Arrival(agreements_begun, ALL_CAME)
     cdef MPI_Request request
     cdef int64_t verdict
-    cdef int target
+    cdef int target, status
     if size == 1 or not mpi_running() or in_handler():  # there the call will be refused
         return ALL_CAME
     while distance < size:
@@ -141,7 +152,8 @@ cdef int64_t wait_for_members(list members, Py_ssize_t place, GAX_Step *step) ex
         MPI_Isend(&own, sizeof(own), MPI_BYTE, target, TAG_ARRIVAL, job_comm, &request)
         verdict = verdict_of(members[(place + size - distance) % size], step)
         with nogil:
-            grt_wait_mpi(&request, MPI_STATUS_IGNORE, A_MEMBER, target)
+            status = guarded_wait(&request, A_MEMBER, target)
+        check(status)
         own.verdict = max(own.verdict, verdict)
         distance *= 2
     return own.verdict

@@ -3,6 +3,15 @@
 VERSION = GARRAY_VERSION.decode()
 MAX_AXES = GA_MAX_DIM
 
+
+class RankFailedError(RuntimeError):
+    """A rank has died, in a job that survives that. Every survivor has to call `recover`."""
+
+
+class DataLostError(RuntimeError):
+    """The survivors have recovered, but have neither a snapshot nor a checkpoint to go on from."""
+
+
 cdef dict EXCEPTIONS = {
     GAX_ERR_ARGUMENT: ValueError,
     GAX_ERR_INDEX: IndexError,
@@ -11,6 +20,8 @@ cdef dict EXCEPTIONS = {
     GAX_ERR_MEMORY: MemoryError,
     GAX_ERR_MATRIX: np.linalg.LinAlgError,
     GAX_ERR_TIMEOUT: TimeoutError,
+    GAX_ERR_RANK_FAILED: RankFailedError,
+    GAX_ERR_DATA_LOST: DataLostError,
 }
 
 

@@ -148,9 +148,22 @@ cdef class Agreements:
         self.dead_here = set()
         self.spares = Spares(self.size)
 
+    def renew(self):
+        """For the world, once the library has started again. What it owned is gone."""
+        Agreements.__init__(self, GAX_WORLD, self.group)
+
+    def abandon(self):
+        """For any other group then."""
+        self.closed = True
+        self.owned.clear()
+
+    def has_resources(self):
+        return bool(self.owned)
+
     cdef inline int live(self) except? -1:
         if self.closed:
-            raise ValueError("the group is closed")
+            raise ValueError("the group is closed, or stale after a recovery" if resilient else
+                             "the group is closed")
         return self.number
 
     @property

@@ -58,7 +58,7 @@ from ._conveniences import (
 )
 from ._coordination import Counter, Lock, tasks
 from ._core import VERSION as __version__
-from ._core import Request
+from ._core import DataLostError, RankFailedError, Request
 from ._creation import (
     arange,
     array,
@@ -87,6 +87,7 @@ from ._methods import API_VERSIONS
 from ._namespace import Namespace as _Namespace
 from ._notifications import Notifications
 from ._remote import Remote, finish, remote
+from ._resilience import Recovery, dead_ranks, recover, snapshot, stop, survive
 from ._standard import Info as __array_namespace_info__
 from ._standard import argsort, from_dlpack, sort
 from ._storage import load, save, savez, savez_compressed, store
@@ -96,6 +97,7 @@ __all__ = [
     "Array",
     "Checkpoint",
     "Counter",
+    "DataLostError",
     "Future",
     "Group",
     "Layout",
@@ -103,6 +105,8 @@ __all__ = [
     "Migration",
     "Notifications",
     "PendingCheckpoint",
+    "RankFailedError",
+    "Recovery",
     "Remote",
     "Request",
     "Tile",
@@ -121,6 +125,7 @@ __all__ = [
     "c_",
     "checkpoint",
     "compile_flags",
+    "dead_ranks",
     "diag_indices",
     "empty",
     "empty_like",
@@ -151,15 +156,19 @@ __all__ = [
     "random",
     "rank",
     "rebalance",
+    "recover",
     "remote",
     "restore",
     "save",
     "savez",
     "savez_compressed",
     "size",
+    "snapshot",
     "sort",
     "sparse",
+    "stop",
     "store",
+    "survive",
     "sync",
     "tasks",
     "tri",

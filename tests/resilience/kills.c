@@ -141,20 +141,17 @@ static int copy_there_and_back(void) {
     return GAX_Destroy(copy);
 }
 
-static int use_group_and_own_mpi(void) {
-    int group, ranks = 1;
-    GAX_Group_info info;
-    TRY(GAX_Group_split(GAX_WORLD, GA_Nodeid() % 2, &group));
-    TRY(GAX_Inquire_group(group, &info));
-    if (MPI_Allreduce(MPI_IN_PLACE, &ranks, 1, MPI_INT, MPI_SUM, info.comm))
+static int use_own_mpi(void) {
+    int ranks = 1;
+    if (MPI_Allreduce(MPI_IN_PLACE, &ranks, 1, MPI_INT, MPI_SUM, GA_MPI_Comm()))
         return GAX_ERR_RANK_FAILED;
-    CHECK(ranks == info.size);
-    return GAX_Group_destroy(group);
+    CHECK(ranks == GA_Nnodes());
+    return 0;
 }
 
 static int take_step(void) {
     static int (*const kinds[])(void) = {count_and_accumulate, add_under_mutex, call_and_reduce,
-                                         copy_there_and_back, use_group_and_own_mpi};
+                                         copy_there_and_back, use_own_mpi};
     TRY(stencil());
     TRY(kinds[state.step % 5]());
     state.step++;

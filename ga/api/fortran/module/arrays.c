@@ -27,6 +27,9 @@ static GRT_STATUS start(const number *comm) {
 
 int garray_start(const number *comm) { return module_leave(__func__, start(comm)); }
 
+/* A forked child may run its parent's exit functions. */
+int garray_stop(void) { return grt_forked ? 0 : module_leave(__func__, library_try_to_stop()); }
+
 int garray_default_group(void) { return group_default_handle(); }
 
 void garray_fence(void) { CLASSIC(api_fence()); }

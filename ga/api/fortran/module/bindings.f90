@@ -11,8 +11,9 @@ module garray_bindings
       type(number) :: comm
     end function
 
-    subroutine c_stop() bind(c, name='library_stop')
-    end subroutine
+    integer(c_int) function c_stop() bind(c, name='garray_stop')
+      import
+    end function
 
     subroutine c_fence() bind(c, name='garray_fence')
     end subroutine

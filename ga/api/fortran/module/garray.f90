@@ -10,6 +10,7 @@ module garray
   use garray_bindings
   use garray_hdf5
   use garray_sparse
+  use garray_resilience
   use garray_tensors
   use garray_tiles
   use garray_typed
@@ -33,6 +34,7 @@ module garray
   public :: garray_determinant, garray_eigh, garray_qr, garray_least_squares, garray_svd
   public :: garray_contract, garray_create_for_contraction
   public :: garray_save, garray_load, garray_checkpoint, garray_restore
+  public :: garray_start_resilient, garray_snapshot, garray_recover, garray_dead_ranks
   public :: garray_has_hdf5, garray_save_hdf5, garray_load_hdf5
   public :: sparse_array, garray_operator, garray_report
   public :: garray_no_preconditioner, garray_jacobi, garray_block_ilu
@@ -51,11 +53,13 @@ module garray
   enum, bind(c)
     enumerator :: garray_success, garray_err_argument, garray_err_index, garray_err_type
     enumerator :: garray_err_handle, garray_err_state, garray_err_memory, garray_err_mpi
-    enumerator :: garray_err_matrix, garray_err_file
+    enumerator :: garray_err_matrix, garray_err_file, garray_err_timeout
+    enumerator :: garray_err_rank_failed, garray_err_data_lost, garray_err_not_needed
   end enum
   public :: garray_success, garray_err_argument, garray_err_index, garray_err_type
   public :: garray_err_handle, garray_err_state, garray_err_memory, garray_err_mpi
   public :: garray_err_matrix, garray_err_file
+  public :: garray_err_rank_failed, garray_err_data_lost, garray_err_not_needed
 
   ! Frees an array, or a group that has no arrays left. Collective.
   interface garray_destroy
@@ -87,8 +91,9 @@ contains
   end subroutine
 
   ! Destroys every array and group. Collective. If the library started MPI, it finalizes it at exit.
-  subroutine garray_stop()
-    call c_stop()
+  subroutine garray_stop(stat)
+    class(*), intent(inout), optional :: stat
+    call finish(c_stop(), stat)
   end subroutine
 
   ! The cause of this thread's latest failure.
