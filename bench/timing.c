@@ -10,6 +10,9 @@
 
 #include "ga.h"
 #include "macdecls.h"
+#ifndef BENCH_DEBIAN
+#include "gax.h"
+#endif
 
 enum { BATCHES = 5, SLOW_BATCHES = 3, MAX_PREPARED_CALLS = 101, NAME_SIZE = 128 };
 enum { MA_DOUBLES = 40000000 }; /* other implementations take their workspace from MA */
@@ -33,6 +36,10 @@ void bench_start(int argc, char **argv) {
     prefixes = argv + 1;
     prefix_count = argc - 1;
     bench_start_mpi();
+#ifndef BENCH_DEBIAN
+    if (getenv("BENCH_RESILIENT") && GAX_Initialize_resilient(MPI_COMM_NULL, 0))
+        GA_Error(GAX_Error_message(), 1);
+#endif
     GA_Initialize();
     MA_init(C_DBL, MA_DOUBLES, MA_DOUBLES);
 }

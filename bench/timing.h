@@ -31,7 +31,8 @@ typedef struct {
     long calls;     /* made by each calling rank, warm-up included, for checking the result */
 } bench_result;
 
-/* Starts MPI, under MPI_THREAD_MULTIPLE where BENCH_THREAD_MULTIPLE is set, then GA and MA. */
+/* Starts MPI, under MPI_THREAD_MULTIPLE where BENCH_THREAD_MULTIPLE is set, then GA and MA. Where
+ * BENCH_RESILIENT is set, the job survives failures. */
 void bench_start(int argc, char **argv);
 
 /* Starts MPI alone, for a program that has something to do before bench_start. */

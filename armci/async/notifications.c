@@ -26,7 +26,8 @@ static GRT_STATUS check_set(ARMCIX_Notifications handle) {
     GRT_TRY(check_running());
     if (GRT_LIKELY(handle > 0 && set_of(handle)->handle == handle)) return 0;
     return GRT_FAIL(ARMCIX_ERR_HANDLE,
-                    "the set of notifications %d was destroyed, or never created", handle);
+                    "the set of notifications %d was destroyed, or never created%s", handle,
+                    grt_failure.survivable ? ", or is stale after a recovery" : "");
 }
 
 GRT_STATUS notification_check(ARMCIX_Notifications set, int64_t number) {

@@ -96,10 +96,14 @@ void failure_progress(void) {
 }
 
 /* In Open MPI 5.0.8 a probe reports neither a failure nor a revocation. */
-void failure_look(void) {
-    enum { CALLS_PER_LOOK = 64 };
-    static _Thread_local unsigned calls;
-    if (++calls % CALLS_PER_LOOK || world == MPI_COMM_NULL) return;
+void failure_look(unsigned calls_per_look) {
+    static _Thread_local unsigned calls __attribute__((tls_model("initial-exec")));
+    if (++calls < calls_per_look || world == MPI_COMM_NULL || grt_forked) return;
+    calls = 0;
+    int may_call_mpi = grt_job.threads;
+    if (!may_call_mpi) MPI_Is_thread_main(&may_call_mpi);
+    if (!may_call_mpi) return;
+    failure_progress();
     if (ulfm_is_revoked(world) || ulfm_find_failed(world, NULL)) grt_failure.noticed = true;
 }
 
@@ -153,7 +157,8 @@ void failure_settle(MPI_Request requests[], int count) {
     for (int i = 0, done = false; i < count; i++) {
         while (MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE), !done && grt_now() < deadline)
             sched_yield();
-        if (!done) fprintf(stderr, "UNSETTLED %d of %d\n", i, count);
+        if (!done)
+            fputs("garray: after a failure, MPI has not ended one of its transfers\n", stderr);
         requests[i] = MPI_REQUEST_NULL;
     }
 }
@@ -161,6 +166,11 @@ void failure_settle(MPI_Request requests[], int count) {
 GRT_STATUS grt_report_failure(void) {
     failure_interrupt();
     return GRT_FAIL(ARMCIX_ERR_RANK_FAILED, "%s; the survivors can go on after a recovery", cause);
+}
+
+GRT_STATUS grt_poll_for_failure(void) {
+    failure_look(4096);
+    return grt_failure_noticed() ? grt_report_failure() : 0;
 }
 
 /* ---- guards ---- */
@@ -193,9 +203,8 @@ void grt_give_up(void) {
 }
 
 bool failure_breaks_lock(void) {
-    if (!grt_failure.survivable || grt_forked) return false;
-    failure_progress();
-    failure_look();
+    if (!grt_failure.survivable) return false;
+    failure_look(16);
     if (innermost) innermost->spoiled |= grt_failure_noticed();
     return grt_failure_noticed();
 }

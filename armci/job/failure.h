@@ -75,9 +75,12 @@ GRT_INLINE void grt_heed_failure(void) {
  * ARMCIX_ERR_RANK_FAILED. */
 GRT_API GRT_COLD GRT_STATUS grt_report_failure(void);
 
-/* The same if a failure has been noticed, and otherwise 0. For calls that have no guard. */
+GRT_API GRT_STATUS grt_poll_for_failure(void);
+
+/* The same if a failure has been noticed, and otherwise 0. For calls that have no guard. Now and
+ * then it asks MPI, so that a loop which polls an element on this node ends too. */
 GRT_INLINE GRT_STATUS grt_check_no_failure(void) {
-    return grt_failure_noticed() ? grt_report_failure() : 0;
+    return GRT_UNLIKELY(grt_failure.survivable) ? grt_poll_for_failure() : 0;
 }
 
 /* For a thread that spins on a lock in shared memory, and may hold others. True once it should go
@@ -102,8 +105,8 @@ void failure_settle(MPI_Request requests[], int count);
 /* Lets MPI progress without a communicator that may have been revoked. */
 void failure_progress(void);
 
-/* Now and then, asks MPI whether a rank has failed. For waits that test no request. */
-void failure_look(void);
+/* At every so many calls, asks MPI whether a rank has failed. */
+void failure_look(unsigned calls_per_look);
 
 /* ---- the library's communicators ---- */
 

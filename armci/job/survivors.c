@@ -160,6 +160,7 @@ GRT_STATUS grt_survivors_open(MPI_Comm comm, int spares, grt_role *role) {
     own_place = rank < place_count ? rank : SPARE;
     places = grt_new(first_size, sizeof *places);
     topology_lasting_node = node;
+    process_survive_closed_connections(); /* Open MPI writes to a dead rank's */
     grt_failure.survivable = true;
     if (!try_to_regroup()) regroup();
     *role = own_place == SPARE ? serve_as_spare() : GRT_WORKER;

@@ -58,7 +58,7 @@ void grt_progress(void) {
         wait_serve();
     else if (grt_job.world)
         MPI_Iprobe(MPI_ANY_SOURCE, TAG_UNUSED, grt_job.world->comm, &found, MPI_STATUS_IGNORE);
-    if (grt_failure.survivable) failure_look();
+    if (grt_failure.survivable) failure_look(64);
 }
 
 /* Speaks when the time is up, and again each time that the wait has doubled. */

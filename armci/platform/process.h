@@ -27,6 +27,9 @@ GRT_INLINE void grt_insist_not_forked(const char *what) {
     if (grt_check_not_forked(what)) grt_die("a forked child");
 }
 
+/* Makes a write to a closed connection fail, unless the program handles SIGPIPE itself. */
+void process_survive_closed_connections(void);
+
 /* Flushes, and gives the launcher up to a second to read: MPICH's drops the rest at an abort. */
 void process_drain_output(void);
 

@@ -34,8 +34,7 @@ GRT_INLINE GRT_STATUS api_transfer_strides(const char *name, face f, grt_verb ve
                                            const int64_t strides[], const void *scale,
                                            grt_request *request) {
     patch_arguments patch = {lo, hi, buf, NULL, scale, skip, strides, true};
-    if (fast_transfer_inline(f, verb, g, patch))
-        return verb == GRT_ACCUMULATE ? grt_check_no_failure() : 0;
+    if (fast_transfer_inline(f, verb, g, patch)) return grt_check_no_failure();
     return api_transfer_named(name, f, verb, &(patch_call){g, patch, .request = request});
 }
 

@@ -28,6 +28,9 @@ if(NOT EXISTS ${MPI_C_HEADER_DIR}/openmpi/mpiext/mpiext_ftmpi_c.h)
   return()
 endif()
 
+add_executable(mpi-faults mpi_faults.c)
+target_link_libraries(mpi-faults PRIVATE MPI::MPI_C)
+
 # add_ulfm_test(NAME LABEL SCRIPT SHAPE ARG...)
 function(add_ulfm_test name label script shape)
   add_test(NAME resilience.${name}.${shape}
@@ -53,7 +56,7 @@ add_ulfm_test(cases ulfm check-runs 2x2 "${anywhere}" ${cases})
 add_ulfm_test(cases ulfm check-runs 4 "${anywhere} holding_an_accumulates_lock during_a_checkpoint \
   before_some_stop before_all_stop both_copies_lost checkpoint_in_their_place bad_input" ${cases})
 add_ulfm_test(cases ulfm check-runs 6 layouts_on_a_spare ${cases})
-add_ulfm_test(cases ulfm check-runs 3x4,1,1 largest_host_lost ${cases})
+add_ulfm_test(cases ulfm check-runs 5 largest_node_lost env GA_RANKS_PER_NODE=4 ${cases})
 garray_add_launches(resilience.classic LAUNCHES 4 LABELS ulfm TIMEOUT 60
   COMMAND --with-ft ulfm ${cases} before_a_classic_call - EXPECT "GA_Sync: rank 2 has failed")
 

@@ -282,8 +282,8 @@ static void checkpoint_in_their_place(void) {
     check_values(field, 2);
 }
 
-/* The first host has most of the ranks, and all of them die. */
-static void largest_host_lost(void) {
+/* The first node has most of the ranks, and all of them die. */
+static void largest_node_lost(void) {
     int size;
     begin();
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
@@ -353,7 +353,7 @@ static const struct {
              CASE(layouts_on_a_spare),
              CASE(both_copies_lost),
              CASE(checkpoint_in_their_place),
-             CASE(largest_host_lost),
+             CASE(largest_node_lost),
              CASE(bad_input),
              CASE(without_ulfm)};
 

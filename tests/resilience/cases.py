@@ -52,7 +52,7 @@ def what_comes_back():
             stale()
     with pytest.raises(ValueError, match="mutex"):
         lock.acquire()
-    del other, in_half, lock, found
+    other = in_half = lock = found = None  # their ends must free nothing of the new library
     assert (kept * 2).sum() == 2 * VALUES.sum()
 
 

@@ -11,7 +11,7 @@ enum { COUNTED, LOCKED, CALLED, SUM_COUNT };
 
 static struct {
     long step;
-    int arrays[ARRAYS];
+    int arrays[ARRAYS], victims;
 } state;
 
 static const char *folder;
@@ -184,6 +184,9 @@ static void draw_fate(uint64_t seed) {
     int size = GA_Nnodes(), rank = GA_Nodeid(), first = (int)(mix(seed, 1) % size);
     int second = (first + 1 + (int)(mix(seed, 2) % (size - 1))) % size;
     plot chosen = (plot)(seed % (GA_Cluster_nnodes() > 1 ? 4 : 3));
+    state.victims = chosen == WHOLE_HOST ? GA_Cluster_nprocs(GA_Cluster_proc_nodeid(first))
+                    : chosen == ONE      ? 1
+                                         : 2;
     delay = 0.1 * fraction(seed, 3);
     if (rank == first ||
         (chosen == WHOLE_HOST && GA_Cluster_proc_nodeid(first) == GA_Cluster_nodeid())) {
@@ -201,6 +204,7 @@ static void draw_fate(uint64_t seed) {
 
 static int begin(uint64_t seed) {
     int *g = state.arrays;
+    draw_fate(seed);
     TRY(GAX_Create(GAX_WORLD, GAX_UINT64, 2, INT64S(ROWS, COLUMNS),
                    &(GAX_Options){"field", .ghosts = INT64S(1, 1)}, &g[FIELD]));
     TRY(GAX_Create(GAX_WORLD, C_LONG, 1, INT64S(LENGTH),
@@ -209,9 +213,7 @@ static int begin(uint64_t seed) {
                    &g[SUMS]));
     TRY(GAX_Checkpoint(folder, ARRAYS, NULL, g, &state, sizeof state));
     TRY(GAX_Snapshot(ARRAYS, NULL, g, &state, sizeof state));
-    draw_fate(seed);
-    TRY(GAX_Sync(GAX_WORLD));
-    return 0;
+    return GAX_Sync(GAX_WORLD);
 }
 
 /* It goes on until no rank is left that is to die, and then for a few steps more. */
@@ -247,7 +249,7 @@ int main(int argc, char **argv) {
               !memcmp(recovery.arrays, state.arrays, sizeof state.arrays));
         status = run();
     }
-    CHECK(!status && recovery.lost);
+    CHECK(!status && recovery.lost == state.victims);
     printf("passed on %d ranks after %ld steps, with %d lost%s\n", GA_Nnodes(), state.step,
            recovery.lost, recovery.from_disk ? ", from disk" : "");
     fflush(stdout);

@@ -106,8 +106,8 @@ static GRT_STATUS find_mutex(int handle, bool removes, mutex_entry *found) {
     spinlock_release(&guard);
     if (at) return 0;
     return GRT_FAIL(ARMCIX_ERR_HANDLE,
-                    "the mutex %d is not valid: it was never created, or has been destroyed",
-                    handle);
+                    "the mutex %d is not valid: it was never created, or has been destroyed%s",
+                    handle, grt_failure.survivable ? ", or is stale after a recovery" : "");
 }
 
 static void destroy_all_mutexes(void) {
