@@ -56,7 +56,7 @@ def snapshot(list names, const int[::1] arrays, bytes state):
 
 def recover(bytes folder):
     """Gives the handles by name, the state, the ranks lost, and whether the disk was used."""
-    cdef const char *path = NULL if folder is None else <const char *>folder
+    cdef const char *path = NULL if folder is None else PyBytes_AS_STRING(folder)
     cdef GAX_Recovery found
     cdef int status, reopened = GAX_ERR_RANK_FAILED
     if in_handler():
