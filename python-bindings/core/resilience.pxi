@@ -59,7 +59,8 @@ def recover(bytes folder):
     cdef const char *path = NULL if folder is None else PyBytes_AS_STRING(folder)
     cdef GAX_Recovery found
     cdef int status, reopened = GAX_ERR_RANK_FAILED
-    if in_handler():
+    cdef GAX_Group_info world
+    if not GAX_Inquire_group(GAX_WORLD, &world) and in_handler():  # a spare has no world yet
         raise RuntimeError("a handler or a callback must not block, and so can't recover")
     while reopened == GAX_ERR_RANK_FAILED:
         forget_world()
