@@ -145,7 +145,8 @@ void neighbours_progress(neighbours *n) {
 }
 
 void neighbours_wait(neighbours *n) {
-    for (; n->pending; n->pending--)
-        grt_wait_mpi(&n->requests[n->pending - 1], MPI_STATUS_IGNORE,
-                     "a neighbour in a sparse product", GRT_ANY_RANK);
+    grt_waiter waiter = grt_waiter_for("a neighbour in a sparse product", GRT_ANY_RANK);
+    waiter.requests = n->requests;
+    while (neighbours_progress(n), (waiter.request_count = n->pending)) grt_pause(&waiter);
+    grt_heed_failure();
 }
