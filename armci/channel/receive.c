@@ -79,7 +79,7 @@ static bool probe(channel *c) {
     int found = false;
     MPI_Improbe(MPI_ANY_SOURCE, c->first_tag + TAG_BATCH, grt_job.comm, &found, &claimed,
                 MPI_STATUS_IGNORE);
-    if (!found) return false;
+    if (!found || grt_failure_noticed()) return false; /* a failed probe also says "found" */
     channel_message *inbox = add_inbox(c);
     MPI_Imrecv(inbox->text, message_bytes(c), MPI_BYTE, &claimed,
                channel_watch(c, note_arrival, inbox));
