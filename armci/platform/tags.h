@@ -7,7 +7,7 @@ enum {
     TAG_COLLECTIVE = 1,  /* a signature, and the start of the data */
     TAG_COLLECTIVE_DATA, /* the rest of long data */
     TAG_NEW_GROUP,
-    TAG_SPARSE, /* the elements of a vector that a sparse product needs */
+    TAG_SPARSE,  /* the elements of a vector that a sparse product needs */
     TAG_ARRIVAL, /* Python's barrier before a call on a group */
     TAG_UNUSED   /* never sent, so probing for it only lets MPI progress */
 };

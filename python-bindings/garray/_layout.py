@@ -173,7 +173,7 @@ def by_tile(keyword: str, value: ArrayLike, grid: Shape) -> Local:
     if values.shape != grid:
         raise ValueError(f"{keyword} has the shape {values.shape}, but the tiles' grid has {grid}")
     if keyword == "owners":  # so that narrowing can't make a wrong one right
-        return np.clip(values.astype(float), -(2**30), 2**30)
+        return np.asarray(np.clip(values.astype(float), -(2**30), 2**30))
     return values.astype(bool) if keyword == "present" else np.array(values, float, order="C")
 
 
