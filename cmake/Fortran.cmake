@@ -82,4 +82,8 @@ function(garray_fortran_program target bytes gnu_flags)
     Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules/${target})
   target_link_libraries(${target} PRIVATE GlobalArrays::ga)
   add_dependencies(${target} garray-module)
+  # CMake follows `use` only into targets that are linked, and the module comes inside libga.
+  get_target_property(sources ${target} SOURCES)
+  file(GLOB interfaces ${PROJECT_SOURCE_DIR}/ga/api/fortran/module/*)
+  set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS "${interfaces}")
 endfunction()

@@ -185,7 +185,8 @@ def test_every_docstring_says_who_takes_part():
     def members(owner, names):
         for name in names:
             member = getattr(owner, name)
-            if not name.startswith("_") and member not in (ga.linalg.LinAlgError, ga.world):
+            error = isinstance(member, type) and issubclass(member, Exception)
+            if not name.startswith("_") and not error and member is not ga.world:
                 yield name, member
 
     public = [item for m in (ga, ga.linalg, ga.random) for item in members(m, m.__all__)]
