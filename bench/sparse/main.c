@@ -13,14 +13,14 @@ static const library *const libraries[] = {&garray, &petsc};
 #else
 static const library *const libraries[] = {&garray};
 #endif
-enum { LIBRARIES = BENCH_COUNT(libraries) };
+enum { LIBRARIES = sizeof libraries / sizeof(void *) };
 
 typedef enum { ASSEMBLE, BY_ENTRY, MULTIPLY, CG, SQUARE, WORKS } work;
 static const char *const work_names[] = {"assemble", "by_entry", "multiply", "cg", "square"};
 
 /* This rank's part of A x, by the definition. */
 static void multiply_input(const matrix_input *m, double own[]) {
-    double *y = bench_alloc(m->order, sizeof *y), values[MOST_UNKNOWNS * MOST_UNKNOWNS];
+    double *y = bench_alloc(m->order, sizeof *y), values[MOST_UNKNOWNS * MOST_UNKNOWNS] = {0};
     for (int64_t k = 0, n = m->unknowns; k < m->count; k++) {
         if (m->form == BY_COORDINATES) y[m->rows[k]] += m->values[k] * x_at(m->columns[k]);
         if (m->form == BY_ROWS)

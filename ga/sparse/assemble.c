@@ -304,10 +304,11 @@ static GRT_STATUS find_cuts(const sparse *s, const double costs[], int64_t cuts[
     grt_scan(s->group, &sum, sizeof sum, add_doubles, 1, &before, &total);
     if (!isfinite(total))
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the sum of the rows' costs overflows");
-    for (int64_t i = 0; i < own.hi - own.lo; before += costs[i++]) {
+    for (int64_t i = 0; i < own.hi - own.lo; i++) {
         double share = total > 0 ? (before + costs[i] / 2) / total
                                  : (double)(own.lo + i) / (double)s->side[ROWS].extent;
         cuts[1 + grt_min((int64_t)(share * ranks), ranks - 1)]++;
+        before += costs[i];
     }
     GRT_TRY(grt_reduce(s->group, GRT_SUM, GRT_INT64, cuts, ranks + 1));
     for (int rank = 0; rank < ranks; rank++) cuts[rank + 1] += cuts[rank];

@@ -183,6 +183,7 @@ static void gmres_cycle(cycle *c) {
     double complex *dots = sines + ld;
     char *typed = (char *)(dots + ld);
     solver_copy(s, R, BASIS);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): all ranks agreed that it exists */
     g[0] = 1;
     for (bool more = true; more && steps < m;) {
         double complex *column = h + ld * steps;
@@ -233,7 +234,7 @@ static void iterate(cycle *c, void (*run)(cycle *)) {
     if (size == 0) memset(solver_vector(s, X), 0, s->count * s->size);
     double residual = true_residual(s);
     solver_monitor(s, residual, X, 1);
-    for (int idle = 0; !s->status; residual = true_residual(s)) {
+    for (int idle = 0; !s->status;) {
         idle = residual < 0.9999 * best ? 0 : idle + 1;
         best = fmin(best, residual);
         if (!isfinite(residual) || !isfinite(size))
@@ -248,6 +249,7 @@ static void iterate(cycle *c, void (*run)(cycle *)) {
         c->target = fmax(target / residual, type_epsilon(s->type));
         c->broke_down = false;
         run(c);
+        residual = true_residual(s);
     }
 }
 

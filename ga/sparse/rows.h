@@ -20,6 +20,7 @@ typedef struct {
 GRT_INLINE int64_t index_size(index_list list) { return list.wide ? 8 : 4; }
 
 GRT_INLINE int64_t index_at(index_list list, int64_t at) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only an empty list has no memory */
     return list.wide ? ((const int64_t *)list.data)[at] : ((const int32_t *)list.data)[at];
 }
 
@@ -27,6 +28,7 @@ GRT_INLINE void index_set(index_list list, int64_t at, int64_t index) {
     if (list.wide)
         ((int64_t *)list.data)[at] = index;
     else
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only an empty list has no memory */
         ((int32_t *)list.data)[at] = (int32_t)index;
 }
 

@@ -15,8 +15,8 @@ typedef struct {
 typedef T QUAD __attribute__((vector_size(4 * sizeof(T)), aligned(sizeof(T)), may_alias));
 #define LANE(quad, l) (quad)[l]
 #define QUAD_OF(a, b, c, d) ((QUAD){a, b, c, d})
-#define QUAD_ADD(sum, more) (sum) += (more)
-#define QUAD_ADD_PRODUCT(sum, a, b) (sum) += (a) * (b)
+#define QUAD_ADD(sum, more) ((sum) += (more))
+#define QUAD_ADD_PRODUCT(sum, a, b) ((sum) += (a) * (b))
 #endif
 
 /* One step, where lane l multiplies from[column[l]]. */

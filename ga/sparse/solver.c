@@ -4,6 +4,8 @@
 
 #include "ga/tensor/fortran.h"
 
+enum { OPERATORS = 3 }; /* A, B and the preconditioner */
+
 /* ---- checks ---- */
 
 static GRT_STATUS check_options(const GAX_Solver_options *o) {
@@ -52,7 +54,7 @@ static bool goes_by_rows(const solver_problem *p, solver_needs needs) {
 
 static GRT_STATUS check_shapes(const solver_problem *p, const matrix *b, solver_needs needs) {
     const array *x = p->x.array;
-    if (!goes_by_rows(p, needs)) {
+    if (b && !goes_by_rows(p, needs)) {
         box wanted = layout_whole(&x->layout), given = layout_whole(&b->array->layout);
         if (given.ndim == wanted.ndim && box_holds(&wanted, &given) && box_holds(&given, &wanted))
             return 0;
@@ -100,7 +102,7 @@ static int64_t digest_of(const solver_problem *p) {
     memcpy(&facts[0], &o->rtol, sizeof o->rtol);
     memcpy(&facts[1], &o->atol, sizeof o->atol);
     for (int i = 0; i < GRT_COUNT_OF(facts); i++) digest = digest_absorb(digest, facts[i]);
-    for (int i = 0; i < GRT_COUNT_OF(operators); i++)
+    for (int i = 0; i < OPERATORS; i++)
         digest = digest_absorb(digest, operators[i]->sparse ? operators[i]->sparse->handle
                                                             : operator_is_given(operators[i]));
     return digest;
@@ -161,13 +163,13 @@ static GRT_STATUS prepare(solver *s, solver_needs needs) {
                                 ? 0
                                 : GRT_FAIL(ARMCIX_ERR_ARGUMENT,
                                            "a rank has more elements of x than BLAS can count")));
-    for (int i = 0; i < GRT_COUNT_OF(operators); i++) GRT_TRY(align_operator(s, operators[i]));
+    for (int i = 0; i < OPERATORS; i++) GRT_TRY(align_operator(s, operators[i]));
     if (s->options.preconditioner) {
         GRT_TRY(
             preconditioner_make(s, operator_is_given(&s->m.given) ? &s->m : &s->a, needs.definite));
         s->m.given = (given_operator){0};
     }
-    for (int i = 0; i < GRT_COUNT_OF(operators); i++) {
+    for (int i = 0; i < OPERATORS; i++) {
         const given_operator *o = &operators[i]->given;
         if (o->sparse) GRT_TRY(product_prepare(o->sparse, AS_IS, needs.at_once));
         needs_operands |= o->dense.array || o->function;
@@ -201,9 +203,9 @@ GRT_STATUS solver_open(solver *s, int status, const solver_problem *p, const mat
                   .x = &p->x,
                   .by_rows = goes_by_rows(p, needs),
                   .size = x->type.size,
-                  .a = {p->a, "A"},
-                  .b = {p->b, "B"},
-                  .m = {p->m, "the preconditioner"}};
+                  .a = {.given = p->a, .name = "A"},
+                  .b = {.given = p->b, .name = "B"},
+                  .m = {.given = p->m, .name = "the preconditioner"}};
     s->options.monitor_reads_x = (int)facts[READS_X];
     divide_vectors(s, p);
     fill_in_defaults(s);
@@ -236,7 +238,7 @@ GRT_STATUS solver_close(solver *s, GAX_Solver_report *report) {
     grt_free(s->vectors);
     preconditioner_free(&s->m);
     linear_operator *operators[] = {&s->a, &s->b, &s->m};
-    for (int i = 0; i < GRT_COUNT_OF(operators); i++)
+    for (int i = 0; i < OPERATORS; i++)
         if (operators[i]->copy) sparse_destroy(operators[i]->copy);
     return status;
 }

@@ -113,7 +113,7 @@ static GRT_STATUS sums_reserve(row_sums *sums, int64_t entries, int64_t size, in
     int status = 0;
     *bits = 66 - __builtin_clzll(entries);
     int64_t slots = INT64_C(1) << *bits;
-    if (slots <= 2 * sums->room) return 0;
+    if (sums->columns && slots <= 2 * sums->room) return 0;
     sums_free(sums);
     sums->room = slots / 2;
     sums->keys = sparse_allocate_zeros(slots, sizeof *sums->keys, &status);

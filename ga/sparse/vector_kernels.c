@@ -8,6 +8,7 @@
 /* Runs a statement for each i below n, with the number l of a partial sum. A compiler may not
  * reorder one sum, but it can put several in a vector register. */
 enum { PARTIAL_SUMS = 16 };
+/* NOLINTBEGIN(bugprone-macro-parentheses): it takes a statement */
 #define EACH_WITH_LANE(n, statement)                                                               \
     do {                                                                                           \
         int64_t base = 0;                                                                          \
@@ -19,6 +20,7 @@ enum { PARTIAL_SUMS = 16 };
         }                                                                                          \
         for (int64_t i = base, l = 0; i < (n); i++, l++) statement                                 \
     } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define T float
 #define SUFFIX float

@@ -10,7 +10,7 @@
 #define TIMES(a, b) ((a) * (b))
 #define CONJUGATE(a) (a)
 #define SQUARE(a) ((double)(a) * (a))
-#define MAGNITUDE fabs
+#define MAGNITUDE(a) fabs((double)(a))
 #endif
 #define REAL __typeof__(__real__(T) 0)
 

@@ -49,13 +49,15 @@ TEST(lowest_pairs_in_shares) {
     enum { ORDER = 100, COUNT = 33 };
     if (test_size == 1) SKIP("needs ScaLAPACK");
     use_scalapack(true);
-    for (int type = 0; type < 4; type++) {
-        trial_start(type);
+    for (int trial = 0; trial < 8; trial++) {
+        trial_start(trial);
         const double *spectrum = pick_spectrum(ORDER);
         model a = with_eigenvalues(ORDER, spectrum);
         int g_v = array_for(ORDER, COUNT);
+        char uplo = "LU"[trial / 4];
         void *values = trial_memory(COUNT * sizeof(double));
-        CHECK_OK(GAX_Eigh(pick_letter("LU"), array_of(a), GAX_NO_ARRAY, COUNT, values, g_v));
+        CHECK_OK(
+            GAX_Eigh(uplo, array_of(triangle_only(uplo, a)), GAX_NO_ARRAY, COUNT, values, g_v));
         check_values(values, spectrum, COUNT, 30 * ORDER * trial_epsilon() * norm(a));
         model v = read_array(g_v);
         CHECK_ORTHONORMAL(v);

@@ -112,6 +112,7 @@ static void try_blocks(model *m, int s, bool wide) {
     check_matvec(m, s);
     int *listed, count, seen = 0;
     block own[test_size];
+    memset(own, 0, sizeof own);
     NGA_Sprs_array_col_block_list(s, &listed, &count);
     for (int column = 0; column < test_size; column++) {
         own[column] = access_block(s, column, wide);

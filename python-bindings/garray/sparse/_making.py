@@ -33,7 +33,9 @@ def assemble(
         if dtype is None:
             team.agree("finding the dtype")
             types = team.gather(own.values.dtype if own.values.size else None)
-            dtype = np.result_type(*[kind for kind in types if kind is not None] or [float])
+            dtype = np.result_type(
+                *[kind for kind in types if kind is not None] or [np.dtype(float)]
+            )
         return csr_array._of(_storage.assembled(team, own, shape, dtype))
 
 

@@ -391,6 +391,6 @@ def lobpcg(
         )
     if info:
         warnings.warn(f"lobpcg did not converge: {info!r}", UserWarning, stacklevel=2)
-    found = Eigenpairs((values.astype(np.finfo(problem.dtype).dtype), vectors))
+    found = Eigenpairs((values.astype(problem.dtype.char.lower()), vectors))
     found.info = info
     return found
