@@ -83,7 +83,13 @@ class Hdf5(Format):
     title, package = "HDF5", "h5py"
 
     def open(self, path: str, mode: str) -> Any:
-        return self.module.File(path, mode)
+        if mode == "r":
+            return self.module.File(path, mode)
+        # HDF5 crashes later if closing a dataset fails to write its buffers, so it gets none.
+        access = self.module.h5p.create(self.module.h5p.FILE_ACCESS)
+        access.set_sieve_buf_size(0)
+        access.set_cache(0, 0, 0, 0)
+        return self.module.File(self.module.h5f.create(os.fsencode(path), fapl=access))
 
     def names(self, group: Any) -> Iterator[str]:
         found: list[str] = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
@@ -218,6 +218,22 @@ def _check_datasets(format: Format, datasets: list[NewDataset]) -> None:
                 raise ValueError(f"the dimension {dimension!r} has {extents[dimension]} and {n}")
 
 
+@contextmanager
+def _new_file(format: Format, draft: str, path: str) -> Iterator[Any]:
+    """After a failed write, closing fails too, and its error would hide the cause."""
+    with ExitStack() as stack:
+        with explained(path, "can't write it"):
+            root = stack.enter_context(format.open(draft, "w"))
+        try:
+            yield root
+        except BaseException:
+            with suppress(Exception):
+                stack.close()
+            raise
+        with explained(path, "can't write it"):
+            stack.close()
+
+
 def _save_datasets(team: Team, format: Format, path: str, datasets: list[NewDataset]) -> None:
     _check_datasets(format, datasets)
     # netCDF4 1.7 gives a complex64 variable the type of an earlier complex128 one, and garbles it.
@@ -226,8 +242,8 @@ def _save_datasets(team: Team, format: Format, path: str, datasets: list[NewData
     with draft_of(team, path, format.is_folder) as draft, ExitStack() as stack:
         made = [None] * len(datasets)
         if team.rank == 0:
+            root = stack.enter_context(_new_file(format, draft, path))
             with explained(path, "can't write it"):
-                root = stack.enter_context(format.open(draft, "w"))
                 made = [format.create(root, n, **o) for n, o in zip(datasets, options, strict=True)]
         if isinstance(format, Zarr):
             team.agree("save")
@@ -236,8 +252,6 @@ def _save_datasets(team: Team, format: Format, path: str, datasets: list[NewData
         for new, dataset in zip(datasets, made, strict=True):
             alone = None if format.is_folder else 0
             _datasets.write(new.array, dataset, (0,) * new.array.ndim, alone, path)
-        with explained(path, "can't write it"):
-            stack.close()
 
 
 def _distributed(arrays: Mapping[str, Any], group: Group) -> dict[str, Array]:

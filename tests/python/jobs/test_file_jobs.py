@@ -38,6 +38,29 @@ def test_a_killed_save_leaves_the_old_file_and_the_next_tidies_up(tmp_path, name
         np.testing.assert_array_equal(opened["x"][...], np.ones(99))
 
 
+FULL_DISK = """
+import gc, os, resource
+import garray as ga
+import pytest
+
+a, limits = ga.random.default_rng(0).random((90, 500)), resource.getrlimit(resource.RLIMIT_FSIZE)
+for name in "a.h5", "a.nc", "a.npz", "a.zarr":
+    ga.save(name, ga.ones(3), "x")
+    for part, compress in (a, False), (a, True), (a[:9], False), (a[:9], True):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+        with pytest.raises(ValueError if name == "a.nc" else OSError, match=name):
+            ga.save(name, part, "x", compress=compress)
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert ga.load(name, "x").tolist() == [1, 1, 1]
+        gc.collect()
+assert len(os.listdir()) == 4
+"""
+
+
+def test_a_save_without_room_names_the_file_and_the_job_goes_on(tmp_path):
+    succeed(2, "-c", FULL_DISK, cwd=tmp_path)
+
+
 BAR = """
 import garray as ga
 
