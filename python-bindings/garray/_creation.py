@@ -201,9 +201,6 @@ def asarray(
     group = group_in(layout)
     with group._team.call("asarray", root) as team:
         _core.refuse_nested(a)
-        if layout.keys() & {"present", "owners"} and (root is not None or _datasets.is_dataset(a)):
-            # Those are put, which an absent tile refuses even if they are zeros.
-            return asarray(a, dtype, root=root, group=group).copy(**layout)
         if root is None and _datasets.is_dataset(a):
             return _datasets.read(a, dtype, layout)
         if root is None:
@@ -216,7 +213,7 @@ def asarray(
         values = np.asarray(a, dtype) if team.rank == root else np.empty(0)
         result = allocate(group, *team.broadcast((values.shape, values.dtype), root), layout)
         if team.rank == root:
-            result.put(..., values)
+            _tiles.present_putter(result, lossless=True)((), values)
         return result
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import operator
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ from ._allocation import allocate
 from ._layout import Layout, group_in
 from ._packing import Packed
 from ._progress_bar import progress_bar
+from ._tiles import present_putter
 from ._types import Box, Local, Shape
 
 if TYPE_CHECKING:
@@ -140,6 +141,12 @@ def stored_type(dataset: Any, label: str) -> np.dtype[Any]:
     return check_type(sample.dtype, label)
 
 
+def putter(a: Array, transposed: bool) -> Callable[[Box, Local], None]:
+    """Give a `put` for `a` or for `a.T`, which lets zeros fall in absent tiles."""
+    put = present_putter(a, lossless=True)
+    return (lambda box, values: put(box[::-1], values.T)) if transposed else put
+
+
 def _layout_along(shape: Shape, chunks: Shape, ranks: int) -> Layout:
     """Cut the first axis whose chunks the ranks can share evenly."""
     for axis, (extent, chunk) in enumerate(zip(shape, chunks, strict=True)):
@@ -189,6 +196,7 @@ def _fill(
     if alone not in (None, a._team.rank):
         return True
     chunks, block, origin = _chunks_of(dataset), None, []
+    put = putter(a, _in_fortran_order(dataset))
     if _in_fortran_order(dataset):
         a, dataset = a.T, dataset.T
     if alone is None and _owns_whole_chunks(a, chunks):
@@ -209,7 +217,7 @@ def _fill(
         values = _unmasked(stored, a.dtype, fill_value)
         if values is None:
             return False
-        a.put(piece, values.astype(a.dtype, copy=False))
+        put(piece, values.astype(a.dtype, copy=False))
     return True
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
@@ -13,7 +14,7 @@ from numpy.lib import format as npy
 from . import _boxes
 from ._allocation import allocate
 from ._array import Array
-from ._datasets import check_type, explained, tracked
+from ._datasets import check_type, explained, putter, tracked
 from ._layout import Layout, group_in
 from ._types import Box, Shape
 
@@ -78,8 +79,7 @@ class Archive(Mapping[str, Array]):
             dtype = self._choose_type(check_type(stored, label), label)
             result = allocate(self._group, shape, dtype, self._layout)
             if team.rank == 0:
-                with explained(label, DAMAGED):
-                    _read(member, stored, result.T if is_fortran else result, label)
+                _read(member, stored, result, is_fortran, label)
             return result
 
     def __contains__(self, name: object) -> bool:
@@ -103,11 +103,15 @@ class Archive(Mapping[str, Array]):
         self.close()
 
 
-def _read(member: IO[bytes], stored: np.dtype[Any], a: Array, label: str) -> None:
-    for piece in _in_order(a, f"loading {label}"):
-        values = np.empty(_boxes.extents(piece), stored)
-        if (count := len(data := member.read(values.nbytes))) < values.nbytes:
-            raise ValueError(f"it is truncated, by {values.nbytes - count} bytes at least")
-        a.put(piece, np.frombuffer(data, stored).reshape(values.shape))
-    while member.read(PIECE_BYTES):  # the checksum is compared at the end
-        pass
+def _read(member: IO[bytes], stored: np.dtype[Any], a: Array, transposed: bool, label: str) -> None:
+    put = putter(a, transposed)
+    for piece in _in_order(a.T if transposed else a, f"loading {label}"):
+        shape = _boxes.extents(piece)
+        wanted = math.prod(shape) * stored.itemsize
+        with explained(label, DAMAGED):
+            if len(data := member.read(wanted)) < wanted:
+                raise ValueError(f"it is truncated, by {wanted - len(data)} bytes at least")
+        put(piece, np.frombuffer(data, stored).reshape(shape))
+    with explained(label, DAMAGED):
+        while member.read(PIECE_BYTES):  # the checksum is compared at the end
+            pass

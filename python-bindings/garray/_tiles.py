@@ -98,8 +98,11 @@ def _tile(
     return Tile(index, slices, inner, padded)
 
 
-def present_putter(a: Array) -> Callable[[Box, Local], None]:
-    """Give a `put` for boxes of a whole array, which leaves out what falls in absent tiles."""
+def present_putter(a: Array, lossless: bool = False) -> Callable[[Box, Local], None]:
+    """Give a `put` for boxes of a whole array, which leaves out what falls in absent tiles.
+
+    A `lossless` one leaves out only zeros, and raises the error of `a.put` for other values.
+    """
     if not _core.has_absent(a):
         return a.put
     present, cuts = a.present, [(*starts, n) for starts, n in zip(a.cuts, a.shape, strict=True)]
@@ -108,13 +111,14 @@ def present_putter(a: Array) -> Callable[[Box, Local], None]:
         box = (*box, *(slice(0, n) for n in a.shape[len(box) :]))
         sides = list(zip(box, cuts, strict=True))
         met = [slice(bisect_right(at, s.start) - 1, bisect_left(at, s.stop)) for s, at in sides]
-        for index in np.argwhere(present[tuple(met)]) + [span.start for span in met]:
+        for index in np.argwhere(present[tuple(met)] | lossless) + [span.start for span in met]:
             part = [
                 (max(at[i], s.start), min(at[i + 1], s.stop), s.start)
                 for i, (s, at) in zip(index, sides, strict=True)
             ]
             given = values[tuple(slice(lo - first, hi - first) for lo, hi, first in part)]
-            a.put(tuple(slice(lo, hi) for lo, hi, _ in part), given)
+            if present[tuple(index)] or given.any():
+                a.put(tuple(slice(lo, hi) for lo, hi, _ in part), given)
 
     return put
 

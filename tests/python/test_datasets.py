@@ -87,6 +87,20 @@ def test_our_files_are_theirs(folder, suffix):
     assert os.listdir(folder) == [path.name]
 
 
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_absent_tiles_take_a_files_zeros_alone(folder, suffix):
+    path, model = folder / f"a{suffix}", np.asfortranarray(np.arange(35.0).reshape(7, 5))
+    layout = {"tiles": [4, 2], "present": [[1, 0, 1], [1, 1, 1]]}
+    model[:4, 2:4] = 0
+    write_theirs(path, model, (3, 3))
+    a = ga.load(path, "g/x", **layout)
+    assert_same((a, a.present), (model, np.array(layout["present"], bool)))
+    model[3, 3] = 1
+    write_theirs(path, model, (3, 3))
+    with pytest.raises(IndexError, match="absent"):
+        ga.load(path, "g/x", **layout)
+
+
 def test_names_may_be_left_out(folder):
     a = ga.arange(6.0)
     for name, format in ("a.H5", None), ("a.nc", None), ("a.zarr/", None), ("a.dat", "hdf5"):
