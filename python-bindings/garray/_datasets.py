@@ -177,12 +177,20 @@ def _read_directly(dataset: Any, piece: Box, block: Local, place: Box) -> bool:
     return False
 
 
+def _holds(dtype: np.dtype[Any], fill_value: Any) -> bool:
+    """None stands for NaN. Floats may round a value, but integers must keep it."""
+    if dtype.kind in "fc":
+        return True
+    low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return fill_value is not None and low <= fill_value <= high and fill_value == int(fill_value)
+
+
 def _unmasked(values: Any, dtype: np.dtype[Any], fill_value: Any) -> Local | None:
     """None if elements are missing, and nothing can stand for them."""
     data = np.asarray(values)
     if not np.ma.is_masked(values):
         return data
-    if fill_value is None and dtype.kind not in "fc":
+    if not _holds(dtype, fill_value):
         return None
     data = data.astype(dtype, copy=not data.flags.writeable)
     data[values.mask] = np.nan if fill_value is None else fill_value
@@ -254,9 +262,10 @@ def read(
     if result is None and dtype is None:
         result = attempt(np.dtype(float), exact=stored.itemsize == 8)
     if result is None:
+        lacking = "NaN" if fill_value is None else fill_value
         raise ValueError(
-            f"{label}: elements are missing, and {wanted} has no NaN. Ask for floats, or choose a "
-            "number for them with garray.load(..., fill_value=)"
+            f"{label}: elements are missing, and {wanted} has no {lacking}. Ask for floats, or "
+            "choose one of its numbers for them with garray.load(..., fill_value=)"
         )
     return result
 

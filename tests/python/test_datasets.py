@@ -184,6 +184,9 @@ def test_fill_values_and_scale_factors(folder):
     assert np.isnan(float(ga.load(path, "unwritten")))
     assert_same(ga.load(path, "counts"), np.r_[0:19, np.nan])
     assert_same(ga.load(path, "counts", fill_value=-5), np.r_[0:19, -5].astype("i4"))
+    for fill_value in -999.9, np.nan, 2**40:
+        expected = np.r_[0:19, float(fill_value)]
+        assert_same(ga.load(path, "counts", fill_value=fill_value), expected)
     for arguments in ("counts", "i8"), ("huge",):
         with pytest.raises(ValueError, match="elements are missing"):
             ga.load(path, *arguments)
