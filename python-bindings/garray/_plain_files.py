@@ -1,8 +1,8 @@
 """Files of text or of bare bytes. The first rank writes them, a bounded piece at a time."""
 
-import gzip
 import os
 from collections.abc import Callable
+from importlib import import_module
 from typing import IO, Any
 
 import numpy as np
@@ -11,6 +11,8 @@ from . import _boxes
 from ._array import Array
 from ._registry import implements
 from ._storage import draft_of
+
+COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lzma": "lzma"}  # as in np.loadtxt
 
 
 def _write(a: Array, name: str, file: Any, write: Callable[[IO[bytes]], None]) -> None:
@@ -21,7 +23,8 @@ def _write(a: Array, name: str, file: Any, write: Callable[[IO[bytes]], None]) -
             if team.rank == 0:
                 write(file)
             return
-        opener: Any = gzip.open if name == "savetxt" and path.endswith(".gz") else open
+        module = COMPRESSORS.get(os.path.splitext(path)[1]) if name == "savetxt" else None
+        opener: Any = import_module(module).open if module else open
         with draft_of(team, path, False) as draft:
             if team.rank == 0:
                 with opener(draft, "wb") as stream:

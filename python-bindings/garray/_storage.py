@@ -135,6 +135,7 @@ def load(
     format: str | None = None,
     fill_value: Any = None,
     unpack: bool = True,
+    allow_pickle: bool = False,
     **layout: Unpack[Layout],
 ) -> Any:
     """Read an array from a .npy, .npz, HDF5 or NetCDF file, or a Zarr store. Collective.
@@ -145,6 +146,8 @@ def load(
 
     Unless `unpack` is false, attributes such as `scale_factor` and `_FillValue` are applied as in
     netCDF4. Missing elements become `fill_value`, or else NaN.
+
+    `allow_pickle` is for NumPy's scripts, and changes nothing, since no array holds objects.
     """
     with group_in(layout)._team.call("load", dataset, dtype, format, fill_value, unpack) as team:
         path = _text(file)
@@ -274,6 +277,7 @@ def save(
     compress: bool | None = None,
     chunks: int | Sequence[int] | Mapping[str, Sequence[int]] | None = None,
     dimensions: Sequence[str] | Mapping[str, Sequence[str]] | None = None,
+    allow_pickle: bool = True,
 ) -> None:
     """Write a new .npy, .npz, HDF5 or NetCDF-4 file, or a Zarr 3 store. Collective.
 
@@ -281,7 +285,8 @@ def save(
     is one array, whose name is `dataset`, or a mapping from names to arrays. Once the new file is
     whole and on the disk, it replaces all of one that was there; `store` adds to a file instead.
 
-    Only Zarr is compressed by default. `dimensions` names the axes in NetCDF and Zarr.
+    Only Zarr is compressed by default. `dimensions` names the axes in NetCDF and Zarr. As in `load`,
+    `allow_pickle` changes nothing.
     """
     given = list(arr.items()) if isinstance(arr, Mapping) else [("", arr)]
     facts = [(name, a if isinstance(a, Array) else None) for name, a in given]

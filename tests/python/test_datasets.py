@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from importlib.util import find_spec
 
 import garray as ga
 import h5py
@@ -112,6 +113,15 @@ def test_names_may_be_left_out(folder):
         assert_same((archive["arr_0"], archive["small"]), (np.arange(6.0), np.eye(2)))
     np.save(folder / "c.h5", a.astype("f4"))
     assert_same(ga.load(folder / "c.h5.npy", "float64"), np.arange(6.0))
+
+
+def test_numpys_habits(folder):
+    ga.save(folder / "a", ga.arange(3.0), allow_pickle=False)
+    a = ga.load(folder / "a.npy", allow_pickle=True)
+    for name, module in ("a.gz", "zlib"), ("a.bz2", "_bz2"), ("a.xz", "_lzma"):
+        if find_spec(module):  # which a build of Python may lack
+            np.savetxt(folder / name, a)
+            assert_same(np.loadtxt(folder / name), np.arange(3.0))
 
 
 class Counted:
