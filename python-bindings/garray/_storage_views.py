@@ -52,6 +52,21 @@ class Flags:
             raise KeyError("Unknown flag") from None
 
 
+def _comparison(ufunc: np.ufunc) -> Any:
+    return lambda flat, other: ufunc(flat, other)
+
+
+def _as_vectors(value: Any) -> Any:
+    """Put a vector in place of each Flat. It may be a copy, so it is read-only."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_as_vectors, value))
+    if not isinstance(value, Flat):
+        return value
+    vector = value.base.reshape(-1)[...]
+    vector._read_only = True
+    return vector
+
+
 class Flat:
     """What `a.flat` gives. Iterating and reading one element are one-sided; all else collective."""
 
@@ -67,6 +82,16 @@ class Flat:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Local:
         return self.base.__array__(dtype, copy).reshape(-1)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        return function(*_as_vectors(args), **{key: _as_vectors(x) for key, x in options.items()})
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        return self.__array_function__(getattr(ufunc, method), (), inputs, options)
+
+    __eq__, __ne__ = _comparison(np.equal), _comparison(np.not_equal)
+    __lt__, __le__ = _comparison(np.less), _comparison(np.less_equal)
+    __gt__, __ge__ = _comparison(np.greater), _comparison(np.greater_equal)
 
     def copy(self) -> Array:
         return self.base.flatten()

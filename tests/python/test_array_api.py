@@ -74,6 +74,8 @@ test_methods = like_numpy(
     a.partition(0, axis); np.sort(a, axis), a.take([0], axis)
     a.flat[1::2], a.T.flat[mask.T.ravel()]
     a.flat[k]
+    a.flat == 1, a.T.flat != b.flat, 0 < f.flat, f.ravel() + g.flat, np.sqrt(small.flat)
+    np.cumsum(small.T.flat), np.concatenate([a.flat, b.flat])
     xp.array(list(a.T.flat), a.dtype)
     a.flat[k] = 3; a
     a.flat[::2] = [1, 0, 3]; a
