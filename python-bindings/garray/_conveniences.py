@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core, _creation, _elementwise, _grids
+from . import _core, _creation, _dispatch, _elementwise, _grids
 from ._array import Array
 from ._functions import arrays_in, fetched, group_in
 from ._layout import Layout
+from ._registry import implements
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -20,25 +21,27 @@ if TYPE_CHECKING:
 Type = DTypeLike | None
 
 
-# NumPy doesn't look for distributed arrays in a list that these are given, and would fetch them.
-_OF_LISTS = """
-    all amax amin any argmax argmin average corrcoef cov cumsum diff dot max mean median min nanmax
-    nanmean nanmedian nanmin nanstd nansum nanvar percentile prod ptp quantile ravel reshape std sum
-    transpose unique var
+# NumPy looks for distributed arrays in a list that these get first. The others would fetch them.
+_OF_SEQUENCES = """
+    block column_stack concat concatenate dstack histogramdd hstack lexsort ravel_multi_index select
+    stack vstack
 """
+
+
+def stacked(value: Any) -> Any:
+    """Give a list that holds distributed arrays as one array, and anything else as it is."""
+    return _creation.asarray(value) if _core.has_nested(value) else value
 
 
 def from_numpy(name: str) -> Any:
     """Give one of NumPy's names. Its functions hand distributed arrays back to this package."""
     value = getattr(np, name)
-    if name not in _OF_LISTS.split():
+    if name in _OF_SEQUENCES.split() or not callable(value) or not _dispatch.supports(value):
         return value
 
     @functools.wraps(value)
     def call(*args: Any, **options: Any) -> Any:
-        if args and _core.has_nested(args[0]):
-            return value(_creation.asarray(args[0]), *args[1:], **options)
-        return value(*args, **options)
+        return value(*map(stacked, args[:1]), *args[1:], **options)
 
     return call
 
@@ -129,21 +132,27 @@ mgrid, ogrid = _Grid(sparse=False), _Grid(sparse=True)
 r_, c_ = _Joiner(columns=False), _Joiner(columns=True)
 
 
+@implements("logspace")
 def logspace(
     start: Any,
     stop: Any,
     num: int = 50,
     endpoint: bool = True,
-    base: float = 10.0,
+    base: Any = 10.0,
     dtype: Type = None,
     axis: int = 0,
     **layout: Unpack[Layout],
 ) -> Any:
     """Return `base` to the powers of `linspace`. Collective."""
-    powers = np.power(float(base), _grids.linspace(start, stop, num, endpoint, axis=axis, **layout))
+    layout["group"] = layout.get("group") or group_in(start, stop, base)
+    if np.ndim(base := fetched(base)):
+        start, stop, base = np.broadcast_arrays(fetched(start), fetched(stop), base)
+        base = np.expand_dims(base, axis)
+    powers = np.power(base, _grids.linspace(start, stop, num, endpoint, axis=axis, **layout))
     return powers if dtype is None else powers.astype(dtype, copy=False)
 
 
+@implements("geomspace")
 def geomspace(
     start: Any,
     stop: Any,
@@ -154,6 +163,7 @@ def geomspace(
     **layout: Unpack[Layout],
 ) -> Any:
     """Return numbers from `start` to `stop` with a constant ratio. Collective."""
+    layout["group"] = layout.get("group") or group_in(start, stop)
     first, last = np.geomspace(fetched(start), fetched(stop), 2)
     sign = np.sign(first)
     result = logspace(np.log10(first / sign), np.log10(last / sign), num, endpoint, **layout)

@@ -83,12 +83,16 @@ def _vector_product(name: str, a: Any, b: Any, out: Any, options: dict[str, Any]
         return _elementwise.deliver(result, out)
 
 
+def supports(function: Function) -> bool:
+    return function in _functions()
+
+
 def function(function: Function, types: Collection[type], args: Any, kwargs: Any) -> Any:
     if any(_overrides(kind, "__array_function__") for kind in types):
         return NotImplemented
     if function in _MADE_OF_UFUNCS and any_overrides_ufuncs(*args, *kwargs.values()):
         return NotImplemented
-    if function not in _functions():
+    if not supports(function):
         raise _unsupported(f"{function.__module__}.{function.__name__}")
     return _functions()[function](*args, **kwargs)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core, _creation
 from ._array import Array
+from ._conveniences import stacked
 from ._functions import collective, distributed, group_in, operand, resized
 from ._groups import Group, world
 from ._registry import Function, implements
@@ -55,7 +56,7 @@ def sort(
     stable: bool | None = None,
 ) -> Any:
     """Return `np.sort`, which may descend. Collective."""
-    kind = kind or ("stable" if stable else None)
+    a, kind = stacked(a), kind or ("stable" if stable else None)
     if not descending:
         return np.sort(a, axis, kind, order)
     return np.flip(np.sort(np.flip(a, axis), axis, kind, order), axis)
@@ -71,7 +72,7 @@ def argsort(
     stable: bool | None = True,
 ) -> Any:
     """Return `np.argsort`, which here is stable by default, and may descend. Collective."""
-    kind = kind or ("stable" if stable else None)
+    a, kind = stacked(a), kind or ("stable" if stable else None)
     if not descending:
         return np.argsort(a, axis, kind, order)
     places = np.flip(np.argsort(np.flip(a, axis), axis, kind, order), axis)
