@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from ._elementwise import apply_as
 from ._functions import along, checked_axis, collective, group_in, operand
 from ._layout import checked_axes
 from ._registry import implements
+from ._team import Team
 from ._types import Local
 
 PIECE = 1 << 13  # elements; with more, malloc returns a formula's temporaries to the system
@@ -246,6 +249,16 @@ def cross(
     return np.moveaxis(result, -1, axisc) if result.ndim > len(stack) else result
 
 
+@contextmanager
+def _alone(team: Team, where: str) -> Iterator[None]:
+    """Refuse collective calls, which the other ranks would not make as often."""
+    _core.sections.append(section := (get_ident(), frozenset(team.ranks), where))
+    try:
+        yield
+    finally:
+        _core.sections.remove(section)
+
+
 @implements("apply_along_axis")
 def apply_along_axis(
     func1d: Callable[..., Any], axis: int, arr: Array, *args: Any, **kwargs: Any
@@ -254,12 +267,13 @@ def apply_along_axis(
 
     Every rank also calls it on the first line, to learn the shape and type of the results.
     """
-    with arr._call("apply_along_axis", func1d, axis):
+    with arr._call("apply_along_axis", func1d, axis) as team:
         axis = checked_axis(axis, arr.ndim)
         if not all(arr.shape[:axis] + arr.shape[axis + 1 :]):
             raise ValueError("Cannot apply_along_axis when any iteration dimensions are 0")
         line = arr.get(tuple(slice(None) if d == axis else 0 for d in range(arr.ndim)))
-        first = np.asarray(func1d(line, *args, **kwargs))
+        with _alone(team, "in the function of apply_along_axis, which works on NumPy's arrays"):
+            first = np.asarray(func1d(line, *args, **kwargs))
 
         def each_line(lines: Local) -> Local:
             count = math.prod(lines.shape[:-1])

@@ -77,6 +77,12 @@ def test_functions_of_lines(draw):
     check(lambda x: np.apply_along_axis(function, axis, x), a)
 
 
+@pytest.mark.skipif(ga.size() == 1, reason="needs ranks that could part")
+def test_a_function_of_lines_makes_no_collective_call():
+    with pytest.raises(RuntimeError, match="can't be called in the function of apply_along_axis"):
+        np.apply_along_axis(lambda x: ga.array([x.min(), x.max()]), 0, ga.ones((3, 4)))
+
+
 @examples(60)
 def test_convolutions(draw):
     a, v = pair(draw, draw(shapes(max_dims=1))), either(draw, draw(shapes(max_dims=1)))
