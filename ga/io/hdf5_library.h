@@ -10,14 +10,14 @@
 /* clang-format off */
 #define HDF5_NAMES(X)                                                                              \
     X(H5open) X(H5free_memory) X(H5Idec_ref) X(H5Eget_auto2) X(H5Eset_auto2) X(H5Ewalk2)           \
-    X(H5Fcreate) X(H5Fopen) X(H5Fget_name)                                             \
+    X(H5Fcreate) X(H5Fopen) X(H5Fget_name)                                                         \
     X(H5Dcreate2) X(H5Dopen2) X(H5Dread) X(H5Dget_type) X(H5Dget_space) X(H5Dget_offset)           \
     X(H5Dget_create_plist) X(H5Dget_storage_size)                                                  \
     X(H5Pcreate) X(H5Pset_alignment) X(H5Pset_alloc_time) X(H5Pset_fill_time) X(H5Pget_layout)     \
     X(H5Pget_chunk) X(H5Pget_external_count) X(H5Pset_create_intermediate_group)                   \
     X(H5Pset_char_encoding)                                                                        \
-    X(H5Screate_simple) X(H5Sselect_hyperslab) X(H5Sget_simple_extent_type)           \
-    X(H5Sget_simple_extent_dims)                                     \
+    X(H5Screate_simple) X(H5Sselect_hyperslab) X(H5Sget_simple_extent_type)                        \
+    X(H5Sget_simple_extent_dims)                                                                   \
     X(H5Tcreate) X(H5Tcopy) X(H5Tequal) X(H5Tinsert) X(H5Tenum_create) X(H5Tenum_insert)           \
     X(H5Tget_class) X(H5Tget_size) X(H5Tget_sign) X(H5Tget_super) X(H5Tget_nmembers)               \
     X(H5Tget_member_name) X(H5Tget_member_type) X(H5Tset_size) X(H5Tset_fields) X(H5Tset_ebias)    \

@@ -21,6 +21,7 @@ from . import (
 )
 from ._array import Array
 from ._elementwise import apply_as
+from ._functions import hollow
 from ._operators import PLAIN
 from ._registry import FUNCTIONS, Function
 
@@ -154,10 +155,6 @@ def _array_equal(a: Any, b: Any, equal_nan: bool = False) -> bool:
 
 def _of_stand_ins(function: Function) -> Function:
     """For a function that looks at shapes and types alone."""
-
-    def hollow(x: Any) -> Any:
-        return np.broadcast_to(np.zeros((), x.dtype), x.shape) if isinstance(x, Array) else x
-
     return lambda *args, **kwargs: function(
         *map(hollow, args), **{key: hollow(value) for key, value in kwargs.items()}
     )

@@ -4,7 +4,6 @@ The result is cut between lines. Each rank works on the lines of its own block, 
 fetches those of the inputs that it doesn't hold.
 """
 
-import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core, _elementwise
+from . import _boxes, _core, _elementwise
 from ._array import Array
 from ._layout import checked_axes
 from ._team import Team
@@ -41,20 +40,6 @@ def reader(a: Array | Local) -> Callable[[Box], Local]:
         return values[tuple(slice(x.start - mine.start, x.stop - mine.start) for x, mine in pairs)]
 
     return read
-
-
-def boxes(shape: Shape, most: int) -> Iterator[Box]:
-    """Cut a shape into boxes of at most so many elements, which run through it in C order."""
-    steps: list[int] = []
-    for extent in reversed(shape):
-        steps.insert(0, max(1, min(extent, most)))
-        most //= max(extent, 1)
-    return itertools.product(
-        *(
-            [slice(at, min(at + step, n)) for at in range(0, n, step)]
-            for n, step in zip(shape, steps, strict=True)
-        )
-    )
 
 
 def stretch(team: Team, length: int, step: int) -> list[slice]:
@@ -98,7 +83,7 @@ def own_pieces(result: Array, batch: int, most: int) -> Iterator[tuple[Box, Loca
     Give each piece's place along those axes, and its elements, to be written.
     """
     own, values = _core.own_block(result) or ((), np.empty(0))
-    for part in boxes(values.shape[:batch], most) if values.size else ():
+    for part in _boxes.pieces(_boxes.whole(values.shape[:batch]), most) if values.size else ():
         pairs = zip(part, own, strict=False)
         box = tuple(slice(x.start + mine.start, x.stop + mine.start) for x, mine in pairs)
         yield box, values[part]
@@ -112,14 +97,14 @@ def _fill(
     longest = max(1, *(math.prod(x.shape[batch:]) for x in (*inputs, *outputs)))
     for box, target in own_pieces(leader, batch, PIECE // longest):
         values = function(*(read(box) for read in readers))
-        for out, value in zip(outputs, _listed(values), strict=True):
+        for out, value in zip(outputs, listed(values), strict=True):
             if out is leader:
                 target[...] = value
             else:
                 out.put(box, value)
 
 
-def _listed(values: Any) -> Sequence[Any]:
+def listed(values: Any) -> Sequence[Any]:
     return values if isinstance(values, tuple) else (values,)
 
 
@@ -137,7 +122,7 @@ def _mapped(
         raise ValueError(f"the operands' shapes don't match: {[x.shape for x in arrays]}")
     if results is None:
         samples = function(*(np.empty((0, *x.shape[batch:]), x.dtype) for x in arrays))
-        results = [(x.shape[1:], x.dtype) for x in _listed(samples)]
+        results = [(x.shape[1:], x.dtype) for x in listed(samples)]
     outputs = [_allocate(model, batch, tuple(core), dtype, at) for core, dtype in results]
     _fill(function, arrays, outputs, batch)
     return outputs

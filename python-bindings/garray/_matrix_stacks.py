@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from ._functions import collective, distributed, group_in, operand
-from ._lines import on_stacks
+from ._lines import listed, on_stacks
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,10 +20,6 @@ TOLERANCES = ("tol", "rtol", "rcond")  # options that may have a value for each 
 def _rebuilt(sample: Any, parts: Any) -> Any:
     """Give the results the form of the sample's: one array, or a named tuple."""
     return type(sample)(*parts) if isinstance(sample, tuple) else parts[0]
-
-
-def _listed(results: Any) -> Any:
-    return results if isinstance(results, tuple) else (results,)
 
 
 def _of_stack(single: Callable[..., Any], a: Any, options: dict[str, Any]) -> Any:
@@ -47,7 +43,7 @@ def _of_stack(single: Callable[..., Any], a: Any, options: dict[str, Any]) -> An
             single(arrays[0][at], **{name: x[at] for name, x in others}, **options)
             for at in np.ndindex(stack)
         ]
-        columns = [distributed(x, group) for x in zip(*map(_listed, results), strict=True)]
+        columns = [distributed(x, group) for x in zip(*map(listed, results), strict=True)]
         return _rebuilt(results[0], [x.reshape(stack + x.shape[1:]) for x in columns])
 
     function = getattr(np.linalg, single.__name__)
@@ -59,7 +55,7 @@ def _of_stack(single: Callable[..., Any], a: Any, options: dict[str, Any]) -> An
         return function(given.pop("a"), **given, **options)
 
     sample = on_piece(*(np.empty((0, *x.shape[len(stack) :]), x.dtype) for x in arrays))
-    return _rebuilt(sample, _listed(on_stacks(on_piece, arrays, len(stack))))
+    return _rebuilt(sample, listed(on_stacks(on_piece, arrays, len(stack))))
 
 
 def also_stacks(single: F) -> F:

@@ -45,7 +45,6 @@ def flip(m: Array, axis: Any = None) -> Any:
 implements("fliplr")(lambda m: _shapes.view_by(np.fliplr, m))
 implements("flipud")(lambda m: _shapes.view_by(np.flipud, m))
 implements("rot90")(lambda m, k=1, axes=(0, 1): _shapes.view_by(np.rot90, m, k, axes))
-implements("rollaxis")(lambda a, axis, start=0: _shapes.view_by(np.rollaxis, a, axis, start))
 
 
 @by_numpy_if_small

@@ -119,7 +119,7 @@ def isin(
         return nearest != a if invert else nearest == a
     table = fetched(table)
     if a.dtype.kind in "fc" or table.dtype.kind in "fc":  # NumPy would sort each piece
-        table = np.sort(table)
+        table = np.sort(table).astype(np.result_type(a.dtype, table.dtype), copy=False)
         if len(table) > 32:
             return apply_as(
                 "isin", lambda x: (table[table[:-1].searchsorted(x)] == x) != bool(invert), a

@@ -20,7 +20,7 @@ from ._allocation import allocate
 from ._array import Array
 from ._functions import collective, distributed, group_in, hollow, operand
 from ._layout import checked_axes
-from ._lines import on_stacks
+from ._lines import listed, on_stacks
 from ._matrix_stacks import also_stacks
 from ._products import matmul
 from ._registry import implements
@@ -296,16 +296,14 @@ def pinv(a: ArrayLike, rcond: Any = None, hermitian: bool = False, *, rtol: Any 
 def _general_eigen(function: Any, x: Any) -> list[Any]:
     """NumPy's results are real if all eigenvalues are, which no rank can tell alone."""
     a = distributed(x)
-    samples = function(np.zeros((0, *a.shape[-2:]) if a.ndim > 1 else a.shape[:0], a.dtype))
-    samples = samples if isinstance(samples, tuple) else (samples,)
+    samples = listed(function(np.zeros((0, *a.shape[-2:]) if a.ndim > 1 else (), a.dtype)))
     if a.shape[-1] > _LARGEST_EIG:
         raise ValueError(
             f"{function.__name__} works on one rank, up to order {_LARGEST_EIG}, and this matrix "
             f"has order {a.shape[-1]}. For a Hermitian matrix of any order, use eigh"
         )
     kinds = [(x.shape[1:], np.result_type(x, np.complex64)) for x in samples]
-    results = on_stacks(function, [a], a.ndim - 2, kinds)
-    results = list(results) if isinstance(results, tuple) else [results]
+    results = listed(on_stacks(function, [a], a.ndim - 2, kinds))
     real = samples[0].dtype.kind != "c" and not results[0].imag.any()
     if real or a.ndim == 2:  # which also spreads a single matrix over the ranks
         parts = [x.real if real else x for x in results]
