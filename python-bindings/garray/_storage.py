@@ -285,8 +285,8 @@ def save(
     is one array, whose name is `dataset`, or a mapping from names to arrays. Once the new file is
     whole and on the disk, it replaces all of one that was there; `store` adds to a file instead.
 
-    Only Zarr is compressed by default. `dimensions` names the axes in NetCDF and Zarr. As in `load`,
-    `allow_pickle` changes nothing.
+    Only Zarr is compressed by default. `dimensions` names the axes in NetCDF and Zarr. As in
+    `load`, `allow_pickle` changes nothing.
     """
     given = list(arr.items()) if isinstance(arr, Mapping) else [("", arr)]
     facts = [(name, a if isinstance(a, Array) else None) for name, a in given]
