@@ -58,7 +58,7 @@ assert len(os.listdir()) == 4
 
 
 def test_a_save_without_room_names_the_file_and_the_job_goes_on(tmp_path):
-    succeed(2, "-c", FULL_DISK, cwd=tmp_path)
+    succeed(2, "-B", "-c", FULL_DISK, cwd=tmp_path)  # the limit would also cut .pyc files short
 
 
 BAR = """
