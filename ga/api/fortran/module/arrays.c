@@ -297,11 +297,20 @@ GRT_INLINE bool move_fast(grt_verb verb, int handle, const descriptor *v, const 
 #define MODULE_VERB(names, verb, work)                                                             \
     module_leave((names)[verb], OBSERVED_AS((names)[verb], GRT_GUARDED(work)))
 
+static const char *const transfer_names[] = {"garray_get", "garray_put", "garray_accumulate"};
+
+/* A function of its own, to keep the guard out of the fast path. */
+static GRT_STATUS move_guarded(int verb, int handle, const descriptor *v, const integers *lo,
+                               const number *alpha, bool blocking, grt_request *request) {
+    return MODULE_VERB(transfer_names, verb, move(verb, handle, v, lo, alpha, blocking, request));
+}
+
 int garray_transfer(int verb, int handle, const descriptor *v, const integers *lo,
                     const number *alpha, bool blocking, grt_request *request) {
-    static const char *const names[] = {"garray_get", "garray_put", "garray_accumulate"};
-    if (move_fast(verb, handle, v, lo, alpha)) return 0;
-    return MODULE_VERB(names, verb, move(verb, handle, v, lo, alpha, blocking, request));
+    if (!move_fast(verb, handle, v, lo, alpha))
+        return move_guarded(verb, handle, v, lo, alpha, blocking, request);
+    int status = grt_check_no_failure();
+    return status ? module_leave(transfer_names[verb], status) : 0;
 }
 
 static GRT_STATUS move_points(grt_verb verb, int handle, const descriptor *values,
