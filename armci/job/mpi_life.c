@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "armci/job/job.h"
+#include "armci/job/survivors.h"
 #include "armci/job/thread_level.h"
 #include "armci/platform/linking.h"
 #include "armci/platform/quirks.h"
@@ -19,10 +20,11 @@ void grt_finalize_mpi(void) {
 }
 
 /* MPI can't be started twice, so it runs until the program ends. A rank that fails, or leaves with
- * the library running, may be alone in doing so, and must not wait for the others. */
+ * the library running, may be alone in doing so, and must not wait for the others. After a failed
+ * rank, Open MPI 5's MPI_Finalize can hang, and its launcher does without. */
 static void finalize_at_exit(int exit_status, void *unused) {
     (void)unused;
-    if (exit_status == 0 && !grt_job.world) grt_finalize_mpi();
+    if (exit_status == 0 && !grt_job.world && !job_has_lost_ranks) grt_finalize_mpi();
 }
 
 static GRT_STATUS init_mpi(int *argc, char ***argv) {

@@ -16,6 +16,8 @@ static int first_size, size, recoveries;
 static int place_count, own_place; /* a place is a rank of the first world */
 static int *places;                /* by rank in `everyone` */
 
+bool job_has_lost_ranks;
+
 /* ---- regrouping ---- */
 
 static void fill_vacancies(void) {
@@ -62,12 +64,15 @@ static void regroup(void) {
 
 /* ---- what the workers want ---- */
 
-enum { WOULD_END = 1, WOULD_RECOVER = 2 };
+enum { WOULD_END = 1, WOULD_RECOVER = 2, ALL_ALIVE = 4 };
 
 /* Gives what all would do, which is nothing if they differ. The revocation wakes the spares. */
 static int vote(int choices) {
     if (workers != everyone) ulfm_revoke(everyone);
-    return ulfm_agree(everyone, choices);
+    bool all_alive = size == first_size && !ulfm_find_failed(everyone, NULL);
+    int outcome = ulfm_agree(everyone, choices | (all_alive ? ALL_ALIVE : 0));
+    job_has_lost_ranks |= !(outcome & ALL_ALIVE);
+    return outcome & ~ALL_ALIVE;
 }
 
 /* Those that wanted to end are told of the failure, and will come again. */

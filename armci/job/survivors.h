@@ -36,6 +36,9 @@ GRT_API void grt_survivors_close(void);
 /* How many processes have failed since the start, spares included. Local. */
 GRT_API int grt_survivors_lost(void);
 
+/* A vote has shown that some process has failed, in any job of this process. */
+extern bool job_has_lost_ranks;
+
 /* How often they have regrouped, which is the same on all. 0 in any other job. Local. */
 int survivors_recoveries(void);
 

@@ -1,6 +1,7 @@
 #include "ga/ops/stage.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "ga/core/library.h"
 #include "ga/core/view_transfer.h"
@@ -118,12 +119,12 @@ static void move(const plan *p, int k, grt_verb verb, const box *range, const bu
 
 /* ---- Buffers ---- */
 
+/* A failed rank may have cut a walk short, with portions still in the buffers. */
 static void release_buffers(void) {
-    for (int i = 0; i < 2; i++) {
-        free(buffers[i].memory);
-        buffers[i].memory = NULL;
-        buffers[i].capacity = 0;
-    }
+    for (int i = 0; i < 2; i++) free(buffers[i].memory);
+    memset(buffers, 0, sizeof buffers);
+    filling = 0;
+    plan_is_walking = false;
 }
 
 LIBRARY_PHASE(LIBRARY_BUFFERS, .stop = release_buffers)
