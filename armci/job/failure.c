@@ -144,6 +144,7 @@ void failure_interrupt(void) {
     if (!interrupted) {
         bool reported = atomic_exchange(&grt_failure.noticed, true);
         interrupted = true;
+        grt_end_threads(); /* Open MPI can deadlock if two threads meet one broken connection */
         for (int i = 0; i < comm_count; i++) ulfm_revoke(comms[i]);
         for (const grt_step *step = failure_sequence.first; step; step = step->after) step->stop();
         find_cause(reported ? 1 : 0);

@@ -85,7 +85,6 @@ static int vote_until_agreed(int choices) {
 
 void grt_survivors_regroup(void) {
     failure_interrupt();
-    grt_end_threads();
     vote_until_agreed(WOULD_RECOVER);
     regroup();
 }
