@@ -2,6 +2,7 @@
 #include <ga.h>
 #include <gax.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,7 +71,8 @@ static void time_recovery(int mebibytes) {
     ok &= !GAX_Recover(NULL, NULL, 0, NULL);
     double seconds = bench_now() - start;
     ok &= GA_Ddot(g, g) == (double)((int64_t)mebibytes << 17) * ranks;
-    bench_report(seconds, ok, "recovery.%dMiB", mebibytes);
+    if (GA_Nodeid() == 0) /* bench_report would need the dead rank */
+        printf("recovery.%dMiB\t%.1f\t%s\n", mebibytes, 1e6 * seconds, ok ? "ok" : "WRONG");
     GA_Destroy(g);
 }
 
@@ -79,9 +81,9 @@ int main(int argc, char **argv) {
     if (GA_Nnodes() > 2) {
         if (bench_wanted("recovery.1MiB")) time_recovery(1);
         if (bench_wanted("recovery.64MiB")) time_recovery(64);
-    } else {
-        for (int mebibytes = 2; mebibytes <= 128; mebibytes *= 8)
-            if (bench_wanted("snapshot.%dMiB", mebibytes)) time_snapshot(mebibytes);
+        return GAX_Terminate(); /* MPI_Finalize may hang after a failure */
     }
+    for (int mebibytes = 2; mebibytes <= 128; mebibytes *= 8)
+        if (bench_wanted("snapshot.%dMiB", mebibytes)) time_snapshot(mebibytes);
     return bench_finish();
 }

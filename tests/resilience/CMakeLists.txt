@@ -47,12 +47,12 @@ function(add_kills name label shape last_seed)
 endfunction()
 
 add_kills(kills ulfm 5 9)
-add_kills(kills ulfm 3x2 4)
 add_kills(many-kills slow 5 200)
 add_kills(many-kills slow 3x2 100)
 
 set(anywhere "holding_a_mutex leading_a_node in_a_remote_call layouts_on_fewer_ranks")
-add_ulfm_test(cases ulfm check-runs 2x2 "${anywhere}" ${cases})
+# Between hosts, Open MPI itself hangs after a few of the kills.
+add_ulfm_test(cases slow check-runs 2x2 "${anywhere}" ${cases})
 add_ulfm_test(cases ulfm check-runs 4 "${anywhere} holding_an_accumulates_lock during_a_checkpoint \
   before_some_stop before_all_stop both_copies_lost checkpoint_in_their_place bad_input" ${cases})
 add_ulfm_test(cases ulfm check-runs 6 layouts_on_a_spare ${cases})
