@@ -1,6 +1,8 @@
 # In `a * b + c` nothing but the interpreter's stack refers to the product, so the sum can take its
-# memory. As in NumPy, one reference isn't proof enough: compiled code may pass on the only one that
-# it has, as an array of objects does. So the interpreter itself must have called the operator.
+# memory. One reference isn't proof enough, since its holder may be another: an array of objects, a
+# bound method or a proxy written in C passes on the only one that it has. So the interpreter itself
+# must have called the operator. That is so if the C stack, up to the interpreter's loop, is exactly
+# what trials at import have shown. Even a proxy that ends in a jump leaves more frames than that.
 
 import opcode
 
@@ -13,15 +15,12 @@ cdef extern from "dlfcn.h" nogil:
         const char *dli_sname
     int dladdr(const void *, Dl_info *)
 
-cdef extern from "Python.h":
-    object PyNumber_Add(object, object)
-
 cdef enum:
     LEAST_TAKEN_OVER = 1 << 20  # bytes for each rank; with fewer, the checks don't pay
     DEEPEST_CALLER = 12
 
 cdef enum:
-    FOREIGN, ON_THE_WAY, INTERPRETER
+    THIS_MODULE, INTERPRETER_LOOP, OTHER_CODE
 
 # From 3.14 on, the stack may borrow a variable's reference.
 cdef bint STACK_COUNTS = sys.version_info < (3, 14)
@@ -30,30 +29,38 @@ cdef set OPERATORS = {code for name, code in opcode.opmap.items()
                       and name not in ("BINARY_SUBSCR", "BINARY_SLICE")}
 cdef const char *EVALUATOR = "_PyEval_EvalFrameDefault"
 cdef dict kinds_of_callers = {}  # by return address
+cdef set direct_calls = set()  # what `callers` gave in the trials
 
 
 cdef int kind_of_caller(void *address) except -1:
-    cdef Dl_info caller, python, own
+    cdef Dl_info caller, own
     if <size_t>address not in kinds_of_callers:
-        kind = <int>FOREIGN
-        if (dladdr(address, &caller) and dladdr(<void *>PyNumber_Add, &python)
-                and dladdr(<void *>kind_of_caller, &own)
-                and caller.dli_fbase in (python.dli_fbase, own.dli_fbase)):
-            kind = <int>ON_THE_WAY
-            if caller.dli_sname != NULL and strcmp(caller.dli_sname, EVALUATOR) == 0:
-                kind = <int>INTERPRETER
+        kind = <int>OTHER_CODE
+        if dladdr(address, &caller) and dladdr(<void *>kind_of_caller, &own):
+            if caller.dli_fbase == own.dli_fbase:
+                kind = <int>THIS_MODULE
+            elif caller.dli_sname != NULL and strcmp(caller.dli_sname, EVALUATOR) == 0:
+                kind = <int>INTERPRETER_LOOP
         kinds_of_callers[<size_t>address] = kind
     return kinds_of_callers[<size_t>address]
 
 
-cdef bint called_as_operator() except -1:
+cdef tuple callers():
+    """The return addresses between this module and the interpreter's loop; None if that is far."""
     cdef void *addresses[DEEPEST_CALLER]
-    cdef int kind = FOREIGN, k
+    cdef list between = []
+    cdef int kind, k
     for k in range(backtrace(addresses, DEEPEST_CALLER)):
         kind = kind_of_caller(addresses[k])
-        if kind != ON_THE_WAY:
-            break
-    if kind != INTERPRETER:
+        if kind == INTERPRETER_LOOP:
+            return tuple(between)
+        if kind == OTHER_CODE:
+            between.append(<size_t>addresses[k])
+    return None
+
+
+cdef bint called_as_operator() except -1:
+    if callers() not in direct_calls:
         return False
     frame = sys._getframe(0)
     return frame.f_code.co_code[frame.f_lasti] in OPERATORS
@@ -77,7 +84,8 @@ def operator_for(ufunc, bint reflected, set plain, otherwise):
 
     def method(self, other):
         cdef unsigned temporaries = 0
-        if ufunc is None:  # the trial below
+        if ufunc is None:  # a trial
+            direct_calls.add(callers())
             return min(references(<PyObject *>self), references(<PyObject *>other))
         if type(self) not in plain or type(other) not in plain:
             return otherwise(self, other)
@@ -93,6 +101,19 @@ def operator_for(ufunc, bint reflected, set plain, otherwise):
     return method
 
 
-# What such a method sees of an operand with one reference: some versions of Cython add their own.
-cdef object Trial = type("Trial", (), {"__add__": operator_for(None, False, set(), None)})
-cdef Py_ssize_t REFERENCES_OF_ONE = Trial() + Trial()
+cdef Py_ssize_t run_trials() except -1:
+    """Has the interpreter apply each operator. Gives the references that a method then sees of a
+    temporary, since some versions of Cython add their own."""
+    symbols = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%",
+               "pow": "**", "lshift": "<<", "rshift": ">>", "and": "&", "or": "|", "xor": "^"}
+    method = operator_for(None, False, set(), None)
+    methods = {f"__{side}{name}__": method for name in symbols for side in ("", "r")}
+    names = {"Trial": type("Trial", (), methods)}
+    for op in symbols.values():
+        exec(f"Trial() {op} 1; Trial() {op} Trial(); x = 1; x {op} Trial(); x {op}= Trial()", names)
+    count = eval("Trial() + Trial()", names)
+    direct_calls.discard(None)
+    return count
+
+
+cdef Py_ssize_t REFERENCES_OF_ONE = run_trials()

@@ -1,9 +1,11 @@
 """Ranks stay in step through errors, warnings and the deaths of arrays."""
 
+import functools
 import gc
 import operator
 import pickle
 import sys
+import types
 import warnings
 from pathlib import Path
 
@@ -227,3 +229,19 @@ def test_a_result_takes_the_memory_only_of_what_no_rank_can_see_again():
     for values in *seen, objects[0], pair[0], named:
         assert (np.asarray(values) == 2).all()
     assert [result[0] for result in results] == [3] * 6
+
+
+def test_an_operator_spares_an_array_that_only_compiled_code_holds():
+    def new():
+        return ga.zeros(140_000 * ga.size(), int) + 2
+
+    class Forwarding:
+        __add__ = new().__add__
+        __sub__ = staticmethod(functools.partial(operator.sub, new()))
+
+    proxy, listed, method = types.MappingProxyType(new()), [new(), 1], new().__add__
+    for _ in range(2):
+        results = [Forwarding() + 1, Forwarding() - -1, method(1), sum(listed)]
+        results += [functools.reduce(operator.add, listed), proxy | 1]
+        assert [result[-1] for result in results] == [3] * 6
+    assert proxy[-1] == 2
