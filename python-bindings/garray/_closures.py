@@ -5,11 +5,11 @@ calls or room for its work, is each rank's own, and is left out.
 """
 
 import dis
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
 from inspect import getattr_static
-from itertools import groupby
 from types import CodeType, FunctionType, MemberDescriptorType, MethodType
 from typing import Any, NamedTuple
 
@@ -24,32 +24,52 @@ MUTATORS = {
 }
 READS = ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_NAME", "LOAD_FAST")
 ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
+ENDS = ("STORE_", "DELETE_", "POP_TOP", "RETURN_VALUE")  # of a statement
 _MISSING = object()
+
+Path = tuple[str, ...]  # a name, and the attributes that follow it
+Statement = list[dis.Instruction]
 
 
 class Uses(NamedTuple):
-    paths: tuple[tuple[str, ...], ...]  # each a name, and the attributes that follow it
-    changed: frozenset[tuple[str, ...]]  # those in a line that may change a container
+    paths: tuple[Path, ...]
+    changed: frozenset[Path]  # those that may lead to a container that the code changes
     assigned: frozenset[str]  # names and attributes
 
 
-def _paths_in(line: list[dis.Instruction]) -> list[tuple[str, ...]]:
-    paths: list[tuple[str, ...]] = []
+def _statements(code: CodeType) -> list[Statement]:
+    """Its instructions, cut wherever a value has been stored or dropped."""
+    statements: list[Statement] = [[]]
+    for step in dis.get_instructions(code):
+        last = statements[-1]
+        if last and last[-1].opname.startswith(ENDS) and not step.opname.startswith("STORE_FAST"):
+            statements.append([])
+        if step.opname != "EXTENDED_ARG":
+            statements[-1].append(step)
+    return statements
+
+
+def _names_in(step: dis.Instruction) -> tuple[str, ...]:
+    """One instruction may have two locals."""
+    return step.argval if isinstance(step.argval, tuple) else (step.argval,)
+
+
+def _paths_in(statement: Statement) -> list[Path]:
+    paths: list[Path] = []
     following = False
-    for step in line:
-        if step.opname.startswith(READS):  # one instruction may load two locals
-            names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
-            paths += [(name,) for name in names]
+    for step in statement:
+        if step.opname.startswith(READS):
+            paths += [(name,) for name in _names_in(step)]
+            following = True
         elif following and step.opname in ATTRIBUTES:
             paths[-1] += (step.argval,)
-        elif step.opname != "EXTENDED_ARG":
+        else:
             following = False
-        following |= step.opname.startswith(READS)
     return paths
 
 
-def _changes_a_container(line: list[dis.Instruction], code: CodeType) -> bool:
-    for step in line:
+def _changes_a_container(statement: Statement, code: CodeType) -> bool:
+    for step in statement:
         if step.opname in ("STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"):
             return True
         if step.opname in ATTRIBUTES and step.argval in MUTATORS:
@@ -61,21 +81,29 @@ def _changes_a_container(line: list[dis.Instruction], code: CodeType) -> bool:
     return False
 
 
+def _changed_paths(statements: list[Statement], code: CodeType) -> set[Path]:
+    """Goes backwards, so that a change of `part` counts for `work` after `part = work[:n]`."""
+    changed: set[Path] = set()
+    for statement in reversed(statements):
+        stores = [step for step in statement if step.opname.startswith("STORE_FAST")]
+        targets = {(name,) for step in stores for name in _names_in(step)}
+        source = statement[max(0, len(statement) - len(stores) - 1)]
+        computed = source.opname == "BINARY_OP" and source.argrepr != "[]"
+        if source.opname.startswith("INPLACE_") or (computed and source.argrepr.endswith("=")):
+            changed |= targets
+        elif (targets & changed and not computed) or _changes_a_container(statement, code):
+            for path in _paths_in(statement):
+                changed |= {path, path[:-1]}
+    return changed
+
+
 @lru_cache(maxsize=256)
 def _uses(code: CodeType) -> Uses:
-    paths: list[tuple[str, ...]] = []
-    changed: set[tuple[str, ...]] = set()
-    assigned: set[str] = set()
-    numbers = {at: n for start, end, n in code.co_lines() for at in range(start, end, 2)}
-    for _, steps in groupby(dis.get_instructions(code), lambda step: numbers.get(step.offset)):
-        line = list(steps)
-        found = _paths_in(line)
-        paths += found
-        if _changes_a_container(line, code):
-            changed.update(found)
-            changed.update(path[:-1] for path in found)
-        stores = ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR")
-        assigned.update(step.argval for step in line if step.opname in stores)
+    statements = _statements(code)
+    paths = [path for statement in statements for path in _paths_in(statement)]
+    changed = _changed_paths(statements, code)
+    stores = ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR")
+    assigned = {step.argval for steps in statements for step in steps if step.opname in stores}
     own = {*code.co_varnames, *code.co_cellvars} - {*code.co_varnames[: _arguments(code)]}
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
@@ -121,12 +149,13 @@ class _Search:
     def __init__(self) -> None:
         self.values: list[tuple[str, Any]] = []
         self.assigned: set[str] = set()
+        self.changed: set[int] = set()  # the ids of containers
         self._seen: set[tuple[int, ...]] = set()
         self._module: dict[str, Any] | None = None  # the globals of the first function
 
     def add(self, name: str, value: Any) -> None:
         if isinstance(value, partial):
-            self.values.append((name, _plain([value.args, value.keywords])))
+            self.values += [(name, x) for x in value.args] + sorted(value.keywords.items())
             self.add(name, value.func)
         elif isinstance(value, MethodType):
             self._add_function(value.__func__, (value.__self__,))
@@ -134,8 +163,8 @@ class _Search:
             self._add_function(value, ())
         elif callable(value):
             self._add_function(type(value).__call__, (value,))
-        elif (numbers := _plain(value)) is not None:
-            self.values.append((name, numbers))
+        else:
+            self.values.append((name, value))
 
     def _add_function(self, function: Any, bound: tuple[Any, ...]) -> None:
         key = id(function), *map(id, bound)
@@ -147,6 +176,8 @@ class _Search:
         if package in (__package__, "numpy") or str(package).startswith("numpy."):
             return
         self._module = self._module or function.__globals__
+        if function.__globals__ is not self._module and _is_installed(function):
+            return  # a logger or a progress bar, say, which may be set up for one rank
         scope = function.__globals__ if not package or function.__globals__ is self._module else {}
         uses, names = _uses(function.__code__), _known_names(function, bound)
         self.assigned |= uses.assigned
@@ -154,11 +185,17 @@ class _Search:
             value = names.get(path[0], scope.get(path[0], _MISSING))
             if value is not _MISSING and uses.assigned.isdisjoint(path):
                 value = _followed(value, path[1:])
-                if not (isinstance(value, CONTAINERS) and _is_changed(path, uses)):
-                    self.add(".".join(path), value)
+                if isinstance(value, CONTAINERS) and _is_changed(path, uses):
+                    self.changed.add(id(value))
+                self.add(".".join(path), value)
 
 
-def _is_changed(path: tuple[str, ...], uses: Uses) -> bool:
+def _is_installed(function: FunctionType) -> bool:
+    package = str(function.__globals__.get("__name__")).partition(".")[0]
+    return package in sys.stdlib_module_names or "-packages/" in function.__code__.co_filename
+
+
+def _is_changed(path: Path, uses: Uses) -> bool:
     return any(path[:length] in uses.changed for length in range(1, len(path) + 1))
 
 
@@ -181,4 +218,9 @@ def values_used_by(function: Callable[..., Any]) -> list[tuple[str, Any]]:
     """The numbers and arrays that it and the functions that it calls read, with their names."""
     search = _Search()
     search.add("arguments", function)
-    return [pair for pair in search.values if search.assigned.isdisjoint(pair[0].split("."))]
+    return [
+        (name, numbers)
+        for name, value in search.values
+        if id(value) not in search.changed and search.assigned.isdisjoint(name.split("."))
+        if (numbers := _plain(value)) is not None
+    ]

@@ -1,5 +1,6 @@
 """What one rank does differently, or alone, is an error that shows the line."""
 
+import io
 from fractions import Fraction  # noqa: F401 - for the lines
 from functools import partial
 
@@ -7,6 +8,7 @@ import garray as ga
 import numpy as np
 import pytest
 from support import LAST, assert_same, import_mpi4py
+from tqdm import tqdm
 
 several = pytest.mark.skipif(ga.size() == 1, reason="needs several ranks")
 
@@ -166,11 +168,18 @@ def test_the_values_that_a_function_uses_are_compared(monkeypatch):
     a, odd = ga.ones(9), float(ga.rank() == LAST)
     table, listed, named, model = odd_one(999), [1, odd], {"rate": odd}, Model(odd)
     monkeypatch.setitem(globals(), "SCALE", odd)
+
+    def clipped(x):
+        y = x * table[:1]
+        y += 1
+        y[y > 1] = 1
+        return y
+
     for function in (
         *(lambda x: x * odd, lambda x, y=odd: x * y, lambda x, *, y=odd: x * y, scaled),
         *(lambda x: x * table.sum(), lambda x: x * listed[1], lambda x: x * named["rate"]),
         *(lambda x: sum(scaled(y) for y in [x]), lambda x: x * model.rate, model, model.twice),
-        *(partial(np.add, odd), lambda x: model(x)),
+        *(partial(np.add, odd), lambda x: model(x), clipped),
     ):
         with pytest.raises(RuntimeError, match=r"(?s)disagree.*apply"):
             ga.apply(function, a)
@@ -193,3 +202,39 @@ def test_what_a_function_changes_is_its_ranks_own():
 
     for _ in range(2):
         assert ga.apply(counting, a).sum() == 18
+
+
+def test_so_are_its_work_space_and_the_objects_of_libraries():
+    a, work, sizes = ga.ones(9), np.full((2, 9), ga.rank() + 0.5), [ga.rank()]
+    bar = tqdm(disable=ga.rank() > 0, file=io.StringIO())
+
+    def by_another_name(x):
+        row = work[0]
+        part = row[: x.size]
+        np.add(x, 1, out=part)
+        return part
+
+    def in_place(x):
+        first, _ = work[:, : x.size]
+        first *= 0
+        first += x + 1
+        return first
+
+    def on_several_lines(x):
+        return np.add(
+            x,
+            1,
+            out=work[0, : x.size],
+        )
+
+    def note(x):
+        sizes.append(x.size)
+
+    def reporting(x):
+        note(x)
+        bar.update(len(sizes))
+        return x + 1
+
+    with bar:
+        for function in by_another_name, in_place, on_several_lines, reporting:
+            assert ga.apply(function, a).sum() == 18
