@@ -139,13 +139,12 @@ static int64_t output_bytes(const plan *p) {
     return bytes;
 }
 
-/* They are stacked along the slowest loop with a shift, and whole along the others that have one.
- */
+/* Slabs are stacked along the slowest loop with a shift, and whole along other such loops. */
 static slabs shape_slabs(const plan *p, const overlap *o) {
     const view *out = p->operand;
     int order[MAX_AXES];
     view_storage_order(out, order);
-    slabs s = {.loop = order[0]};
+    slabs s = {.loop = order[0], .extent = {1, 1, 1, 1, 1, 1, 1}};
     for (int i = 0; i < out->loops; i++)
         if (o->reach[order[i]]) s.loop = order[i];
     int64_t reach = o->reach[s.loop], least = o->uneven >> s.loop & 1 ? reach : 1;
@@ -154,7 +153,7 @@ static slabs shape_slabs(const plan *p, const overlap *o) {
         if (o->reach[l] && l != s.loop) room /= s.extent[l] = out->extent[l];
     for (int i = 0; i < out->loops; i++) {
         int l = order[i];
-        if (s.extent[l]) continue;
+        if (o->reach[l] && l != s.loop) continue;
         if (l == s.loop) room = grt_max(room, 1) * least;
         s.extent[l] = grt_max(1, grt_min(room, out->extent[l]));
         if (l == s.loop) s.extent[l] = grt_max(s.extent[l], least);
