@@ -83,7 +83,10 @@ cdef int open_counters() noexcept nogil:
 
 cdef inline void set_counter(int64_t agreements) noexcept nogil:
     global agreements_begun
-    if own_counter and agreements_begun != LEFT and not forked:
+    cdef GAX_Group_info world
+    if forked or GAX_Inquire_group(GAX_WORLD, &world):  # the counters have gone with the library
+        return
+    if own_counter and agreements_begun != LEFT:
         own_counter[0] = agreements_begun = agreements
 
 

@@ -214,12 +214,13 @@ def test_a_caught_exit_and_an_early_finalize_do_no_harm():
         a = ga.ones(100_000)
         view = a.local
         MPI.Finalize()
-        try:
-            a[0]
-        except RuntimeError:
-            print(view.sum())
+        for call in lambda: a[0], ga.sync, a.sum:
+            try:
+                call()
+            except RuntimeError:
+                print(view.sum())
     """))  # fmt: skip
-    assert output.count("50000.0") == 2
+    assert output.count("50000.0") == 6
 
 
 @pytest.mark.parametrize("modules", ["garray, mpi4py.MPI", "mpi4py.MPI, garray"])
