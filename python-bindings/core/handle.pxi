@@ -75,6 +75,7 @@ cdef class Handle(Strided):
         cdef GAX_Array_info info
         check(GAX_Inquire(handle, &info))
         check(GAX_View_array(handle, &self.view))
+        self.numpy_strides = self.view.strides
         self._handle = handle
         self.ndim = info.ndim
         self.shape = tuple_of(info.dims, info.ndim)

@@ -7,6 +7,7 @@ cdef struct Selection:
     int64_t lo[GA_MAX_DIM]  # by the array's axes
     int64_t hi[GA_MAX_DIM]
     int64_t skip[GA_MAX_DIM]
+    int64_t step[GA_MAX_DIM]  # of a slice, as given
     int64_t strides[GA_MAX_DIM]  # of the buffer, once it is bound
     int place[GA_MAX_DIM]  # among the result's axes, or -1
     bint backwards[GA_MAX_DIM]
@@ -39,6 +40,7 @@ cdef inline int take_integer(Selection *s, int axis, int64_t extent, item) excep
 
 cdef inline void take_range(Selection *s, int axis, int64_t start, int64_t count,
                             int64_t step) noexcept:
+    s.step[axis] = step
     if count < 2:
         step = 1
     s.backwards[axis] = step < 0

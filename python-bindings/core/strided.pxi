@@ -90,6 +90,7 @@ cdef class Strided(Resource):
     cdef public bint _read_only
     cdef Agreements team
     cdef GAX_View view  # its `array` is set where it is used
+    cdef int64_t numpy_strides[GA_MAX_DIM]  # the view's, but not cleared on axes of one
     cdef int64_t itemsize
     cdef int typenum
 
@@ -132,6 +133,7 @@ cdef class Strided(Resource):
         if not made.count():
             made.view.offset = 0
         for d in range(made.ndim):
+            made.numpy_strides[d] = view.strides[d] if made.count() else 0
             if view.shape[d] == 1 or not made.count():  # so equal views have equal numbers
                 made.view.strides[d] = 0
         return made
@@ -139,6 +141,7 @@ cdef class Strided(Resource):
     @cython.final
     cdef Handle selected(self, Selection *s):
         cdef GAX_View view = self.view
+        cdef int64_t first
         cdef int k, axis
         check_axes(s.ndim)
         view.ndim = s.ndim
@@ -146,13 +149,10 @@ cdef class Strided(Resource):
             view.shape[k], view.strides[k] = s.shape[k], 0
         for axis in range(self.ndim):
             k = s.place[axis]
-            if k >= 0 and s.backwards[axis]:
-                view.offset += s.hi[axis] * self.view.strides[axis]
-                view.strides[k] = -s.skip[axis] * self.view.strides[axis]
-            else:
-                view.offset += s.lo[axis] * self.view.strides[axis]
-                if k >= 0:
-                    view.strides[k] = s.skip[axis] * self.view.strides[axis]
+            first = s.hi[axis] if k >= 0 and s.backwards[axis] else s.lo[axis]
+            view.offset += first * self.view.strides[axis]
+            if k >= 0:  # on an axis of one, a huge step may wrap around
+                view.strides[k] = <int64_t>(<uint64_t>s.step[axis] * self.numpy_strides[axis])
         return self.derived(&view)
 
     @cython.final
@@ -168,7 +168,7 @@ cdef class Strided(Resource):
         return self.restrided(shape, strides, self.view.offset)
 
     cpdef Handle _transposed(self, axes):
-        return self.restrided([self.shape[d] for d in axes], [self.view.strides[d] for d in axes],
+        return self.restrided([self.shape[d] for d in axes], [self.numpy_strides[d] for d in axes],
                               self.view.offset)
 
     cpdef Handle _broadcast(self, tuple shape):
@@ -181,7 +181,7 @@ cdef class Strided(Resource):
 
     def _retyped(self, cnp.dtype dtype, int start):
         """A view that reads each element from byte `start` on, as a type that fits there."""
-        cdef Handle part = self.derived(&self.view)
+        cdef Handle part = self._transposed(range(self.ndim))
         part.dtype, part.itemsize, part.typenum = dtype, dtype.itemsize, dtype.type_num
         part.view.type, part.view.part = code_of(dtype), self.view.part + start
         return part
@@ -189,7 +189,7 @@ cdef class Strided(Resource):
     def _stand_in(self):
         """A NumPy array with these strides, whose elements have no bytes."""
         return new_array(NO_BYTES, self.ndim, <cnp.npy_intp *>self.view.shape,
-                         <cnp.npy_intp *>self.view.strides, STAND_IN_ORIGIN + self.view.offset,
+                         <cnp.npy_intp *>self.numpy_strides, STAND_IN_ORIGIN + self.view.offset,
                          cnp.NPY_ARRAY_WRITEABLE)
 
     def _viewed_as(self, cnp.ndarray stand_in):

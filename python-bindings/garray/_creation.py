@@ -71,12 +71,12 @@ def _like(
     model = np.asarray(model) if like is None else like
     dtype = model.dtype if dtype is None else dtype
     extents = model.shape if shape is None else checked_shape(shape)
-    axes = None if like is None else _shapes.axes_in(like, order or "K")
+    axes = None if like is None else _shapes.axes_like(like, order or "K", extents)
     if order in ("F", "f"):
         axes = list(range(len(extents)))[::-1]
     elif layout.keys() - {"group"}:
         axes = None
-    if axes is None or len(axes) != len(extents) or len(axes) < 2:
+    if axes is None or len(axes) < 2:
         return _new(extents, dtype, layout, like, value)
     return _in_order(extents, dtype, layout, like, value, axes)
 

@@ -60,6 +60,18 @@ def axes_in(a: Array, order: Any) -> list[int] | None:
     return list(range(a.ndim))[::-1] if letter == "F" and a.ndim > 1 else None
 
 
+def axes_like(a: Array, order: Any, shape: Shape) -> list[int] | None:
+    """The same for a new array of any shape, in which an axis of one of `a` may have grown."""
+    letter, axes = _order(a, order, "CFAK"), list(range(len(shape)))
+    if letter == "K" and len(shape) == a.ndim and not a._contiguous():
+        strides = a._stand_in().strides
+        axes = axes[::-1] if a.T._contiguous() else sorted(axes, key=lambda d: -abs(strides[d]))
+    elif letter == "F":
+        axes.reverse()
+    moving = [axis for axis in axes if shape[axis] > 1]
+    return None if moving == sorted(moving) else axes
+
+
 def has_order(a: Array, order: Any) -> bool:
     letter = _order(a, order, "CFAK")
     return letter == "K" or (a.T if letter == "F" else a)._contiguous()

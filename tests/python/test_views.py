@@ -247,7 +247,7 @@ def test_results_lie_in_memory_as_those_of_numpy(draw):
         lambda xp, x, y: x.astype(float),
         lambda xp, x, y: x.ravel("K"),
         lambda xp, x, y: np.full_like(x, 2, order=order),
-        lambda xp, x, y: np.zeros_like(x, shape=[n + (n > 1) for n in shape]),
+        lambda xp, x, y: np.zeros_like(x, shape=shape[::-1]),
         lambda xp, x, y: xp.ones(shape, int, order.replace("K", "F")),
         lambda xp, x, y: xp.full(shape, np.arange(shape[-1]), order="F"),
     ):
@@ -256,6 +256,20 @@ def test_results_lie_in_memory_as_those_of_numpy(draw):
         if possible and (result := make(ga, a, b)) is not None:
             assert_same(result, expected)
             assert axes_in_memory(result) == axes_in_memory(expected), make
+
+
+@examples(100)
+def test_an_axis_of_one_keeps_its_place_in_memory_when_it_grows(draw):
+    shape = tuple(draw(st.lists(st.integers(1, 3), min_size=2, max_size=4)))
+    axes, order = draw(st.permutations(range(len(shape)))), draw(st.sampled_from("KKA"))
+    slices = [np.s_[:], np.s_[:1], np.s_[::2], np.s_[::-1], np.s_[:1:3]]
+    index = tuple(draw(st.sampled_from(slices)) for _ in shape)
+    grown = (2,) * (len(shape) + draw(st.sampled_from([0, 0, 1])))
+    result, expected = (
+        np.zeros_like(xp.ones(shape)[index].transpose(axes), order=order, shape=grown)
+        for xp in (ga, np)
+    )
+    assert axes_in_memory(result) == axes_in_memory(expected)
 
 
 def test_the_order_of_a_numpy_operand_may_differ_between_ranks():
