@@ -167,6 +167,9 @@ GRT_STATUS snapshot_keep(const checkpoint_set *set, bool from_disk, int status) 
     if (!status) fetch_copies(&draft_snapshot, set);
     if (!status) draft_snapshot.generation = agreed[GENERATION];
     status = grt_agree(set->group, status);
+    /* A rank that gave that agreement up may have written to a block while its keeper was still
+     * copying. Only one more shows that none did. */
+    grt_barrier(set->group);
     if (status)
         release(&draft_snapshot);
     else

@@ -124,7 +124,7 @@ def stop() -> None:
     """Stop the library, as the end of the program would. Collective.
 
     It returns on all survivors or on none: if another rank is calling `recover`, this raises
-    RankFailedError. So what follows it runs once, whenever a rank fails.
+    RankFailedError.
     """
     _core.stop()
     _remote._registered.clear()
