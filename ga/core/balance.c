@@ -306,7 +306,8 @@ static void bisect(const tiling *t, int32_t tiles[], int64_t count, int first_ra
     bisect(t, tiles + cut, count - cut, first_rank + half, ranks - half);
 }
 
-static double *volumes_of(const layout *l, int64_t count) {
+double *tiles_volumes(layout *l) {
+    int64_t count = tiles_settle_counts(l);
     double *volumes = grt_new((size_t)count, sizeof *volumes);
     for (int64_t n = 0; n < count; n++) {
         volumes[n] = 1;
@@ -320,7 +321,7 @@ static double *volumes_of(const layout *l, int64_t count) {
 
 void tiles_deal(layout *l, int ranks, const bool present[], const double costs[]) {
     int64_t count = tiles_settle_counts(l), listed = 0;
-    double *volumes = costs ? NULL : volumes_of(l, count);
+    double *volumes = costs ? NULL : tiles_volumes(l);
     tiling t = {l, costs ? costs : volumes, grt_new((size_t)count, sizeof(int))};
     int32_t *tiles = grt_new((size_t)count, sizeof *tiles);
     for (int32_t n = 0; n < count; n++) {

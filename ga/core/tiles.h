@@ -13,6 +13,9 @@ GRT_STATUS tiles_count(const layout *l, int64_t *count);
 /* Gives each tile a rank, or NO_OWNER. */
 void layout_set_owners(layout *l, const int owners[]);
 
+/* The elements of each tile, from malloc. */
+double *tiles_volumes(layout *l);
+
 /* Chooses the owners, so that `ranks` ranks get about equal costs, and neighbours stay together.
  * Without `present` all tiles are, and without `costs` a tile costs its volume. */
 void tiles_deal(layout *l, int ranks, const bool present[], const double costs[]);

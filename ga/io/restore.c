@@ -207,10 +207,10 @@ static GRT_STATUS open_array(const reader *r, const checkpoint_set *set, int i, 
     return npy_file_share(r->group, status, file, set->arrays[i]->mirrored);
 }
 
-static GRT_STATUS prepare_array(const manifest_entry *entry, const npy_file *file, array *a,
-                                packed_tiles *packed) {
+static GRT_STATUS prepare_array(const manifest *m, const manifest_entry *entry,
+                                const npy_file *file, array *a, packed_tiles *packed) {
     int code = convert_exact_code(file->header.type, entry->type);
-    int status = entry->tiles.ndim ? stored_tiles_prepare(&entry->tiles, file, a, code, packed)
+    int status = entry->tiles.ndim ? stored_tiles_prepare(m, &entry->tiles, file, a, code, packed)
                                    : io_prepare(C_FACE, file, a, code);
     GRT_TRY(grt_agree(array_callers(a), status));
     file_transfer t = io_loading(C_FACE, file, a);
@@ -227,7 +227,7 @@ static GRT_STATUS prepare(const reader *r, const checkpoint_set *set, npy_file f
         const manifest_entry *entry = manifest_find(&r->manifest, set->names[i]);
         if (i >= MOST_OPEN_FILES) GRT_TRY(open_array(r, set, i, &files[i]));
         GRT_TRY(check_sum(r->group, entry, &files[i]));
-        GRT_TRY(prepare_array(entry, &files[i], set->arrays[i], &packed[i]));
+        GRT_TRY(prepare_array(&r->manifest, entry, &files[i], set->arrays[i], &packed[i]));
         if (i >= MOST_OPEN_FILES) npy_file_close(&files[i]);
     }
     return 0;

@@ -1,6 +1,7 @@
 #include "ga/io/stored_tiles.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "ga/core/absent.h"
 #include "ga/core/tiles.h"
@@ -49,14 +50,43 @@ static void cut_like(const manifest_tiles *tiles, layout *l) {
     }
 }
 
+static bool same_cuts(const manifest_tiles *a, const manifest_tiles *b) {
+    bool same = a->ndim == b->ndim;
+    for (int d = 0; same && d < a->ndim; d++)
+        same = a->blocks[d] == b->blocks[d] &&
+               !memcmp(a->cuts[d], b->cuts[d], ((size_t)a->blocks[d] + 1) * sizeof **a->cuts);
+    return same;
+}
+
+/* Deals the tiles of all the manifest's arrays with these cuts together, by their elements. So
+ * arrays that differ in pattern still have the same owners, and can be looped over and migrated
+ * together. Without a manifest, the array is dealt alone. */
+static void deal_jointly(const manifest *m, const manifest_tiles *tiles, layout *l, int ranks) {
+    bool *present = grt_clone(tiles->present, (size_t)tiles->count, sizeof *present);
+    double *costs = m ? grt_new((size_t)tiles->count, sizeof *costs) : NULL;
+    double *volumes = m ? tiles_volumes(l) : NULL;
+    for (int i = 0; m && i < m->count; i++) {
+        const manifest_tiles *other = &m->entries[i].tiles;
+        if (!same_cuts(tiles, other)) continue;
+        for (int64_t n = 0; n < tiles->count; n++) {
+            present[n] |= other->present[n];
+            costs[n] += other->present[n] ? volumes[n] : 0;
+        }
+    }
+    tiles_deal(l, ranks, present, costs);
+    free(volumes);
+    free(costs);
+    free(present);
+}
+
 /* Deals the tiles to the ranks that the array is restricted to, or else to all. */
-static void describe_like(const manifest_tiles *tiles, array *a) {
+static void describe_like(const manifest *m, const manifest_tiles *tiles, array *a) {
     layout l, *old = &a->layout;
     cut_like(tiles, &l);
-    tiles_deal(&l, old->ranks ? old->listed : a->group->size, tiles->present, NULL);
+    deal_jointly(m, tiles, &l, old->ranks ? old->listed : a->group->size);
     int *owners = tiles_owners(&l);
     for (int64_t n = 0; n < tiles->count; n++)
-        if (owners[n] != NO_OWNER) owners[n] = layout_rank_in(old, owners[n]);
+        owners[n] = tiles->present[n] ? layout_rank_in(old, owners[n]) : NO_OWNER;
     layout_set_owners(&l, owners);
     free(owners);
     layout_free(old);
@@ -168,7 +198,7 @@ static GRT_STATUS open_to_load(packed_tiles *p, const manifest_tiles *tiles, con
                                const array *a) {
     if (!has_these_tiles(&a->layout, tiles)) {
         array *draft = draft_like(a);
-        describe_like(tiles, draft);
+        describe_like(NULL, tiles, draft);
         GRT_TRY(create(draft, NULL, &p->copy));
     }
     GRT_TRY(overlay_vector(p->copy ? p->copy : a, &p->vector));
@@ -178,13 +208,13 @@ static GRT_STATUS open_to_load(packed_tiles *p, const manifest_tiles *tiles, con
     return check_fits(a, p->copy);
 }
 
-GRT_STATUS stored_tiles_prepare(const manifest_tiles *tiles, const npy_file *file, array *a,
-                                int code, packed_tiles *p) {
+GRT_STATUS stored_tiles_prepare(const manifest *m, const manifest_tiles *tiles,
+                                const npy_file *file, array *a, int code, packed_tiles *p) {
     npy_file unpacked = *file;
     if (tiles->packed) unpacked.header.shape = stored_tiles_shape(tiles);
     if (!a->layout.ndim && code) {
         GRT_TRY(element_type_find(code, &a->type));
-        describe_like(tiles, a);
+        describe_like(m, tiles, a);
     }
     GRT_TRY(grt_agree(array_callers(a), io_prepare(C_FACE, &unpacked, a, code)));
     return tiles->packed ? open_to_load(p, tiles, file, a) : 0;

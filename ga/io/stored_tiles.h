@@ -24,8 +24,8 @@ void packed_tiles_close(packed_tiles *p);
 
 /* io_prepare for a file with stored tiles, which a handle without a shape gets. If the file is
  * packed, this opens `p`, and changes no value of the array. */
-GRT_STATUS stored_tiles_prepare(const manifest_tiles *tiles, const npy_file *file, array *a,
-                                int code, packed_tiles *p);
+GRT_STATUS stored_tiles_prepare(const manifest *m, const manifest_tiles *tiles,
+                                const npy_file *file, array *a, int code, packed_tiles *p);
 
 /* Fills the array from the packed file. */
 GRT_STATUS packed_tiles_load(const packed_tiles *p, const npy_file *file, const array *a);

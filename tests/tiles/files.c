@@ -57,6 +57,22 @@ TEST(checkpoints_keep_the_pattern) {
     }
 }
 
+TEST(restored_arrays_with_the_same_cuts_migrate_together) {
+    const char *names[] = {"a", "b"};
+    for (int round = 0; round < rounds(20); round++) {
+        model a = model_random(draw(0, 1)), b = model_like(&a, SAME_TILES, true);
+        int restored[] = {0, 0};
+        OK(GAX_Checkpoint("pair", 2, names, (int[]){a.g, b.g}, NULL, 0));
+        for (int i = 0; i < 2; i++) OK(GAX_Restore("pair", 1, &names[i], &restored[i], NULL, 0));
+        OK(GAX_Migrate(2, restored, NULL, NULL));
+        check_same_tiles(restored[0], &a);
+        check_same_tiles(restored[1], &b);
+        for (int i = 0; i < 2; i++) GA_Destroy(restored[i]);
+        model_free(&b);
+        model_free(&a);
+    }
+}
+
 TEST(a_file_must_fit_the_pattern) {
     const char *name = "a";
     for (int round = 0; round < rounds(40); round++) {
