@@ -171,8 +171,8 @@ static bool is_wanted(const problem *p, const region *r, const grt_group *worker
     return absent == (block.rank == NO_OWNER);
 }
 
-region *cells_deal(const problem *p, const cell_plan *plan, const double costs[],
-                   const grt_group *workers, bool absent, int64_t *count) {
+int64_t *cells_deal(const problem *p, const cell_plan *plan, const double costs[],
+                    const grt_group *workers, bool absent, int64_t *count) {
     enum { SCALING_COST = 16 }; /* of an element, in multiply-adds */
     const bool scales = !absent && !number_equals_one(p->type, p->beta);
     task *tasks = NULL;
@@ -190,30 +190,25 @@ region *cells_deal(const problem *p, const cell_plan *plan, const double costs[]
     }
     assign(tasks, listed, workers->size);
     *count = keep_own(tasks, listed, workers->rank);
-    region *regions = grt_new((size_t)*count + 1, sizeof *regions);
-    for (int64_t i = 0; i < *count; i++) {
-        cell_region(&plan->results, tasks[i].cell, &r);
-        regions[i] = r;
-    }
+    int64_t *own = grt_new((size_t)*count + 1, sizeof *own);
+    for (int64_t i = 0; i < *count; i++) own[i] = tasks[i].cell;
     free(tasks);
-    return regions;
+    return own;
 }
 
-region *cells_deal_terms(const problem *p, cell_plan *plan, const grt_group *workers) {
+void cells_deal_terms(const problem *p, cell_plan *plan, const grt_group *workers) {
     double *costs = grt_new((size_t)plan->terms + 1, sizeof *costs);
-    region *regions = grt_new((size_t)plan->results.count, sizeof *regions);
-    for (int64_t cell = 0; cell < plan->results.count; cell++) {
+    for (int64_t cell = 0; cell < plan->results.count; cell++)
         add_costs(p, plan, cell, true, costs);
-        region_whole(p, &regions[cell]);
-        cell_region(&plan->results, cell, &regions[cell]);
-    }
+    region origin;
+    region_whole(p, &origin);
     task *tasks = grt_new((size_t)plan->terms + 1, sizeof *tasks);
     int64_t listed = 0;
     const tensor_operand *a = &p->operand[TENSOR_A];
     const bool owned = a->sparse && a->in_boxes && a->view.array->group == workers;
     for (int64_t t = 0; t < plan->terms; t++) {
         if (costs[t] == 0) continue;
-        int64_t tile = operand_block_at(a, regions) + plan->term[t].tile[TENSOR_A];
+        int64_t tile = operand_block_at(a, &origin) + plan->term[t].tile[TENSOR_A];
         tasks[listed++] =
             (task){t, costs[t], owned ? layout_tile_owner(&a->view.array->layout, tile) : NO_OWNER};
     }
@@ -222,5 +217,4 @@ region *cells_deal_terms(const problem *p, cell_plan *plan, const grt_group *wor
     for (int64_t t = 0; t < plan->terms; t++) plan->term[t] = plan->term[tasks[t].cell];
     free(tasks);
     free(costs);
-    return regions;
 }

@@ -47,14 +47,13 @@ int64_t terms_next(const term_search *s, int64_t term);
 GRT_STATUS cells_count_costs(const problem *p, const cell_plan *plan, grt_group *workers,
                              double **costs);
 
-/* The cells of C for this rank, from malloc. A cell stays with its owner while that isn't over its
- * share of the costs. Cells with nothing to do are left out. With `absent`, these are the cells
- * that may meet an absent tile of C; otherwise those that may meet a present one. */
-region *cells_deal(const problem *p, const cell_plan *plan, const double costs[],
-                   const grt_group *workers, bool absent, int64_t *count);
+/* The numbers of this rank's cells of C, from malloc. A cell stays with its owner while that isn't
+ * over its share of the costs. Cells with nothing to do are left out. With `absent`, these are the
+ * cells that may meet an absent tile of C; otherwise those that may meet a present one. */
+int64_t *cells_deal(const problem *p, const cell_plan *plan, const double costs[],
+                    const grt_group *workers, bool absent, int64_t *count);
 
-/* For a small C, of which each rank sums its own copy: leaves this rank its share of the terms, and
- * gives all cells of C, from malloc. */
-region *cells_deal_terms(const problem *p, cell_plan *plan, const grt_group *workers);
+/* For a small C, of which each rank sums its own copy: leaves this rank its share of the terms. */
+void cells_deal_terms(const problem *p, cell_plan *plan, const grt_group *workers);
 
 #endif

@@ -90,11 +90,11 @@ static GRT_STATUS sum_in_cells(const contraction_call *call, const problem *p,
     for (int checks = p->operand[TENSOR_C].sparse; checks >= 0 && !status; checks--) {
         step_work work = {
             .cells = cells, .only_checks = checks, .beta = checks ? &number_zero : p->beta};
-        region *regions = cells_deal(p, cells, costs, workers, checks, &work.count);
-        work.region = regions;
+        int64_t *own = cells_deal(p, cells, costs, workers, checks, &work.count);
+        work.cell = own;
         status = run(call, p, work);
         if (checks) status = grt_agree(workers, status);
-        free(regions);
+        free(own);
     }
     free(costs);
     return status;
@@ -109,10 +109,9 @@ static GRT_STATUS contract_sparse(const contraction_call *call, const contractio
     if (!status && workers->size > 1 && cells.terms > 1 &&
         cells.results.count < (int64_t)CELLS_FOR_A_RANK * workers->size &&
         nest_volume(&p->loops, TENSOR_C) * p->size <= REDUCED_BYTES) {
-        region *all = cells_deal_terms(p, &cells, workers);
-        status = sum_by_reduction(
-            call, c, (step_work){.region = all, .count = cells.results.count, .cells = &cells});
-        free(all);
+        cells_deal_terms(p, &cells, workers);
+        status =
+            sum_by_reduction(call, c, (step_work){.count = cells.results.count, .cells = &cells});
     } else if (!status) {
         status = sum_in_cells(call, p, &cells);
     }

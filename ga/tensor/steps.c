@@ -25,6 +25,15 @@ typedef struct {
     int64_t term, first_term;
 } step_walk;
 
+static void find_region(const problem *p, const step_work *work, int64_t i, region *r) {
+    if (!work->cells) {
+        *r = *work->region;
+        return;
+    }
+    region_whole(p, r);
+    cell_region(&work->cells->results, work->cell ? work->cell[i] : i, r);
+}
+
 static bool needs_buffers(const step_work *work, const tensor_operand *o, const region *r) {
     if (o->cuts_steps && work->cells) return o->view.array->group->nodes > 1;
     if (o->cuts_steps) return operand_off_node(o, r, o->view.array->group->rank) > 0;
@@ -119,7 +128,7 @@ static void start_term(step_walk *w, int64_t term) {
 
 static void start_region(step_walk *w) {
     const cell_plan *cells = w->work->cells;
-    w->whole = w->work->region[w->regions++];
+    find_region(w->problem, w->work, w->regions++, &w->whole);
     if (!cells || w->regions == 1) plan_steps(w);
     for (int l = 0; l < w->longest.count; l++) w->first[l] = w->whole.lo[l];
     for (int t = TENSOR_A; !cells && t <= TENSOR_B; t++) start_at_own_part(w, t);
@@ -304,8 +313,10 @@ static void compute_step(step_runner *r, step *s, bool closes) {
 
 static bool writes_much(const problem *p, const step_work *work) {
     int64_t elements = 0;
-    for (const region *r = work->region; r < work->region + work->count; r++) {
-        box range = operand_range(&p->operand[TENSOR_C], r);
+    for (int64_t i = 0; i < work->count; i++) {
+        region r;
+        find_region(p, work, i, &r);
+        box range = operand_range(&p->operand[TENSOR_C], &r);
         elements += box_volume(&range);
     }
     return elements * p->size > GRT_CACHED_BYTES / 2;

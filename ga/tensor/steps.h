@@ -11,9 +11,10 @@
 enum { STAGE_BYTES = 1536 << 10, STEPS_BYTES = 2 * TENSORS * STAGE_BYTES + WORKSPACE_BYTES };
 
 typedef struct {
-    const region *region;
-    int64_t count;
+    int64_t count;          /* of regions */
+    const region *region;   /* the only one, unless they are cells */
     const cell_plan *cells; /* if set, the regions are cells of C, and only its terms are summed */
+    const int64_t *cell;    /* their numbers, or NULL for all */
     bool only_checks; /* writes nothing, and fails unless C gets zeros where its tiles are absent */
     const void *beta; /* applies to each region's part of C */
     char *memory;     /* STEPS_BYTES, aligned to a cache line */
