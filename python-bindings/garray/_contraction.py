@@ -88,7 +88,7 @@ def contract(
     working = _working_type(dtype)
     terms = [Term(_converted(_converted(x, dtype), working), labels) for x, labels in terms]
     terms = [_without_repeats(term, extents) for term in terms]
-    if len(terms) == 2:
+    if len(terms) == 2 and all(extents.values()):  # an empty sum times infinity would be NaN
         pairs = zip(terms, terms[::-1], strict=True)
         terms = [_summed_alone(x, output + other.labels, working, group) for x, other in pairs]
 

@@ -159,21 +159,21 @@ def einsum(
         return finish(_in_pairs(terms, output, optimize, kind, group, out), out)
 
 
-def zeros_for_einsum(formula: str, a: Array, b: Array | None = None) -> Array:
+def zeros_for_einsum(formula: str, a: Any, b: Any = None) -> Array:
     """Make block-sparse zeros for the `out` of `einsum(formula, a, b)`. Collective.
 
-    They have the operands' tiles, and only those that present tiles add to. The operands have one
-    type.
+    They have the operands' tiles, and only those that present tiles add to.
     """
     group = _elementwise.group_of([a, b])
     with group._team.call("zeros_for_einsum", formula, operands=(a, b)) as team:
-        given = _elementwise.prepared([a] if b is None else [a, b], group)
-        if not all(isinstance(x, Array) and x.ndim for x in given):
-            raise TypeError("zeros_for_einsum takes distributed arrays of one axis or more")
+        given = as_arrays([a] if b is None else [a, b], group)
+        if not all(x.ndim for x in given):
+            raise TypeError("zeros_for_einsum takes arrays of one axis or more")
         np.einsum(formula, *(np.zeros((1,) * x.ndim) for x in given))
         terms, output = _read(formula, given)
         _check_extents(formula, terms)
-        arrays = [_creation.whole(x) for x in given]
+        kind = np.result_type(*(x.dtype for x in given))
+        arrays = [_creation.whole(_creation.asarray(x, kind, group=group)) for x in given]
         handles = arrays[0]._live, 0 if b is None else arrays[1]._live
         made = team.together(_core.create_for_contraction, formula.encode(), *handles)
         zeros: Array = team.adopt(made)

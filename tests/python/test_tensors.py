@@ -178,3 +178,30 @@ def test_block_sparse_operands():
     with pytest.raises(IndexError, match="absent"):
         ga.einsum(formula, ga.ones(a.shape), ga.ones(b.shape), out=out)
     check(out, np.einsum(formula, *values))
+
+
+def test_zeros_for_operands_of_any_kind():
+    x, y = np.kron(np.eye(2, dtype="f"), np.ones((2, 3), "f")), numbers((6, 5), "D", 1)
+    a = ga.array(x, tiles=(2, 3), present=[[1, 0], [0, 1]])[::-1]
+    for b in (y, ga.array(y)):
+        check(ga.einsum("ij,jk", a, b, out=ga.zeros_for_einsum("ij,jk", a, b)), x[::-1] @ y)
+
+
+def test_an_empty_sum_is_zero_whatever_its_factor():
+    check(ga.einsum("i,j->i", ga.full(2, np.inf), ga.ones(0)), np.zeros(2))
+
+
+@examples(25)
+def test_views_of_block_sparse_operands(draw):
+    random = np.random.default_rng(draw(seeds))
+
+    def operand():
+        present = random.random((3, 2, 2)) < 0.5
+        x = numbers((6, 6, 6), "d", draw(seeds)) * np.kron(present, np.ones((2, 3, 3)))
+        order, step = random.permutation(3), draw(st.sampled_from([1, -1]))
+        pair = x, ga.array(x, tiles=(2, 3, 3), present=present)
+        return [y.transpose(order)[::step, 1:, :5][:5] for y in pair]
+
+    (x, a), (y, b) = operand(), operand()
+    formula = draw(st.sampled_from(["ikl,lkj", "iik,jkl->lij", "ijk,kji->j", "ijk,ijk"]))
+    check(ga.einsum(formula, a, b), np.einsum(formula, x, y))
