@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _creation, _lines
+from . import _core, _creation, _lines
 from ._array import Array
 from ._elementwise import write
 from ._functions import (
@@ -63,6 +63,7 @@ def _join(
         raise ValueError("Output array is the wrong shape")
     sources = list(arrays_in(parts))
     in_place = isinstance(out, Array) and all(_root(x) is not _root(out) for x in sources)
+    in_place = in_place and not _core.has_absent(out)  # which may refuse a later part
     if in_place:
         result: Any = out
     elif sources:

@@ -171,6 +171,13 @@ def test_bad_tiles(keywords, message):
         ga.zeros(4, **keywords)
 
 
+def test_a_join_that_fails_changes_nothing():
+    out = ga.zeros(10_000, tiles=5000, present=[1, 0])
+    with pytest.raises(IndexError, match="is absent"):
+        np.concatenate([ga.ones(5000)] * 2, out=out)
+    assert not out.any()
+
+
 def test_a_huge_array_costs_what_is_present(folder):
     a = ga.ones((10**6, 10**6), tiles=10**4 // 4, present=np.zeros((400, 400), bool))
     a.redistribute(tiles=[[5, 10**6 - 5]] * 2, present=[[1, 0], [0, 0]])
