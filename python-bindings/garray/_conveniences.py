@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core, _creation, _dispatch, _elementwise, _grids
 from ._array import Array
-from ._functions import arrays_in, fetched, group_in
+from ._functions import arrays_in, fetched, group_in, has_distributed
 from ._layout import Layout
-from ._registry import implements
+from ._registry import FUNCTIONS, implements
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -26,6 +26,7 @@ _OF_SEQUENCES = """
     block column_stack concat concatenate dstack histogramdd hstack lexsort ravel_multi_index select
     stack vstack
 """
+_BY_INDICES = ("repeat", "take")  # NumPy would fetch distributed indices into an array of its own
 
 
 def stacked(value: Any) -> Any:
@@ -41,6 +42,8 @@ def from_numpy(name: str) -> Any:
 
     @functools.wraps(value)
     def call(*args: Any, **options: Any) -> Any:
+        if name in _BY_INDICES and has_distributed(*args, *options.values()):
+            return FUNCTIONS[value](*args, **options)
         return value(*map(stacked, args[:1]), *args[1:], **options)
 
     return call

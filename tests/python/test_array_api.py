@@ -136,6 +136,7 @@ test_creations = like_numpy(
     xp.indices(a.shape, choose(int, float), flag)
     xp.mgrid[0:n, -1:1:5j], xp.mgrid[1:7:2], xp.ogrid[0:3, 0:1:0.25]
     xp.sort([a, b_], 0), xp.cumprod([small, small], 0), xp.squeeze([f, g]), xp.clip([f, g], 0, 1)
+    xp.take([5, 6, 7, 8.5], small), xp.repeat(np.arange(n), repeats=line)
     xp.logspace(0, 3, n, flag, 2)
     xp.logspace(0, [1, 2], n, base=choose(3, [[2], [3], [4]]), axis=choose(0, -1))
     np.logspace(new([0, 1]), 2, n), np.geomspace(new([1, 2]), 8, n)
