@@ -48,7 +48,8 @@ def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: Any = "r
     axis = checked_axis(0 if axis is None else axis, a.ndim)
     indices = _as(indices, np.intp, a.group, "same_kind")
     shape = resized(a.shape, axis, *indices.shape)
-    if 0 in shape[:axis] or (0 in shape and not a.shape[axis]):  # NumPy then looks at no index
+    # NumPy looks at no index where an earlier axis is empty.
+    if 0 in shape[:axis] or not indices.size or (0 in shape and mode in ("clip", "wrap")):
         return deliver(_creation.empty(shape, a.dtype, group=a.group), out)
     indices = _within(indices, a.shape[axis], mode)
     result = _selections.take(a, (slice(None),) * axis + (indices,), c_order=True)

@@ -43,7 +43,9 @@ test_searching = like_numpy(
 
 test_picking = like_numpy(
     """
-    np.take(a, choose(picks_, k, [[0], [k]]), choose(axis, None), mode=choose("raise", "wrap"))
+    np.take(a, choose(picks_, k, [[0], [k]]), choose(axis, None))
+    np.take(a, choose(picks_, k, [[0], [k]]), choose(axis, None), mode="wrap" if n else "clip")
+    np.take(new(np.ones(choose((0, 0), (2, 0, 0), (0, 2), (2, 0)))), choose([], [0], [2]), k % 2)
     np.take(a, 3 * picks_, axis, mode="clip")
     np.take_along_axis(a, choose(small_, small[:1]), axis)
     np.put_along_axis(f, np.argmax(g_, axis, keepdims=True), k, axis); f
