@@ -81,7 +81,8 @@ void failure_unwatch(void) {
     failure_free_comm(&world);
     while (interrupted && comm_count)
         MPI_Comm_set_errhandler(comms[--comm_count], MPI_ERRORS_RETURN);
-    interrupted = grt_failure.noticed = false;
+    interrupted = false;
+    grt_failure.noticed = false;
 }
 
 void failure_watch(MPI_Comm ranks) {

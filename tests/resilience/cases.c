@@ -125,8 +125,8 @@ static void die_in_handler(void *context, int caller, const void *arguments, int
 
 /* It also leaves a handle of each kind behind. */
 static void in_a_remote_call(void) {
-    int function, group, mutex, other, later;
-    ARMCIX_Notifications set;
+    int function = 0, group = 0, mutex = 0, other, later = 0;
+    ARMCIX_Notifications set = 0;
     ARMCIX_Future reply = ARMCIX_READY;
     begin();
     other = make((GAX_Options){0}, 3);
@@ -240,7 +240,7 @@ static void check_layouts(const int g[], int spares) {
 /* There are four workers. */
 static void layouts_with(int spares) {
     int g[LAYOUTS] = {0}, status = GAX_Initialize_resilient(MPI_COMM_NULL, spares), rank = 1;
-    GAX_Recovery found;
+    GAX_Recovery found = {0};
     if (status == GAX_ERR_NOT_NEEDED) exit(0);
     if (!status) {
         rank = GA_Nodeid();
