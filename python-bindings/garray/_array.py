@@ -125,9 +125,9 @@ class Array(_core.Handle, Closable, Tiled, Operators, Methods):
         return self._team.group
 
     @property
-    def name(self) -> str:
-        """The name in messages and profiles. Local."""
-        return self._inquire()[0]
+    def name(self) -> str | None:
+        """The name in messages and profiles, or None. xarray takes it as its own. Local."""
+        return self._inquire()[0] or None
 
     @property
     def ghosts(self) -> Shape:

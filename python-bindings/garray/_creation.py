@@ -309,6 +309,8 @@ def arange(
         given = [x for x in (start, stop, step) if x is not None]
         if dtype is None:
             dtype = np.result_type(np.intp, *(np.asarray(x).dtype for x in given))
+        if np.dtype(dtype).kind in "mM":
+            raise TypeError(f"a distributed array holds booleans or numbers, not {np.dtype(dtype)}")
         start, step = 0 if start is None else start, 1 if step is None else step
         count = _steps(start, stop, step)
         # As in NumPy, the first two elements decide the rest.

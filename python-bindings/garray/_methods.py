@@ -97,6 +97,11 @@ class Methods:
         """NumPy's flags for the order of the elements, and `writeable`. Local."""
         return cast("Flags", _views().Flags(self))
 
+    def setflags(self, write: bool | None = None) -> None:
+        """Set `flags.writeable`. Local."""
+        if write is not None:
+            self.flags.writeable = write
+
     @property
     def strides(self) -> Shape:
         """The strides in bytes that the array would have if its base lay in one memory. Local."""

@@ -82,6 +82,9 @@ class Archive(Mapping[str, Array]):
                 _read(member, stored, result, is_fortran, label)
             return result
 
+    def __repr__(self) -> str:
+        return f"<{self._path}, which has {listing(self.files)}>"
+
     def __contains__(self, name: object) -> bool:
         return name in self.files
 

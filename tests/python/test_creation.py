@@ -221,3 +221,26 @@ def test_a_rank_without_a_block_has_no_rows():
 )
 def test_arange_at_its_edges(bounds):
     assert_like_numpy(lambda module: module.arange(**bounds), [ga], [np])
+
+
+def test_an_array_may_have_no_name():
+    """xarray would adopt an empty one, and then refuse to write it to a file."""
+    assert ga.ones(3).name is None
+    assert ga.ones(3, name="heat").name == "heat"
+
+
+def test_dates_stay_in_numpy():
+    with pytest.raises(TypeError, match="booleans or numbers, not datetime64"):
+        ga.arange("2020-01", "2020-03", dtype="datetime64[D]")
+    days = np.arange("2020-01", "2020-03", dtype="datetime64[D]")
+    assert (days[ga.arange(3)] == days[:3]).all()
+
+
+def test_setflags():
+    a = ga.zeros(3)
+    a.setflags(write=False)
+    with pytest.raises(ValueError, match="read-only"):
+        a[0] = 1
+    a.setflags(write=True)
+    a[0] = 1
+    assert a.sum() == 1

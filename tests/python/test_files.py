@@ -93,3 +93,9 @@ def test_rebalancing_keeps_the_values():
     assert_same((a, b), (model, model > 0))
     with pytest.raises(ValueError, match="shape"):
         ga.rebalance(a, costs[1:], axis=0)
+
+
+def test_an_archive_shows_its_names(folder):
+    ga.savez(folder / "a.npz", x=ga.ones(3), step=2)
+    with ga.load(folder / "a.npz") as archive:
+        assert repr(archive).endswith("a.npz, which has 'x', 'step'>")
