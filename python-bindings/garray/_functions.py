@@ -99,10 +99,29 @@ def spread(values: Any, group: Group) -> Any:
     return result
 
 
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, list | tuple) and has_distributed(value)
+
+
+def _promoted(so_far: np.dtype[Any], value: Any) -> np.dtype[Any]:
+    """Promotion depends on the order, and np.array takes one item after another, at any depth."""
+    if _is_nested(value):
+        return functools.reduce(_promoted, value, so_far)
+    return np.promote_types(
+        so_far, (value if isinstance(value, Array) else np.asarray(value)).dtype
+    )
+
+
+def _stacked(value: Any, dtype: np.dtype[Any], group: Group) -> Any:
+    if not _is_nested(value):
+        return distributed(value, group)
+    return np.stack([_stacked(x, dtype, group) for x in value], dtype=dtype)
+
+
 def operand(value: Any, group: Group) -> Any:
     """Within a call, give a distributed array or NumPy's. A list that holds some is stacked."""
-    if isinstance(value, list | tuple) and has_distributed(value):
-        return np.stack([distributed(x, group) for x in value])
+    if _is_nested(value):
+        return _stacked(value, _promoted(np.dtype(bool), value), group)
     value = _core.as_operand(group._team, value)
     return value if isinstance(value, Array) else np.asarray(value)
 

@@ -126,6 +126,7 @@ test_functions_of_elements = like_numpy(
 test_creations = like_numpy(
     """
     xp.array([[a, b_], [c, a]], ndmin=4)
+    u = new(np.ones(2, "H")); xp.array([[u, u.astype("e")], [u.astype("h"), u]])
     xp.ascontiguousarray(a.T), xp.asfortranarray(a).ravel("K")
     xp.array(a_, order="F").ravel("K")
     xp.sum([small, small + 1], axis=0), xp.transpose([a, b_])
