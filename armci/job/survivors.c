@@ -7,6 +7,7 @@
 #include "armci/job/job.h"
 #include "armci/job/thread_level.h"
 #include "armci/job/topology.h"
+#include "armci/platform/tags.h"
 #include "armci/platform/ulfm.h"
 
 enum { SPARE = -1 }; /* in place of a place */
@@ -143,6 +144,17 @@ static GRT_STATUS check_spares(int spares) {
                     first_size - 1);
 }
 
+/* Open MPI's agreement can hang if it is the first to connect to a rank that has died. A large job
+ * affords only the nearer connections. */
+static void connect_all(void) {
+    int rank, ranks;
+    MPI_Comm_rank(everyone, &rank);
+    MPI_Comm_size(everyone, &ranks);
+    for (int step = 1; step <= ranks / 2 && step <= 128; step++)
+        MPI_Sendrecv(NULL, 0, MPI_BYTE, (rank + step) % ranks, TAG_OF_TRIALS, NULL, 0, MPI_BYTE,
+                     (rank + ranks - step) % ranks, TAG_OF_TRIALS, everyone, MPI_STATUS_IGNORE);
+}
+
 GRT_STATUS grt_survivors_open(MPI_Comm comm, int spares, grt_role *role) {
     int rank;
     if (ulfm_is_turned_on() && !grt_mpi_running()) thread_level_prepare_to_survive();
@@ -159,6 +171,7 @@ GRT_STATUS grt_survivors_open(MPI_Comm comm, int spares, grt_role *role) {
     int node = topology_find_node(comm, settings.ranks_per_node);
     everyone = ulfm_shrink(comm);
     GRT_TRY(check_spares(spares));
+    connect_all();
 
     place_count = first_size - spares;
     own_place = rank < place_count ? rank : SPARE;
