@@ -83,7 +83,7 @@ int ARMCIX_Get(const void *src, void *dst, int64_t bytes, int rank, const ARMCIX
     GRT_TRY(grt_events_begin(&e, events, false));
     move_bytes(dst, src, bytes);
     grt_order_after_get();
-    return 0;
+    return grt_check_no_failure();
 }
 
 int ARMCIX_Acc(int type, const void *scale, const void *src, void *dst, int64_t bytes, int rank,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "armci/job/job.h"
+#include "armci/job/unguarded.h"
 #include "armci/job/wait.h"
 #include "armci/platform/tags.h"
 #include "armci/platform/ulfm.h"
@@ -186,10 +187,20 @@ void grt_guard_open(grt_guard *guard) {
     innermost = guard;
 }
 
+/* A call within the node may succeed without MPI, so a loop of such calls has to be told here. */
 GRT_STATUS grt_guard_close(grt_guard *guard, int status) {
     innermost = guard->outer;
-    return guard->spoiled ? grt_report_failure() : status;
+    if (guard->spoiled) return grt_report_failure();
+    return status || !grt_job.world ? status : grt_poll_for_failure();
 }
+
+grt_guard *grt_hide_guards(void) {
+    grt_guard *hidden = innermost;
+    innermost = NULL;
+    return hidden;
+}
+
+void grt_restore_guards(grt_guard *hidden) { innermost = hidden; }
 
 /* A guard outside a callback would take the jump across the program's own functions. */
 void grt_give_up(void) {

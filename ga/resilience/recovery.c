@@ -31,7 +31,8 @@ static GRT_STATUS stop(void) {
     GRT_TRY(grt_check_collective());
     if (regrouped)
         return GRT_FAIL(ARMCIX_ERR_RANK_FAILED, "the other ranks await this spare in a recovery");
-    int status = GRT_GUARDED((library_stop_together(), grt_stop_job(), 0)); /* also for ARMCI */
+    /* The job stops even if ARMCI has joined it, since a spare would not know of that. */
+    int status = GRT_GUARDED((library_stop_together(), grt_stop_job(), 0));
     grt_name_call(NULL);
     if (!grt_survivors_agree_to_end()) return grt_report_failure();
     if (status) library_dismantle();

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "armci/job/unguarded.h"
 #include "ga/tensor/fortran.h"
 
 enum { OPERATORS = 3 }; /* A, B and the preconditioner */
@@ -309,7 +310,10 @@ static matrix as_column(const solver *s, const array *a) {
 }
 
 static GRT_STATUS call_function(const solver *s, const linear_operator *o) {
+    grt_guard *hidden = grt_hide_guards();
     int status = o->given.function(s->input->handle, s->output->handle, o->given.context);
+    grt_restore_guards(hidden);
+    grt_heed_failure();
     if (!status) return 0;
     bool known = status > 0 && status <= ARMCIX_ERR_TIMEOUT;
     return GRT_FAIL(known ? status : ARMCIX_ERR_ARGUMENT, "the function for %s returned %d",
@@ -363,7 +367,9 @@ void solver_monitor(solver *s, double residual, int64_t x, int64_t count) {
         solver_move(s, s->x, GRT_PUT, x, count);
         s->status = group_sync(s->group, 0);
     }
+    grt_guard *hidden = grt_hide_guards();
     int64_t stops = o->monitor && o->monitor(s->report.iterations, residual, o->monitor_context);
+    grt_restore_guards(hidden);
     s->status = grt_agree_max(s->group, s->status, &stops, 1);
     if (stops) solver_stop(s, GAX_STOPPED);
 }

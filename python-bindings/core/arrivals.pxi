@@ -29,7 +29,10 @@ cdef extern from "armci/job/job.h" nogil:
 cdef extern from "armci/job/wait.h" nogil:
     """
     /* These give a status, in place of giving up when a rank has failed. */
-    static int guarded_pause(grt_waiter *waiter) { return GRT_GUARDED((grt_pause(waiter), 0)); }
+    static int guarded_pause(grt_waiter *waiter) {
+        return GRT_GUARDED(
+            (grt_admit_handlers(true), grt_pause(waiter), grt_admit_handlers(false), 0));
+    }
     static int guarded_wait(MPI_Request *request, const char *what, int whom) {
         return GRT_GUARDED((grt_wait_mpi(request, MPI_STATUS_IGNORE, what, whom), 0));
     }
@@ -41,7 +44,6 @@ cdef extern from "armci/job/wait.h" nogil:
     int guarded_pause(grt_waiter *)
     int guarded_wait(MPI_Request *, const char *, int)
     int grt_check_no_failure()
-    void grt_admit_handlers(bint)
     double grt_now()
 
 cdef enum:
@@ -109,9 +111,7 @@ cdef int64_t receive_arrival(int source, Arrival *arrival, GAX_Step *step) noexc
     MPI_Irecv(arrival, sizeof(Arrival), MPI_BYTE, source, TAG_ARRIVAL, job_comm, &request)
     MPI_Test(&request, &done, MPI_STATUS_IGNORE)
     while not done and not failed and counter <= agreements_begun:
-        grt_admit_handlers(True)
         failed = guarded_pause(&waiter)
-        grt_admit_handlers(False)
         waited = grt_now() - start
         if waited > look:
             look += min(look, LONGEST_BETWEEN_LOOKS)

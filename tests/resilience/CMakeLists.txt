@@ -54,11 +54,14 @@ set(anywhere "holding_a_mutex leading_a_node in_a_remote_call layouts_on_fewer_r
 # Between hosts, Open MPI itself hangs after a few of the kills.
 add_ulfm_test(cases slow check-runs 2x2 "${anywhere}" ${cases})
 add_ulfm_test(cases ulfm check-runs 4 "${anywhere} holding_an_accumulates_lock during_a_checkpoint \
-  before_some_stop before_all_stop both_copies_lost checkpoint_in_their_place bad_input" ${cases})
+  while_others_poll before_some_stop before_all_stop both_copies_lost checkpoint_in_their_place \
+  bad_input" ${cases})
 add_ulfm_test(cases ulfm check-runs 6 layouts_on_a_spare ${cases})
 add_ulfm_test(cases ulfm check-runs 5 largest_node_lost env GA_RANKS_PER_NODE=4 ${cases})
 garray_add_launches(resilience.classic LAUNCHES 4 LABELS ulfm TIMEOUT 60
   COMMAND --with-ft ulfm ${cases} before_a_classic_call - EXPECT "GA_Sync: rank 2 has failed")
+garray_add_launches(resilience.classic-operator LAUNCHES 4 LABELS ulfm TIMEOUT 60
+  COMMAND --with-ft ulfm ${cases} in_a_classic_operator - EXPECT "GA_Copy: rank 2 has failed")
 
 if(GARRAY_FORTRAN)
   add_executable(test-resilience-module module.f90)

@@ -108,6 +108,40 @@ static void holding_an_accumulates_lock(void) {
     recover_from(2);
 }
 
+/* On one node these calls need no MPI, and wait for nobody. */
+static void while_others_poll(void) {
+    long values[ELEMENTS];
+    GAX_View whole;
+    begin();
+    CHECK(!GAX_View_array(field, &whole));
+    kill_ranks(1, 1);
+    int status = 0, rank = GA_Nodeid();
+    while (!status)
+        status = rank == 0 ? GAX_Atomic(ARMCIX_LOAD, field, INT64S(0, 0), NULL, NULL, values, NULL)
+                 : rank == 2 ? GAX_Gather(field, 1, INT64S(0, 0), values)
+                             : GAX_View_get(&whole, values, NULL, NULL);
+    EXPECT(GAX_ERR_RANK_FAILED, status, "rank 1 has failed");
+    recover_from(1);
+}
+
+static int multiply_classically(int x, int y, void *context) {
+    (void)context;
+    kill_ranks(2, 2);
+    GA_Copy(x, y);
+    return 0;
+}
+
+/* The job ends, since the solver's status lies beyond the program's function. */
+static void in_a_classic_operator(void) {
+    int b, x;
+    begin();
+    CHECK(!GAX_Create(GAX_WORLD, C_DBL, 1, INT64S(ROWS), NULL, &b));
+    CHECK(!GAX_Create(GAX_WORLD, C_DBL, 1, INT64S(ROWS), NULL, &x));
+    GA_Fill(b, &(double){1});
+    GAX_Cg(&(GAX_Operator){.function = multiply_classically}, b, x, NULL, NULL);
+    CHECK(false);
+}
+
 static void leading_a_node(void) {
     int g;
     begin();
@@ -343,6 +377,8 @@ static const struct {
     void (*run)(void);
 } cases[] = {CASE(holding_a_mutex),
              CASE(holding_an_accumulates_lock),
+             CASE(while_others_poll),
+             CASE(in_a_classic_operator),
              CASE(leading_a_node),
              CASE(in_a_remote_call),
              CASE(during_a_checkpoint),
