@@ -191,7 +191,7 @@ static GRT_STATUS agree_on_description(const array *a, int status, face f, int64
                         "the ranks disagree on its element type; this one gave %s", a->type.name);
     if (values[LAYOUT] != -values[ITEMS + LAYOUT])
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "the ranks disagree on its layout: its chunks, map, "
-                                             "blocks, grid, ghost widths or ranks");
+                                             "blocks, grid, ghost widths, ranks or present tiles");
     return status;
 }
 

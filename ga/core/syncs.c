@@ -102,7 +102,7 @@ GRT_STATUS collective_begin_agreed(collective *call, grt_group *group, int statu
     GRT_TRY(group_sync_max(group, status, range, GRT_COUNT_OF(range)));
     if (range[0] == -range[1]) return 0;
     return GRT_FAIL(ARMCIX_ERR_ARGUMENT,
-                    "the ranks disagree on the arguments: a view, an index or a value");
+                    "the ranks disagree on the arguments: a view, a formula, an index or a value");
 }
 
 GRT_STATUS collective_end(collective *call, int status) {

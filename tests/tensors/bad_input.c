@@ -53,7 +53,7 @@ TEST(wrong_operands_fail_on_every_rank) {
              GAX_ERR_INDEX);
     if (test_size > 1)
         CHECK_REFUSED(GAX_Contract(last ? "ij->ij" : "ij->ji", NULL, a, 0, NULL, c),
-                      GAX_ERR_ARGUMENT, "disagree");
+                      GAX_ERR_ARGUMENT, "a formula");
     GAX_View from, to;
     CHECK_OK(GAX_View_array(a, &from));
     CHECK_OK(GAX_View_array(c, &to));

@@ -175,7 +175,8 @@ TEST(bad_tilings) {
             "entry 1 of the owners");
     REFUSED(CREATE(&tiles, .costs = (double[]){1, NAN}), GAX_ERR_ARGUMENT, "must be finite");
     if (test_size > 1)
-        REFUSED(CREATE(&tiles, .present = (int[]){1, test_rank}), GAX_ERR_ARGUMENT, "disagree");
+        REFUSED(CREATE(&tiles, .present = (int[]){1, test_rank}), GAX_ERR_ARGUMENT,
+                "present tiles");
     dims[0] = (int64_t)1 << 50;
     REFUSED(CREATE(&tiles, 0), GAX_ERR_MEMORY, "use larger ones");
 
