@@ -10,7 +10,7 @@ TEST(a_bad_setting_is_named_with_what_is_allowed) {
         {"GA_WATCHDOG", "soon", "but must be a number of seconds"},
         {"GA_TRACE", "/no/such/folder/trace.json", "can't write \"/no/such/folder/trace.json\""},
     };
-    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+    for (volatile size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         EXPECT_FATAL(start_with(bad[i][0], bad[i][1]), bad[i][2]);
         unsetenv(bad[i][0]);
         CHECK(!GA_Initialized());
