@@ -71,15 +71,17 @@ def main() -> int:
     unbroken, saved = Unbroken(), None
     while True:
         try:
-            same = run(*(saved or begin()), unbroken)
+            plate, step, seconds = saved or begin()
+            same = run(plate, step, seconds, unbroken)
             ga.stop()  # which returns on all survivors, or on none
             break
         except ga.RankFailedError:
             pass
         try:
             recovery = ga.recover()
-            saved = recovery.arrays["plate"], *recovery.state
-            news = f"going on from step {saved[1]} with {ga.size()} ranks"
+            step, seconds = recovery.state
+            saved = recovery.arrays["plate"], step, seconds
+            news = f"going on from step {step} with {ga.size()} ranks"
         except ga.DataLostError as error:  # a block and its copy went together
             saved, news = None, f"{error}; starting again"
         if ga.rank() == 0:

@@ -154,7 +154,8 @@ void groups_reset(void) {
         free(entry_of(handle)->world_ranks);
         *entry_of(handle) = (entry){0};
     }
-    last_stale = last_handle = grt_failure.dismantling ? last_handle : 0;
+    if (!grt_failure.dismantling) last_handle = 0;
+    last_stale = last_handle;
     for (int page = 0; page < PAGES && !last_stale; page++) {
         free(pages[page]);
         pages[page] = NULL;

@@ -117,10 +117,11 @@ GRT_STATUS matrix_check_square(const matrix *m) {
 }
 
 static GRT_STATUS check_operands(const participants *ranks, const matrix_list *operands) {
-    const array *model = operands->each[0]->array;
+    const array *model = NULL;
     for (int i = 0; i < operands->count; i++) {
         const array *a = operands->each[i]->array;
         if (!a) continue;
+        if (!model) model = a;
         int status = check_number_type(&a->type, &model->type, model->name, false);
         if (status) array_blame(a);
         GRT_TRY(status);
@@ -137,7 +138,7 @@ static GRT_STATUS check_operands(const participants *ranks, const matrix_list *o
 }
 
 GRT_STATUS participants_find(participants *ranks, const matrix_list *operands, int status) {
-    const array *arrays[GRT_COUNT_OF(operands->each)];
+    const array *arrays[MOST_MATRICES];
     for (int i = 0; i < operands->count; i++) arrays[i] = operands->each[i]->array;
     *ranks = participants_of(arrays, operands->inputs, operands->count);
     return status || !ranks->callers ? status : check_operands(ranks, operands);

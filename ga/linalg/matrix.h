@@ -64,10 +64,12 @@ GRT_STATUS matrix_check_square(const matrix *m);
 
 /* ---- collective calls ---- */
 
+enum { MOST_MATRICES = 4 };
+
 /* The operands of a call: the inputs, then the outputs. */
 typedef struct {
     int inputs, count;
-    const matrix *each[4];
+    const matrix *each[MOST_MATRICES];
 } matrix_list;
 
 /* Finds the participants, and checks that the operands have one floating type, and that the outputs

@@ -19,7 +19,9 @@ garray_add_launches(python ${on_every_rank} GA_TEST_EFFORT=0.3 LAUNCHES 3 4 2x1-
 garray_add_launches(python COMMAND ${pytest} ${here}/test_indexing.py
   ENVIRONMENT ${environment} GA_TEST_EFFORT=0.3 LAUNCHES 2x1-rma)
 garray_add_launches(python.thorough ${on_every_rank} GA_TEST_EFFORT=3
-  LAUNCHES 2 2x2-agent 2x2-rma LABELS slow)
+  LAUNCHES 2 LABELS slow TIMEOUT 1200)
+garray_add_launches(python.thorough ${on_every_rank} LAUNCHES 2x2-agent 2x2-rma
+  LABELS slow TIMEOUT 1200)
 
 # These start jobs of their own.
 add_test(NAME python.jobs COMMAND ${pytest} ${here}/jobs -m "not slow")

@@ -24,6 +24,7 @@
         printf("FAILED: %s:%d: %s (%s)\n", __FILE__, __LINE__, #condition, GAX_Error_message());   \
         fflush(stdout);                                                                            \
         MPI_Abort(MPI_COMM_WORLD, 1);                                                              \
+        abort();                                                                                   \
     } while (0)
 
 #define INT64S(...) ((int64_t[]){__VA_ARGS__})
