@@ -62,35 +62,68 @@ GRT_STATUS cells_plan(const problem *p, cell_plan *plan) {
                         "the operands' tiles cut the %s into over %d parts; use larger tiles",
                         plan->sums.count > MOST_CELLS ? "sum" : "result", MOST_CELLS);
     list_terms(p, plan);
+    for (int t = TENSOR_A; t <= TENSOR_B; t++) {
+        const tensor_operand *o = &p->operand[t];
+        if (!o->sparse || !o->in_boxes) continue;
+        plan->tiles[t] = layout_block_count(&o->view.array->layout);
+        plan->present[t] = grt_new((size_t)plan->tiles[t], sizeof *plan->present[t]);
+    }
     return 0;
+}
+
+static void forget_present(cell_plan *plan) {
+    for (int t = TENSOR_A; t <= TENSOR_B; t++) {
+        for (int64_t tile = 0; tile < plan->tiles[t]; tile++) {
+            if (!plan->present[t][tile]) continue;
+            free(plan->present[t][tile]);
+            plan->present[t][tile] = NULL;
+        }
+    }
 }
 
 void cells_release(cell_plan *plan) {
     for (int i = 0; i < plan->results.loops; i++) free(plan->results.cuts[i]);
     for (int i = 0; i < plan->sums.loops; i++) free(plan->sums.cuts[i]);
     free(plan->term);
+    forget_present(plan);
+    for (int t = TENSOR_A; t <= TENSOR_B; t++) free((void *)plan->present[t]);
 }
 
 /* ---- terms ---- */
+
+enum { WORD_BITS = 64 };
+
+static uint64_t *mark_present(const cell_plan *plan, const layout *l, int t, int64_t first_tile) {
+    uint64_t *bits = grt_new((size_t)plan->terms / WORD_BITS + 1, sizeof *bits);
+    for (int64_t term = 0; term < plan->terms; term++) {
+        uint64_t present = layout_tile_owner(l, first_tile + plan->term[term].tile[t]) != NO_OWNER;
+        bits[term / WORD_BITS] |= present << term % WORD_BITS;
+    }
+    return bits;
+}
 
 void terms_begin(term_search *s, const problem *p, const cell_plan *plan, const region *cell) {
     s->plan = plan;
     for (int t = TENSOR_A; t <= TENSOR_B; t++) {
         const tensor_operand *o = &p->operand[t];
-        s->layout[t] = o->sparse && o->in_boxes ? &o->view.array->layout : NULL;
-        s->tile[t] = operand_block_at(o, cell);
+        s->present[t] = NULL;
+        if (!plan->present[t]) continue;
+        int64_t tile = operand_block_at(o, cell);
+        uint64_t **bits = &plan->present[t][tile];
+        if (!*bits) *bits = mark_present(plan, &o->view.array->layout, t, tile);
+        s->present[t] = *bits;
     }
 }
 
 int64_t terms_next(const term_search *s, int64_t term) {
-    const layout *a = s->layout[TENSOR_A], *b = s->layout[TENSOR_B];
-    for (; term < s->plan->terms; term++) {
-        const int64_t *tile = s->plan->term[term].tile;
-        if ((!a || layout_tile_owner(a, s->tile[TENSOR_A] + tile[TENSOR_A]) != NO_OWNER) &&
-            (!b || layout_tile_owner(b, s->tile[TENSOR_B] + tile[TENSOR_B]) != NO_OWNER))
-            break;
+    for (; term < s->plan->terms; term += WORD_BITS - term % WORD_BITS) {
+        uint64_t both = UINT64_MAX;
+        for (int t = TENSOR_A; t <= TENSOR_B; t++)
+            if (s->present[t]) both &= s->present[t][term / WORD_BITS];
+        both >>= term % WORD_BITS;
+        if (both) return term + __builtin_ctzll(both);
     }
-    return term;
+    return s->plan->terms;
 }
 
 /* Adds the multiply-adds of one cell of C to its own entry, or else to those of its terms. */
@@ -129,11 +162,14 @@ static int by_falling_cost(const void *left, const void *right) {
 }
 
 /* From the costliest on, each task goes to its owner if that has room, and the rest to the rank
- * with the least so far. */
+ * with the least so far. Where all tasks are small beside a rank's share, any order will do. */
 static void assign(task tasks[], int64_t count, int ranks) {
-    double *load = grt_new((size_t)ranks, sizeof *load), fair = 0;
-    for (int64_t i = 0; i < count; i++) fair += tasks[i].cost * 1.02 / ranks;
-    if (count) qsort(tasks, (size_t)count, sizeof *tasks, by_falling_cost);
+    double *load = grt_new((size_t)ranks, sizeof *load), fair = 0, most = 0;
+    for (const task *t = tasks; t < tasks + count; t++) {
+        fair += t->cost * (1.02 / ranks);
+        most = t->cost > most ? t->cost : most;
+    }
+    if (count && most > fair / 200) qsort(tasks, (size_t)count, sizeof *tasks, by_falling_cost);
     for (task *t = tasks; t < tasks + count; t++) {
         if (t->rank != NO_OWNER && load[t->rank] + t->cost / 2 <= fair)
             load[t->rank] += t->cost;
@@ -153,9 +189,13 @@ static void assign(task tasks[], int64_t count, int ranks) {
 /* Keeps one rank's tasks, in the order of their cells: neighbours share inputs. */
 static int64_t keep_own(task tasks[], int64_t count, int rank) {
     int64_t kept = 0;
-    for (int64_t i = 0; i < count; i++)
-        if (tasks[i].rank == rank) tasks[kept++] = (task){.cell = tasks[i].cell};
-    if (kept) qsort(tasks, (size_t)kept, sizeof *tasks, by_falling_cost);
+    bool in_order = true;
+    for (int64_t i = 0; i < count; i++) {
+        if (tasks[i].rank != rank) continue;
+        in_order &= !kept || tasks[kept - 1].cell < tasks[i].cell;
+        tasks[kept++] = (task){.cell = tasks[i].cell};
+    }
+    if (!in_order) qsort(tasks, (size_t)kept, sizeof *tasks, by_falling_cost);
     return kept;
 }
 
@@ -215,6 +255,7 @@ void cells_deal_terms(const problem *p, cell_plan *plan, const grt_group *worker
     assign(tasks, listed, workers->size);
     plan->terms = keep_own(tasks, listed, workers->rank);
     for (int64_t t = 0; t < plan->terms; t++) plan->term[t] = plan->term[tasks[t].cell];
+    forget_present(plan);
     free(tasks);
     free(costs);
 }

@@ -23,6 +23,11 @@ typedef struct {
     cell_grid results, sums; /* `results` follows the order of C's memory */
     cell_term *term;
     int64_t terms;
+
+    /* For each input with absent tiles, by the number of its tile at the first cell of the sums: a
+     * bit for each term, set where the tile is present. A search makes those that it needs. */
+    uint64_t **present[2];
+    int64_t tiles[2];
 } cell_plan;
 
 /* Fails alike on all ranks, if the cells are too many. Release it in any case. */
@@ -35,8 +40,7 @@ void cell_region(const cell_grid *grid, int64_t cell, region *r);
 /* Finds the terms that count for one cell of C. */
 typedef struct {
     const cell_plan *plan;
-    const layout *layout[2]; /* of the inputs that have absent tiles */
-    int64_t tile[2];
+    const uint64_t *present[2]; /* NULL for an input without absent tiles */
 } term_search;
 void terms_begin(term_search *s, const problem *p, const cell_plan *plan, const region *cell);
 

@@ -6,6 +6,7 @@
  *     operands.c    where the operands' blocks cut the indices
  *     shares.c      which rank computes what; cells.c does that for block-sparse arrays
  *     steps.c       works a share off in steps, and fetches what lies on other nodes
+ *                   tile_pairs.c and permute_blocks.c take over where steps would be too small
  *     local.c       one step, in local memory */
 #ifndef GA_TENSOR_CONTRACTION_H
 #define GA_TENSOR_CONTRACTION_H

@@ -34,33 +34,53 @@ static bool lengthen_run(nest *n, int tensor, int64_t *run, int64_t other[]) {
     return false;
 }
 
-/* Runs that span several short loops fill the kernel's vectors as one long loop does. */
+/* Runs that span several short loops fill the kernel's vectors as one long loop does. Leaves the
+ * other loops in the nest. */
+static void list_runs(nest *n, tile_transpose *t) {
+    t->rows = t->columns = 1;
+    t->row[0] = t->column[0] = 0;
+    for (bool a_grows = true, c_grows = true; a_grows || c_grows;) {
+        if (a_grows && (!c_grows || t->columns <= grt_max(t->rows / 4, 1)))
+            a_grows = lengthen_run(n, TENSOR_A, &t->columns, t->column);
+        else
+            c_grows = lengthen_run(n, TENSOR_C, &t->rows, t->row);
+    }
+}
+
+/* The loop that would lengthen a run, but is too long for the list; or -1. */
+static int find_overlong(const nest *n, int tensor, int64_t run) {
+    for (int l = 0; l < n->count; l++)
+        if (n->loop[l].stride[tensor] == run && run * n->loop[l].extent > MOST_TRANSPOSED) return l;
+    return -1;
+}
+
+/* A loop is taken in parts where a run would be too short without it: for a vector, or for stores
+ * that bypass the caches. */
 static void transpose(grt_type type, nest *n, int key, const tile_update *u, const char *from,
                       char *to) {
-    for (nest_loop *loop = n->loop; loop < n->loop + n->count; loop++) {
-        if (loop->extent <= MOST_TRANSPOSED) continue;
-        if (loop->stride[TENSOR_A] != 1 && loop->stride[TENSOR_C] != 1) continue;
-        const int64_t size = grt_types[real_type(type)].size;
-        for (; loop->extent > MOST_TRANSPOSED; loop->extent -= MOST_TRANSPOSED) {
-            nest head;
-            nest_copy(&head, n);
-            head.loop[loop - n->loop].extent = MOST_TRANSPOSED;
-            transpose(type, &head, key, u, from, to);
-            from += MOST_TRANSPOSED * loop->stride[TENSOR_A] * size;
-            to += MOST_TRANSPOSED * loop->stride[TENSOR_C] * size;
-        }
-    }
+    const int64_t size = grt_types[real_type(type)].size;
+    nest outer;
+    nest_copy(&outer, n);
     tile_transpose t;
-    t.rows = t.columns = 1;
-    t.row[0] = t.column[0] = 0;
     t.by_rows = key == TENSOR_A;
-    for (bool a_grows = true, c_grows = true; a_grows || c_grows;) {
-        if (a_grows && (!c_grows || t.columns <= grt_max(t.rows / 4, 1)))
-            a_grows = lengthen_run(n, TENSOR_A, &t.columns, t.column);
-        else
-            c_grows = lengthen_run(n, TENSOR_C, &t.rows, t.row);
+    list_runs(&outer, &t);
+    const int64_t enough_rows = u->flags & KERNEL_STREAMING ? STREAMED_ROW_BYTES / size : 2;
+    int64_t run = 1;
+    int l = t.columns == 1 ? find_overlong(n, TENSOR_A, run) : -1;
+    if (l < 0 && t.rows < enough_rows) l = find_overlong(n, TENSOR_C, run = t.rows);
+    if (l < 0) {
+        kernels_for(type)->transpose(&outer, &t, u, from, to);
+        return;
     }
-    kernels_for(type)->transpose(n, &t, u, from, to);
+    const nest_loop loop = n->loop[l];
+    int64_t most = MOST_TRANSPOSED / run;
+    if (run > 1) most = grt_divide_up(loop.extent, grt_divide_up(loop.extent, most));
+    for (int64_t i = 0; i < loop.extent; i += most) {
+        n->loop[l].extent = grt_min(most, loop.extent - i);
+        transpose(type, n, key, u, from + i * loop.stride[TENSOR_A] * size,
+                  to + i * loop.stride[TENSOR_C] * size);
+    }
+    n->loop[l] = loop;
 }
 
 void tile_copy(grt_type type, nest *n, int key, const tile_update *u, const char *from, char *to) {
@@ -177,7 +197,38 @@ static bool as_panel(const local_contraction *job, int tensor, const nest_loop *
     return false;
 }
 
-static bool multiply_by_blas(const local_contraction *job) {
+/* BLAS packs its operands first, which doesn't pay for those that fit the first cache. Without wide
+ * vectors, though, its kernels are the better ones. */
+static bool multiply_small(const local_contraction *job, int64_t m, int64_t n, int64_t k,
+                           const panel *a, const panel *b, const panel *c) {
+    enum { LONGEST_SIDE = 64, SHORTEST_SIDE = 4, WIDE_VECTOR_BYTES = 32 };
+    if (is_complex(job->type) || a->op != 'N' || grt_max(m, grt_max(n, k)) > LONGEST_SIDE ||
+        grt_min(m, n) < SHORTEST_SIDE)
+        return false;
+    const tensor_kernels *kernels = kernels_for(job->type);
+    if (kernels->lanes * grt_types[job->type].size < WIDE_VECTOR_BYTES) return false;
+    row_vector row[LONGEST_SIDE];
+    tile_column column[LONGEST_SIDE];
+    lookahead nothing = {.line = (const char **)job->workspace};
+    tile_product product = {.columns = n,
+                            .depth = k,
+                            .row = row,
+                            .column = column,
+                            .a_step = a->ld,
+                            .b_step = b->op == 'N' ? 1 : b->ld,
+                            .alpha = job->alpha,
+                            .beta = job->beta,
+                            .ahead = job->ahead ? job->ahead : &nothing};
+    for (int64_t i = 0; i < m; i += kernels->lanes)
+        row[product.vectors++] = (row_vector){i, i, grt_min(kernels->lanes, m - i)};
+    for (int64_t j = 0; j < n; j++)
+        column[j] = (tile_column){b->op == 'N' ? j * b->ld : j, j * c->ld};
+    lookahead_spread(product.ahead, product.vectors * n);
+    kernels->multiply(&product, a->data, b->data, c->data);
+    return true;
+}
+
+static bool multiply_matrices(const local_contraction *job) {
     nest_loop along[IN_ALL + 1];
     for (int in = 0; in <= IN_ALL; in++) along[in].extent = 1;
     for (int l = 0; l < job->loops.count; l++) along[job->loops.loop[l].in] = job->loops.loop[l];
@@ -189,8 +240,9 @@ static bool multiply_by_blas(const local_contraction *job) {
         if (!as_panel(job, TENSOR_C, rows, columns, &c) || !as_panel(job, left, rows, inner, &a) ||
             !as_panel(job, right, inner, columns, &b))
             continue;
-        multiply_local(job->type, rows->extent, columns->extent, inner->extent, job->alpha, &a, &b,
-                       job->beta, &c);
+        const int64_t m = rows->extent, n = columns->extent, k = inner->extent;
+        if (!multiply_small(job, m, n, k, &a, &b, &c))
+            multiply_local(job->type, m, n, k, job->alpha, &a, &b, job->beta, &c);
         return true;
     }
     return false;
@@ -257,7 +309,7 @@ void contract_locally(local_contraction *job) {
         has_terms &= loop->extent > 0;
         if (!(loop->in & (IN_A | IN_B))) loop->in |= IN_A; /* which repeats its elements */
     }
-    if (has_terms && job->matrices && multiply_by_blas(job)) return;
+    if (has_terms && job->matrices && multiply_matrices(job)) return;
 
     bool real_beta = !is_complex(job->type) || cimag(number_read(job->type, job->beta)) == 0;
     if (!has_terms || !real_beta) {

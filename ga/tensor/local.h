@@ -13,10 +13,11 @@ typedef struct {
     char *data[TENSORS]; /* B's is NULL for a contraction of A alone */
     const void *alpha, *beta;
     unsigned conjugates; /* IN_A and IN_B */
-    bool matrices;       /* part of a matrix product, which is BLAS's if the strides allow */
+    bool matrices;       /* part of a matrix product, which is BLAS's unless it is small */
     bool large_result;   /* the whole call writes more than the caches hold */
     nest_memo *memo;     /* shared by the steps of one contraction, whose tiles are mostly alike */
     char *workspace;     /* WORKSPACE_BYTES, aligned to a cache line */
+    lookahead *ahead;    /* for a small matrix product to fetch meanwhile, or NULL */
 } local_contraction;
 
 enum {
@@ -38,6 +39,9 @@ void contract_locally(local_contraction *job);
 /* For products that use each element many times, and for the others. */
 void multiply_tiles(local_contraction *job);
 void stream_tiles(local_contraction *job);
+
+/* The tile in which stream_tiles takes a nest, for elements of `size` bytes. */
+void fit_streamed_tile(const nest *whole, int64_t size, bool permutes, nest *tile);
 
 void local_swap_inputs(local_contraction *job);
 unsigned local_kernel_flags(const local_contraction *job);

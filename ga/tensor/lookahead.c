@@ -1,16 +1,9 @@
 #include "ga/tensor/lookahead.h"
 
 GRT_WIDE static void add_runs(lookahead *ahead, const nest *runs, const char *data, int64_t bytes) {
-    int64_t counter[MAX_LOOPS] = {0}, offset[TENSORS] = {0}, count = ahead->count;
-    do {
-        const char *start = data + offset[0], **line = ahead->line + count;
-        int64_t before = (int64_t)((uintptr_t)start % GRT_CACHE_LINE);
-        int64_t lines = (before + bytes + GRT_CACHE_LINE - 1) / GRT_CACHE_LINE;
-        if (count + lines > LOOKAHEAD_LINES) break;
-        for (int64_t i = 0; i < lines; i++) line[i] = start - before + i * GRT_CACHE_LINE;
-        count += lines;
-    } while (nest_advance(runs, 0, counter, offset));
-    ahead->count = count;
+    int64_t counter[MAX_LOOPS] = {0}, offset[TENSORS] = {0};
+    do lookahead_add_run(ahead, data + offset[0], bytes);
+    while (nest_advance(runs, 0, counter, offset));
 }
 
 void lookahead_add(lookahead *ahead, const nest *tile, int tensor, const char *data, int64_t size) {

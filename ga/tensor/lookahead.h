@@ -20,6 +20,16 @@ static inline void lookahead_clear(lookahead *ahead) {
 /* Lists the cache lines of an operand of a tile. */
 void lookahead_add(lookahead *ahead, const nest *tile, int tensor, const char *data, int64_t size);
 
+/* The same for bytes that lie side by side. Adds none unless all fit. */
+GRT_INLINE void lookahead_add_run(lookahead *ahead, const char *start, int64_t bytes) {
+    const char **line = ahead->line + ahead->count;
+    int64_t before = (int64_t)((uintptr_t)start % GRT_CACHE_LINE);
+    int64_t lines = (before + bytes + GRT_CACHE_LINE - 1) / GRT_CACHE_LINE;
+    if (ahead->count + lines > LOOKAHEAD_LINES) return;
+    for (int64_t i = 0; i < lines; i++) line[i] = start - before + i * GRT_CACHE_LINE;
+    ahead->count += lines;
+}
+
 /* Spreads the lines that are left evenly over so much work. */
 static inline void lookahead_spread(lookahead *ahead, int64_t work) {
     int64_t left = (ahead->count - ahead->fetched) << LOOKAHEAD_FRACTION_BITS;

@@ -1,11 +1,15 @@
 #include "ga/tensor/steps.h"
 
+#include <stdlib.h>
+
 #include "armci/base/assert.h"
 #include "armci/kernels/stream.h"
 #include "ga/core/absent.h"
 #include "ga/core/view_transfer.h"
 #include "ga/tensor/in_place.h"
 #include "ga/tensor/numbers.h"
+#include "ga/tensor/permute_blocks.h"
+#include "ga/tensor/tile_pairs.h"
 
 /* ---- planning the steps of a region ---- */
 
@@ -284,6 +288,7 @@ static void compute(const step_runner *r, local_contraction *job, const void *al
     job->large_result = r->large_result && in_place;
     job->memo = r->memo;
     job->workspace = r->work->memory;
+    job->ahead = NULL;
     contract_locally(job);
 }
 
@@ -327,14 +332,14 @@ static bool run_as_one_step(const step_runner *r) {
     const problem *p = r->problem;
     const step_work *work = r->work;
     local_contraction job;
-    if (work->count != 1 || work->cells || work->pace || p->matrices ||
-        !region_span_blocks(p, work->region, &job.loops, job.data))
-        return false;
+    if (work->count != 1 || work->cells || work->pace || p->matrices) return false;
+    if (!region_span_blocks(p, work->region, &job.loops, job.data))
+        return permute_across_blocks(p, work, r->large_result);
     compute(r, &job, p->has_terms ? p->alpha : &number_zero, work->beta, true);
     return true;
 }
 
-GRT_STATUS steps_run(const problem *p, const step_work *work) {
+static GRT_STATUS run_steps(const problem *p, const step_work *work) {
     nest_memo memo;
     nest_forget(&memo);
     step_runner r = {
@@ -366,4 +371,14 @@ GRT_STATUS steps_run(const problem *p, const step_work *work) {
     }
     for (int i = 0; i < 2; i++) grt_wait(r.stages[TENSOR_C][i].request);
     return r.status;
+}
+
+GRT_STATUS steps_run(const problem *p, const step_work *work) {
+    if (!tile_pairs_apply(p, work)) return run_steps(p, work);
+    step_work rest = *work;
+    int64_t *cells = tile_pairs_run(p, work, &rest.count);
+    rest.cell = cells;
+    int status = run_steps(p, &rest);
+    free(cells);
+    return status;
 }

@@ -6,7 +6,8 @@
 
 enum {
     STREAMED_TILE_BYTES = 128 << 10,
-    GAP_BYTES = 2048, /* a jump in memory costs as much as reading these */
+    PERMUTED_TILE_BYTES = 256 << 10, /* with only two operands, the cache has room for more */
+    GAP_BYTES = 2048,                /* a jump in memory costs as much as reading these */
     LONG_RUN_BYTES = 8 << 10,
     SHORT_ROW = 8 /* elements; the kernels gain from a longer innermost loop */
 };
@@ -17,6 +18,12 @@ static double streaming_cost(const nest *whole, const nest *tile, const void *co
         cost += nest_pass_cost(whole, tile, t, t == TENSOR_C ? 2 * gap : gap) *
                 nest_passes(whole, tile, t);
     return cost;
+}
+
+void fit_streamed_tile(const nest *whole, int64_t size, bool permutes, nest *tile) {
+    const int64_t room = (permutes ? PERMUTED_TILE_BYTES : STREAMED_TILE_BYTES) / size;
+    const double gap = (double)GAP_BYTES / (double)size;
+    nest_fit(whole, (int64_t[]){room, room, room}, streaming_cost, &gap, tile);
 }
 
 /* Orders the loops, and makes sure that A has the innermost. */
@@ -121,16 +128,15 @@ static int64_t run_in_order(const nest *n, int tensor) {
 }
 
 void stream_tiles(local_contraction *job) {
-    const int64_t size = grt_types[job->type].size, room = STREAMED_TILE_BYTES / size;
+    const int64_t size = grt_types[job->type].size;
     const bool permutes = is_permutation(job);
     if (permutes && job->loops.count)
         nest_sort(&job->loops, TENSOR_C);
     else
         order_loops(job);
     nest shape, tile, next;
-    double gap = (double)GAP_BYTES / (double)size;
     if (!nest_recall(job->memo, &job->loops, &shape)) {
-        nest_fit(&job->loops, (int64_t[]){room, room, room}, streaming_cost, &gap, &shape);
+        fit_streamed_tile(&job->loops, size, permutes, &shape);
         nest_remember(job->memo, &job->loops, &shape);
     }
     nest_copy(&next, &shape);

@@ -94,6 +94,23 @@ TEST(a_result_has_just_the_tiles_that_get_terms) {
     }
 }
 
+/* Over 64 terms for a cell, more pairs than a batch holds, and every order of the axes. */
+TEST(matrices_of_many_small_tiles) {
+    const char *formulas[] = {"ac,cb->ab", "ca,cb->ab", "ac,bc->ab", "ca,bc->ab", "ac,cb->ba"};
+    for (int i = 0; i < 5; i++) {
+        trial_start(i);
+        model_contraction c = contraction_of(formulas[i], (int[]){pick(30, 45), pick(50, 70), 139});
+        const int tile[] = {pick(4, 6), pick(4, 11), 2};
+        for (int t = A; t <= B; t++)
+            fill_present(&c, t, sparse_array(&c, t, tile, i % 2 ? 15 : 70), false);
+        CHECK_OK(GAX_Create_for_contraction(c.formula, made[A], made[B], NULL, &made[made_count]));
+        fill_present(&c, C, made[made_count++], false);
+        CHECK_OK(run_contraction(&c));
+        check_result(&c, 0);
+        destroy_made();
+    }
+}
+
 /* Tiles that pass the buffers' bounds. */
 TEST(large_tiles_are_taken_in_steps) {
     trial_start(1);

@@ -72,16 +72,35 @@ TEST(large_contractions_of_each_kind) {
 /* Results that bypass the caches, and a B that passes the panel's bound. */
 TEST(large_results) {
     if (test_size > 1) SKIP("one rank must have all of it");
-    const char *formulas[] = {"abcd->dcba", "abcd->bacd", "abe,ced->dbca", "abe,cde->cdab"};
-    const int extents[][5] = {
-        {31, 29, 27, 23}, {9, 11, 61, 97}, {29, 23, 27, 31, 3}, {12, 13, 31, 33, 300}};
-    for (int i = 0; i < 4; i++) {
+    const char *formulas[] = {"abcd->dcba", "abcd->bacd", "abe,ced->dbca", "abe,cde->cdab",
+                              "abcd->dacb"};
+    const int extents[][5] = {{31, 29, 27, 23},
+                              {9, 11, 61, 97},
+                              {29, 23, 27, 31, 3},
+                              {12, 13, 31, 33, 300},
+                              {37, 23, 47, 15}};
+    for (int i = 0; i < 5; i++) {
         trial_start(1);
         model_contraction c = contraction_of(formulas[i], extents[i]);
         c.alpha = 1 + i % 2, c.beta = 0, c.conjugate = 0;
         for (int t = A; t < OPERANDS; t++) place_whole(&c, t, REGULAR);
         CHECK_OK(run_contraction(&c));
         check_result(&c, 2000);
+    }
+}
+
+/* Odd extents, so that the blocks of each array cut the other's fast axes unequally. */
+TEST(permutations_between_unequal_blocks) {
+    const char *formulas[] = {"abcd->dcba", "abcd->badc", "abcd->cdab", "abcd->bacd"};
+    for (int i = 0; i < 8; i++) {
+        trial_start(i / 2);
+        const int ends = 2 * pick(10, 12) + 1;
+        model_contraction c =
+            contraction_of(formulas[pick(0, 1) * i % 4], (int[]){ends, pick(11, 15), 14, ends});
+        c.alpha = pick(1, 2), c.beta = pick(0, 2), c.conjugate = 0;
+        for (int t = A; t < OPERANDS; t++) place_whole(&c, t, pick(0, 1) ? REGULAR : IRREGULAR);
+        CHECK_OK(run_contraction(&c));
+        check_result(&c, 0);
     }
 }
 
