@@ -6,12 +6,20 @@
 
 /* ---- grids ---- */
 
-static void add_loop(const problem *p, int l, cell_grid *grid) {
+static void add_loop(const problem *p, int l, const cell_plan *plan, cell_grid *grid) {
     int64_t extent = p->loops.loop[l].extent, parts = 0, room = 0, *cuts = NULL;
     for (int64_t at = 0;; at = problem_block_end(p, l, at, extent), parts++) {
         GRT_GROW(cuts, parts, room);
         cuts[parts] = at;
         if (at == extent) break;
+    }
+    int64_t(*tile)[TENSORS] = grid->tile[grid->loops] = grt_new((size_t)parts, sizeof *tile);
+    region r;
+    region_whole(p, &r);
+    for (int64_t part = 0; part < parts; part++) {
+        r.lo[l] = cuts[part];
+        for (int t = 0; t < TENSORS; t++)
+            tile[part][t] = operand_block_at(&p->operand[t], &r) - plan->first_tile[t];
     }
     grid->loop[grid->loops] = l;
     grid->parts[grid->loops] = parts;
@@ -27,36 +35,43 @@ void cell_region(const cell_grid *grid, int64_t cell, region *r) {
     }
 }
 
-static double cell_volume(const cell_grid *grid, const region *r) {
+/* Gives a cell's volume, and adds its part to the numbers of the operands' tiles. */
+static double locate_cell(const cell_grid *grid, int64_t cell, int64_t tile[TENSORS]) {
     double volume = 1;
-    for (const int *l = grid->loop; l < grid->loop + grid->loops; l++)
-        volume *= (double)(r->hi[*l] - r->lo[*l]);
+    for (int i = 0; i < grid->loops; i++) {
+        int64_t part = cell;
+        if (i + 1 < grid->loops) {
+            part = cell % grid->parts[i];
+            cell /= grid->parts[i];
+        }
+        volume *= (double)(grid->cuts[i][part + 1] - grid->cuts[i][part]);
+        for (int t = 0; t < TENSORS; t++) tile[t] += grid->tile[i][part][t];
+    }
     return volume;
 }
 
 static void list_terms(const problem *p, cell_plan *plan) {
-    region origin, r;
-    region_whole(p, &origin);
-    region_whole(p, &r);
     plan->terms = p->has_terms ? plan->sums.count : 0;
     plan->term = grt_new((size_t)plan->sums.count, sizeof *plan->term);
     for (int64_t cell = 0; cell < plan->terms; cell++) {
-        cell_region(&plan->sums, cell, &r);
-        plan->term[cell] = (cell_term){.cell = cell, .volume = cell_volume(&plan->sums, &r)};
-        for (int t = TENSOR_A; t <= TENSOR_B; t++)
-            plan->term[cell].tile[t] =
-                operand_block_at(&p->operand[t], &r) - operand_block_at(&p->operand[t], &origin);
+        int64_t tile[TENSORS] = {0};
+        double volume = locate_cell(&plan->sums, cell, tile);
+        plan->term[cell] = (cell_term){cell, {tile[TENSOR_A], tile[TENSOR_B]}, volume};
     }
 }
 
 GRT_STATUS cells_plan(const problem *p, cell_plan *plan) {
     enum { MOST_CELLS = 1 << 28 };
     *plan = (cell_plan){.results.count = 1, .sums.count = 1};
+    region origin;
+    region_whole(p, &origin);
+    for (int t = 0; t < TENSORS; t++)
+        plan->first_tile[t] = operand_block_at(&p->operand[t], &origin);
     const tensor_operand *c = &p->operand[TENSOR_C];
     for (int l = 0; l < c->view.loops && c->loop[l] != NO_INDEX; l++)
-        add_loop(p, c->loop[l], &plan->results);
+        add_loop(p, c->loop[l], plan, &plan->results);
     for (int l = 0; l < p->loops.count; l++)
-        if (!loop_is_in(&p->loops.loop[l], TENSOR_C)) add_loop(p, l, &plan->sums);
+        if (!loop_is_in(&p->loops.loop[l], TENSOR_C)) add_loop(p, l, plan, &plan->sums);
     if (plan->results.count > MOST_CELLS || plan->sums.count > MOST_CELLS)
         return GRT_FAIL(ARMCIX_ERR_MEMORY,
                         "the operands' tiles cut the %s into over %d parts; use larger tiles",
@@ -81,9 +96,16 @@ static void forget_present(cell_plan *plan) {
     }
 }
 
+static void release_grid(cell_grid *grid) {
+    for (int i = 0; i < grid->loops; i++) {
+        free(grid->cuts[i]);
+        free(grid->tile[i]);
+    }
+}
+
 void cells_release(cell_plan *plan) {
-    for (int i = 0; i < plan->results.loops; i++) free(plan->results.cuts[i]);
-    for (int i = 0; i < plan->sums.loops; i++) free(plan->sums.cuts[i]);
+    release_grid(&plan->results);
+    release_grid(&plan->sums);
     free(plan->term);
     forget_present(plan);
     for (int t = TENSOR_A; t <= TENSOR_B; t++) free((void *)plan->present[t]);
@@ -102,13 +124,15 @@ static uint64_t *mark_present(const cell_plan *plan, const layout *l, int t, int
     return bits;
 }
 
-void terms_begin(term_search *s, const problem *p, const cell_plan *plan, const region *cell) {
+void terms_begin(term_search *s, const problem *p, const cell_plan *plan, int64_t cell) {
+    int64_t added[TENSORS] = {0};
     s->plan = plan;
+    s->volume = locate_cell(&plan->results, cell, added);
     for (int t = TENSOR_A; t <= TENSOR_B; t++) {
         const tensor_operand *o = &p->operand[t];
         s->present[t] = NULL;
         if (!plan->present[t]) continue;
-        int64_t tile = operand_block_at(o, cell);
+        int64_t tile = plan->first_tile[t] + added[t];
         uint64_t **bits = &plan->present[t][tile];
         if (!*bits) *bits = mark_present(plan, &o->view.array->layout, t, tile);
         s->present[t] = *bits;
@@ -129,14 +153,10 @@ int64_t terms_next(const term_search *s, int64_t term) {
 /* Adds the multiply-adds of one cell of C to its own entry, or else to those of its terms. */
 static void add_costs(const problem *p, const cell_plan *plan, int64_t cell, bool by_term,
                       double costs[]) {
-    region r;
     term_search s;
-    region_whole(p, &r);
-    cell_region(&plan->results, cell, &r);
-    terms_begin(&s, p, plan, &r);
-    double volume = cell_volume(&plan->results, &r);
+    terms_begin(&s, p, plan, cell);
     for (int64_t t = terms_next(&s, 0); t < plan->terms; t = terms_next(&s, t + 1))
-        costs[by_term ? t : cell] += volume * plan->term[t].volume;
+        costs[by_term ? t : cell] += s.volume * plan->term[t].volume;
 }
 
 GRT_STATUS cells_count_costs(const problem *p, const cell_plan *plan, grt_group *workers,
@@ -200,13 +220,17 @@ static int64_t keep_own(task tasks[], int64_t count, int rank) {
 }
 
 /* Whether a cell is among those that cells_deal is asked for; and the worker that owns it. */
-static bool is_wanted(const problem *p, const region *r, const grt_group *workers, bool absent,
+static bool is_wanted(const problem *p, int64_t tile, const grt_group *workers, bool absent,
                       int *owner) {
     const tensor_operand *c = &p->operand[TENSOR_C];
     *owner = NO_OWNER;
     if (!c->cuts_steps) return !absent || c->sparse;
+    const layout *l = &c->view.array->layout;
     piece block;
-    layout_block_numbered(&c->view.array->layout, operand_block_at(c, r), &block);
+    if (l->table)
+        block.rank = layout_tile_owner(l, tile);
+    else
+        layout_block_numbered(l, tile, &block);
     if (c->view.array->group == workers) *owner = block.rank;
     return absent == (block.rank == NO_OWNER);
 }
@@ -217,16 +241,15 @@ int64_t *cells_deal(const problem *p, const cell_plan *plan, const double costs[
     const bool scales = !absent && !number_equals_one(p->type, p->beta);
     task *tasks = NULL;
     int64_t listed = 0, room = 0;
-    region r;
-    region_whole(p, &r);
     for (int64_t cell = 0; cell < plan->results.count; cell++) {
         int owner;
         if (costs[cell] == 0 && !scales) continue;
-        cell_region(&plan->results, cell, &r);
-        if (!is_wanted(p, &r, workers, absent, &owner)) continue;
+        int64_t added[TENSORS] = {0};
+        double volume = locate_cell(&plan->results, cell, added);
+        if (!is_wanted(p, plan->first_tile[TENSOR_C] + added[TENSOR_C], workers, absent, &owner))
+            continue;
         GRT_GROW(tasks, listed, room);
-        tasks[listed++] =
-            (task){cell, costs[cell] + SCALING_COST * cell_volume(&plan->results, &r), owner};
+        tasks[listed++] = (task){cell, costs[cell] + SCALING_COST * volume, owner};
     }
     assign(tasks, listed, workers->size);
     *count = keep_own(tasks, listed, workers->rank);
@@ -240,15 +263,13 @@ void cells_deal_terms(const problem *p, cell_plan *plan, const grt_group *worker
     double *costs = grt_new((size_t)plan->terms + 1, sizeof *costs);
     for (int64_t cell = 0; cell < plan->results.count; cell++)
         add_costs(p, plan, cell, true, costs);
-    region origin;
-    region_whole(p, &origin);
     task *tasks = grt_new((size_t)plan->terms + 1, sizeof *tasks);
     int64_t listed = 0;
     const tensor_operand *a = &p->operand[TENSOR_A];
     const bool owned = a->sparse && a->in_boxes && a->view.array->group == workers;
     for (int64_t t = 0; t < plan->terms; t++) {
         if (costs[t] == 0) continue;
-        int64_t tile = operand_block_at(a, &origin) + plan->term[t].tile[TENSOR_A];
+        int64_t tile = plan->first_tile[TENSOR_A] + plan->term[t].tile[TENSOR_A];
         tasks[listed++] =
             (task){t, costs[t], owned ? layout_tile_owner(&a->view.array->layout, tile) : NO_OWNER};
     }

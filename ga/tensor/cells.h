@@ -10,6 +10,8 @@
 typedef struct {
     int loops, loop[MAX_LOOPS];
     int64_t parts[MAX_LOOPS], *cuts[MAX_LOOPS];
+    int64_t (
+        *tile[MAX_LOOPS])[TENSORS]; /* what each part adds to the numbers of the operands' tiles */
     int64_t count;
 } cell_grid;
 
@@ -20,7 +22,8 @@ typedef struct {
 } cell_term;
 
 typedef struct {
-    cell_grid results, sums; /* `results` follows the order of C's memory */
+    cell_grid results, sums;     /* `results` follows the order of C's memory */
+    int64_t first_tile[TENSORS]; /* of each operand, at the first cell of both */
     cell_term *term;
     int64_t terms;
 
@@ -41,8 +44,9 @@ void cell_region(const cell_grid *grid, int64_t cell, region *r);
 typedef struct {
     const cell_plan *plan;
     const uint64_t *present[2]; /* NULL for an input without absent tiles */
+    double volume;              /* of the cell */
 } term_search;
-void terms_begin(term_search *s, const problem *p, const cell_plan *plan, const region *cell);
+void terms_begin(term_search *s, const problem *p, const cell_plan *plan, int64_t cell);
 
 /* The first from `term` on, or else the number of terms. */
 int64_t terms_next(const term_search *s, int64_t term);

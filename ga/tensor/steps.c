@@ -35,7 +35,7 @@ static void find_region(const problem *p, const step_work *work, int64_t i, regi
         return;
     }
     region_whole(p, r);
-    cell_region(&work->cells->results, work->cell ? work->cell[i] : i, r);
+    cell_region(&work->cells->results, cell_number(work, i), r);
 }
 
 static bool needs_buffers(const step_work *work, const tensor_operand *o, const region *r) {
@@ -138,7 +138,7 @@ static void start_region(step_walk *w) {
     for (int t = TENSOR_A; !cells && t <= TENSOR_B; t++) start_at_own_part(w, t);
     for (int l = 0; l < w->longest.count; l++) set_range(w, l, w->first[l]);
     if (!cells) return;
-    terms_begin(&w->search, w->problem, cells, &w->whole);
+    terms_begin(&w->search, w->problem, cells, cell_number(w->work, w->regions - 1));
     start_term(w, w->first_term = terms_next(&w->search, 0));
 }
 

@@ -24,6 +24,10 @@ typedef struct {
     grt_group *pace;
 } step_work;
 
+static inline int64_t cell_number(const step_work *work, int64_t i) {
+    return work->cell ? work->cell[i] : i;
+}
+
 /* C's elements are complete on return, but others see them only after a sync. */
 GRT_STATUS steps_run(const problem *p, const step_work *work);
 

@@ -159,7 +159,7 @@ static bool add_cell(batch *b, int64_t cell, const int64_t part[]) {
     term_search search;
     region_whole(p, &r);
     cell_region(&cells->results, cell, &r);
-    terms_begin(&search, p, cells, &r);
+    terms_begin(&search, p, cells, cell);
     int64_t term = terms_next(&search, 0);
     tile_pair pair = {.tile[TENSOR_C] = locate(p, TENSOR_C, &r), .opens = true};
     if (term == cells->terms || !pair.tile[TENSOR_C].data) return false;
@@ -201,7 +201,7 @@ int64_t *tile_pairs_run(const problem *p, const step_work *work, int64_t *left_o
     *left_over = 0;
     for (int64_t band = 0, width = band_width(b); band < grid->parts[0]; band += width) {
         for (int64_t i = 0; i < work->count; i++) {
-            const int64_t cell = work->cell ? work->cell[i] : i;
+            const int64_t cell = cell_number(work, i);
             const int64_t part[] = {cell % grid->parts[0], cell / grid->parts[0]};
             if (part[0] >= band && part[0] < band + width && !add_cell(b, cell, part))
                 others[(*left_over)++] = cell;
