@@ -116,14 +116,14 @@ TEST(fetched_tiles_make_room_for_others) {
     if (GA_Cluster_nnodes() == 1) SKIP("nothing is fetched on one node");
     for (int i = 0; i < 2; i++) {
         trial_start(1);
-        model_contraction c = contraction_of(i ? "ac,cb->ab" : "ac,cb->ba", (int[]){16, 1500, 860});
-        const int tile[] = {4, 96, 96};
+        model_contraction c = contraction_of(i ? "ac,cb->ab" : "ac,cb->ba", (int[]){32, 96, 9000});
+        const int tile[] = {2, 96, 96};
         c.alpha = 1;
         for (int t = A; t <= B; t++) fill_present(&c, t, sparse_array(&c, t, tile, 90), false);
         CHECK_OK(GAX_Create_for_contraction(c.formula, made[A], made[B], NULL, &made[made_count]));
         fill_present(&c, C, made[made_count++], false);
         CHECK_OK(run_contraction(&c));
-        check_result(&c, 2000);
+        check_result(&c, 500);
         destroy_made();
     }
 }
