@@ -70,6 +70,9 @@ def _transform(name: str, x: Any, s: Any, axes: Any, norm: Norm, out: Any, *, li
         for step in steps:
             if step.n < 1:
                 raise ValueError(f"Invalid number of FFT data points ({step.n}) specified.")
+        if name == "rfft" and a.dtype.kind == "c":
+            np.fft.rfft(np.zeros(1, a.dtype))  # NumPy 2 raises; 1.26 warns, and takes the real part
+            a = a.real
         result = _fft_passes.run(a, steps if name == "irfft" else steps[::-1])
         if out is not None:
             np.copyto(np.empty(0, out.dtype), np.empty(0, result.dtype))

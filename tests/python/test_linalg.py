@@ -115,13 +115,13 @@ OF_STACKS = [
     np.linalg.slogdet,
     np.linalg.cholesky,
     np.linalg.eigvalsh,
-    np.linalg.svdvals,
+    lambda x: np.linalg.svdvals(x),
     np.linalg.pinv,
     np.linalg.cond,
     np.linalg.matrix_rank,
-    np.linalg.trace,
-    np.linalg.diagonal,
-    np.linalg.matrix_transpose,
+    lambda x: np.linalg.trace(x),
+    lambda x: np.linalg.diagonal(x),
+    lambda x: np.linalg.matrix_transpose(x),
     lambda x: abs(np.linalg.eigh(x, "U").eigenvalues),
     lambda x: np.matmul(*np.linalg.qr(x)),
     lambda x: np.linalg.svd(x, full_matrices=False).S,
@@ -138,6 +138,7 @@ OF_STACKS = [
 ]
 
 
+@pytest.mark.skipif(np.__version__ < "2", reason="compares with NumPy 2's functions")
 @examples(60)
 def test_stacks_of_matrices(draw):
     stack, n = draw(st.sampled_from([(), (1,), (5,), (2, 3), (1, 9)])), draw(st.integers(1, 4))

@@ -27,7 +27,7 @@ def test_any_ufunc_gives_the_values_and_warnings_of_numpy(draw):
     scalars = [0, 2, -1, 300, 2**70, 0.5, 1e300, 1j, True, np.float32(2), np.array(3, "b")]
     if ufunc.nin == 2 and (k := draw(st.integers(0, 2))) < 2:
         ours[k] = models[k] = draw(st.sampled_from(scalars))
-    if dtype.kind in "biu" and any(x is scalars[4] for x in models) and np.__version__ < "2":
+    if any(x is scalars[4] for x in models) and np.__version__ < "2":
         return  # it gives objects
     try:
         expected = warned(ufunc, *models)

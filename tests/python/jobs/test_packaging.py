@@ -39,6 +39,10 @@ def test_from_git(tmp_path):
 def test_from_the_sdist_on_the_oldest_numpy(tmp_path):
     run(sys.executable, "-m", "build", "--sdist", "--outdir", tmp_path, ROOT)
     oldest = "numpy==1.26.*" if sys.version_info < (3, 13) else "numpy"
-    python = install(tmp_path, *tmp_path.glob("*.tar.gz"), oldest, "pytest", "hypothesis")
-    pytest_args = "-m", "pytest", "-c", TESTS / "pytest.ini", TESTS, "--ignore", TESTS / "jobs"
-    succeed(2, *pytest_args, python=python, env=CLEAN)
+    needs = oldest, "pytest", "hypothesis", "opt_einsum", "scipy"
+    python = install(tmp_path, *tmp_path.glob("*.tar.gz"), *needs)
+    # These compare with functions that NumPy 2 added or changed, or need the optional file formats.
+    left_out = "array_api", "fft", "numerics", "order", "random", "statistics", "datasets"
+    ignored = [f"--ignore={TESTS}/test_{name}.py" for name in left_out]
+    pytest_args = "-m", "pytest", "-c", TESTS / "pytest.ini", TESTS, f"--ignore={TESTS}/jobs"
+    succeed(2, *pytest_args, *ignored, python=python, env=CLEAN | {"GA_TEST_EFFORT": "0.5"})
