@@ -6,6 +6,7 @@
  * field must equal that of an unbroken run, to the last bit. */
 #include <ga.h>
 #include <gax.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -112,6 +113,16 @@ static int compare(int plate, long step, int64_t *differs) {
     return GAX_Agree(GAX_WORLD, 1, differs);
 }
 
+/* If rank 0 dies before it has spoken, the sync fails, and a new rank 0 comes here. */
+static int announce(long step, bool differs) {
+    if (GA_Nodeid() == 0 && differs)
+        printf("FAILED: after %ld steps the field differs from that of an unbroken run\n", step);
+    else if (GA_Nodeid() == 0)
+        printf("verified on %d ranks\n", GA_Nnodes());
+    fflush(stdout);
+    return GAX_Sync(GAX_WORLD);
+}
+
 /* Rank 0's clock decides when to stop, so that all ranks stop at one step. */
 static int run(int plate, progress *p, double seconds) {
     double start = MPI_Wtime() - p->seconds;
@@ -134,11 +145,14 @@ int main(int argc, char **argv) {
         if (!status && !plate) status = begin(&plate);
         if (!status) status = run(plate, &p, seconds);
         if (!status) status = compare(plate, p.step, &differs);
+        if (!status) status = announce(p.step, differs);
         if (!status) status = GAX_Terminate(); /* which succeeds on all survivors, or on none */
         if (status != GAX_ERR_RANK_FAILED) break;
 
-        if (GA_Nodeid() == 0) puts(GAX_Error_message());
+        char news[512]; /* kept for the new rank 0, since the old one may be dead */
+        snprintf(news, sizeof news, "%s", GAX_Error_message());
         status = GAX_Recover(NULL, &p, sizeof p, NULL);
+        if (GA_Nodeid() == 0) puts(news);
         if (status == GAX_ERR_DATA_LOST) { /* a block and its copy went together */
             if (GA_Nodeid() == 0) printf("%s; starting again\n", GAX_Error_message());
             p = (progress){0};
@@ -148,11 +162,6 @@ int main(int argc, char **argv) {
             printf("going on from step %ld with %d ranks\n", p.step, GA_Nnodes());
         fflush(stdout);
     }
-    if (status)
-        fprintf(stderr, "survivor: %s\n", GAX_Error_message());
-    else if (GA_Nodeid() == 0 && differs)
-        printf("FAILED: after %ld steps the field differs from that of an unbroken run\n", p.step);
-    else if (GA_Nodeid() == 0)
-        printf("verified on %d ranks\n", GA_Nnodes());
+    if (status) fprintf(stderr, "survivor: %s\n", GAX_Error_message());
     return status || differs;
 }

@@ -54,13 +54,17 @@ typedef struct {
  * Every rank gets the state, whose size must be `state_bytes`, unless `state` is NULL. `recovery`
  * may be NULL.
  *
- * If there is no snapshot, or both copies of some block are gone, the arrays and the state come
- * from the checkpoint in `folder`, by their names. If `folder` is NULL, or holds no checkpoint, all
- * ranks get GAX_ERR_DATA_LOST. The new world runs after that too, with no arrays, and after any
- * other failure but one of its own start. */
+ * If both copies of some block are gone, the snapshot's arrays still come back under their handles,
+ * but their elements, found by name, and the state are those of the checkpoint in `folder`. That is
+ * whichever was last written there, so give each computation a folder of its own.
+ *
+ * All ranks get GAX_ERR_DATA_LOST if `folder` is then NULL or holds no checkpoint, and always if no
+ * survivor has a snapshot: the program then begins again, and may call GAX_Restore. The new world
+ * runs after that too, with no arrays, and after any other failure but one of its own start. */
 int GAX_Recover(const char *folder, void *state, int64_t state_bytes, GAX_Recovery *recovery);
 
-/* For each rank of the world, sets `states[rank]` to what this rank knows of it. Local. */
+/* For each rank of the world, sets `states[rank]` to what this rank knows of it. A spare gets
+ * GAX_ERR_STATE before its recovery. Local. */
 enum { GAX_RANK_ALIVE, GAX_RANK_DEAD };
 int GAX_Inquire_ranks(int states[]);
 

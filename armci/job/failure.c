@@ -26,8 +26,7 @@ static char cause[256];
 
 /* It may run on any thread, and under any lock. */
 static void handle_error(MPI_Comm *comm, int *error, ...) {
-    (void)comm;
-    if (ulfm_is_failure(*error)) {
+    if (ulfm_is_failure(*comm, *error)) {
         grt_failure.noticed = true;
         return;
     }

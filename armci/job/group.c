@@ -68,11 +68,23 @@ static GRT_STATUS borrow_comms(grt_group *group) {
     return 0;
 }
 
+/* Open MPI's MPI_Comm_create_group waits for ever if a member fails, but a split ends. All ranks
+ * make their nodes' groups at once, so those can be split off. */
+static GRT_STATUS split_off_node(const grt_group *node, MPI_Comm *made) {
+    grt_group *world = grt_job.world;
+    int error = MPI_Comm_split(world->comm, node->world_rank[0], node->rank, made);
+    return check_made(world, error, made);
+}
+
 /* These two can't wait until they are used: one rank alone may ask for the first, and a nonblocking
  * collective must not wait for the other members. */
 GRT_STATUS group_make_first_comms(grt_group *group) {
     if (grt_failure.survivable && (group == grt_job.world || is_whole_node_and_world(group)))
         return borrow_comms(group);
+    if (grt_failure.survivable && group == grt_job.node) {
+        GRT_TRY(split_off_node(group, &group->user_comm));
+        return split_off_node(group, &group->async_comm);
+    }
     GRT_TRY(make_comm(group, &group->user_comm));
     return group->size > 1 ? make_comm(group, &group->async_comm) : 0;
 }

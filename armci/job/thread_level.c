@@ -16,7 +16,7 @@ typedef struct {
     const char *ours; /* what getenv gives while the value is the one that we set */
 } variable;
 
-enum { OPEN_MPI_LEVEL, MPICH_LEVEL, NO_LAST_FENCE, PLAIN_COLLECTIVES };
+enum { OPEN_MPI_LEVEL, MPICH_LEVEL, NO_LAST_FENCE, PLAIN_COLLECTIVES, AGREE_IN_A_STAR };
 
 /* Each family of MPI ignores the other's. */
 static variable variables[] = {
@@ -25,7 +25,9 @@ static variable variables[] = {
                                "MPICH_DEFAULT_THREAD_LEVEL", "I_MPI_THREAD_LEVEL_DEFAULT"},
                      .value = "MPI_THREAD_MULTIPLE"},
     [NO_LAST_FENCE] = {.names = {"OMPI_MCA_async_mpi_finalize"}, .value = "1"},
-    [PLAIN_COLLECTIVES] = {.names = {"OMPI_MCA_coll"}, .value = "^han,cuda,hcoll,portals4,ucc"}};
+    [PLAIN_COLLECTIVES] = {.names = {"OMPI_MCA_coll"}, .value = "^han,cuda,hcoll,portals4,ucc"},
+    /* In a deeper tree, a rank whose parent dies may never be told the outcome. */
+    [AGREE_IN_A_STAR] = {.names = {"OMPI_MCA_coll_ftagree_era_topology"}, .value = "2"}};
 
 static bool any_is_set(const char *const *names) {
     while (*names && !getenv(*names)) names++;
@@ -101,6 +103,7 @@ static bool asks_to_survive(const char *name) {
 void thread_level_prepare_to_survive(void) {
     set(&variables[NO_LAST_FENCE]);
     set(&variables[PLAIN_COLLECTIVES]);
+    set(&variables[AGREE_IN_A_STAR]);
 }
 
 __attribute__((constructor(102))) static void prepare_environment(void) {

@@ -26,11 +26,13 @@ GRT_STATUS ulfm_check(void) {
         "job with mpiexec --with-ft ulfm",
         present ? "is turned off; with Open MPI 5,"
                 : "this MPI lacks; build Garray on Open MPI 5 (conda-forge has it: "
-                  "micromamba install openmpi=5 scalapack), and");
+                  "micromamba install openmpi=5.0.8 scalapack), and");
 }
 
-/* By their names, since the numbers of these errors aren't in every mpi.h. */
-bool ulfm_is_failure(int error) {
+/* By their names, since the numbers of these errors aren't in every mpi.h. A nonblocking collective
+ * of Open MPI that meets a failure as it starts a round gives only MPI_ERR_OTHER. */
+bool ulfm_is_failure(MPI_Comm comm, int error) {
+    if (error == MPI_ERR_OTHER) return ulfm_is_revoked(comm) || ulfm_find_failed(comm, NULL);
     char text[MPI_MAX_ERROR_STRING];
     int length;
     MPI_Error_string(error, text, &length);

@@ -14,7 +14,7 @@ bool ulfm_is_turned_on(void);
 GRT_STATUS ulfm_check(void);
 
 /* The error is due to a failed process, or to a revoked communicator. */
-bool ulfm_is_failure(int error);
+bool ulfm_is_failure(MPI_Comm comm, int error);
 
 /* Ends every wait on the communicator, on all its members, with an error. Local. */
 void ulfm_revoke(MPI_Comm comm);

@@ -68,13 +68,17 @@ def run(plate: ga.Array, step: int, seconds: float, unbroken: Unbroken) -> bool:
 
 def main() -> int:
     ga.survive()
-    unbroken, saved = Unbroken(), None
+    unbroken = Unbroken()
+    saved: tuple[ga.Array, int, float] | None = None
     while True:
         try:
             plate, step, seconds = saved or begin()
             same = run(plate, step, seconds, unbroken)
+            if ga.rank() == 0:
+                say(f"verified on {ga.size()} ranks" if same else "FAILED: the field differs")
+            ga.sync()  # which fails if rank 0 has died before it could speak
             ga.stop()  # which returns on all survivors, or on none
-            break
+            return not same
         except ga.RankFailedError:
             pass
         try:
@@ -86,9 +90,6 @@ def main() -> int:
             saved, news = None, f"{error}; starting again"
         if ga.rank() == 0:
             say(news)
-    if ga.rank() == 0:
-        say(f"verified on {ga.size()} ranks" if same else "FAILED: the field differs")
-    return not same
 
 
 if __name__ == "__main__":

@@ -45,8 +45,6 @@ static int64_t bid_for(int copy) { return (int64_t)(copy ? 1 : 2) << 32 | grt_jo
 /* Chooses the rank that supplies each old rank's blocks. Fails if one has elements, and no copy. */
 static GRT_STATUS find_holders(void) {
     const snapshot *s = &kept_snapshot;
-    if (!s->generation)
-        return GRT_FAIL(ARMCIX_ERR_DATA_LOST, "no survivor has a whole snapshot to go on from");
     holders = grt_new(contents.ranks, sizeof *holders);
     for (int c = 0; c < s->copy_count; c++) holders[s->copies[c].owner] = bid_for(c);
     GRT_TRY(grt_reduce(grt_job.world, GRT_MAX, GRT_INT64, holders, contents.ranks));
@@ -90,15 +88,6 @@ static GRT_STATUS fill_from_memory(void) {
 
 /* ---- from a checkpoint ---- */
 
-/* With no snapshot to name them, all of the checkpoint's arrays come back, under new handles. */
-static void draft_stored_arrays(void) {
-    set = (checkpoint_set){.group = grt_job.world,
-                           .count = checkpoint->count,
-                           .names = (const char **)checkpoint->names,
-                           .arrays = grt_new(checkpoint->count, sizeof(array *))};
-    for (int i = 0; i < set.count; i++) array_set_name(set.arrays[i] = array_new(), set.names[i]);
-}
-
 /* `loss` is why memory won't do. */
 static GRT_STATUS fill_from_disk(const char *folder, kept_failure loss) {
     GAX_Checkpoint_info *restored = NULL;
@@ -106,10 +95,7 @@ static GRT_STATUS fill_from_disk(const char *folder, kept_failure loss) {
     if (!checkpoint)
         return GRT_FAIL(ARMCIX_ERR_DATA_LOST, "%s, and there is no checkpoint in \"%s\"",
                         loss.message, text_shown(folder).text);
-    if (kept_snapshot.generation)
-        GRT_TRY(make_arrays());
-    else
-        draft_stored_arrays();
+    GRT_TRY(make_arrays());
     set.folder = folder;
     set.state = NULL;
     GRT_TRY(checkpoint_restore(&set, &restored, 0));
@@ -141,8 +127,12 @@ static GRT_STATUS restore(const char *folder) {
     if (folders[0] && folders[1])
         return GRT_FAIL(ARMCIX_ERR_ARGUMENT, "some ranks gave a folder, and others none");
     GRT_TRY(snapshot_agree_on_newest());
-    if (kept_snapshot.generation)
-        GRT_TRY(grt_agree(grt_job.world, catalog_open(&kept_snapshot.catalog, &contents)));
+    /* Only a snapshot knows the arrays' handles, and without one a checkpoint may be any job's. */
+    if (!kept_snapshot.generation)
+        return GRT_FAIL(ARMCIX_ERR_DATA_LOST, "no survivor has a whole snapshot to go on from%s",
+                        folder ? ", so the checkpoint is not read; begin as at the job's start"
+                               : "");
+    GRT_TRY(grt_agree(grt_job.world, catalog_open(&kept_snapshot.catalog, &contents)));
     int status = find_holders();
     bool from_disk = status == ARMCIX_ERR_DATA_LOST && folder;
     if (from_disk)

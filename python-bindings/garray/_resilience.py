@@ -101,9 +101,9 @@ def recover(folder: Path | None = None) -> Recovery:
     """Go back to the last whole snapshot, on the ranks that are left. Collective over those.
 
     The snapshot's arrays work again, laid out for the new ranks. Every other array, group, lock,
-    future and remote function is stale. If both copies of some block are gone, or there is no
-    snapshot, the checkpoint in `folder` is read. Without one, all ranks raise DataLostError, and
-    the new world runs with no arrays.
+    future and remote function is stale. If both copies of some block are gone, the checkpoint in
+    `folder` is read into those arrays. Without one, or if there is no snapshot yet, all ranks raise
+    DataLostError, and the new world runs with no arrays.
     """
     _check_resilient("recover")
     path = None if folder is None else _c_path(folder)

@@ -55,7 +55,7 @@ set(anywhere "holding_a_mutex leading_a_node in_a_remote_call layouts_on_fewer_r
 add_ulfm_test(cases slow check-runs 2x2 "${anywhere}" ${cases})
 add_ulfm_test(cases ulfm check-runs 4 "${anywhere} holding_an_accumulates_lock during_a_checkpoint \
   while_others_poll before_some_stop before_all_stop both_copies_lost checkpoint_in_their_place \
-  bad_input" ${cases})
+  before_the_first_snapshot reported_as_another_error bad_input" ${cases})
 add_ulfm_test(cases ulfm check-runs 6 layouts_on_a_spare ${cases})
 add_ulfm_test(cases ulfm check-runs 5 largest_node_lost env GA_RANKS_PER_NODE=4 ${cases})
 garray_add_launches(resilience.classic LAUNCHES 4 LABELS ulfm TIMEOUT 60

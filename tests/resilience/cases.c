@@ -316,6 +316,30 @@ static void checkpoint_in_their_place(void) {
     check_values(field, 2);
 }
 
+/* The folder's checkpoint could as well be an earlier job's. */
+static void before_the_first_snapshot(void) {
+    int state = 5, restored = 0;
+    CHECK(!GAX_Initialize_resilient(MPI_COMM_NULL, 0));
+    field = make((GAX_Options){.name = "field"}, 1);
+    CHECK(!GAX_Checkpoint(folder, 1, NULL, &field, &(int){9}, sizeof state));
+    kill_ranks(1, 1);
+    await_deaths(1, 1);
+    EXPECT(GAX_ERR_DATA_LOST, GAX_Recover(folder, &state, sizeof state, NULL), "is not read");
+    CHECK(state == 5);
+    CHECK(!GAX_Restore(folder, 1, (const char *[]){"field"}, &restored, &state, sizeof state));
+    check_values(restored, 1);
+}
+
+/* Open MPI gives this error for some failures, at moments that a test can't choose. */
+static void reported_as_another_error(void) {
+    begin();
+    kill_ranks(1, 1);
+    await_deaths(1, 1);
+    MPI_Comm_call_errhandler(GA_MPI_Comm(), MPI_ERR_OTHER);
+    EXPECT(GAX_ERR_RANK_FAILED, GAX_Sync(GAX_WORLD), "rank 1 has failed");
+    recover_from(1);
+}
+
 /* The first node has most of the ranks, and all of them die. */
 static void largest_node_lost(void) {
     int size;
@@ -389,6 +413,8 @@ static const struct {
              CASE(layouts_on_a_spare),
              CASE(both_copies_lost),
              CASE(checkpoint_in_their_place),
+             CASE(before_the_first_snapshot),
+             CASE(reported_as_another_error),
              CASE(largest_node_lost),
              CASE(bad_input),
              CASE(without_ulfm)};

@@ -57,8 +57,9 @@ contains
     call finish(c_snapshot(size(arrays, kind=c_int), [arrays%handle], number_of(step)), stat)
   end subroutine
 
-  ! Goes back to the last whole snapshot, or else to the checkpoint in `folder`, whose arrays have
-  ! their own names. `arrays`, which a spare needs, gets them in order. Collective over survivors.
+  ! Goes back to the last whole snapshot, whose arrays are read by name from the checkpoint in
+  ! `folder` if blocks are lost. `arrays`, which a spare needs, gets them in order. Collective over
+  ! survivors.
   subroutine garray_recover(arrays, step, folder, stat)
     type(global_array), intent(inout), optional :: arrays(:)
     class(*), intent(inout), optional :: step, stat
