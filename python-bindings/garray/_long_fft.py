@@ -58,10 +58,14 @@ def _twiddler(rows: int, n: int, sign: int, dtype: Type) -> Callable[[Local, Loc
     return twiddled
 
 
+def _factor_near_root(n: int) -> int:
+    candidates = np.arange(1, math.isqrt(n) + 1)
+    return int(candidates[n % candidates == 0][-1])
+
+
 def _rows_for(n: int, ranks: int) -> int | None:
     """The factor of n nearest to its root, unless a row would then be too long for a rank."""
-    candidates = np.arange(1, math.isqrt(n) + 1)
-    rows = int(candidates[n % candidates == 0][-1])
+    rows = _factor_near_root(n)
     return rows if n // rows <= LONG or rows >= 4 * ranks else None
 
 
@@ -89,8 +93,7 @@ def _bluestein(x: Array, dtype: Type, inverse: bool, norm: Any) -> Array:
     """Since 2jk = j² + k² - (k - j)², a transform is a convolution, which may have any length."""
     n, group = len(x), x.group
     length = _smooth(2 * n - 1)
-    rows = _rows_for(length, group.size)
-    assert rows is not None
+    rows = _factor_near_root(length)
 
     def fill(piece: Local, start: Shape) -> None:
         steps = np.arange(len(piece))  # (start + step)² would overflow

@@ -236,6 +236,9 @@ def test_results_lie_in_memory_as_those_of_numpy(draw):
 
     (a, a_model), (b, b_model) = scrambled(), scrambled()
     index, order = random_index(shape, draw(st.integers(0, 1 << 20))), draw(st.sampled_from("CFK"))
+    items = index if isinstance(index, tuple) else (index,)
+    if len(shape) + sum(x is None or isinstance(x, bool | np.bool_) for x in items) > 7:
+        index = [0]  # the limit on axes counts each None, True and False
     for make in (
         lambda xp, x, y: x[index] if x is a_model or a._view(index) is None else None,
         lambda xp, x, y: x[:, np.argsort(np.zeros((2, 3))).T % shape[1]],
