@@ -1,8 +1,9 @@
 /* The baseline. PETSc ends the job on a failure. */
-#include <petscksp.h>
-
 #include "sparse.h"
 #include "timing.h"
+
+#ifdef BENCH_PETSC
+#include <petscksp.h>
 
 static const matrix_input *input;
 static Mat a, squared;
@@ -124,3 +125,4 @@ static void close_all(void) {
 const library petsc = {"@PETSc",           open_vectors, discard,        assemble,
                        multiply,           solve,        discard_square, square,
                        multiply_by_square, read_y,       close_all};
+#endif
