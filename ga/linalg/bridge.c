@@ -188,12 +188,24 @@ void bridge_publish(bridge *b, void *to, const void *from, int64_t bytes) {
 
 enum { HUGE_PAGE = 2 << 20 };
 
+/* OpenBLAS's complex gemv reads one element past its vector. Where that is a row of a matrix, the
+ * element is up to a column past the matrix's end. */
+static int64_t overrun_bytes(const bridge *b) {
+    int64_t longest = 0;
+    for (int i = 0; is_complex(b->type) && i < b->operands.count; i++) {
+        const matrix *m = b->operands.each[i];
+        if (m->array)
+            longest = grt_max(longest, grt_max(m->extent[ROWS], m->extent[COLUMNS]) + b->block);
+    }
+    return longest * b->size;
+}
+
 static void *allocate(bridge *b, int64_t count, int64_t size) {
     if (!bridge_working(b)) return NULL;
     int64_t bytes = 0;
     char *memory = NULL;
     if (!__builtin_mul_overflow(grt_max(count, 1), size, &bytes) && bytes <= b->room)
-        memory = malloc(bytes);
+        memory = malloc(bytes + overrun_bytes(b));
     if (memory) b->room -= bytes;
     /* Large blocks come fresh from the system each time, and small pages are slow to get. */
     if (memory && bytes >= 2 * HUGE_PAGE) {

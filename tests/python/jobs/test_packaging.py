@@ -42,7 +42,7 @@ def test_from_the_sdist_on_the_oldest_numpy(tmp_path):
     needs = oldest, "pytest", "hypothesis", "opt_einsum", "scipy"
     python = install(tmp_path, *tmp_path.glob("*.tar.gz"), *needs)
     # These compare with functions that NumPy 2 added or changed, or need the optional file formats.
-    left_out = "array_api", "fft", "joining", "numerics", "order", "random", "statistics", "datasets"
-    ignored = [f"--ignore={TESTS}/test_{name}.py" for name in left_out]
+    left_out = "array_api datasets fft joining numerics order random statistics"
+    ignored = [f"--ignore={TESTS}/test_{name}.py" for name in left_out.split()]
     pytest_args = "-m", "pytest", "-c", TESTS / "pytest.ini", TESTS, f"--ignore={TESTS}/jobs"
     succeed(2, *pytest_args, *ignored, python=python, env=CLEAN | {"GA_TEST_EFFORT": "0.5"})
