@@ -191,13 +191,13 @@ enum { HUGE_PAGE = 2 << 20 };
 /* OpenBLAS's complex gemv reads one element past its vector. Where that is a row of a matrix, the
  * element is up to a column past the matrix's end. */
 static int64_t overrun_bytes(const bridge *b) {
+    if (!is_complex(b->type)) return 0;
     int64_t longest = 0;
-    for (int i = 0; is_complex(b->type) && i < b->operands.count; i++) {
+    for (int i = 0; i < b->operands.count; i++) {
         const matrix *m = b->operands.each[i];
-        if (m->array)
-            longest = grt_max(longest, grt_max(m->extent[ROWS], m->extent[COLUMNS]) + b->block);
+        if (m->array) longest = grt_max(longest, grt_max(m->extent[ROWS], m->extent[COLUMNS]));
     }
-    return longest * b->size;
+    return (longest + b->block + GRT_CACHE_LINE) * b->size; /* columns are padded */
 }
 
 static void *allocate(bridge *b, int64_t count, int64_t size) {
